@@ -1,0 +1,25 @@
+"""An incremental query engine. It knows nothing of Hirð. Internal: not a stable API.
+
+Declare inputs with `Input`, derive values from them with `@query` or `@firewall`, and read
+both through a `Database`. After an edit, a read gives what a fresh database would give, and runs
+only the queries that the edit reached.
+"""
+
+from hird_db._database import Database
+from hird_db._declare import Input, firewall, query
+from hird_db._errors import Cancelled, CycleError, MisuseError
+from hird_db._memo import Durability, QueryStats
+from hird_db._trace import Trace
+
+__all__ = [
+    "Cancelled",
+    "CycleError",
+    "Database",
+    "Durability",
+    "Input",
+    "MisuseError",
+    "QueryStats",
+    "Trace",
+    "firewall",
+    "query",
+]

@@ -1,0 +1,290 @@
+"""The database: memos, and how an edit travels through them.
+
+An edit is pushed and then pulled. Setting an input marks its readers *suspect* along reverse
+edges. Reading a suspect memo verifies its dependencies in order, and runs the query again only if
+one has a newer `changed_at`. A result equal to the old one is *backdated*: it keeps its
+`changed_at`, so its readers verify without running.
+
+Marking everything downstream would cost as much as the project is large, so it stops at
+*firewalls*. Those are brought up to date before the next read, lowest rank first, and marking goes
+on only past the ones that changed. A firewall reads nothing of a higher rank, so all it reads has
+been marked by the time it runs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final
+
+from hird_db._errors import Cancelled, CycleError, MisuseError
+from hird_db._memo import (
+    INPUT_RANK,
+    LAZY_RANK,
+    NEVER,
+    NO_VALUE,
+    Definition,
+    Durability,
+    Memo,
+    QueryStats,
+    Table,
+)
+from hird_db._trace import Trace
+
+DEFAULT_MAX_ROOTS: Final = 2048
+
+
+class Database:
+    """Inputs and the memoized results derived from them. Use it from one thread at a time."""
+
+    def __init__(self, max_roots: int = DEFAULT_MAX_ROOTS) -> None:
+        """`collect` keeps the `max_roots` results last read from outside, and all they need."""
+        self.revision = 0
+        self.should_cancel: Callable[[], bool] | None = None
+        """Asked before each query runs. A true answer raises `Cancelled` from the read."""
+        self._tables: dict[Definition, Table] = {}
+        self._reads: list[Memo] | None = None
+        self._stack: list[Memo] = []
+        self._pending: list[list[Memo]] = [[] for _ in range(LAZY_RANK)]
+        self._settled = True
+        self._roots: dict[Memo, None] = {}
+        self._max_roots = max_roots
+        self._orphans: set[Memo] = set()
+        self._trace: Trace | None = None
+
+    def read(self, definition: Definition, key: tuple[Any, ...]) -> Any:
+        """Return the current value, recording the read if a query is running."""
+        reads = self._reads
+        if reads is None:
+            return self._read_root(definition, key)
+        table = self._tables.get(definition) or self._add_table(definition)
+        memo = table.memos.get(key)
+        if memo is None:
+            memo = table.memos[key] = Memo(table, key)
+        reads.append(memo)
+        if memo.suspect:
+            self._refresh(memo)
+        else:
+            table.reused += 1
+        return memo.value
+
+    def write(
+        self, definition: Definition, key: tuple[Any, ...], value: object, durability: Durability
+    ) -> None:
+        """Set an input. An equal value is no edit."""
+        if self._reads is not None:
+            raise MisuseError(f"{self._stack[-1].describe()} sets the input {definition.name}")
+        memo = self._memo(definition, key)
+        if memo.value is not value and memo.value != value:
+            if memo.durable:
+                self._discard_results()
+            self.revision += 1
+            memo.value = value
+            memo.changed_at = self.revision
+            memo.durable = False
+            self._mark_dependents(memo)
+        if durability is Durability.HIGH:
+            memo.durable = True
+        if value is definition.default:
+            self._orphans.add(memo)
+
+    @contextmanager
+    def trace(self) -> Iterator[Trace]:
+        """Record the queries that run inside the `with` block."""
+        outer, trace = self._trace, Trace()
+        self._trace = trace
+        try:
+            yield trace
+        finally:
+            self._trace = outer
+
+    def stats(self) -> dict[str, QueryStats]:
+        """Counters for each input and query that has been used, by name."""
+        return {
+            definition.name: QueryStats(len(table.memos), table.executed, table.reused)
+            for definition, table in self._tables.items()
+        }
+
+    def collect(self) -> int:
+        """Drop the memos that no root needs any more, and return how many went."""
+        if self._reads is not None:
+            raise MisuseError(f"{self._stack[-1].describe()} collects while it runs")
+        dropped = 0
+        while self._orphans:
+            memo = self._orphans.pop()
+            table = memo.table
+            is_set = table.rank == INPUT_RANK and memo.value is not table.definition.default
+            if is_set or memo.dependents or memo.durable or memo in self._roots:
+                continue
+            del table.memos[memo.key]
+            self._set_dependencies(memo, ())
+            memo.suspect = False  # it may still wait in `_pending`
+            dropped += 1
+        return dropped
+
+    def _add_table(self, definition: Definition) -> Table:
+        table = self._tables[definition] = Table(definition)
+        return table
+
+    def _memo(self, definition: Definition, key: tuple[Any, ...]) -> Memo:
+        table = self._tables.get(definition) or self._add_table(definition)
+        memo = table.memos.get(key)
+        if memo is None:
+            memo = table.memos[key] = Memo(table, key)
+        return memo
+
+    def _read_root(self, definition: Definition, key: tuple[Any, ...]) -> Any:
+        if definition.rank == INPUT_RANK:
+            table = self._tables.get(definition)
+            found = None if table is None else table.memos.get(key)
+            return definition.default if found is None else found.value
+        if not self._settled:
+            self._settle(min(definition.rank + 1, LAZY_RANK))
+        memo = self._memo(definition, key)
+        self._keep_root(memo)
+        if memo.suspect:
+            self._refresh(memo)
+        else:
+            memo.table.reused += 1
+        return memo.value
+
+    def _keep_root(self, memo: Memo) -> None:
+        roots = self._roots
+        roots.pop(memo, None)
+        roots[memo] = None
+        if len(roots) > self._max_roots:
+            oldest = next(iter(roots))
+            del roots[oldest]
+            self._orphans.add(oldest)
+
+    def _mark_dependents(self, changed: Memo) -> None:
+        work = list(changed.dependents)
+        while work:
+            memo = work.pop()
+            if memo.suspect:
+                continue
+            memo.suspect = True
+            rank = memo.table.rank
+            if rank == LAZY_RANK:
+                work.extend(memo.dependents)
+            else:
+                self._pending[rank].append(memo)
+                self._settled = False
+                work.extend([other for other in memo.dependents if other.table.rank == rank])
+
+    def _settle(self, below_rank: int) -> None:
+        """Bring the suspect firewalls under a rank up to date."""
+        for rank in range(1, below_rank):
+            pending = self._pending[rank]
+            while pending:
+                memo = pending.pop()
+                try:
+                    if memo.suspect:
+                        self._refresh(memo)
+                except Exception:
+                    # Nobody asked for it yet: whoever does will meet the error again.
+                    self._mark_dependents(memo)
+                except BaseException:
+                    pending.append(memo)
+                    raise
+        self._settled = below_rank == LAZY_RANK
+
+    def _refresh(self, memo: Memo) -> None:
+        stack = self._stack
+        if memo.running:
+            raise CycleError([entry.describe() for entry in stack[stack.index(memo) :]])
+        memo.running = True
+        stack.append(memo)
+        try:
+            if self._still_valid(memo):
+                memo.table.reused += 1
+            else:
+                self._execute(memo)
+        finally:
+            stack.pop()
+            memo.running = False
+        memo.suspect = False
+        memo.verified_at = self.revision
+
+    def _still_valid(self, memo: Memo) -> bool:
+        verified_at = memo.verified_at
+        if verified_at == NEVER:
+            return False
+        for dependency in memo.dependencies:
+            if dependency.suspect:
+                self._refresh(dependency)
+            if dependency.changed_at > verified_at:
+                return False
+        return True
+
+    def _execute(self, memo: Memo) -> None:
+        if self.should_cancel is not None and self.should_cancel():
+            raise Cancelled
+        table, trace, outer = memo.table, self._trace, self._reads
+        compute = table.definition.compute
+        assert compute is not None
+        reads: list[Memo] = []
+        self._reads = reads
+        if trace is not None:
+            trace.enter(table.definition.name)
+        completed = False
+        try:
+            value = compute(self, *memo.key)
+            if table.rank != LAZY_RANK:
+                _check_ranks(memo, reads)
+            completed = True
+        finally:
+            self._reads = outer
+            if trace is not None:
+                trace.leave(memo.key, completed)
+            if not completed:
+                # The edges keep finished work from being collected before the retry.
+                memo.verified_at = NEVER
+                self._set_dependencies(memo, _distinct([*memo.dependencies, *reads]))
+        table.executed += 1
+        self._set_dependencies(memo, _distinct(reads))
+        memo.durable = bool(reads) and not memo.dependencies
+        old = memo.value
+        if old is NO_VALUE or (old is not value and old != value):
+            memo.value = value
+            memo.changed_at = self.revision
+            if table.rank != LAZY_RANK and memo.dependents:
+                self._mark_dependents(memo)
+
+    def _set_dependencies(self, memo: Memo, new: tuple[Memo, ...]) -> None:
+        old = memo.dependencies
+        if old == new:
+            return
+        memo.dependencies = new
+        for dependency in new:
+            dependency.dependents.add(memo)
+        if old:
+            for dependency in set(old).difference(new):
+                dependency.dependents.discard(memo)
+                if not dependency.dependents:
+                    self._orphans.add(dependency)
+
+    def _discard_results(self) -> None:
+        for table in self._tables.values():
+            if table.rank != INPUT_RANK:
+                table.memos.clear()
+            for memo in table.memos.values():
+                memo.dependents.clear()
+        for pending in self._pending:
+            pending.clear()
+        self._roots.clear()
+        self._orphans = {memo for table in self._tables.values() for memo in table.memos.values()}
+
+
+def _distinct(reads: list[Memo]) -> tuple[Memo, ...]:
+    return tuple([memo for memo in dict.fromkeys(reads) if not memo.durable])
+
+
+def _check_ranks(firewall: Memo, reads: list[Memo]) -> None:
+    rank = firewall.table.rank
+    for memo in reads:
+        if memo.table.rank > rank:
+            raise MisuseError(
+                f"the firewall {firewall.describe()} reads {memo.describe()}, which may be stale"
+                " when it runs: make that a firewall of the same or a lower rank"
+            )

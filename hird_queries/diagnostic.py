@@ -1,0 +1,55 @@
+"""The one record that the terminal, JSON and editor forms of a problem are rendered from."""
+
+from __future__ import annotations
+
+from typing import Final, Literal
+
+from attrs import frozen
+
+from hird_queries.ids import DeclId
+
+WARNINGS: Final = frozenset({"C0011", "C0016", "C0056", "C0102"})
+
+Fact = tuple[tuple[str, str | int | tuple[str, ...]], ...]
+"""The keys and values of an `expected` or `actual` object, such as `(("type", "Int"),)`."""
+
+
+@frozen
+class Related:
+    """A second place in the same file."""
+
+    message: str
+    start: int
+    end: int
+    decl: DeclId | None = None
+    """The declaration that the span is relative to, if not the diagnostic's own."""
+
+
+@frozen
+class Diagnostic:
+    """A problem. Offsets count code points from the start of its declaration, until it is placed."""
+
+    code: str
+    start: int
+    end: int
+    message: str
+    label: str = ""
+    """A few words to print under the span."""
+    help: str | None = None
+    related: tuple[Related, ...] = ()
+    expected: Fact | None = None
+    actual: Fact | None = None
+
+    @property
+    def severity(self) -> Literal["error", "warning"]:
+        return "warning" if self.code in WARNINGS else "error"
+
+
+@frozen
+class Placed:
+    """A diagnostic whose offsets, related ones too, count from the start of its module's text."""
+
+    module: str
+    decl: DeclId | None
+    """None for a problem with the file as a whole."""
+    diagnostic: Diagnostic

@@ -1,0 +1,30 @@
+"""The stable keys of queries. None holds a position, so moving text changes none."""
+
+from typing import Literal, NamedTuple
+
+DeclKind = Literal[
+    "module",
+    "use",
+    "fn",
+    "type",
+    "alias",
+    "effect",
+    "tool",
+    "extern",
+    "extern_module",
+    "actor",
+    "supervisor",
+    "stray",
+]
+"""What a piece's first tokens announce. `stray` is none of the others, or a late `module` line."""
+
+
+class DeclId(NamedTuple):
+    """One piece of a file, whether or not it parses."""
+
+    module: str
+    kind: DeclKind
+    name: str
+    """The name after the keyword (for a `use`, the first segment), or empty."""
+    ordinal: int = 0
+    """How many earlier pieces of the file have the same kind and name."""

@@ -1,0 +1,1 @@
+"""The typed IR: checked declarations with sugar removed and every name resolved."""

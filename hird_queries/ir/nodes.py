@@ -1,0 +1,397 @@
+"""The nodes of the typed IR.
+
+A declaration has IR only if it checks without an error. Types are fully resolved, but may hold a
+`Param`, or a `Var` that nothing constrained. `offset` is where the construct starts, in code points
+from its declaration's first token. Nodes compare by identity. Bindings are flat (`Block`); operator
+and `else if` chains nest, so walk the IR on a deep stack.
+"""
+
+from __future__ import annotations
+
+from typing import Literal as OneOf
+
+from attrs import define
+
+from hird_queries.types.terms import Con, Effect, Fn, Row, Type
+
+
+@define(eq=False)
+class Expr:
+    offset: int
+    type: Type
+
+
+@define(eq=False)
+class Pattern:
+    type: Type
+
+
+@define(eq=False)
+class Parameter:
+    """A function or lambda parameter. `_` is an ordinary name here, and a later one hides it."""
+
+    name: str
+    type: Type
+
+
+@define(eq=False)
+class Literal(Expr):
+    kind: OneOf["Int", "Float", "Str"]
+    text: str
+    """As written. In a pattern, a number may start with `-`."""
+    value: str
+    """A string's characters; for a number, its text."""
+
+
+@define(eq=False)
+class Local(Expr):
+    name: str
+
+
+@define(eq=False)
+class FunctionRef(Expr):
+    """A top-level function. `type` is a `Fn`, as instantiated here."""
+
+    module: str
+    name: str
+    pure: bool
+    """Whether the function's own row, before instantiation, is closed and empty."""
+
+
+@define(eq=False)
+class ToolRef(Expr):
+    """A tool's function. `type` is a `Fn` whose parameter and result are wire types."""
+
+    module: str
+    tool: str
+    name: str
+    errors: tuple[Type, ...]
+    """The `E` of each `Exn<E>` at this use, in display order."""
+    generic: bool
+
+
+@define(eq=False)
+class ExternRef(Expr):
+    """An extern. It occurs only as the whole handler of a tool arm."""
+
+    module: str
+    name: str
+    language: OneOf["erlang", "python", "mcp"]
+    target_module: str
+    target_function: str
+
+
+@define(eq=False)
+class Builtin(Expr):
+    """The predeclared `not` or `raise`. The error type of `raise` is its parameter's."""
+
+    name: OneOf["not", "raise"]
+
+
+@define(eq=False)
+class Constructor(Expr):
+    """A constructor with all its fields, or with none of them as a function value."""
+
+    module: str
+    type_name: str
+    name: str
+    arity: int
+    args: tuple[Expr, ...]
+
+
+@define(eq=False)
+class App(Expr):
+    func: Expr
+    args: tuple[Expr, ...]
+
+
+@define(eq=False)
+class Operator(Expr):
+    """`+ - * / % ++ == != < <= > >= ∧ ∨` on two operands, or `-` on one."""
+
+    symbol: str
+    args: tuple[Expr, ...]
+
+
+@define(eq=False)
+class Lambda(Expr):
+    """`type` is a `Fn`."""
+
+    params: tuple[Parameter, ...]
+    body: Expr
+
+
+@define(eq=False)
+class Binding:
+    """`let pattern = value in`; `value;` has a wildcard. The pattern always matches."""
+
+    pattern: Pattern
+    value: Expr
+
+
+@define(eq=False)
+class Block(Expr):
+    bindings: tuple[Binding, ...]
+    body: Expr
+
+
+@define(eq=False)
+class Arm:
+    pattern: Pattern
+    body: Expr
+
+
+@define(eq=False)
+class Match(Expr):
+    """Also `if`, as a `True` arm and then a `False` arm."""
+
+    scrutinee: Expr
+    arms: tuple[Arm, ...]
+
+
+@define(eq=False)
+class HandlerArm:
+    effect: Effect
+    """`Tool<T>` with `T` a `Con` naming the tool and its module, `Exn<E>`, or a declared head."""
+    handler: Expr
+
+
+@define(eq=False)
+class Handle(Expr):
+    """A `handle` or `install` block."""
+
+    install: bool
+    arms: tuple[HandlerArm, ...]
+    body: Expr
+    row: Row
+    """What the whole block performs."""
+    discharged: tuple[Effect, ...]
+    """The effects of the body that the arms remove."""
+
+
+@define(eq=False)
+class Tuple(Expr):
+    elems: tuple[Expr, ...]
+
+
+@define(eq=False)
+class List(Expr):
+    elems: tuple[Expr, ...]
+    tail: Expr | None
+
+
+@define(eq=False)
+class Record(Expr):
+    fields: tuple[tuple[str, Expr], ...]
+    """In the order written. All are evaluated, and of a repeated label the last counts."""
+    base: Expr | None
+
+
+@define(eq=False)
+class Field(Expr):
+    receiver: Expr
+    label: str
+
+
+@define(eq=False)
+class Spawn(Expr):
+    module: str
+    actor: str
+    args: tuple[Expr, ...]
+
+
+@define(eq=False)
+class Send(Expr):
+    pid: Expr
+    message: Expr
+
+
+@define(eq=False)
+class Request(Expr):
+    pid: Expr
+    message: Constructor
+    timeout: Expr | None
+
+
+@define(eq=False)
+class Reply(Expr):
+    reply_to: Expr
+    value: Expr
+
+
+@define(eq=False)
+class Schedule(Expr):
+    clock: Expr
+    pid: Expr
+    message: Expr
+    delay: Expr
+
+
+@define(eq=False)
+class Supervise(Expr):
+    module: str
+    supervisor: str
+
+
+@define(eq=False)
+class Child(Expr):
+    module: str
+    supervisor: str
+    child_id: str
+
+
+@define(eq=False)
+class Stand(Expr):
+    pass
+
+
+@define(eq=False)
+class Clock(Expr):
+    pass
+
+
+@define(eq=False)
+class SelfRef(Expr):
+    pass
+
+
+@define(eq=False)
+class Crash(Expr):
+    message: Expr
+
+
+@define(eq=False)
+class WildcardPattern(Pattern):
+    pass
+
+
+@define(eq=False)
+class BindPattern(Pattern):
+    """Of two with one name in a pattern, the later hides the earlier."""
+
+    name: str
+
+
+@define(eq=False)
+class LiteralPattern(Pattern):
+    literal: Literal
+
+
+@define(eq=False)
+class ConstructorPattern(Pattern):
+    module: str
+    type_name: str
+    name: str
+    fields: tuple[Pattern, ...]
+
+
+@define(eq=False)
+class TuplePattern(Pattern):
+    elems: tuple[Pattern, ...]
+
+
+@define(eq=False)
+class ListPattern(Pattern):
+    elems: tuple[Pattern, ...]
+    rest: Pattern | None
+
+
+@define(eq=False)
+class Decl:
+    name: str
+
+
+@define(eq=False)
+class Function(Decl):
+    params: tuple[Parameter, ...]
+    result: Type
+    row: Row
+    body: Expr
+
+
+@define(eq=False)
+class Variant:
+    name: str
+    fields: tuple[Type, ...]
+
+
+@define(eq=False)
+class Adt(Decl):
+    params: tuple[str, ...]
+    constructors: tuple[Variant, ...]
+
+
+@define(eq=False)
+class Tool(Decl):
+    params: tuple[str, ...]
+    input: Type
+    output: Type
+    row: Row
+    """The trailing row, without the tool's own `Tool<…>`."""
+
+
+@define(eq=False)
+class Extern(Decl):
+    type: Fn
+    language: OneOf["erlang", "python", "mcp"]
+    target_module: str
+    target_function: str
+
+
+@define(eq=False)
+class ExternModule(Decl):
+    """`name` is the module's atom."""
+
+    path: str
+    language: OneOf["erlang", "python", "mcp"]
+
+
+@define(eq=False)
+class Init:
+    offset: int
+    params: tuple[Parameter, ...]
+    row: Row
+    body: Expr
+
+
+@define(eq=False)
+class MessageHandler:
+    offset: int
+    message: ConstructorPattern
+    state: Pattern
+    row: Row
+    body: Expr
+
+
+@define(eq=False)
+class Actor(Decl):
+    state: Type
+    message: Adt
+    init: Init
+    handlers: tuple[MessageHandler, ...]
+    row: Row
+
+
+@define(eq=False)
+class ChildSpec:
+    id: str
+    module: str
+    actor: str
+    start_args: Expr
+    restart: str
+
+
+@define(eq=False)
+class Supervisor(Decl):
+    strategy: str
+    intensity: int
+    period: int
+    children: tuple[ChildSpec, ...]
+    row: Row
+
+
+def tool_of(arm: HandlerArm) -> Con | None:
+    """The marker type of the tool that an arm serves, if it serves one."""
+    if arm.effect.head == "Tool" and isinstance(marker := arm.effect.args[0], Con):
+        return marker
+    return None

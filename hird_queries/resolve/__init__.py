@@ -1,0 +1,1 @@
+"""Which declaration each top-level name means. Knows nothing of types."""

@@ -1,0 +1,1 @@
+"""Types, effect rows and their inference."""

@@ -1,0 +1,253 @@
+"""Types, effects and rows as values.
+
+Terms are immutable, except that inference solves a `Var` or `RowVar` by setting its `ref`. Query
+results hold no such variable: theirs are `Param`s, so they compare and hash by structure.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+MAX_TYPE_SIZE: Final = 100_000
+
+
+class TypeTooLargeError(Exception):
+    """A type has more than `MAX_TYPE_SIZE` parts when written out."""
+
+
+class Term:
+    __slots__ = ("ground", "size")
+
+    size: int
+    ground: bool
+    """Whether it holds no variable of any kind and nothing unknown, so that walks can skip it."""
+
+    def _measure(self, parts: tuple[Term, ...]) -> None:
+        size, ground = 1, True
+        for part in parts:
+            size += part.size
+            if not part.ground:
+                ground = False
+        if size > MAX_TYPE_SIZE:
+            raise TypeTooLargeError
+        self.size = size
+        self.ground = ground
+
+
+class Type(Term):
+    __slots__ = ()
+
+
+class Var(Type):
+    """A flexible variable. `level` is the depth of the `let` that may generalise it."""
+
+    __slots__ = ("generalised", "level", "ref", "serial")
+
+    def __init__(self, level: int, serial: int) -> None:
+        self.size = 1
+        self.ground = False
+        self.level = level
+        self.serial = serial
+        self.ref: Type | None = None
+        self.generalised = False
+
+
+class Param(Type):
+    """A signature's named variable: quantified outside the declaration, rigid inside it."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.size = 1
+        self.ground = False
+        self.name = name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Param) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+class Unknown(Type):
+    """What an error left undetermined. Its one instance is `UNKNOWN`."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        self.size = 1
+        self.ground = False
+
+
+class Con(Type):
+    """A named type. `module` is empty for a predeclared one."""
+
+    __slots__ = ("args", "module", "name")
+
+    def __init__(self, module: str, name: str, args: tuple[Type, ...] = ()) -> None:
+        self.module = module
+        self.name = name
+        self.args = args
+        self._measure(args)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Con)
+            and self.name == other.name
+            and self.module == other.module
+            and self.args == other.args
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.args))
+
+
+class Tuple(Type):
+    __slots__ = ("elems",)
+
+    def __init__(self, elems: tuple[Type, ...]) -> None:
+        self.elems = elems
+        self._measure(elems)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tuple) and self.elems == other.elems
+
+    def __hash__(self) -> int:
+        return hash(self.elems)
+
+
+class Record(Type):
+    """`labels` are sorted and distinct, and `fields` are in their order."""
+
+    __slots__ = ("fields", "labels")
+
+    def __init__(self, labels: tuple[str, ...], fields: tuple[Type, ...]) -> None:
+        self.labels = labels
+        self.fields = fields
+        self._measure(fields)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Record)
+            and self.labels == other.labels
+            and self.fields == other.fields
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.labels, self.fields))
+
+
+class Effect(Term):
+    __slots__ = ("args", "head")
+
+    def __init__(self, head: str, args: tuple[Type, ...] = ()) -> None:
+        self.head = head
+        self.args = args
+        self._measure(args)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Effect) and self.head == other.head and self.args == other.args
+
+    def __hash__(self) -> int:
+        return hash((self.head, self.args))
+
+
+class Tail:
+    """The open end of a row. A bare `Tail` is the unknown one."""
+
+    __slots__ = ()
+
+
+class RowVar(Tail):
+    __slots__ = ("level", "ref", "serial")
+
+    def __init__(self, level: int, serial: int) -> None:
+        self.level = level
+        self.serial = serial
+        self.ref: Row | None = None
+
+
+class RowParam(Tail):
+    """A signature's named row variable."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RowParam) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+class Row(Term):
+    """A set of effects, closed if it has no tail."""
+
+    __slots__ = ("effects", "tail")
+
+    def __init__(self, effects: tuple[Effect, ...], tail: Tail | None = None) -> None:
+        self.effects = effects
+        self.tail = tail
+        self._measure(effects)
+        if tail is not None:
+            self.ground = False
+
+    @property
+    def is_pure(self) -> bool:
+        return not self.effects and self.tail is None
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Row)
+            and self.tail == other.tail
+            and (self.effects == other.effects or set(self.effects) == set(other.effects))
+        )
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.effects), self.tail))
+
+
+class Fn(Type):
+    __slots__ = ("params", "result", "row")
+
+    def __init__(self, params: tuple[Type, ...], result: Type, row: Row) -> None:
+        self.params = params
+        self.result = result
+        self.row = row
+        self._measure((*params, result, row))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Fn)
+            and self.params == other.params
+            and self.result == other.result
+            and self.row == other.row
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.params, self.result, self.row))
+
+
+UNKNOWN: Final = Unknown()
+UNKNOWN_TAIL: Final = Tail()
+UNKNOWN_ROW: Final = Row((), UNKNOWN_TAIL)
+PURE: Final = Row(())
+
+UNIT: Final = Tuple(())
+INT: Final = Con("", "Int")
+FLOAT: Final = Con("", "Float")
+STRING: Final = Con("", "String")
+BOOL: Final = Con("", "Bool")
+CLOCK: Final = Con("", "Clock")
+
+
+def record_of(fields: dict[str, Type]) -> Record:
+    labels = tuple(sorted(fields))
+    return Record(labels, tuple([fields[label] for label in labels]))
+
+
+def builtin(name: str, arg: Type) -> Con:
+    """`List<arg>`, `Pid<arg>`, `ReplyTo<arg>`, `Option<arg>` or `Next<arg>`."""
+    return Con("", name, (arg,))
