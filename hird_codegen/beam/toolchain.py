@@ -1,0 +1,112 @@
+"""Choosing the Erlang installation to use, from the file system alone: no emulator is started."""
+
+from __future__ import annotations
+
+import enum
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Final, NamedTuple
+
+OLDEST_OTP: Final = 25
+
+_HOW_TO_GET_ERLANG: Final = f"""\
+Run `hird toolchain install` to fetch a copy into your data folder (no root needed),
+or install Erlang/OTP {OLDEST_OTP} or later from your system's packages:
+    apt install erlang    dnf install erlang    brew install erlang"""
+
+
+class ErlangNotFoundError(Exception):
+    """There is no usable Erlang. The message is for the user, and says what to do."""
+
+
+class Source(enum.StrEnum):
+    """Why an installation was chosen, in order of preference."""
+
+    VARIABLE = "named by HIRD_ERL"
+    PATH = "found on PATH"
+    MANAGED = "the managed copy"
+
+
+class Erlang(NamedTuple):
+    erl: Path
+    identity: str
+    """Changes whenever the installation does, so it can key compiled modules."""
+    source: Source
+    version: str | None
+    """Such as `25.2.3`; unknown when `erl` is a wrapper outside its installation."""
+
+
+def find_erlang(env: Mapping[str, str]) -> Erlang:
+    """Return `$HIRD_ERL`, else `erl` on `$PATH`, else the managed copy."""
+    if named := env.get("HIRD_ERL"):
+        erl = _find_command(named, env)
+        if erl is None:
+            raise ErlangNotFoundError(
+                f"HIRD_ERL is set to `{named}`, which is not an executable file.\n"
+                f"Point it at an `erl`, or unset it.\n{_HOW_TO_GET_ERLANG}"
+            )
+        return _describe(erl, Source.VARIABLE)
+    if erl := _find_command("erl", env):
+        return _describe(erl, Source.PATH)
+    if managed := find_managed(env):
+        return managed
+    raise ErlangNotFoundError(
+        "Erlang was not found, and building or running a program needs it.\n" + _HOW_TO_GET_ERLANG
+    )
+
+
+def find_managed(env: Mapping[str, str]) -> Erlang | None:
+    """Return the copy made by `hird toolchain install`, if there is one."""
+    erl = managed_link(env) / "bin" / "erl"
+    return _describe(erl, Source.MANAGED) if _is_executable(erl) else None
+
+
+def managed_link(env: Mapping[str, str]) -> Path:
+    """The symbolic link to the managed copy, which exists only once that is complete."""
+    # Not platformdirs: that reads this process's environment, and `env` may be a client's.
+    data = env.get("XDG_DATA_HOME", "")
+    if not os.path.isabs(data):
+        below_home = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+        data = os.path.join(env.get("HOME") or os.path.expanduser("~"), below_home)
+    return Path(data, "hird", "erlang", "current")
+
+
+def _find_command(command: str, env: Mapping[str, str]) -> Path | None:
+    folders = [""] if os.sep in command else os.get_exec_path(env)
+    candidates = (Path(folder, command) for folder in folders)
+    return next((path.absolute() for path in candidates if _is_executable(path)), None)
+
+
+def _is_executable(path: Path) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+def _describe(erl: Path, source: Source) -> Erlang:
+    real = erl.resolve()
+    version = _installed_version(real)
+    if version is not None and _release(version) < OLDEST_OTP:
+        raise ErlangNotFoundError(
+            f"{erl} ({source}) is Erlang/OTP {version}, which is too old.\n{_HOW_TO_GET_ERLANG}\n"
+            "Then point HIRD_ERL at the new `erl`, or take the old one off PATH."
+        )
+    stat = real.stat()
+    identity = f"{real}:{stat.st_size}:{stat.st_mtime_ns}:{version}"
+    return Erlang(erl, identity, source, version)
+
+
+def _installed_version(real_erl: Path) -> str | None:
+    """Read the version beside `ROOT/bin/erl` or `ROOT/erts-N/bin/erl`."""
+    for root in real_erl.parents[1:3]:
+        try:
+            versions = [path.read_text().strip() for path in root.glob("releases/*/OTP_VERSION")]
+        except (OSError, UnicodeError):
+            continue
+        if versions:
+            return max(versions, key=_release)
+    return None
+
+
+def _release(version: str) -> int:
+    return int(version[:2]) if version[:2].isdecimal() else 0

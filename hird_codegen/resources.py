@@ -1,0 +1,19 @@
+"""Where the files that ship with the compiler are: inside a wheel, or at the top of a checkout."""
+
+from pathlib import Path
+
+
+def runtime_dir() -> Path:
+    """The support library that runs beside every program."""
+    return _root() / "runtime"
+
+
+def demo_dir() -> Path:
+    """The example programs."""
+    return _root() / "demo"
+
+
+def _root() -> Path:
+    package = Path(__file__).parent
+    bundled = package / "_bundled"
+    return bundled if bundled.is_dir() else package.parent

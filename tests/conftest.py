@@ -1,0 +1,55 @@
+"""Settings and fixtures for every test."""
+
+import os
+from functools import partial
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Hird, waiting
+from tests.support.stack import call_on_deep_stack
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem):
+    test = pyfuncitem.obj
+    pyfuncitem.obj = partial(call_on_deep_stack, test)
+    try:
+        return (yield)
+    finally:
+        pyfuncitem.obj = test
+
+
+@pytest.fixture(scope="session")
+def build_cache(tmp_path_factory):
+    """One build cache for the whole run, its workers included, and never the user's."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "build-cache"
+
+
+@pytest.fixture
+def hird(tmp_path, build_cache):
+    command = Hird(tmp_path, build_cache)
+    yield command
+    command.close()
+
+
+@pytest.fixture
+def project():
+    from tests.support.project import Project  # the engine's own tests load no compiler
+
+    return Project()
+
+
+@pytest.fixture
+def wait_until():
+    return waiting.wait_until
