@@ -1,0 +1,32 @@
+"""`hird check`."""
+
+from argparse import ArgumentParser, Namespace
+
+from hird_service.cli import options
+from hird_service.cli.checking import check_input, print_diagnostics
+from hird_service.cli.request import Request
+from hird_service.report.timings import render_timings
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_input(parser)
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON object on standard output"
+    )
+    options.add_timings(parser)
+    parser.epilog = "Needs no Erlang. The exit status is 1 if there is an error; warnings allow 0."
+
+
+def run(args: Namespace, request: Request) -> int:
+    checked = check_input(args.input, request)
+    if args.json:
+        from hird_service.report.diagnostic_json import check_json
+        from hird_service.report.envelope import json_line
+
+        request.out(json_line(check_json(checked.diagnostics, checked.meter.timings)))
+    else:
+        print_diagnostics(checked, request)
+        if checked.ok:
+            request.err(f"checked {len(checked.workspace.modules)} module(s)\n")
+    request.err(render_timings(checked.meter.timings, args.timings))
+    return 0 if checked.ok else 1

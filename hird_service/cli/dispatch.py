@@ -1,0 +1,120 @@
+"""From a command line to the command's answer, whatever goes wrong on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Final
+
+from hird_service import __version__
+from hird_service.cli.commands import COMMANDS
+from hird_service.cli.parser import HelpRequested, Parser
+from hird_service.cli.request import Request
+from hird_service.errors import CommandError
+from hird_service.report.printable import printable
+
+if TYPE_CHECKING:
+    from hird_service.follow_up import FollowUp
+
+_OVERVIEW: Final = """\
+Hirð: a typed language for agent systems, compiled to Erlang.
+
+usage: hird COMMAND [OPTIONS] [INPUT]
+
+commands:
+{commands}
+
+options:
+  -h, --help     Show this help, or a command's: hird run --help
+  -V, --version  Show the version
+  --no-daemon    Do the work in this process
+  --no-cache     Neither read nor write the cache folder
+
+INPUT is a .hird file, with the siblings it imports, or a directory of them.
+It defaults to the current directory.
+"""
+_GLOBAL_FLAGS: Final = ("--no-daemon", "--no-cache")
+
+
+def dispatch(argv: Sequence[str], request: Request) -> int | FollowUp:
+    """Run the command that `argv` names. Call it on a deep stack."""
+    cut = argv.index("--") if "--" in argv else len(argv)
+    options, rest = list(argv[:cut]), list(argv[cut:])
+    try:
+        return _run(options, rest, request)
+    except HelpRequested as wanted:
+        request.out(wanted.text)
+        return 0
+    except CommandError as error:
+        return _report(error, "--json" in options, request)
+    except Exception as bug:
+        return _report(_internal_error(bug, request), "--json" in options, request)
+
+
+def _run(options: list[str], rest: list[str], request: Request) -> int | FollowUp:
+    words = [word for word in options if word not in _GLOBAL_FLAGS]
+    if not words:
+        request.err(_overview())
+        return 2
+    name, *words = words
+    if name == "help" and words:
+        name, words = words[0], [*words[1:], "--help"]
+    if name in ("-h", "--help", "help"):
+        raise HelpRequested(_overview())
+    if name in ("-V", "--version"):
+        raise HelpRequested(f"hird {__version__}\n")
+    if name not in COMMANDS:
+        raise _unknown_command(name)
+
+    command = COMMANDS[name]
+    module = import_module(f"hird_service.cli.commands.{name.replace('-', '_')}")
+    parser = Parser(prog=f"hird {name}", description=f"{command.summary}.", width=request.width - 2)
+    module.configure(parser)
+    parser.set_defaults(no_cache="--no-cache" in options)
+    if command.forwards_arguments:
+        parser.set_defaults(forwarded=rest[1:])
+    else:
+        words += rest
+    outcome: int | FollowUp = module.run(parser.parse_args(words), request)
+    return outcome
+
+
+def _overview() -> str:
+    column = max(map(len, [*COMMANDS, "-V, --version"]))
+    rows = [f"  {name:{column}}  {command.summary}" for name, command in COMMANDS.items()]
+    return _OVERVIEW.format(commands="\n".join(rows))
+
+
+def _unknown_command(name: str) -> CommandError:
+    from difflib import get_close_matches
+
+    if name.endswith(".hird"):
+        advice = f"try `hird run {name}`"
+    elif near := get_close_matches(name, COMMANDS, n=1):
+        advice = f"did you mean `hird {near[0]}`?"
+    else:
+        advice = "see `hird --help`"
+    kind = "option" if name.startswith("-") else "command"
+    return CommandError(f"unknown {kind} `{name}`; {advice}", "invalid_params")
+
+
+def _internal_error(bug: Exception, request: Request) -> CommandError:
+    if request.env.get("HIRD_TRACEBACK"):
+        from traceback import format_exception
+
+        request.err("".join(format_exception(bug)))
+    return CommandError(
+        f"internal error: {type(bug).__name__}: {str(bug)[:200]}. This is a bug in hird;"
+        " set HIRD_TRACEBACK=1 for the details to report",
+        "internal_error",
+    )
+
+
+def _report(error: CommandError, as_json: bool, request: Request) -> int:
+    if as_json:
+        from hird_service.report.envelope import failure, json_line
+
+        request.out(json_line(failure(error)))
+        return 2
+    request.err("hird: " + "\n".join(map(printable, error.message.split("\n"))) + "\n")
+    return 2 if error.code == "invalid_params" else 1

@@ -1,0 +1,34 @@
+"""An argument parser that neither prints nor exits, nor asks this process about its terminal."""
+
+from __future__ import annotations
+
+import argparse
+from functools import partial
+from typing import Any, NoReturn
+
+from hird_service.errors import CommandError
+
+
+class HelpRequested(Exception):
+    """The arguments ask for `text` instead of the command's work."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.text = text
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, *, width: int, **options: Any) -> None:
+        options["formatter_class"] = partial(argparse.RawDescriptionHelpFormatter, width=width)
+        super().__init__(allow_abbrev=False, **options)
+        self.color = False  # from Python 3.14, argparse would consult this process's stdout
+        self._width = width
+
+    def add_subparsers(self, **options: Any) -> Any:
+        return super().add_subparsers(parser_class=partial(Parser, width=self._width), **options)  # type: ignore[call-overload]
+
+    def print_help(self, file: object = None) -> NoReturn:
+        raise HelpRequested(self.format_help())
+
+    def error(self, message: str) -> NoReturn:
+        raise CommandError(f"{message} (see `{self.prog} --help`)", "invalid_params")

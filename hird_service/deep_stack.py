@@ -1,0 +1,59 @@
+"""Running compiler work where deep recursion is safe and the collector keeps out of the way."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import threading
+from collections.abc import Callable
+from typing import Final, TypeVar
+
+T = TypeVar("T")
+
+# Address space, not memory: pages are touched only as the recursion reaches them.
+_STACK_BYTES: Final = 512 << 20
+_LEAST_STACK_BYTES: Final = 8 << 20
+_BYTES_PER_FRAME: Final = 2048
+
+# Nearly all that a cold check allocates stays alive, so frequent collections find nothing.
+_GC_THRESHOLDS: Final = (500_000, 50, 100)
+
+
+def run_deep(function: Callable[[], T]) -> T:
+    """Call `function` on a thread with a large stack, and return or raise what it does.
+
+    The recursion limit and the collector's thresholds belong to the process, and stay raised.
+    """
+    results: list[T] = []
+    failures: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            results.append(function())
+        except BaseException as failure:
+            failures.append(failure)
+
+    gc.set_threshold(*_GC_THRESHOLDS)
+    _start_on_largest_stack(work).join()
+    if failures:
+        raise failures.pop()
+    return results.pop()
+
+
+def _start_on_largest_stack(work: Callable[[], None]) -> threading.Thread:
+    usual, size = threading.stack_size(), _STACK_BYTES
+    while True:
+        # A daemon thread, so that Ctrl-C need not wait for it.
+        thread = threading.Thread(target=work, name="hird-compiler", daemon=True)
+        try:
+            threading.stack_size(size)
+            sys.setrecursionlimit(size // _BYTES_PER_FRAME)
+            thread.start()
+        except (RuntimeError, ValueError):
+            if size <= _LEAST_STACK_BYTES:
+                raise
+            size //= 2
+        else:
+            return thread
+        finally:
+            threading.stack_size(usual)

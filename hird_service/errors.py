@@ -1,0 +1,21 @@
+"""Failures other than diagnostics, in a form that every front can report."""
+
+from typing import Literal
+
+ErrorCode = Literal[
+    "invalid_params",
+    "file_not_found",
+    "read_error",
+    "write_error",
+    "build_error",
+    "internal_error",
+]
+
+
+class CommandError(Exception):
+    """A request could not do its work. `invalid_params` means that the fault is one of usage."""
+
+    def __init__(self, message: str, code: ErrorCode = "build_error") -> None:
+        super().__init__(message)
+        self.message = message
+        self.code = code

@@ -1,0 +1,18 @@
+"""Keeping a user's text from steering the terminal that shows it."""
+
+from typing import Final
+
+_CONTROL_PICTURES: Final = 0x2400
+_JOINERS: Final = "\u200c\u200d"
+
+
+def printable(text: str) -> str:
+    """Return `text` as one line, with its control and invisible characters made visible."""
+    return text if text.isprintable() else "".join(map(_visible, text))
+
+
+def _visible(character: str) -> str:
+    if character.isprintable() or character in _JOINERS:
+        return character
+    code = ord(character)
+    return chr(_CONTROL_PICTURES + code) if code < 0x20 else f"<U+{code:04X}>"

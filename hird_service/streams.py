@@ -1,0 +1,62 @@
+"""The standard streams of the user's process, in whatever state they were handed over."""
+
+import os
+
+
+class Stream:
+    """Writes UTF-8 whatever the locale. A reader that has gone away is not an error."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self.failure: OSError | None = None
+
+    def write(self, text: str) -> None:
+        # A file name that is not UTF-8 becomes `\udcXX`, which is also a JSON escape.
+        data = memoryview(text.encode("utf-8", "backslashreplace"))
+        while data:
+            try:
+                data = data[os.write(self._descriptor, data) :]
+            except BlockingIOError:
+                import select
+
+                select.select([], [self._descriptor], [])
+            except BrokenPipeError:
+                return
+            except OSError as failure:
+                self.failure = failure
+                return
+
+
+def occupy_standard_descriptors() -> None:
+    """Fill any of 0, 1 and 2 that is closed, so that no file opened later takes its place."""
+    for descriptor in (0, 1, 2):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            if descriptor == 1:
+                # Not the null device: a program must learn that nobody gets its records.
+                reader, writer = os.pipe()
+                os.dup2(writer, reader)
+                os.close(writer)
+            else:
+                os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(descriptor, True)
+
+
+def wants_colour(descriptor: int) -> bool:
+    env = os.environ
+    if env.get("NO_COLOR"):
+        return False
+    if env.get("CLICOLOR_FORCE", "0") not in ("", "0"):
+        return True
+    return os.isatty(descriptor) and env.get("TERM") != "dumb"
+
+
+def terminal_width() -> int:
+    """The width of the user's terminal, or 100 without one."""
+    for descriptor in (2, 1):
+        try:
+            return max(os.get_terminal_size(descriptor).columns or 100, 40)
+        except OSError:
+            continue
+    return 100
