@@ -44,6 +44,8 @@ class Database:
         """Asked before each query runs. A true answer raises `Cancelled` from the read."""
         self._tables: dict[Definition, Table] = {}
         self._reads: list[Memo] | None = None
+        self._failed_reads: list[Memo] | None = None
+        self._highest_readable = LAZY_RANK
         self._stack: list[Memo] = []
         self._pending: list[list[Memo]] = [[] for _ in range(LAZY_RANK)]
         self._settled = True
@@ -58,12 +60,22 @@ class Database:
         if reads is None:
             return self._read_root(definition, key)
         table = self._tables.get(definition) or self._add_table(definition)
+        # Refused before it runs: it could be verified against firewalls that have yet to settle.
+        if table.rank > self._highest_readable:
+            raise MisuseError(
+                f"the firewall {self._stack[-1].describe()} reads {Memo(table, key).describe()},"
+                " which may be stale when it runs: make that a firewall of the same or a lower rank"
+            )
         memo = table.memos.get(key)
         if memo is None:
             memo = table.memos[key] = Memo(table, key)
         reads.append(memo)
         if memo.suspect:
-            self._refresh(memo)
+            try:
+                self._refresh(memo)
+            except BaseException:
+                self._failed_reads = reads
+                raise
         else:
             table.reused += 1
         return memo.value
@@ -72,7 +84,7 @@ class Database:
         self, definition: Definition, key: tuple[Any, ...], value: object, durability: Durability
     ) -> None:
         """Set an input. An equal value is no edit."""
-        if self._reads is not None:
+        if self._stack:
             raise MisuseError(f"{self._stack[-1].describe()} sets the input {definition.name}")
         memo = self._memo(definition, key)
         if memo.value is not value and memo.value != value:
@@ -85,7 +97,8 @@ class Database:
             self._mark_dependents(memo)
         if durability is Durability.HIGH:
             memo.durable = True
-        if value is definition.default:
+        if value is definition.default or memo.value is definition.default:
+            memo.value = definition.default
             self._orphans.add(memo)
 
     @contextmanager
@@ -107,7 +120,7 @@ class Database:
 
     def collect(self) -> int:
         """Drop the memos that no root needs any more, and return how many went."""
-        if self._reads is not None:
+        if self._stack:
             raise MisuseError(f"{self._stack[-1].describe()} collects while it runs")
         dropped = 0
         while self._orphans:
@@ -223,24 +236,31 @@ class Database:
         table, trace, outer = memo.table, self._trace, self._reads
         compute = table.definition.compute
         assert compute is not None
-        reads: list[Memo] = []
-        self._reads = reads
+        # Until it has finished, its dependencies no longer vouch for its value.
+        memo.verified_at = NEVER
         if trace is not None:
             trace.enter(table.definition.name)
+        reads: list[Memo] = []
+        outer_rank = self._highest_readable
+        self._reads, self._highest_readable = reads, table.rank
         completed = False
         try:
             value = compute(self, *memo.key)
-            if table.rank != LAZY_RANK:
-                _check_ranks(memo, reads)
+            if self._failed_reads is reads:
+                raise MisuseError(
+                    f"{memo.describe()} caught an exception from a query that it read, so no edit"
+                    " would reach its result: let it pass, or return the failure as a value"
+                )
             completed = True
         finally:
-            self._reads = outer
+            self._reads, self._highest_readable = outer, outer_rank
+            if not completed:
+                # The edges keep finished work from being collected before the retry. One to a
+                # running query would close a loop, which could never be collected.
+                touched = [other for other in (*memo.dependencies, *reads) if not other.running]
+                self._set_dependencies(memo, _distinct(touched))
             if trace is not None:
                 trace.leave(memo.key, completed)
-            if not completed:
-                # The edges keep finished work from being collected before the retry.
-                memo.verified_at = NEVER
-                self._set_dependencies(memo, _distinct([*memo.dependencies, *reads]))
         table.executed += 1
         self._set_dependencies(memo, _distinct(reads))
         memo.durable = bool(reads) and not memo.dependencies
@@ -278,13 +298,3 @@ class Database:
 
 def _distinct(reads: list[Memo]) -> tuple[Memo, ...]:
     return tuple([memo for memo in dict.fromkeys(reads) if not memo.durable])
-
-
-def _check_ranks(firewall: Memo, reads: list[Memo]) -> None:
-    rank = firewall.table.rank
-    for memo in reads:
-        if memo.table.rank > rank:
-            raise MisuseError(
-                f"the firewall {firewall.describe()} reads {memo.describe()}, which may be stale"
-                " when it runs: make that a firewall of the same or a lower rank"
-            )

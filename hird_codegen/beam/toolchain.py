@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -68,8 +67,7 @@ def managed_link(env: Mapping[str, str]) -> Path:
     # Not platformdirs: that reads this process's environment, and `env` may be a client's.
     data = env.get("XDG_DATA_HOME", "")
     if not os.path.isabs(data):
-        below_home = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
-        data = os.path.join(env.get("HOME") or os.path.expanduser("~"), below_home)
+        data = os.path.join(env.get("HOME") or os.path.expanduser("~"), ".local", "share")
     return Path(data, "hird", "erlang", "current")
 
 

@@ -1,0 +1,135 @@
+"""Installing the managed Erlang from conda-forge.
+
+A conda package has its own path written into it, so it cannot be unpacked in one place and
+renamed. Each attempt gets a fresh folder instead, and becomes the managed copy in one step, when a
+link to it appears. A folder that the link does not name is a leftover.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import importlib.util
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Final
+
+from filelock import FileLock, Timeout
+
+from hird_codegen.beam.toolchain import OLDEST_OTP, Erlang, find_managed, managed_link
+
+_ATTEMPT_PREFIX: Final = "otp-"
+_BOOT_SECONDS: Final = 60
+
+Report = Callable[[str, int, int | None], None]
+"""Takes the step under way, the bytes fetched so far and, once known, the bytes to fetch."""
+
+
+class InstallError(Exception):
+    """Nothing was installed. The message is for the user."""
+
+
+def install_erlang(env: Mapping[str, str], channel: str, report: Report) -> Erlang:
+    """Return the managed copy, installing it first unless it is there already."""
+    if installed := find_managed(env):
+        return installed
+    if importlib.util.find_spec("rattler") is None:
+        raise InstallError(
+            "installing Erlang needs the `toolchain` extra, which is not installed.\n"
+            "Add it with `pip install py-rattler` in the environment that holds `hird`."
+        )
+    link = managed_link(env)
+    try:
+        link.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(link.with_name("install.lock"))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            report("Waiting for another install to finish", 0, None)
+            lock.acquire()
+        try:
+            return find_managed(env) or _install_alone(env, channel, report)
+        finally:
+            _remove_leftovers(link)
+            lock.release()
+    except OSError as error:
+        raise InstallError(f"cannot install into {link.parent}: {error}") from error
+
+
+def _install_alone(env: Mapping[str, str], channel: str, report: Report) -> Erlang:
+    link = managed_link(env)
+    link.unlink(missing_ok=True)
+    _remove_leftovers(link)
+    prefix = Path(tempfile.mkdtemp(prefix=_ATTEMPT_PREFIX, dir=link.parent))
+    downloads = Path(tempfile.mkdtemp(prefix=_ATTEMPT_PREFIX, dir=link.parent))
+    asyncio.run(_fetch(channel, prefix, downloads, report))
+    _require_boot(prefix / "bin" / "erl", env)
+    prefix.chmod(0o755)
+    link.symlink_to(prefix.name)
+    installed = find_managed(env)
+    assert installed is not None
+    return installed
+
+
+async def _fetch(channel: str, prefix: Path, downloads: Path, report: Report) -> None:
+    import rattler
+    from rattler import exceptions
+
+    from hird_codegen.beam.downloads import DownloadMeter
+
+    try:
+        report(f"Looking for Erlang/OTP on {channel}", 0, None)
+        client = rattler.Client.default_client()
+        records = await rattler.solve(
+            [channel],
+            [f"erlang >={OLDEST_OTP}"],
+            gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(
+            records,
+            prefix,
+            cache_dir=downloads / "packages",
+            execute_link_scripts=False,
+            show_progress=False,
+            client=client,
+            reporter=DownloadMeter(records, report),
+        )
+    except exceptions.SolverError as error:
+        raise InstallError(
+            f"{channel} has no Erlang/OTP for this system: {error}\n"
+            "Install it from your system's packages instead."
+        ) from error
+    except Exception as error:  # rattler's errors have no base class of their own
+        raise InstallError(
+            f"could not fetch Erlang/OTP from {channel}: {error}\n"
+            "Check the network connection and the free disk space, then run the command again."
+        ) from error
+
+
+def _require_boot(erl: Path, env: Mapping[str, str]) -> None:
+    try:
+        subprocess.run(
+            [erl, "-noshell", "-s", "erlang", "halt"],
+            env={**env, "ERL_CRASH_DUMP_SECONDS": "0"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            timeout=_BOOT_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError) as error:
+        reason = error.output if isinstance(error, subprocess.CalledProcessError) else error
+        raise InstallError(
+            f"the Erlang that was fetched does not start here: {str(reason).strip()}\n"
+            "Install Erlang/OTP from your system's packages instead."
+        ) from error
+
+
+def _remove_leftovers(link: Path) -> None:
+    for folder in link.parent.glob(f"{_ATTEMPT_PREFIX}*"):
+        if folder.resolve() != link.resolve():
+            shutil.rmtree(folder, ignore_errors=True)
