@@ -1,0 +1,49 @@
+%% Turns signals, to the emulator or to its launcher, into stop requests.
+-module(hird_signal).
+-behaviour(gen_event).
+
+-export([listen/0]).
+-export([init/1, handle_event/2, handle_call/2]).
+
+-define(SIGHUP, 1).
+-define(SIGQUIT, 3).
+-define(SIGTERM, 15).
+
+-spec listen() -> ok.
+listen() ->
+    %% A minimal boot has no signal server. A full one has a handler that would stop the node.
+    _ = gen_event:start({local, erl_signal_server}),
+    ok = gen_event:swap_handler(erl_signal_server, {erl_signal_handler, []}, {?MODULE, []}),
+    case os:type() of
+        {unix, _} -> lists:foreach(fun(S) -> os:set_signal(S, handle) end, [sigterm, sighup]);
+        _ -> ok
+    end,
+    case init:get_argument(hird_control) of
+        {ok, [[Descriptor]]} ->
+            Fd = list_to_integer(Descriptor),
+            spawn(fun() -> relay(open_port({fd, Fd, Fd}, [in, eof])) end),
+            ok;
+        error ->
+            ok
+    end.
+
+%% The launcher writes one byte for each signal: its number.
+relay(Pipe) ->
+    receive
+        {Pipe, {data, Signals}} ->
+            lists:foreach(fun hird_run:request_stop/1, Signals),
+            relay(Pipe);
+        {Pipe, eof} ->
+            hird_run:request_stop(launcher_died)
+    end.
+
+init(_) ->
+    {ok, none}.
+
+handle_event(sigterm, State) -> {hird_run:request_stop(?SIGTERM), State};
+handle_event(sighup, State) -> {hird_run:request_stop(?SIGHUP), State};
+handle_event(sigquit, _) -> halt(128 + ?SIGQUIT, [{flush, false}]);
+handle_event(_, State) -> {ok, State}.
+
+handle_call(_, State) ->
+    {ok, ok, State}.

@@ -1,0 +1,118 @@
+%% The dispatcher. Every tool call finds its handler, is checked and is recorded here.
+-module(hird_tool).
+
+-export([call/3, handle/2, install/2]).
+-export_type([tool/0, site/0, handler/0, handlers/0]).
+
+-type tool() :: {module(), atom()}.
+-type site() :: #{
+    tool := tool(),
+    name := binary(),
+    caller := binary(),
+    at := hird_error:at(),
+    input := hird_shape:shape(),
+    output := hird_shape:shape(),
+    errors := [{hird_error:type_key(), hird_shape:shape()}],
+    generic => boolean()
+}.
+-type handler() ::
+    {extern, erlang, module(), atom()} | {mock | wrapper, fun((term(), handlers()) -> term())}.
+
+%% Each handler is kept with the set that it runs under. Inside an installed handler, `registry'
+%% holds the registry as it was outside that handler's block, and hides the live one.
+-type handlers() :: #{tool() => {handler(), handlers()}, registry => handlers()}.
+
+%% The set inside a `handle' block.
+-spec handle([{tool(), handler()}], handlers()) -> handlers().
+handle(Arms, Outer) ->
+    add(Arms, Outer, Outer).
+
+%% The registry inside an `install' block.
+-spec install([{tool(), handler()}], handlers()) -> handlers().
+install(Arms, Registry) ->
+    add(Arms, #{registry => Registry}, Registry).
+
+add([], _, Entries) ->
+    Entries;
+add([{Tool, {extern, _, _, _} = Extern} | Arms], RunsUnder, Entries) ->
+    add(Arms, RunsUnder, Entries#{Tool => {Extern, #{}}});
+add([{Tool, Handler} | Arms], RunsUnder, Entries) ->
+    add(Arms, RunsUnder, Entries#{Tool => {Handler, RunsUnder}}).
+
+-spec call(site(), term(), handlers()) -> term().
+call(#{tool := Tool} = Site, Args, Handlers) ->
+    {Handler, RunsUnder} = find(Tool, Handlers, Site),
+    %% The arguments are encoded first, so that a call that cannot be recorded is never made.
+    case hird_wire:begin_record(Site, Args) of
+        {ok, Begun} -> record(serve(Handler, Args, RunsUnder, Site), Begun, Site);
+        {error, Mismatch} -> crash(tool_args, Mismatch, Site)
+    end.
+
+find(Tool, Handlers, Site) ->
+    case Handlers of
+        #{Tool := Entry} -> Entry;
+        #{registry := Registry} -> find_installed(Tool, Registry, Site);
+        #{} -> find_installed(Tool, hird_registry:current(), Site)
+    end.
+
+find_installed({_, Function} = Tool, Registry, #{at := At} = Site) ->
+    case Registry of
+        #{Tool := Entry} -> Entry;
+        #{} -> hird_error:crash({unhandled_tool, Function}, At, #{site => Site})
+    end.
+
+%% Gives the handler's value, or its error with the tool's error types that it may have.
+serve({extern, erlang, Module, Function}, Args, _, #{at := At, errors := Errors} = Site) ->
+    try
+        {ok, Module:Function(Args)}
+    catch
+        throw:{hird_exn, Error} ->
+            {err, Error, Errors};
+        Class:Reason:Stack ->
+            Frame = hird_error:frame(At, #{site => Site, extern => {Module, Function}}),
+            erlang:raise(Class, Reason, [Frame | Stack])
+    end;
+serve({_, Fun}, Args, RunsUnder, #{errors := Errors} = Site) ->
+    try
+        {ok, Fun(Args, RunsUnder)}
+    catch
+        throw:{hird_raise, Type, Error, _} ->
+            case lists:keyfind(Type, 1, Errors) of
+                false -> undeclared(Error, Site);
+                Declared -> {err, Error, [Declared]}
+            end
+    end.
+
+record({ok, Value}, Begun, #{output := Output, caller := Caller} = Site) ->
+    case hird_wire:end_record(Begun, ok, Output, Value, Caller) of
+        {ok, Line} ->
+            hird_audit:log(Line),
+            Value;
+        {error, Mismatch} ->
+            crash(handler_result, Mismatch, Site)
+    end;
+record({err, Error, [{Type, Shape} | Others]}, Begun, #{at := At, caller := Caller} = Site) ->
+    case hird_wire:end_record(Begun, err, Shape, Error, Caller) of
+        {ok, Line} ->
+            hird_audit:log(Line),
+            hird_error:raise(Type, Error, At);
+        {error, Mismatch} when length(map_get(errors, Site)) =:= 1 ->
+            crash(handler_error, Mismatch, Site);
+        {error, _} ->
+            record({err, Error, Others}, Begun, Site)
+    end;
+record({err, Error, []}, _, Site) ->
+    undeclared(Error, Site).
+
+-spec undeclared(term(), site()) -> no_return().
+undeclared(Error, #{errors := Errors} = Site) ->
+    Expected =
+        case [hird_shape:display(Shape) || {_, Shape} <- Errors] of
+            [] -> <<"no error">>;
+            Types -> iolist_to_binary(lists:join(" or ", Types))
+        end,
+    crash(handler_error, #{expected => Expected, found => Error, path => []}, Site).
+
+-spec crash(atom(), hird_wire:mismatch(), site()) -> no_return().
+crash(Kind, Mismatch, #{tool := {_, Function}, at := At} = Site) ->
+    hird_error:crash({Kind, Function, Mismatch}, At, #{site => Site}).
