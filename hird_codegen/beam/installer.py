@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import asyncio
 import importlib.util
+import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Final
 
@@ -52,7 +54,6 @@ def install_erlang(env: Mapping[str, str], channel: str, report: Report) -> Erla
         try:
             return find_managed(env) or _install_alone(env, channel, report)
         finally:
-            _remove_leftovers(link)
             lock.release()
     except OSError as error:
         raise InstallError(f"cannot install into {link.parent}: {error}") from error
@@ -61,16 +62,32 @@ def install_erlang(env: Mapping[str, str], channel: str, report: Report) -> Erla
 def _install_alone(env: Mapping[str, str], channel: str, report: Report) -> Erlang:
     link = managed_link(env)
     link.unlink(missing_ok=True)
-    _remove_leftovers(link)
-    prefix = Path(tempfile.mkdtemp(prefix=_ATTEMPT_PREFIX, dir=link.parent))
-    downloads = Path(tempfile.mkdtemp(prefix=_ATTEMPT_PREFIX, dir=link.parent))
-    asyncio.run(_fetch(channel, prefix, downloads, report))
-    _require_boot(prefix / "bin" / "erl", env)
-    prefix.chmod(0o755)
+    for leftover in link.parent.glob(f"{_ATTEMPT_PREFIX}*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    with _attempt(link.parent) as prefix:
+        downloads = prefix / ".downloads"
+        asyncio.run(_fetch(channel, prefix, downloads, report))
+        shutil.rmtree(downloads)
+        _require_boot(prefix / "bin" / "erl", env)
+        prefix.chmod(0o755)
     link.symlink_to(prefix.name)
     installed = find_managed(env)
     assert installed is not None
     return installed
+
+
+@contextmanager
+def _attempt(parent: Path) -> Iterator[Path]:
+    """A new folder that is removed unless the block completes, even if this process is killed."""
+    folder = tempfile.mkdtemp(prefix=_ATTEMPT_PREFIX, dir=parent)
+    with subprocess.Popen(
+        ["/bin/sh", "-c", 'read -r keep || rm -rf -- "$0"', folder],
+        env={"PATH": os.defpath},
+        stdin=subprocess.PIPE,
+        start_new_session=True,  # out of the reach of Ctrl-C
+    ) as janitor:
+        yield Path(folder)
+        janitor.communicate(b"keep\n")
 
 
 async def _fetch(channel: str, prefix: Path, downloads: Path, report: Report) -> None:
@@ -95,7 +112,8 @@ async def _fetch(channel: str, prefix: Path, downloads: Path, report: Report) ->
             execute_link_scripts=False,
             show_progress=False,
             client=client,
-            reporter=DownloadMeter(records, report),
+            # mypy takes the callbacks that do nothing by default for abstract ones.
+            reporter=DownloadMeter(records, report),  # type: ignore[abstract]
         )
     except exceptions.SolverError as error:
         raise InstallError(
@@ -127,9 +145,3 @@ def _require_boot(erl: Path, env: Mapping[str, str]) -> None:
             f"the Erlang that was fetched does not start here: {str(reason).strip()}\n"
             "Install Erlang/OTP from your system's packages instead."
         ) from error
-
-
-def _remove_leftovers(link: Path) -> None:
-    for folder in link.parent.glob(f"{_ATTEMPT_PREFIX}*"):
-        if folder.resolve() != link.resolve():
-            shutil.rmtree(folder, ignore_errors=True)

@@ -53,3 +53,12 @@ def test_an_input_can_become_durable_after_it_was_read(db):
     assert total(db) == 5
     text.set(db, "program", "")
     assert total(db) == 3
+
+
+def test_a_durable_input_that_holds_the_default_outlives_a_collection():
+    db = Database()
+    text.set(db, "library", "", Durability.HIGH)
+    assert total(db) == 0
+    db.collect()
+    text.set(db, "library", "abc")
+    assert total(db) == 3

@@ -74,6 +74,20 @@ def test_a_firewall_sees_a_change_in_one_of_its_own_rank(db):
     assert header_length(db) == 5
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_chain_within_one_rank_is_fresh_whichever_end_settles_first(db, order):
+    other = Input("other", "")
+
+    @firewall(1)
+    def both(db):
+        return other.get(db, None), header_length(db)
+
+    assert both(db) == ("", 2)
+    for table, value in [(text, "long = 1"), (other, "new")][::order]:
+        table.set(db, None, value)
+    assert both(db) == ("new", 5)
+
+
 def test_reading_a_low_rank_leaves_the_higher_ones_for_later(db):
     text.set(db, None, "g = 1")
     with db.trace() as ran:

@@ -69,7 +69,7 @@ def formulas(node):
     allowed = list(product(range(node[0] + 1), range(WIDTH)))
     earlier = [other for other in allowed if other < node]
     operand = st.sampled_from(earlier[::-1] * 3 + earlier[-4:] * 6 + allowed)
-    return st.builds(Formula, operand, operand, operand, st.sampled_from([None] * 9 + [0, 1, 2]))
+    return st.builds(Formula, operand, operand, operand, st.sampled_from([None] * 30 + [0, 1, 2]))
 
 
 nodes = st.sampled_from(NODES[::-1])
@@ -99,6 +99,13 @@ class Histories(RuleBasedStateMachine):
     @rule(index=st.integers(0, WIDTH - 1), value=st.integers(0, 2), durability=durabilities)
     def edit_cell(self, index, value, durability):
         self.set(cell, index, value, durability)
+
+    @rule(edits=st.lists(st.tuples(*[st.integers(0, 2)] * WIDTH), min_size=3, max_size=6))
+    def edit_every_cell_and_read(self, edits):
+        for values in edits:
+            for index, value in enumerate(values):
+                self.edit_cell(index, value, Durability.LOW)
+            self.read_all(NODES[::-1])
 
     @rule(rewiring=rewirings, durability=durabilities)
     def rewire(self, rewiring, durability):
@@ -139,4 +146,4 @@ class Histories(RuleBasedStateMachine):
 
 
 TestHistories = Histories.TestCase
-TestHistories.settings = settings(max_examples=120, stateful_step_count=40)
+TestHistories.settings = settings(max_examples=100, stateful_step_count=40)

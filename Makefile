@@ -1,0 +1,52 @@
+# Each target sets up all that it needs, without root, and skips what is already there.
+
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
+ERL_DIR := $(BIN)/python -c 'import os; from hird_codegen.beam.toolchain import find_erlang; \
+	print(find_erlang(os.environ).erl.parent)'
+TESTS ?=
+
+.PHONY: demo test pytest lint erlang bench lock
+
+demo: erlang
+	$(BIN)/hird run demo/agent_planner.hird
+
+test: lint pytest
+
+pytest: $(VENV)/.dev erlang
+	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest -n 2 --dist worksteal $(TESTS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/mypy bench
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.hird
+	$(BIN)/python bench/cold_check.py
+
+erlang: $(VENV)/.hird
+	@$(BIN)/hird toolchain status >/dev/null 2>&1 || { \
+		echo "No usable Erlang was found: fetching one into your data folder."; \
+		$(INSTALL) py-rattler && $(BIN)/hird toolchain install && $(BIN)/hird toolchain status; }
+
+lock: $(VENV)/.hird
+	$(INSTALL) uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make lock' -o requirements.lock
+
+$(VENV)/.hird: pyproject.toml setup.py requirements.lock
+	@test -n "$(PYTHON)" || { echo "Hirð needs Python 3.11 or later; name one with PYTHON=." >&2; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(INSTALL) pip setuptools
+	$(INSTALL) --no-build-isolation -e .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.hird
+	$(INSTALL) -r requirements.lock
+	@touch $@

@@ -1,0 +1,97 @@
+"""`hird toolchain install` and `hird toolchain status`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Final
+
+from hird_codegen.beam.toolchain import Erlang, ErlangNotFoundError, find_erlang, find_managed
+from hird_service.cli.request import Request
+from hird_service.errors import CommandError
+
+_BAR_CELLS: Final = 24
+_MEGABYTE: Final = 1_000_000
+_ERASE_LINE: Final = "\r\x1b[K"
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    fetch = "fetch Erlang/OTP into your data folder, without root"
+    install = actions.add_parser("install", help=fetch, description=fetch)
+    install.add_argument(
+        "--channel",
+        default="conda-forge",
+        metavar="URL",
+        help="a mirror of the conda channel to fetch from (default: %(default)s)",
+    )
+    show = "show which Erlang is used, and why; the exit status is 1 if there is none"
+    actions.add_parser("status", help=show, description=show)
+    parser.epilog = "hird uses $HIRD_ERL, else `erl` on PATH, else the copy that `install` makes."
+
+
+def run(args: Namespace, request: Request) -> int:
+    try:
+        if args.action == "install":
+            _install(args.channel, request)
+        else:
+            _show_status(request)
+    except ErlangNotFoundError as error:
+        raise CommandError(str(error)) from error
+    return 0
+
+
+def _show_status(request: Request) -> None:
+    used, managed = find_erlang(request.env), find_managed(request.env)
+    request.out(f"{_describe(used)} ({used.source})\n")
+    if managed is not None and managed.identity != used.identity:
+        request.out(f"not used: {_describe(managed)} ({managed.source})\n")
+
+
+def _install(channel: str, request: Request) -> None:
+    from hird_codegen.beam.installer import InstallError, install_erlang
+
+    progress = _Progress(request)
+    was_there = find_managed(request.env) is not None
+    try:
+        managed = install_erlang(request.env, channel, progress.show)
+    except InstallError as error:
+        raise CommandError(str(error)) from error
+    finally:
+        progress.erase()
+    request.out(f"{'already installed' if was_there else 'installed'}: {_describe(managed)}\n")
+    try:
+        used = find_erlang(request.env)
+    except ErlangNotFoundError:
+        used = None
+    if used is None or used.identity != managed.identity:
+        request.err(
+            f"note: another `erl` comes first; to use this one, set HIRD_ERL={managed.erl}\n"
+        )
+
+
+def _describe(erlang: Erlang) -> str:
+    return f"Erlang/OTP {erlang.version or '(version unknown)'} at {erlang.erl}"
+
+
+class _Progress:
+    """One line a step and, on a terminal, a bar under it. Ctrl-C leaves nothing to restore."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._step = ""
+        self._bar = ""
+
+    def show(self, step: str, fetched: int, total: int | None) -> None:
+        if step != self._step:
+            self._step = step
+            self.erase()
+            self._request.err(f"{step}\n")
+        if total and self._request.terminal:
+            cells = "━" * (_BAR_CELLS * min(fetched, total) // total)
+            bar = f"{cells:·<{_BAR_CELLS}} {fetched // _MEGABYTE}/{total // _MEGABYTE} MB"
+            if bar != self._bar:
+                self._bar = bar
+                self._request.err(_ERASE_LINE + bar)
+
+    def erase(self) -> None:
+        if self._bar:
+            self._bar = ""
+            self._request.err(_ERASE_LINE)

@@ -1,0 +1,42 @@
+"""Every `hird` block in the manual is a whole module that checks clean."""
+
+import re
+
+import pytest
+
+from hird_codegen.resources import demo_dir
+from tests.support import REPO
+
+PAGES = [REPO / "README.md", REPO / "runtime/README.md", *sorted(REPO.glob("docs/**/*.md"))]
+BLOCK = re.compile(r"^ *```hird\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+
+
+def examples():
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        for block in BLOCK.finditer(text):
+            line = text.count("\n", 0, block.start()) + 1
+            yield pytest.param(block[1], id=f"{page.relative_to(REPO)}:{line}")
+
+
+def file_name(source):
+    declared = re.search(r"^ *module (\w+)", source, re.MULTILINE)
+    return f"{declared[1] if declared else 'Example'}.hird"
+
+
+@pytest.mark.parametrize("source", list(examples()))
+def test_the_example_checks_clean(project, source):
+    project.write(file_name(source), source)
+    assert project.check() == ()
+
+
+def test_the_readme_shows_hello_as_it_is():
+    shown = BLOCK.search(PAGES[0].read_text(encoding="utf-8"))[1]
+    assert shown == (demo_dir() / "hello.hird").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPO)))
+def test_links_within_the_repository_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []

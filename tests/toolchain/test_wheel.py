@@ -1,0 +1,31 @@
+"""A wheel holds all that the compiler needs, and finds it away from the checkout."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+
+from tests.support import REPO
+
+
+def files_in(folder):
+    leftovers = {"__pycache__", "_build"}
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path for path in found if leftovers.isdisjoint(path.parts)}
+
+
+def test_the_wheel_holds_every_package_the_runtime_and_the_demos(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(REPO, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "conformance"))
+    build = "from setuptools import build_meta; build_meta.build_wheel('..')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("hird-*.whl"))) as wheel:
+        wheel.extractall(site)
+
+    for package in REPO.glob("hird_*"):
+        assert files_in(package) <= files_in(site / package.name)
+    ask = "from hird_codegen.resources import *; print(runtime_dir(), demo_dir(), sep='\\n')"
+    found = subprocess.check_output([sys.executable, "-c", ask], cwd=site, text=True).splitlines()
+    for name, folder in zip(("runtime", "demo"), found, strict=True):
+        assert (site / folder).is_relative_to(site)
+        assert files_in(site / folder) == files_in(REPO / name)
