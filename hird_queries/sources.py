@@ -1,0 +1,159 @@
+"""The inputs of the database: which modules make the program, and the text of each declaration."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import takewhile
+from typing import Final
+
+from hird_db import Database, Durability, Input
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import DeclId
+from hird_queries.syntax import lexer
+from hird_queries.syntax.cut import NO_PIECES, Pieces, recut
+from hird_queries.syntax.lines import LineIndex
+
+
+class SourceFile:
+    """One version of a module's text, and where its declarations lie in it."""
+
+    def __init__(self, file_name: str, pieces: Pieces, previous: SourceFile | None = None) -> None:
+        self.file_name = file_name
+        self.text = pieces.text
+        self.pieces = pieces
+        self._indexes: dict[DeclId, int] = (
+            previous._indexes if previous and previous.pieces.ids is pieces.ids else {}
+        )
+
+    @cached_property
+    def lines(self) -> LineIndex:
+        return LineIndex(self.text)
+
+    def offset_of(self, decl: DeclId) -> int:
+        """Return the start of the declaration's first token."""
+        return self.pieces.starts[self._index_of(decl)]
+
+    def end_of(self, decl: DeclId) -> int:
+        """Return the end of the declaration's last token."""
+        return self._end_at(self._index_of(decl))
+
+    def decl_at(self, offset: int) -> DeclId | None:
+        """Return the declaration that holds the offset, or ends at it."""
+        index = bisect_right(self.pieces.starts, offset) - 1
+        return self.pieces.ids[index] if index >= 0 and offset <= self._end_at(index) else None
+
+    def doc_of(self, decl: DeclId) -> str | None:
+        """Return the run of whole-line `//` comments that ends just above the declaration."""
+        index, lines = self._index_of(decl), self.lines
+        start = self.pieces.starts[index]
+        line = lines.line_of(start)
+        while index and self.pieces.starts[index] > lines.line_start(line):
+            if self._end_at(index - 1) <= lines.line_start(line):
+                break
+            index -= 1  # It shares its line with the piece before, so the comments lie further up.
+        gap = self._end_at(index - 1) if index else lexer.text_start(self.text)
+        doc: list[str] = []
+        comments = {
+            lines.line_of(token.start): token.text
+            for token in takewhile(lambda token: token.start < start, lexer.scan(self.text, gap))
+            if token.text.startswith("//")
+        }
+        while (comment := comments.get(line - 1)) is not None:
+            line -= 1
+            if lines.line_text(line).lstrip(lexer.WHITESPACE) != comment:
+                break
+            doc.append(comment[2:].removeprefix(" "))
+        return "\n".join(reversed(doc)) if doc else None
+
+    def _end_at(self, index: int) -> int:
+        return self.pieces.starts[index] + self.pieces.lengths[index]
+
+    def _index_of(self, decl: DeclId) -> int:
+        if not self._indexes:
+            self._indexes.update(zip(self.pieces.ids, range(len(self.pieces.ids)), strict=True))
+        return self._indexes[decl]
+
+
+_PROGRAM: Final[Input[None, tuple[str, ...]]] = Input("program_modules", ())
+_DECLS: Final[Input[str, tuple[DeclId, ...] | None]] = Input("module_decls", None)
+_DECL_TEXT: Final[Input[DeclId, str | None]] = Input("decl_text", None)
+_FILE_NAME: Final[Input[str, str]] = Input("file_name", "")
+_PROBLEM: Final[Input[str, Diagnostic | None]] = Input("file_problem", None)
+_SOURCE: Final[Input[str, SourceFile | None]] = Input("source_file", None)
+
+
+def module_name_of(stem: str) -> str:
+    """Return the name of the module in a file: `order_book` gives `OrderBook`."""
+    return "".join(word[:1].upper() + word[1:] for word in re.split("[_-]", stem))
+
+
+def set_program(db: Database, modules: tuple[str, ...]) -> None:
+    _PROGRAM.set(db, None, modules)
+
+
+def set_module(
+    db: Database,
+    module: str,
+    file_name: str,
+    text: str,
+    *,
+    problem: Diagnostic | None = None,
+    durability: Durability = Durability.LOW,
+) -> None:
+    """Add or edit a module, changing only the inputs that differ.
+
+    `text` is as stored, with any byte order mark and CRs. `problem` concerns the file as a whole.
+    """
+    _FILE_NAME.set(db, module, file_name, durability)
+    _PROBLEM.set(db, module, problem, durability)
+    previous = source_file(db, module)
+    if previous and previous.file_name == file_name and previous.text == text:
+        return
+    old = previous.pieces if previous else NO_PIECES
+    pieces, replaced, fresh = recut(module, old, text)
+    for index in fresh:
+        _DECL_TEXT.set(db, pieces.ids[index], pieces.text_at(index), durability)
+    gone = set(old.ids[replaced.start : replaced.stop])
+    for decl in gone.difference(pieces.ids[fresh.start : fresh.stop]):
+        _DECL_TEXT.clear(db, decl)
+    _DECLS.set(db, module, pieces.ids, durability)
+    _SOURCE.set(db, module, SourceFile(file_name, pieces, previous), durability)
+
+
+def remove_module(db: Database, module: str) -> None:
+    for decl in module_decls(db, module) or ():
+        _DECL_TEXT.clear(db, decl)
+    for per_module in (_DECLS, _FILE_NAME, _PROBLEM, _SOURCE):
+        per_module.clear(db, module)
+
+
+def program_modules(db: Database) -> tuple[str, ...]:
+    return _PROGRAM.get(db, None)
+
+
+def module_decls(db: Database, module: str) -> tuple[DeclId, ...] | None:
+    """Return a module's pieces in source order, or None if there is no such module.
+
+    Only adding, removing, renaming or reordering a declaration changes this.
+    """
+    return _DECLS.get(db, module)
+
+
+def decl_text(db: Database, decl: DeclId) -> str | None:
+    """Return a piece from its first token to its last, or None if it is gone."""
+    return _DECL_TEXT.get(db, decl)
+
+
+def file_name(db: Database, module: str) -> str:
+    return _FILE_NAME.get(db, module)
+
+
+def file_problem(db: Database, module: str) -> Diagnostic | None:
+    return _PROBLEM.get(db, module)
+
+
+def source_file(db: Database, module: str) -> SourceFile | None:
+    """Return the whole file. It changes on every edit, so read it only to place a result."""
+    return _SOURCE.get(db, module)

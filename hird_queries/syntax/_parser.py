@@ -1,0 +1,2969 @@
+"""Generated from `grammar.peg` by `python -m hird_queries.syntax.generate`. Do not edit."""
+
+# fmt: off
+# ruff: noqa
+from __future__ import annotations
+
+from typing import Final
+
+from hird_queries.syntax import actions, tree
+from hird_queries.syntax.lexer import Tokens
+from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, TooDeep, Unexpected
+
+_KINDS_0: Final = frozenset(['_', 'alias', 'as', 'clock', 'lower', 'upper'])
+_KINDS_1: Final = frozenset(['.', 'as'])
+_KINDS_2: Final = frozenset(['_', 'alias', 'as', 'clock', 'handle', 'lower', 'upper'])
+_KINDS_3: Final = frozenset(['handle', 'if', 'install', 'let'])
+_KINDS_4: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', ';', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '∧', '∨'])
+_KINDS_5: Final = frozenset(['(', '.', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_6: Final = frozenset(['[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_7: Final = frozenset(['%', '*', '/'])
+_KINDS_8: Final = frozenset(['+', '-'])
+_KINDS_9: Final = frozenset(['!=', '<', '<=', '==', '>', '>='])
+_KINDS_10: Final = frozenset(['(', '_', 'alias', 'as', 'clock', 'lower', 'upper', '{'])
+_KINDS_11: Final = frozenset(['reply', 'send'])
+_KINDS_12: Final = frozenset(['self', 'stand'])
+_KINDS_13: Final = frozenset(['crash', 'panic'])
+_KINDS_14: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'supervise', 'upper', '{', 'λ'])
+_KINDS_15: Final = frozenset(['_', 'alias', 'as', 'clock', 'dotted', 'lower', 'upper'])
+_KINDS_16: Final = frozenset(['_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
+_KINDS_17: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '∧', '∨'])
+_KINDS_18: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_19: Final = frozenset(['%', '(', '*', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_20: Final = frozenset(['%', '(', '*', '+', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_21: Final = frozenset(['%', '(', '*', '+', '++', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_22: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_23: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '∧'])
+_KINDS_24: Final = frozenset(['alias', 'as', 'clock', 'lower'])
+_KINDS_25: Final = frozenset(['float', 'int', 'string'])
+_KINDS_26: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'supervise', 'upper', '{', 'λ'])
+_KINDS_27: Final = frozenset(['..', '_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
+_KINDS_28: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+
+
+def parse_piece(tokens: Tokens, at: int, depth: int) -> tree.Decl:
+    kinds = tokens.kinds
+    v1 = parse_declaration(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == 'end':
+        raise Unexpected(at, ('end',))
+    at += 1
+    tokens.at = at
+    return v1
+
+
+def parse_module_piece(tokens: Tokens, at: int, depth: int) -> tree.ModuleLine:
+    kinds = tokens.kinds
+    v1 = parse_module_line(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == 'end':
+        raise Unexpected(at, ('end',))
+    at += 1
+    tokens.at = at
+    return v1
+
+
+def parse_declaration(tokens: Tokens, at: int, depth: int) -> tree.Decl:
+    kinds = tokens.kinds
+    v1: tree.Decl
+    kind = kinds[at]
+    if kind == 'pub':
+        v2 = parse_public(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind == 'use':
+        v3 = parse_use(tokens, at, depth)
+        at = tokens.at
+        v1 = v3
+    elif kind == 'extern' and kinds[at + 1] == 'module':
+        v4 = parse_extern_module(tokens, at, depth)
+        at = tokens.at
+        v1 = v4
+    elif kind == 'fn':
+        v5 = parse_function(tokens, at, depth)
+        at = tokens.at
+        v1 = v5
+    elif kind == 'type' and kinds[at + 1] == 'alias':
+        v6 = parse_alias(tokens, at, depth)
+        at = tokens.at
+        v1 = v6
+    elif kind == 'type':
+        v7 = parse_data_type(tokens, at, depth)
+        at = tokens.at
+        v1 = v7
+    elif kind == 'effect':
+        v8 = parse_effect(tokens, at, depth)
+        at = tokens.at
+        v1 = v8
+    elif kind == 'tool':
+        v9 = parse_tool(tokens, at, depth)
+        at = tokens.at
+        v1 = v9
+    elif kind == 'extern':
+        v10 = parse_extern(tokens, at, depth)
+        at = tokens.at
+        v1 = v10
+    elif kind == 'actor':
+        v11 = parse_actor(tokens, at, depth)
+        at = tokens.at
+        v1 = v11
+    elif kind == 'supervisor':
+        v12 = parse_supervisor(tokens, at, depth)
+        at = tokens.at
+        v1 = v12
+    else:
+        raise Unexpected(at, ('declaration',))
+    tokens.at = at
+    return v1
+
+
+def parse_module_line(tokens: Tokens, at: int, depth: int) -> tree.ModuleLine:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'module':
+        raise Unexpected(at, ('module',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = tree.ModuleLine(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_public(tokens: Tokens, at: int, depth: int) -> tree.NamedDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'pub':
+        raise Unexpected(at, ('pub',))
+    at += 1
+    if kinds[at] == 'opaque' and kinds[at + 1] == 'type' and kinds[at + 2] == 'alias':
+        raise Forbidden(at, 'opaque_alias')
+    if kinds[at] == 'extern' and kinds[at + 1] == 'module':
+        raise Forbidden(at, 'public_binding')
+    v2 = parse_exported(tokens, at, depth)
+    at = tokens.at
+    v3 = actions.public(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_use(tokens: Tokens, at: int, depth: int) -> tree.UseDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'use':
+        raise Unexpected(at, ('use',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: list[tree.Name] = []
+    while kinds[at] == '.' and not (kinds[at] == '.' and kinds[at + 1] == '{'):
+        at += 1
+        if not kinds[at] in _KINDS_0:
+            raise Unexpected(at, ('name',))
+        v4 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v3.append(v4)
+    v5: tree.Name | tuple[tree.Name, ...] | None
+    v5 = None
+    if kinds[at] in _KINDS_1:
+        v6: tree.Name | tuple[tree.Name, ...]
+        kind = kinds[at]
+        if kind == 'as':
+            v7 = parse_use_alias(tokens, at, depth)
+            at = tokens.at
+            v6 = v7
+        elif kind == '.':
+            v8 = parse_use_members(tokens, at, depth)
+            at = tokens.at
+            v6 = v8
+        else:
+            raise Unexpected(at, ('as', '.'))
+        v5 = v6
+    v9 = actions.use(v1, tokens.ends[at - 1], v2, tuple(v3), v5)
+    tokens.at = at
+    return v9
+
+
+def parse_extern_module(tokens: Tokens, at: int, depth: int) -> tree.ExternModuleDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'extern':
+        raise Unexpected(at, ('extern',))
+    at += 1
+    if not kinds[at] == 'module':
+        raise Unexpected(at, ('module',))
+    at += 1
+    if not kinds[at] == 'string':
+        raise Unexpected(at, ('string',))
+    v2 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = tree.ExternModuleDecl(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_function(tokens: Tokens, at: int, depth: int) -> tree.FnDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'fn':
+        raise Unexpected(at, ('fn',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_signature(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v4 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v5 = actions.function(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v5
+
+
+def parse_alias(tokens: Tokens, at: int, depth: int) -> tree.AliasDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'type':
+        raise Unexpected(at, ('type',))
+    at += 1
+    if not kinds[at] == 'alias':
+        raise Unexpected(at, ('alias',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.Name, ...] | None
+    v3 = None
+    if kinds[at] == '<':
+        v4 = parse_type_params(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v5 = parse_type(tokens, at, depth)
+    at = tokens.at
+    v6 = actions.alias(v1, tokens.ends[at - 1], v2, v3, v5)
+    tokens.at = at
+    return v6
+
+
+def parse_data_type(tokens: Tokens, at: int, depth: int) -> tree.TypeDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'type':
+        raise Unexpected(at, ('type',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.Name, ...] | None
+    v3 = None
+    if kinds[at] == '<':
+        v4 = parse_type_params(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v5 = parse_ctors(tokens, at, depth)
+    at = tokens.at
+    v6 = actions.data_type(v1, tokens.ends[at - 1], v2, v3, v5)
+    tokens.at = at
+    return v6
+
+
+def parse_effect(tokens: Tokens, at: int, depth: int) -> tree.EffectDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'effect':
+        raise Unexpected(at, ('effect',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.Name, ...] | None
+    v3 = None
+    if kinds[at] == '<':
+        v4 = parse_type_params(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    v5 = actions.effect(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v5
+
+
+def parse_tool(tokens: Tokens, at: int, depth: int) -> tree.ToolDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'tool':
+        raise Unexpected(at, ('tool',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.Name, ...] | None
+    v3 = None
+    if kinds[at] == '<':
+        v4 = parse_type_params(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    v5 = parse_type_app(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == '→':
+        raise Unexpected(at, ('→',))
+    at += 1
+    v6 = parse_type(tokens, at, depth)
+    at = tokens.at
+    v7: tree.RowExpr | None
+    v7 = None
+    if kinds[at] == '!':
+        v8 = parse_row(tokens, at, depth)
+        at = tokens.at
+        v7 = v8
+    v9 = actions.tool(v1, tokens.ends[at - 1], v2, v3, v5, v6, v7)
+    tokens.at = at
+    return v9
+
+
+def parse_extern(tokens: Tokens, at: int, depth: int) -> tree.ExternDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'extern':
+        raise Unexpected(at, ('extern',))
+    at += 1
+    if not kinds[at] == 'fn':
+        raise Unexpected(at, ('fn',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_signature(tokens, at, depth)
+    at = tokens.at
+    v4: actions.Binding | None
+    v4 = None
+    if kinds[at] == '=':
+        v5 = parse_binding(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    v6 = actions.extern(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v6
+
+
+def parse_actor(tokens: Tokens, at: int, depth: int) -> tree.ActorDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'actor':
+        raise Unexpected(at, ('actor',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v3: list[tree.HandlerMember | tree.FnMember | tree.TypeMember] = []
+    while kinds[at] in _KINDS_2:
+        v4 = parse_member(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v3.append(v4)
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('handle', 'name', '}'))
+    at += 1
+    v5: tree.RowExpr | None
+    v5 = None
+    if kinds[at] == '!':
+        v6 = parse_row(tokens, at, depth)
+        at = tokens.at
+        v5 = v6
+    v7 = actions.actor(v1, tokens.ends[at - 1], v2, tuple(v3), v5)
+    tokens.at = at
+    return v7
+
+
+def parse_supervisor(tokens: Tokens, at: int, depth: int) -> tree.SupervisorDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'supervisor':
+        raise Unexpected(at, ('supervisor',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v3: list[tree.Entry] = []
+    while kinds[at] in _KINDS_0:
+        v4 = parse_setting(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v3.append(v4)
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('name', '}'))
+    at += 1
+    v5 = actions.supervisor(v1, tokens.ends[at - 1], v2, tuple(v3))
+    tokens.at = at
+    return v5
+
+
+def parse_exported(tokens: Tokens, at: int, depth: int) -> tree.NamedDecl:
+    kinds = tokens.kinds
+    v1: tree.NamedDecl
+    kind = kinds[at]
+    if kind == 'opaque':
+        v2 = parse_opaque_type(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind == 'fn':
+        v3 = parse_function(tokens, at, depth)
+        at = tokens.at
+        v1 = v3
+    elif kind == 'type' and kinds[at + 1] == 'alias':
+        v4 = parse_alias(tokens, at, depth)
+        at = tokens.at
+        v1 = v4
+    elif kind == 'type':
+        v5 = parse_data_type(tokens, at, depth)
+        at = tokens.at
+        v1 = v5
+    elif kind == 'effect':
+        v6 = parse_effect(tokens, at, depth)
+        at = tokens.at
+        v1 = v6
+    elif kind == 'tool':
+        v7 = parse_tool(tokens, at, depth)
+        at = tokens.at
+        v1 = v7
+    elif kind == 'extern':
+        v8 = parse_extern(tokens, at, depth)
+        at = tokens.at
+        v1 = v8
+    elif kind == 'actor':
+        v9 = parse_actor(tokens, at, depth)
+        at = tokens.at
+        v1 = v9
+    elif kind == 'supervisor':
+        v10 = parse_supervisor(tokens, at, depth)
+        at = tokens.at
+        v1 = v10
+    else:
+        raise Unexpected(at, ('declaration',))
+    tokens.at = at
+    return v1
+
+
+def parse_use_alias(tokens: Tokens, at: int, depth: int) -> tree.Name:
+    kinds = tokens.kinds
+    if not kinds[at] == 'as':
+        raise Unexpected(at, ('as',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v1 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    tokens.at = at
+    return v1
+
+
+def parse_use_members(tokens: Tokens, at: int, depth: int) -> tuple[tree.Name, ...]:
+    kinds = tokens.kinds
+    if not kinds[at] == '.':
+        raise Unexpected(at, ('.',))
+    at += 1
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v1: list[tree.Name] = []
+    while kinds[at] in _KINDS_0:
+        v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v1.append(v2)
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('name', '}'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_signature(tokens: Tokens, at: int, depth: int) -> tree.Signature:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2 = parse_params(tokens, at, depth)
+    at = tokens.at
+    v3: tree.TypeExpr | None
+    v3 = None
+    if kinds[at] == '→':
+        at += 1
+        v4 = parse_type(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    v5: tree.RowExpr | None
+    v5 = None
+    if kinds[at] == '!':
+        v6 = parse_row(tokens, at, depth)
+        at = tokens.at
+        v5 = v6
+    v7 = tree.Signature(v1, tokens.ends[at - 1], v2, v3, v5)
+    tokens.at = at
+    return v7
+
+
+def parse_expr(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1: tree.Expr
+    kind = kinds[at]
+    if kind in _KINDS_3:
+        v2 = parse_chain(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    else:
+        v4: tree.Expr
+        v3 = at
+        v5 = parse_operand(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+        if kinds[at] in _KINDS_4:
+            if kinds[at] in _KINDS_5:
+                v6: list[tree.Call | tree.Name] = []
+                while kinds[at] in _KINDS_5:
+                    v7: tree.Call | tree.Name
+                    kind = kinds[at]
+                    if kind == '(':
+                        v8 = parse_call(tokens, at, depth)
+                        at = tokens.at
+                        v7 = v8
+                    elif kind == '.':
+                        v9 = parse_field(tokens, at, depth)
+                        at = tokens.at
+                        v7 = v9
+                    elif kind in _KINDS_6:
+                        v10 = parse_juxtaposed(tokens, at, depth)
+                        at = tokens.at
+                        v7 = v10
+                    else:
+                        raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                    v6.append(v7)
+                v4 = tree.Postfix(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v6))
+            if kinds[at] in _KINDS_7:
+                v11: list[actions.Operand] = []
+                while kinds[at] in _KINDS_7:
+                    v12 = parse_factor(tokens, at, depth)
+                    at = tokens.at
+                    v11.append(v12)
+                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v11))
+            if kinds[at] in _KINDS_8:
+                v13: list[actions.Operand] = []
+                while kinds[at] in _KINDS_8:
+                    v14 = parse_term(tokens, at, depth)
+                    at = tokens.at
+                    v13.append(v14)
+                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v13))
+            if kinds[at] == '++':
+                v15: list[actions.Operand] = []
+                while kinds[at] == '++':
+                    v16 = parse_appended(tokens, at, depth)
+                    at = tokens.at
+                    v15.append(v16)
+                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v15))
+            if kinds[at] in _KINDS_9:
+                v17: list[actions.Operand] = []
+                while kinds[at] in _KINDS_9:
+                    v18 = parse_compared(tokens, at, depth)
+                    at = tokens.at
+                    v17.append(v18)
+                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v17))
+            if kinds[at] == '∧':
+                v19: list[actions.Operand] = []
+                while kinds[at] == '∧':
+                    v20 = parse_and_operand(tokens, at, depth)
+                    at = tokens.at
+                    v19.append(v20)
+                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v19))
+            if kinds[at] == '∨':
+                v21: list[actions.Operand] = []
+                while kinds[at] == '∨':
+                    v22 = parse_or_operand(tokens, at, depth)
+                    at = tokens.at
+                    v21.append(v22)
+                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v21))
+            if kinds[at] == ';':
+                v23: list[actions.Sequel] = []
+                while kinds[at] == ';':
+                    v24 = parse_sequel(tokens, at, depth)
+                    at = tokens.at
+                    v23.append(v24)
+                v4 = actions.sequence(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v23))
+        v1 = v4
+    tokens.at = at
+    return v1
+
+
+def parse_type_params(tokens: Tokens, at: int, depth: int) -> tuple[tree.Name, ...]:
+    kinds = tokens.kinds
+    if not kinds[at] == '<':
+        raise Unexpected(at, ('<',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v1: list[tree.Name] = []
+    while kinds[at] in _KINDS_0:
+        v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '>':
+            pass
+        else:
+            raise Unexpected(at, (',', '>'))
+        v1.append(v2)
+    if not kinds[at] == '>':
+        raise Unexpected(at, ('name', '>'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_type(tokens: Tokens, at: int, depth: int) -> tree.TypeExpr:
+    kinds = tokens.kinds
+    v2: tree.TypeExpr
+    v1 = at
+    v3 = parse_type_app(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] == '→':
+        if kinds[at] == '→':
+            v4: list[actions.Arrow] = []
+            while kinds[at] == '→':
+                v5 = parse_arrow(tokens, at, depth)
+                at = tokens.at
+                v4.append(v5)
+            v2 = actions.arrow_chain(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+    tokens.at = at
+    return v2
+
+
+def parse_ctors(tokens: Tokens, at: int, depth: int) -> actions.Ctors:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if kinds[at] == '|':
+        at += 1
+    v2 = parse_ctor(tokens, at, depth)
+    at = tokens.at
+    v3: list[tree.Ctor] = []
+    while kinds[at] == '|':
+        at += 1
+        v4 = parse_ctor(tokens, at, depth)
+        at = tokens.at
+        v3.append(v4)
+    v5 = actions.ctors(v1, tokens.ends[at - 1], v2, tuple(v3))
+    tokens.at = at
+    return v5
+
+
+def parse_type_app(tokens: Tokens, at: int, depth: int) -> tree.TypeExpr:
+    kinds = tokens.kinds
+    v1: tree.TypeExpr
+    kind = kinds[at]
+    if kind in _KINDS_0 and kinds[at + 1] == '.':
+        v2 = parse_qualified_type(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind in _KINDS_0:
+        v3 = parse_type_name(tokens, at, depth)
+        at = tokens.at
+        v1 = v3
+    elif kind == '(':
+        v4 = parse_type_parens(tokens, at, depth)
+        at = tokens.at
+        v1 = v4
+    elif kind == '{':
+        v5 = parse_type_record(tokens, at, depth)
+        at = tokens.at
+        v1 = v5
+    else:
+        raise Unexpected(at, ('type expression',))
+    tokens.at = at
+    return v1
+
+
+def parse_row(tokens: Tokens, at: int, depth: int) -> tree.RowExpr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '!':
+        raise Unexpected(at, ('!',))
+    at += 1
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v2: list[tree.TypeExpr] = []
+    while kinds[at] in _KINDS_10:
+        v3 = parse_type(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v2.append(v3)
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('type expression', '}'))
+    at += 1
+    v4 = tree.RowExpr(v1, tokens.ends[at - 1], tuple(v2))
+    tokens.at = at
+    return v4
+
+
+def parse_binding(tokens: Tokens, at: int, depth: int) -> actions.Binding:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    if not kinds[at] == 'string':
+        raise Unexpected(at, ('string',))
+    v2 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    if not kinds[at] == 'string':
+        raise Unexpected(at, ('string',))
+    v3 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v4 = actions.binding(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_member(tokens: Tokens, at: int, depth: int) -> tree.HandlerMember | tree.FnMember | tree.TypeMember:
+    kinds = tokens.kinds
+    v1: tree.HandlerMember | tree.FnMember | tree.TypeMember
+    kind = kinds[at]
+    if kind == 'handle':
+        v2 = parse_handler_member(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind in _KINDS_0 and kinds[at + 1] == ':' and kinds[at + 2] == 'fn':
+        v3 = parse_fn_member(tokens, at, depth)
+        at = tokens.at
+        v1 = v3
+    elif kind in _KINDS_0:
+        v4 = parse_type_member(tokens, at, depth)
+        at = tokens.at
+        v1 = v4
+    else:
+        raise Unexpected(at, ('handle', 'name'))
+    tokens.at = at
+    return v1
+
+
+def parse_setting(tokens: Tokens, at: int, depth: int) -> tree.Entry:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.Entry(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_opaque_type(tokens: Tokens, at: int, depth: int) -> tree.TypeDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'opaque':
+        raise Unexpected(at, ('opaque',))
+    at += 1
+    v2 = parse_data_type(tokens, at, depth)
+    at = tokens.at
+    v3 = actions.opaque_type(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_params(tokens: Tokens, at: int, depth: int) -> tuple[tree.TypedName, ...]:
+    kinds = tokens.kinds
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v1: list[tree.TypedName] = []
+    while kinds[at] in _KINDS_0:
+        v2 = parse_param(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ')':
+            pass
+        else:
+            raise Unexpected(at, (',', ')'))
+        v1.append(v2)
+    if not kinds[at] == ')':
+        raise Unexpected(at, ('name', ')'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_chain(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_3:
+        raise Unexpected(at, ('let', 'if', 'handle', 'install'))
+    v2: list[tree.Step] = []
+    while kinds[at] in _KINDS_3:
+        v3: tree.Step
+        kind = kinds[at]
+        if kind == 'let':
+            v4 = parse_let_step(tokens, at, depth)
+            at = tokens.at
+            v3 = v4
+        elif kind == 'if':
+            v5 = parse_if_step(tokens, at, depth)
+            at = tokens.at
+            v3 = v5
+        elif kind == 'handle':
+            v6 = parse_handle_step(tokens, at, depth)
+            at = tokens.at
+            v3 = v6
+        elif kind == 'install':
+            v7 = parse_install_step(tokens, at, depth)
+            at = tokens.at
+            v3 = v7
+        else:
+            raise Unexpected(at, ('let', 'if', 'handle', 'install'))
+        v2.append(v3)
+    v8 = parse_disjunction(tokens, at, depth)
+    at = tokens.at
+    v9: list[actions.Sequel] = []
+    while kinds[at] == ';':
+        v10 = parse_sequel(tokens, at, depth)
+        at = tokens.at
+        v9.append(v10)
+    v11 = actions.chain(v1, tokens.ends[at - 1], tuple(v2), v8, tuple(v9))
+    tokens.at = at
+    return v11
+
+
+def parse_operand(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1: tree.Expr
+    kind = kinds[at]
+    if kind == 'clock' and kinds[at + 1] == '(' and kinds[at + 2] == ')':
+        v2 = parse_clock(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind in _KINDS_0:
+        v3 = tree.Var(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v3
+    elif kind == 'int':
+        v4 = tree.IntLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v4
+    elif kind == 'string':
+        v5 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v5
+    elif kind == '[':
+        v6 = parse_list(tokens, at, depth)
+        at = tokens.at
+        v1 = v6
+    elif kind == 'float':
+        v7 = tree.FloatLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v7
+    elif kind == '(':
+        v8 = parse_parens(tokens, at, depth)
+        at = tokens.at
+        v1 = v8
+    elif kind == 'match':
+        v9 = parse_match(tokens, at, depth)
+        at = tokens.at
+        v1 = v9
+    elif kind == '{':
+        v10 = parse_record(tokens, at, depth)
+        at = tokens.at
+        v1 = v10
+    elif kind == 'λ':
+        v11 = parse_lambda(tokens, at, depth)
+        at = tokens.at
+        v1 = v11
+    elif kind == '-':
+        v12 = parse_negate(tokens, at, depth)
+        at = tokens.at
+        v1 = v12
+    elif kind in _KINDS_3:
+        v13 = parse_inner_chain(tokens, at, depth)
+        at = tokens.at
+        v1 = v13
+    elif kind in _KINDS_11:
+        v14 = parse_message_form(tokens, at, depth)
+        at = tokens.at
+        v1 = v14
+    elif kind == 'request':
+        v15 = parse_request(tokens, at, depth)
+        at = tokens.at
+        v1 = v15
+    elif kind in _KINDS_12:
+        v16 = parse_bare_form(tokens, at, depth)
+        at = tokens.at
+        v1 = v16
+    elif kind in _KINDS_13:
+        v17 = parse_crash(tokens, at, depth)
+        at = tokens.at
+        v1 = v17
+    elif kind == 'spawn':
+        v18 = parse_spawn(tokens, at, depth)
+        at = tokens.at
+        v1 = v18
+    elif kind == 'supervise':
+        v19 = parse_supervise(tokens, at, depth)
+        at = tokens.at
+        v1 = v19
+    elif kind == 'child':
+        v20 = parse_child(tokens, at, depth)
+        at = tokens.at
+        v1 = v20
+    elif kind == 'schedule':
+        v21 = parse_schedule(tokens, at, depth)
+        at = tokens.at
+        v1 = v21
+    else:
+        raise Unexpected(at, ('expression',))
+    tokens.at = at
+    return v1
+
+
+def parse_call(tokens: Tokens, at: int, depth: int) -> tree.Call:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v2: list[tree.Expr] = []
+    while kinds[at] in _KINDS_14:
+        v3 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ')':
+            pass
+        else:
+            raise Unexpected(at, (',', ')'))
+        v2.append(v3)
+    if not kinds[at] == ')':
+        raise Unexpected(at, ('expression', ')'))
+    at += 1
+    v4 = tree.Call(v1, tokens.ends[at - 1], tuple(v2))
+    tokens.at = at
+    return v4
+
+
+def parse_field(tokens: Tokens, at: int, depth: int) -> tree.Name:
+    kinds = tokens.kinds
+    if not kinds[at] == '.':
+        raise Unexpected(at, ('.',))
+    at += 1
+    if not kinds[at] in _KINDS_15:
+        raise Unexpected(at, ('label',))
+    v1 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    tokens.at = at
+    return v1
+
+
+def parse_juxtaposed(tokens: Tokens, at: int, depth: int) -> tree.Call:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2 = parse_atom(tokens, at, depth)
+    at = tokens.at
+    v3 = parse_fields(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.juxtaposed(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_factor(tokens: Tokens, at: int, depth: int) -> actions.Operand:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_7:
+        raise Unexpected(at, ('*', '/', '%'))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_postfix(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.operand(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_term(tokens: Tokens, at: int, depth: int) -> actions.Operand:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_8:
+        raise Unexpected(at, ('+', '-'))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_product(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.operand(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_appended(tokens: Tokens, at: int, depth: int) -> actions.Operand:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '++':
+        raise Unexpected(at, ('++',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_addition(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.operand(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_compared(tokens: Tokens, at: int, depth: int) -> actions.Operand:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_9:
+        raise Unexpected(at, ('==', '!=', '<', '<=', '>', '>='))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_concatenation(tokens, at, depth)
+    at = tokens.at
+    if kinds[at] in _KINDS_9:
+        raise Forbidden(at, 'compare_op')
+    v4 = actions.operand(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_and_operand(tokens: Tokens, at: int, depth: int) -> actions.Operand:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '∧':
+        raise Unexpected(at, ('∧',))
+    v2 = actions.logical_op(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_comparison(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.operand(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_or_operand(tokens: Tokens, at: int, depth: int) -> actions.Operand:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '∨':
+        raise Unexpected(at, ('∨',))
+    v2 = actions.logical_op(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_conjunction(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.operand(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_sequel(tokens: Tokens, at: int, depth: int) -> actions.Sequel:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == ';':
+        raise Unexpected(at, (';',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: list[tree.Step] = []
+    while kinds[at] in _KINDS_3:
+        v4: tree.Step
+        kind = kinds[at]
+        if kind == 'let':
+            v5 = parse_let_step(tokens, at, depth)
+            at = tokens.at
+            v4 = v5
+        elif kind == 'if':
+            v6 = parse_if_step(tokens, at, depth)
+            at = tokens.at
+            v4 = v6
+        elif kind == 'handle':
+            v7 = parse_handle_step(tokens, at, depth)
+            at = tokens.at
+            v4 = v7
+        elif kind == 'install':
+            v8 = parse_install_step(tokens, at, depth)
+            at = tokens.at
+            v4 = v8
+        else:
+            raise Unexpected(at, ('let', 'if', 'handle', 'install'))
+        v3.append(v4)
+    v9 = parse_disjunction(tokens, at, depth)
+    at = tokens.at
+    v10 = actions.sequel(v1, tokens.ends[at - 1], v2, tuple(v3), v9)
+    tokens.at = at
+    return v10
+
+
+def parse_arrow(tokens: Tokens, at: int, depth: int) -> actions.Arrow:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '→':
+        raise Unexpected(at, ('→',))
+    at += 1
+    v2 = parse_type_app(tokens, at, depth)
+    at = tokens.at
+    v3: tree.RowExpr | None
+    v3 = None
+    if kinds[at] == '!':
+        v4 = parse_row(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    v5 = actions.arrow(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v5
+
+
+def parse_ctor(tokens: Tokens, at: int, depth: int) -> tree.Ctor:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.TypeExpr, ...] | None
+    v3 = None
+    if kinds[at] == '(':
+        at += 1
+        v4: list[tree.TypeExpr] = []
+        while kinds[at] in _KINDS_10:
+            v5 = parse_type(tokens, at, depth)
+            at = tokens.at
+            kind = kinds[at]
+            if kind == ',':
+                at += 1
+            elif kind == ')':
+                pass
+            else:
+                raise Unexpected(at, (',', ')'))
+            v4.append(v5)
+        if not kinds[at] == ')':
+            raise Unexpected(at, ('type expression', ')'))
+        at += 1
+        v3 = tuple(v4)
+    v6 = actions.ctor(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v6
+
+
+def parse_qualified_type(tokens: Tokens, at: int, depth: int) -> tree.TypeExpr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '.':
+        raise Unexpected(at, ('.',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v3 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v4: tuple[tree.TypeExpr, ...] | None
+    v4 = None
+    if kinds[at] == '<':
+        v5 = parse_type_args(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    v6 = actions.qualified_type(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v6
+
+
+def parse_type_name(tokens: Tokens, at: int, depth: int) -> tree.TypeExpr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.TypeExpr, ...] | None
+    v3 = None
+    if kinds[at] == '<':
+        v4 = parse_type_args(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    v5 = actions.type_name(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v5
+
+
+def parse_type_parens(tokens: Tokens, at: int, depth: int) -> tree.TypeExpr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v2: tree.TypeExpr | None
+    kind = kinds[at]
+    if kind in _KINDS_10:
+        v3 = parse_type(tokens, at, depth)
+        at = tokens.at
+        v2 = v3
+    elif kind == ')':
+        v2 = None
+    else:
+        raise Unexpected(at, ('type expression', ')'))
+    v4: None | tuple[tree.TypeExpr, ...]
+    kind = kinds[at]
+    if kind == ')':
+        at += 1
+        v4 = None
+    elif kind == ',':
+        at += 1
+        v5: list[tree.TypeExpr] = []
+        while kinds[at] in _KINDS_10:
+            v6 = parse_type(tokens, at, depth)
+            at = tokens.at
+            kind = kinds[at]
+            if kind == ',':
+                at += 1
+            elif kind == ')':
+                pass
+            else:
+                raise Unexpected(at, (',', ')'))
+            v5.append(v6)
+        if not kinds[at] == ')':
+            raise Unexpected(at, ('type expression', ')'))
+        at += 1
+        v4 = tuple(v5)
+    else:
+        raise Unexpected(at, (')', ','))
+    v7 = actions.type_parens(v1, tokens.ends[at - 1], v2, v4)
+    tokens.at = at
+    return v7
+
+
+def parse_type_record(tokens: Tokens, at: int, depth: int) -> tree.TypeRecord:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v2: list[tree.TypedName] = []
+    while kinds[at] in _KINDS_16:
+        v3 = parse_type_field(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v2.append(v3)
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('label', '}'))
+    at += 1
+    v4 = tree.TypeRecord(v1, tokens.ends[at - 1], tuple(v2))
+    tokens.at = at
+    return v4
+
+
+def parse_handler_member(tokens: Tokens, at: int, depth: int) -> tree.HandlerMember:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'handle':
+        raise Unexpected(at, ('handle',))
+    at += 1
+    v2 = parse_pattern(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v3 = parse_pattern(tokens, at, depth)
+    at = tokens.at
+    if kinds[at] == '→':
+        raise Forbidden(at, 'member_result')
+    v4: tree.RowExpr | None
+    v4 = None
+    if kinds[at] == '!':
+        v5 = parse_row(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v6 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v7 = tree.HandlerMember(v1, tokens.ends[at - 1], v2, v3, v4, v6)
+    tokens.at = at
+    return v7
+
+
+def parse_fn_member(tokens: Tokens, at: int, depth: int) -> tree.FnMember:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    if not kinds[at] == 'fn':
+        raise Unexpected(at, ('fn',))
+    at += 1
+    v3 = parse_init_signature(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v4 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v5 = tree.FnMember(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v5
+
+
+def parse_type_member(tokens: Tokens, at: int, depth: int) -> tree.TypeMember:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    v3 = parse_type(tokens, at, depth)
+    at = tokens.at
+    v4: actions.Ctors | None
+    v4 = None
+    if kinds[at] == '=':
+        at += 1
+        v5 = parse_ctors(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    v6 = tree.TypeMember(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v6
+
+
+def parse_param(tokens: Tokens, at: int, depth: int) -> tree.TypedName:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    v3 = parse_type(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.TypedName(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_let_step(tokens: Tokens, at: int, depth: int) -> tree.LetStep:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'let':
+        raise Unexpected(at, ('let',))
+    at += 1
+    v2 = parse_pattern(tokens, at, depth)
+    at = tokens.at
+    v3: tree.TypeExpr | None
+    v3 = None
+    if kinds[at] == ':':
+        at += 1
+        v4 = parse_type(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v5 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == 'in':
+        raise Unexpected(at, ('in',))
+    at += 1
+    v6 = tree.LetStep(v1, tokens.ends[at - 1], v2, v3, v5)
+    tokens.at = at
+    return v6
+
+
+def parse_if_step(tokens: Tokens, at: int, depth: int) -> tree.IfStep:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'if':
+        raise Unexpected(at, ('if',))
+    at += 1
+    v2 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == 'then':
+        raise Unexpected(at, ('then',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == 'else':
+        raise Unexpected(at, ('else',))
+    at += 1
+    v4 = tree.IfStep(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_handle_step(tokens: Tokens, at: int, depth: int) -> tree.HandleStep:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'handle':
+        raise Unexpected(at, ('handle',))
+    at += 1
+    v2 = parse_handler_arms(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == 'in':
+        raise Unexpected(at, ('in',))
+    at += 1
+    v3 = actions.handle_step(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_install_step(tokens: Tokens, at: int, depth: int) -> tree.HandleStep:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'install':
+        raise Unexpected(at, ('install',))
+    at += 1
+    v2 = parse_handler_arms(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == 'in':
+        raise Unexpected(at, ('in',))
+    at += 1
+    v3 = actions.install_step(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_disjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_17:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+        if kinds[at] == '++':
+            v13: list[actions.Operand] = []
+            while kinds[at] == '++':
+                v14 = parse_appended(tokens, at, depth)
+                at = tokens.at
+                v13.append(v14)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
+        if kinds[at] in _KINDS_9:
+            v15: list[actions.Operand] = []
+            while kinds[at] in _KINDS_9:
+                v16 = parse_compared(tokens, at, depth)
+                at = tokens.at
+                v15.append(v16)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+        if kinds[at] == '∧':
+            v17: list[actions.Operand] = []
+            while kinds[at] == '∧':
+                v18 = parse_and_operand(tokens, at, depth)
+                at = tokens.at
+                v17.append(v18)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v17))
+        if kinds[at] == '∨':
+            v19: list[actions.Operand] = []
+            while kinds[at] == '∨':
+                v20 = parse_or_operand(tokens, at, depth)
+                at = tokens.at
+                v19.append(v20)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v19))
+    tokens.at = at
+    return v2
+
+
+def parse_clock(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'clock':
+        raise Unexpected(at, ('clock',))
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v2 = actions.clock(v1, tokens.ends[at - 1])
+    tokens.at = at
+    return v2
+
+
+def parse_list(tokens: Tokens, at: int, depth: int) -> tree.ListExpr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '[':
+        raise Unexpected(at, ('[',))
+    at += 1
+    if kinds[at] == '..':
+        raise Forbidden(at, 'leading_spread')
+    v2: list[tree.Expr] = []
+    while kinds[at] in _KINDS_14:
+        v3 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ']':
+            pass
+        else:
+            raise Unexpected(at, (',', ']'))
+        v2.append(v3)
+    v4: tree.Expr | None
+    v4 = None
+    if kinds[at] == '..':
+        v5 = parse_list_tail(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    if not kinds[at] == ']':
+        raise Unexpected(at, ('expression', ']'))
+    at += 1
+    v6 = tree.ListExpr(v1, tokens.ends[at - 1], tuple(v2), v4)
+    tokens.at = at
+    return v6
+
+
+def parse_parens(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v2: tree.Expr | None
+    kind = kinds[at]
+    if kind in _KINDS_3:
+        v3 = parse_chain(tokens, at, depth)
+        at = tokens.at
+        v2 = v3
+    elif kind in _KINDS_14:
+        v4 = parse_sequence(tokens, at, depth)
+        at = tokens.at
+        v2 = v4
+    elif kind == ')':
+        v2 = None
+    else:
+        raise Unexpected(at, ('expression', ')'))
+    v5: None | tuple[tree.Expr, ...]
+    kind = kinds[at]
+    if kind == ')':
+        at += 1
+        v5 = None
+    elif kind == ',':
+        at += 1
+        v6: list[tree.Expr] = []
+        while kinds[at] in _KINDS_14:
+            v7 = parse_expr(tokens, at, depth)
+            at = tokens.at
+            kind = kinds[at]
+            if kind == ',':
+                at += 1
+            elif kind == ')':
+                pass
+            else:
+                raise Unexpected(at, (',', ')'))
+            v6.append(v7)
+        if not kinds[at] == ')':
+            raise Unexpected(at, ('expression', ')'))
+        at += 1
+        v5 = tuple(v6)
+    else:
+        raise Unexpected(at, (')', ','))
+    v8 = actions.parens(v1, tokens.ends[at - 1], v2, v5)
+    tokens.at = at
+    return v8
+
+
+def parse_match(tokens: Tokens, at: int, depth: int) -> tree.Match:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'match':
+        raise Unexpected(at, ('match',))
+    at += 1
+    v2 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v3: list[tree.MatchArm] = []
+    while kinds[at] in _KINDS_18:
+        v4 = parse_match_arm(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v3.append(v4)
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('pattern', '}'))
+    at += 1
+    v5 = tree.Match(v1, tokens.ends[at - 1], v2, tuple(v3))
+    tokens.at = at
+    return v5
+
+
+def parse_record(tokens: Tokens, at: int, depth: int) -> tree.RecordExpr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v2: list[tree.Entry] = []
+    while kinds[at] in _KINDS_16:
+        v3 = parse_entry(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v2.append(v3)
+    v4: tree.Expr | None
+    v4 = None
+    if kinds[at] == '..':
+        v5 = parse_record_base(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('label', '}'))
+    at += 1
+    v6 = tree.RecordExpr(v1, tokens.ends[at - 1], tuple(v2), v4)
+    tokens.at = at
+    return v6
+
+
+def parse_lambda(tokens: Tokens, at: int, depth: int) -> tree.Lambda:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'λ':
+        raise Unexpected(at, ('λ',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2: list[tree.Name] = []
+    while kinds[at] in _KINDS_0:
+        v3 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2.append(v3)
+    if not kinds[at] == '→':
+        raise Unexpected(at, ('name', '→'))
+    at += 1
+    v4 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v5 = tree.Lambda(v1, tokens.ends[at - 1], tuple(v2), v4)
+    tokens.at = at
+    return v5
+
+
+def parse_negate(tokens: Tokens, at: int, depth: int) -> tree.Negate:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '-':
+        raise Unexpected(at, ('-',))
+    at += 1
+    v2 = parse_postfix(tokens, at, depth)
+    at = tokens.at
+    v3 = tree.Negate(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_inner_chain(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = parse_chain(tokens, at, depth)
+    at = tokens.at
+    tokens.at = at
+    return v1
+
+
+def parse_message_form(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_11:
+        raise Unexpected(at, ('send', 'reply'))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v4 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v5 = actions.message_form(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v5
+
+
+def parse_request(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'request':
+        raise Unexpected(at, ('request',))
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v2 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4: tree.Expr | None
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        v5 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    elif kind == ')':
+        v4 = None
+    else:
+        raise Unexpected(at, (',', ')'))
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v6 = actions.request(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v6
+
+
+def parse_bare_form(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_12:
+        raise Unexpected(at, ('stand', 'self'))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v3 = actions.bare_form(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_crash(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_13:
+        raise Unexpected(at, ('crash', 'panic'))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '!':
+        raise Unexpected(at, ('!',))
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v4 = actions.crash(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_spawn(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'spawn':
+        raise Unexpected(at, ('spawn',))
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+    elif kind == ')':
+        pass
+    else:
+        raise Unexpected(at, (',', ')'))
+    v3: list[tree.Expr] = []
+    while kinds[at] in _KINDS_14:
+        v4 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ')':
+            pass
+        else:
+            raise Unexpected(at, (',', ')'))
+        v3.append(v4)
+    if not kinds[at] == ')':
+        raise Unexpected(at, ('expression', ')'))
+    at += 1
+    v5 = actions.spawn(v1, tokens.ends[at - 1], v2, tuple(v3))
+    tokens.at = at
+    return v5
+
+
+def parse_supervise(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'supervise':
+        raise Unexpected(at, ('supervise',))
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v3 = actions.supervise(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_child(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'child':
+        raise Unexpected(at, ('child',))
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v3 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v4 = actions.child(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_schedule(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'schedule':
+        raise Unexpected(at, ('schedule',))
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v2 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v4 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v5 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v6 = actions.schedule(v1, tokens.ends[at - 1], v2, v3, v4, v5)
+    tokens.at = at
+    return v6
+
+
+def parse_atom(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1: tree.Expr
+    kind = kinds[at]
+    if kind == 'clock' and kinds[at + 1] == '(' and kinds[at + 2] == ')':
+        v2 = parse_clock(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind in _KINDS_0:
+        v3 = tree.Var(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v3
+    elif kind == 'int':
+        v4 = tree.IntLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v4
+    elif kind == 'string':
+        v5 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v5
+    elif kind == '[':
+        v6 = parse_list(tokens, at, depth)
+        at = tokens.at
+        v1 = v6
+    elif kind == 'float':
+        v7 = tree.FloatLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v7
+    else:
+        raise Unexpected(at, ('clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+    tokens.at = at
+    return v1
+
+
+def parse_fields(tokens: Tokens, at: int, depth: int) -> tuple[tree.Name, ...]:
+    kinds = tokens.kinds
+    v1: list[tree.Name] = []
+    while kinds[at] == '.':
+        v2 = parse_field(tokens, at, depth)
+        at = tokens.at
+        v1.append(v2)
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_postfix(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_5:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+    tokens.at = at
+    return v2
+
+
+def parse_product(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_19:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+    tokens.at = at
+    return v2
+
+
+def parse_addition(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_20:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+    tokens.at = at
+    return v2
+
+
+def parse_concatenation(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_21:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+        if kinds[at] == '++':
+            v13: list[actions.Operand] = []
+            while kinds[at] == '++':
+                v14 = parse_appended(tokens, at, depth)
+                at = tokens.at
+                v13.append(v14)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
+    tokens.at = at
+    return v2
+
+
+def parse_comparison(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_22:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+        if kinds[at] == '++':
+            v13: list[actions.Operand] = []
+            while kinds[at] == '++':
+                v14 = parse_appended(tokens, at, depth)
+                at = tokens.at
+                v13.append(v14)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
+        if kinds[at] in _KINDS_9:
+            v15: list[actions.Operand] = []
+            while kinds[at] in _KINDS_9:
+                v16 = parse_compared(tokens, at, depth)
+                at = tokens.at
+                v15.append(v16)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+    tokens.at = at
+    return v2
+
+
+def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_23:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+        if kinds[at] == '++':
+            v13: list[actions.Operand] = []
+            while kinds[at] == '++':
+                v14 = parse_appended(tokens, at, depth)
+                at = tokens.at
+                v13.append(v14)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
+        if kinds[at] in _KINDS_9:
+            v15: list[actions.Operand] = []
+            while kinds[at] in _KINDS_9:
+                v16 = parse_compared(tokens, at, depth)
+                at = tokens.at
+                v15.append(v16)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+        if kinds[at] == '∧':
+            v17: list[actions.Operand] = []
+            while kinds[at] == '∧':
+                v18 = parse_and_operand(tokens, at, depth)
+                at = tokens.at
+                v17.append(v18)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v17))
+    tokens.at = at
+    return v2
+
+
+def parse_type_args(tokens: Tokens, at: int, depth: int) -> tuple[tree.TypeExpr, ...]:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    if not kinds[at] == '<':
+        raise Unexpected(at, ('<',))
+    at += 1
+    if not kinds[at] in _KINDS_10:
+        raise Unexpected(at, ('type expression',))
+    v1: list[tree.TypeExpr] = []
+    while kinds[at] in _KINDS_10:
+        v2 = parse_type(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '>':
+            pass
+        else:
+            raise Unexpected(at, (',', '>'))
+        v1.append(v2)
+    if not kinds[at] == '>':
+        raise Unexpected(at, ('type expression', '>'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_type_field(tokens: Tokens, at: int, depth: int) -> tree.TypedName:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_16:
+        raise Unexpected(at, ('label',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    v3 = parse_type(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.TypedName(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    v1: tree.Pattern
+    kind = kinds[at]
+    if kind in _KINDS_0 and kinds[at + 1] == '.':
+        v2 = parse_qualified_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind == 'upper':
+        v3 = parse_ctor_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v3
+    elif kind == '_':
+        v4 = actions.wildcard(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v4
+    elif kind in _KINDS_24:
+        v5 = tree.BindPat(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v5
+    elif kind in _KINDS_25 and not (kind == '-'):
+        v6 = parse_literal_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v6
+    elif kind == '-':
+        v7 = parse_negative_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v7
+    elif kind == '(':
+        v8 = parse_pattern_parens(tokens, at, depth)
+        at = tokens.at
+        v1 = v8
+    elif kind == '[':
+        v9 = parse_list_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v9
+    else:
+        raise Unexpected(at, ('pattern',))
+    tokens.at = at
+    return v1
+
+
+def parse_init_signature(tokens: Tokens, at: int, depth: int) -> tree.Signature:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2 = parse_params(tokens, at, depth)
+    at = tokens.at
+    if kinds[at] == '→':
+        raise Forbidden(at, 'member_result')
+    v3: tree.RowExpr | None
+    v3 = None
+    if kinds[at] == '!':
+        v4 = parse_row(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    v5 = actions.init_signature(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v5
+
+
+def parse_handler_arms(tokens: Tokens, at: int, depth: int) -> tuple[tree.HandlerArm, ...]:
+    kinds = tokens.kinds
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v1: list[tree.HandlerArm] = []
+    while kinds[at] in _KINDS_10:
+        v2 = parse_handler_arm(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v1.append(v2)
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('type expression', '}'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_list_tail(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if not kinds[at] == '..':
+        raise Unexpected(at, ('..',))
+    at += 1
+    v1 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        if kinds[at] in _KINDS_26:
+            raise Forbidden(at, 'later_element')
+    elif kind == ']':
+        pass
+    else:
+        raise Unexpected(at, (',', ']'))
+    tokens.at = at
+    return v1
+
+
+def parse_sequence(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_4:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+        if kinds[at] == '++':
+            v13: list[actions.Operand] = []
+            while kinds[at] == '++':
+                v14 = parse_appended(tokens, at, depth)
+                at = tokens.at
+                v13.append(v14)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
+        if kinds[at] in _KINDS_9:
+            v15: list[actions.Operand] = []
+            while kinds[at] in _KINDS_9:
+                v16 = parse_compared(tokens, at, depth)
+                at = tokens.at
+                v15.append(v16)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+        if kinds[at] == '∧':
+            v17: list[actions.Operand] = []
+            while kinds[at] == '∧':
+                v18 = parse_and_operand(tokens, at, depth)
+                at = tokens.at
+                v17.append(v18)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v17))
+        if kinds[at] == '∨':
+            v19: list[actions.Operand] = []
+            while kinds[at] == '∨':
+                v20 = parse_or_operand(tokens, at, depth)
+                at = tokens.at
+                v19.append(v20)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v19))
+        if kinds[at] == ';':
+            v21: list[actions.Sequel] = []
+            while kinds[at] == ';':
+                v22 = parse_sequel(tokens, at, depth)
+                at = tokens.at
+                v21.append(v22)
+            v2 = actions.sequence(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v21))
+    tokens.at = at
+    return v2
+
+
+def parse_match_arm(tokens: Tokens, at: int, depth: int) -> tree.MatchArm:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2 = parse_pattern(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == '→':
+        raise Unexpected(at, ('→',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.MatchArm(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_entry(tokens: Tokens, at: int, depth: int) -> tree.Entry:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_16:
+        raise Unexpected(at, ('label',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.Entry(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_record_base(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if not kinds[at] == '..':
+        raise Unexpected(at, ('..',))
+    at += 1
+    v1 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        if kinds[at] in _KINDS_27:
+            raise Forbidden(at, 'later_entry')
+    elif kind == '}':
+        pass
+    else:
+        raise Unexpected(at, (',', '}'))
+    tokens.at = at
+    return v1
+
+
+def parse_qualified_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '.':
+        raise Unexpected(at, ('.',))
+    at += 1
+    if not kinds[at] == 'upper':
+        raise Unexpected(at, ('upper',))
+    v3 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v4: tuple[tree.Pattern, ...] | None
+    v4 = None
+    if kinds[at] == '(':
+        v5 = parse_sub_patterns(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    v6 = actions.qualified_pattern(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v6
+
+
+def parse_ctor_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'upper':
+        raise Unexpected(at, ('upper',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.Pattern, ...] | None
+    v3 = None
+    if kinds[at] == '(':
+        v4 = parse_sub_patterns(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    v5 = actions.ctor_pattern(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v5
+
+
+def parse_literal_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2: tree.IntLit | tree.StringLit | tree.FloatLit
+    kind = kinds[at]
+    if kind == 'int':
+        v3 = tree.IntLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2 = v3
+    elif kind == 'string':
+        v4 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2 = v4
+    elif kind == 'float':
+        v5 = tree.FloatLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2 = v5
+    else:
+        raise Unexpected(at, ('int', 'string', 'float'))
+    v6 = actions.literal_pattern(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v6
+
+
+def parse_negative_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '-':
+        raise Unexpected(at, ('-',))
+    at += 1
+    v2: tree.IntLit | tree.FloatLit
+    kind = kinds[at]
+    if kind == 'int':
+        v3 = tree.IntLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2 = v3
+    elif kind == 'float':
+        v4 = tree.FloatLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2 = v4
+    else:
+        raise Unexpected(at, ('int', 'float'))
+    v5 = actions.negative_pattern(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v5
+
+
+def parse_pattern_parens(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v2: tree.Pattern | None
+    kind = kinds[at]
+    if kind in _KINDS_0 and kinds[at + 1] == '.':
+        v3 = parse_qualified_pattern(tokens, at, depth)
+        at = tokens.at
+        v2 = v3
+    elif kind == 'upper':
+        v4 = parse_ctor_pattern(tokens, at, depth)
+        at = tokens.at
+        v2 = v4
+    elif kind == '_':
+        v5 = actions.wildcard(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2 = v5
+    elif kind in _KINDS_24:
+        v6 = tree.BindPat(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v2 = v6
+    elif kind in _KINDS_25 and not (kind == '-'):
+        v7 = parse_literal_pattern(tokens, at, depth)
+        at = tokens.at
+        v2 = v7
+    elif kind == '-':
+        v8 = parse_negative_pattern(tokens, at, depth)
+        at = tokens.at
+        v2 = v8
+    elif kind == '(':
+        v9 = parse_pattern_parens(tokens, at, depth)
+        at = tokens.at
+        v2 = v9
+    elif kind == '[':
+        v10 = parse_list_pattern(tokens, at, depth)
+        at = tokens.at
+        v2 = v10
+    elif kind == ')':
+        v2 = None
+    else:
+        raise Unexpected(at, ('pattern', ')'))
+    v11: None | tuple[tree.Pattern, ...]
+    kind = kinds[at]
+    if kind == ')':
+        at += 1
+        v11 = None
+    elif kind == ',':
+        at += 1
+        v12: list[tree.Pattern] = []
+        while kinds[at] in _KINDS_18:
+            v13 = parse_pattern(tokens, at, depth)
+            at = tokens.at
+            kind = kinds[at]
+            if kind == ',':
+                at += 1
+            elif kind == ')':
+                pass
+            else:
+                raise Unexpected(at, (',', ')'))
+            v12.append(v13)
+        if not kinds[at] == ')':
+            raise Unexpected(at, ('pattern', ')'))
+        at += 1
+        v11 = tuple(v12)
+    else:
+        raise Unexpected(at, (')', ','))
+    v14 = actions.pattern_parens(v1, tokens.ends[at - 1], v2, v11)
+    tokens.at = at
+    return v14
+
+
+def parse_list_pattern(tokens: Tokens, at: int, depth: int) -> tree.ListPat:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '[':
+        raise Unexpected(at, ('[',))
+    at += 1
+    if kinds[at] == '..':
+        raise Forbidden(at, 'leading_spread')
+    v2: list[tree.Pattern] = []
+    while kinds[at] in _KINDS_18:
+        v3 = parse_pattern(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ']':
+            pass
+        else:
+            raise Unexpected(at, (',', ']'))
+        v2.append(v3)
+    v4: tree.Pattern | None
+    v4 = None
+    if kinds[at] == '..':
+        v5 = parse_rest_pattern(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    if not kinds[at] == ']':
+        raise Unexpected(at, ('pattern', ']'))
+    at += 1
+    v6 = tree.ListPat(v1, tokens.ends[at - 1], tuple(v2), v4)
+    tokens.at = at
+    return v6
+
+
+def parse_handler_arm(tokens: Tokens, at: int, depth: int) -> tree.HandlerArm:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2 = parse_type_app(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == '→':
+        raise Unexpected(at, ('→',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.HandlerArm(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_sub_patterns(tokens: Tokens, at: int, depth: int) -> tuple[tree.Pattern, ...]:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v1: list[tree.Pattern] = []
+    while kinds[at] in _KINDS_18:
+        v2 = parse_pattern(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ')':
+            pass
+        else:
+            raise Unexpected(at, (',', ')'))
+        v1.append(v2)
+    if not kinds[at] == ')':
+        raise Unexpected(at, ('pattern', ')'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_rest_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    if not kinds[at] == '..':
+        raise Unexpected(at, ('..',))
+    at += 1
+    v1 = parse_pattern(tokens, at, depth)
+    at = tokens.at
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        if kinds[at] in _KINDS_28:
+            raise Forbidden(at, 'later_pattern')
+    elif kind == ']':
+        pass
+    else:
+        raise Unexpected(at, (',', ']'))
+    tokens.at = at
+    return v1

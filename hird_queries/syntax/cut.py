@@ -1,0 +1,212 @@
+"""Cutting a file into pieces, one per declaration, and cutting it again around an edit."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from operator import add
+from string import ascii_letters, digits
+from typing import Final, NamedTuple
+
+from hird_queries.ids import DeclId, DeclKind
+from hird_queries.syntax import lexer
+from hird_queries.syntax.lexer import Token
+
+Head = tuple[DeclKind, str]
+
+_LANDMARK: Final = re.compile(
+    rf"{lexer.STRING_PATTERN}|{lexer.LINE_COMMENT_PATTERN}|/\*|"
+    + "|".join(rf"{starter}(?![A-Za-z0-9_])" for starter in sorted(lexer.STARTERS))
+)
+_MODIFIERS: Final = frozenset({"pub", "opaque", "extern"})
+_KINDS: Final[dict[str, DeclKind]] = {
+    "module": "module",
+    "use": "use",
+    "fn": "fn",
+    "type": "type",
+    "effect": "effect",
+    "tool": "tool",
+    "extern": "extern",
+    "actor": "actor",
+    "supervisor": "supervisor",
+}
+_NO_TOKEN: Final = Token("end", "", 0, 0)
+_MAX_SPLICED_HEADS: Final = 8
+
+
+class Pieces(NamedTuple):
+    """A file's pieces in source order, each from its first token to its last. Never mutated."""
+
+    text: str
+    ids: tuple[DeclId, ...]
+    heads: list[Head]
+    starts: list[int]
+    lengths: list[int]
+
+    def text_at(self, index: int) -> str:
+        start = self.starts[index]
+        return self.text[start : start + self.lengths[index]]
+
+
+class Recut(NamedTuple):
+    """Outside `replaced` (of the old pieces) and `fresh` (of the new), ids and texts are equal."""
+
+    pieces: Pieces
+    replaced: range
+    fresh: range
+
+
+NO_PIECES: Final = Pieces("", (), [], [], [])
+
+
+def cut(module: str, text: str) -> Pieces:
+    return recut(module, NO_PIECES, text).pieces
+
+
+def recut(module: str, old: Pieces, text: str) -> Recut:
+    """Cut `text`, reading only where it differs from `old.text`. Equal `ids` stay one object."""
+    prefix = _common_prefix(old.text, text)
+    unchanged_from = len(text) - _common_suffix(old.text, text, prefix)
+    shift = len(text) - len(old.text)
+    # The edit may undo the cut that opens its own piece, but not the cut before that.
+    low = max(bisect_left(old.starts, prefix) - 2, 0)
+    high = len(old.starts)
+    heads: list[Head] = []
+    starts: list[int] = []
+    lengths: list[int] = []
+    for start, end in _spans(text, old.starts[low] if low else lexer.text_start(text)):
+        is_first = not (low or starts)
+        if start >= unchanged_from and not is_first:
+            index = bisect_left(old.starts, start - shift)
+            if 0 < index < high and old.starts[index] == start - shift:
+                high = index
+                break
+        kind, name = read_head(_code(text, start, end))
+        if kind == "module" and not is_first:
+            kind, name = "stray", None
+        heads.append((kind, name.text if name else ""))
+        starts.append(start)
+        lengths.append(end - start)
+
+    replaced, fresh = range(low, high), range(low, low + len(heads))
+    ids, all_heads = old.ids, old.heads
+    if heads != old.heads[low:high]:
+        all_heads = old.heads[:low] + heads + old.heads[high:]
+        touched = {*heads, *old.heads[low:high]}
+        if len(touched) <= _MAX_SPLICED_HEADS and all(
+            all_heads.count(head) == heads.count(head) for head in touched
+        ):
+            ids = ids[:low] + _number(module, heads) + ids[high:]
+        else:  # Ordinals may have moved elsewhere in the file.
+            ids = _number(module, all_heads)
+            replaced, fresh = range(len(old.ids)), range(len(ids))
+    starts = [*old.starts[:low], *starts, *map(add, old.starts[high:], repeat(shift))]
+    lengths = old.lengths[:low] + lengths + old.lengths[high:]
+    return Recut(Pieces(text, ids, all_heads, starts, lengths), replaced, fresh)
+
+
+def read_head(tokens: Iterable[Token]) -> tuple[DeclKind, Token | None]:
+    """Return what a piece's first tokens announce, and the name after its keyword."""
+    rest = iter(tokens)
+    opening = keyword = next(rest, _NO_TOKEN)
+    while keyword.kind in ("pub", "opaque"):
+        keyword = next(rest, _NO_TOKEN)
+    kind = _KINDS.get(keyword.kind, "stray")
+    if kind == "stray" or (kind == "module" and keyword is not opening):
+        return "stray", None
+    name = next(rest, _NO_TOKEN)
+    if kind == "extern" and name.kind == "module":
+        return "extern_module", None
+    if kind == "extern" and name.kind == "fn":
+        name = next(rest, _NO_TOKEN)
+    elif kind == "type" and name.kind == "alias":
+        kind, name = "alias", next(rest, _NO_TOKEN)
+    return kind, name if name.kind in lexer.NAME_KINDS else None
+
+
+def _number(module: str, heads: list[Head]) -> tuple[DeclId, ...]:
+    seen: Counter[Head] = Counter()
+    ids = []
+    for head in heads:
+        ids.append(DeclId(module, *head, seen[head]))
+        seen[head] += 1
+    return tuple(ids)
+
+
+def _code(text: str, start: int, end: int) -> Iterator[Token]:
+    for token in lexer.scan(text, start):
+        if token.start >= end:
+            return
+        if token.kind != "comment":
+            yield token
+
+
+def _spans(text: str, offset: int) -> Iterator[tuple[int, int]]:
+    """Yield the span of each piece, looking only at strings, comments and starters."""
+    opening = next(_code(text, offset, len(text)), None)
+    if opening is None:
+        return
+    start = offset = token_end = opening.start
+    modifier_end = -1
+    while True:
+        landmark = _LANDMARK.search(text, offset)
+        at = landmark.start() if landmark else len(text)
+        if code := len(text[offset:at].rstrip(lexer.WHITESPACE)):
+            token_end = offset + code
+        if landmark is None:
+            yield start, token_end
+            return
+        word, offset = landmark[0], landmark.end()
+        if word == "/*":
+            closed_at = lexer.block_comment_end(text, at)
+            offset = closed_at or len(text)
+            if closed_at:
+                continue
+        elif word[0] == "/":
+            continue
+        elif word[0] != '"' and _is_starter(text, at):
+            following = next(_code(text, offset, len(text)), _NO_TOKEN)
+            if at > start and token_end != modifier_end and following.kind not in lexer.SYMBOLS:
+                yield start, token_end
+                start = at
+            if word in _MODIFIERS:
+                modifier_end = offset
+        token_end = offset
+
+
+def _is_starter(text: str, at: int) -> bool:
+    """Is the word at `at` a token by itself: not the end of a name, nor a label on its dot?"""
+    before = at
+    while before and text[before - 1] in digits:
+        before -= 1
+    if before and (text[before - 1] in ascii_letters or text[before - 1] == "_"):
+        return False
+    before = at
+    while before and text[before - 1] == ".":
+        before -= 1
+    return (at - before) % 2 == 0  # Dots pair up as `..` from the left.
+
+
+def _common_prefix(old: str, new: str) -> int:
+    low, high = 0, min(len(old), len(new))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if new.startswith(old[low:middle], low):
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def _common_suffix(old: str, new: str, prefix: int) -> int:
+    low, high = 0, min(len(old), len(new)) - prefix
+    while low < high:
+        middle = (low + high + 1) // 2
+        if new.startswith(old[len(old) - middle : len(old) - low], len(new) - middle):
+            low = middle
+        else:
+            high = middle - 1
+    return low

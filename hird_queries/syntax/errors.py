@@ -1,0 +1,151 @@
+"""The one diagnostic of a declaration that does not parse."""
+
+from __future__ import annotations
+
+import unicodedata
+from typing import Final
+
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.syntax.hints import hint
+from hird_queries.syntax.lexer import RESERVED, Tokens
+from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, Stop, Unexpected
+from hird_queries.syntax.strings import BadEscape, string_value
+
+_SPREAD_IS_LAST: Final = (
+    "P0008",
+    "`..` comes once, in last place, but another entry follows it",
+    "this follows the `..` entry",
+    "Put the `..` entry last, as in `[first, ..rest]` or `{ x: 1, ..base }`.",
+)
+_FORBIDDEN: Final = {
+    "compare_op": (
+        "P0005",
+        "comparisons do not chain: parentheses are needed",
+        "a second comparison",
+        "For a range, write `a < b ∧ b < c`. To compare a result, write `(a < b) == c`.",
+    ),
+    "member_result": (
+        "P0006",
+        "`init` and handlers take no result type: the actor's `state` fixes the result",
+        "no result type here",
+        "Remove the `→` and the type after it.",
+    ),
+    "opaque_alias": (
+        "P0007",
+        "an alias cannot be opaque",
+        "an alias is only another name for its type",
+        "Remove `opaque`, or wrap the type in a constructor: `pub opaque type Id = Id(Int)`.",
+    ),
+    "public_binding": (
+        "P0002",
+        "`extern module` cannot be `pub`",
+        "this serves only its own file",
+        "Remove `pub`. To export a function of that module, write `pub extern fn`.",
+    ),
+    "leading_spread": (
+        "P0002",
+        "`..` cannot come first in a list: an element is expected before it",
+        "nothing comes before this",
+        "`[..xs]` would be just `xs`. Write that, or put elements first: `[x, ..xs]`.",
+    ),
+    "later_element": _SPREAD_IS_LAST,
+    "later_entry": _SPREAD_IS_LAST,
+    "later_pattern": _SPREAD_IS_LAST,
+}
+"""The code, message, label and help for each rule that the grammar forbids somewhere."""
+
+_DESCRIPTIONS: Final = {
+    "expression": "an expression",
+    "type expression": "a type",
+    "pattern": "a pattern",
+    "declaration": "a declaration",
+    "name": "a name",
+    "label": "a field name",
+    "upper": "a constructor name",
+    "int": "an integer",
+    "float": "a float",
+    "string": "a string",
+    "end": "a new declaration",
+}
+_P0002_STARTS: Final = frozenset({"expression", "pattern", "declaration", "end"})
+_CHARACTER_NAMES: Final = {"\ufeff": "byte order mark"}
+_MAX_QUOTED: Final = 40
+
+
+def syntax_error(tokens: Tokens, stop: Stop) -> Diagnostic:
+    at = stop.at
+    help: str | None
+    if isinstance(stop, Unexpected):
+        code = _code(tokens, stop)
+        label = f"expected {_either(stop.expected)}"
+        message = f"{label}, {_found(tokens, at)}"
+        help = hint(tokens, at, stop.expected)
+    elif isinstance(stop, Forbidden):
+        code, message, label, help = _FORBIDDEN[stop.rule]
+        if stop.rule == "public_binding":
+            at += 1  # `pub extern` could still have gone on with `fn`.
+    else:
+        code, label = "P0004", "the limit is passed here"
+        message = f"this is nested too deeply: the limit is {MAX_DEPTH} levels"
+        help = "Name the inner parts with `let`, or move them into functions of their own."
+    return Diagnostic(code, tokens.starts[at], tokens.ends[at], message, label, help)
+
+
+def escape_error(tokens: Tokens, escape: BadEscape) -> Diagnostic:
+    """Place a bad escape. The parser decodes every string that it passes, so it is the first."""
+    at = next(
+        at
+        for at, kind in enumerate(tokens.kinds)
+        if kind == "string" and not _decodes(tokens.texts[at])
+    )
+    start, end = tokens.starts[at], tokens.ends[at]
+    return Diagnostic("P0009", start, end, escape.message, "in this string", escape.help)
+
+
+def _decodes(literal: str) -> bool:
+    try:
+        string_value(literal)
+    except BadEscape:
+        return False
+    return True
+
+
+def _code(tokens: Tokens, stop: Unexpected) -> str:
+    if "type expression" in stop.expected:
+        return "P0003"
+    after_pub_opaque = stop.at == 2 and tokens.kinds[:2] == ["pub", "opaque"]
+    return "P0002" if after_pub_opaque or _P0002_STARTS.intersection(stop.expected) else "P0001"
+
+
+def _either(expected: tuple[str, ...]) -> str:
+    *others, last = [_DESCRIPTIONS.get(word, f"`{word}`") for word in expected]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _found(tokens: Tokens, at: int) -> str:
+    kind, text = tokens.kinds[at], tokens.texts[at]
+    if kind == "end":
+        return "but the declaration ends here"
+    if kind == "error":
+        return f"but found {_lexical_error(text)}"
+    if kind == "string":
+        return "but found a string"
+    if text in RESERVED:
+        return f"but found the reserved word `{text}`"
+    return f"but found {_quoted(text)}"
+
+
+def _lexical_error(text: str) -> str:
+    if text.startswith('"'):
+        return "an unterminated string"
+    if text.startswith("/*"):
+        return "an unterminated block comment"
+    if len(text) > 1:
+        return f"the name {_quoted(text)}, which breaks the case rule"
+    unnamed = "control character" if unicodedata.category(text) == "Cc" else "unnamed character"
+    name = _CHARACTER_NAMES.get(text) or unicodedata.name(text, unnamed).lower()
+    return f"a stray character: {name} (U+{ord(text):04X})"
+
+
+def _quoted(text: str) -> str:
+    return f"`{text}`" if len(text) <= _MAX_QUOTED else f"`{text[:_MAX_QUOTED]}…`"
