@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import takewhile
 from typing import Final
@@ -46,13 +46,10 @@ class SourceFile:
 
     def doc_of(self, decl: DeclId) -> str | None:
         """Return the run of whole-line `//` comments that ends just above the declaration."""
-        index, lines = self._index_of(decl), self.lines
-        start = self.pieces.starts[index]
-        line = lines.line_of(start)
-        while index and self.pieces.starts[index] > lines.line_start(line):
-            if self._end_at(index - 1) <= lines.line_start(line):
-                break
-            index -= 1  # It shares its line with the piece before, so the comments lie further up.
+        lines = self.lines
+        line = lines.line_of(self.offset_of(decl))
+        start = lines.line_start(line)
+        index = bisect_left(self.pieces.starts, start)  # The first piece on that line.
         gap = self._end_at(index - 1) if index else lexer.text_start(self.text)
         doc: list[str] = []
         comments = {

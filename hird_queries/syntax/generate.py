@@ -217,7 +217,8 @@ class _Writer:
         return f"tuple({items})"
 
     def ladder(self, top: Rule) -> str | None:
-        rungs, base = [], top
+        rungs: list[Rule] = []
+        base = top
         while is_ladder(base):
             rungs.insert(0, base)
             base = base.members[0]

@@ -41,7 +41,8 @@ _STRAY_CHARACTERS: Final = {
     "?": "There is no `?` operator: use `if … then … else …`, or `match`.",
 }
 _CLOSERS: Final = (")", "]", "}", ">")
-_ATOM_ENDS: Final = NAME_KINDS | {"int", "float", "string", "dotted", ")", "]", "}"}
+_ATOMS: Final = NAME_KINDS | {"int", "float", "string"}
+_ATOM_ENDS: Final = _ATOMS | {"dotted", ")", "]", "}"}
 _LOOK_BACK: Final = 12
 
 
@@ -100,8 +101,8 @@ def _foreign_word_hint(tokens: Tokens, at: int) -> str | None:
     for index in range(at, max(at - _LOOK_BACK, -1), -1):
         advice = _FOREIGN_WORDS.get(texts[index])
         if advice and (index == 0 or kinds[index - 1] not in (".", "fn")):
-            following = kinds[index + 1]
-            if following in NAME_KINDS or following in ("int", "float", "string"):
+            # Most of these are good names too, which seldom have an atom straight after them.
+            if texts[index] == "return" or kinds[index + 1] in _ATOMS:
                 return advice
     return None
 

@@ -17,7 +17,7 @@ from hird_queries.syntax.salvage import salvage
 from hird_queries.syntax.stops import Stop
 from hird_queries.syntax.strings import BadEscape
 
-_CACHED_CHARACTERS: Final = 2_000_000
+_CACHED_CHARACTERS: Final = 500_000
 _TREES: Final[LRUCache[tuple[str, DeclKind], tree.Decl]] = LRUCache(
     _CACHED_CHARACTERS, getsizeof=lambda decl: min(decl.end + 1, _CACHED_CHARACTERS)
 )

@@ -57,7 +57,7 @@ def is_ladder(rule: Rule) -> bool:
     if not (rule.name and isinstance(rule, Sequence) and len(rule.members) == 2):
         return False
     base, rest = rule.members
-    return bool(base.name and not rest.name and is_repeat(rest) and rest.min == 0)
+    return bool(base.name and not rest.name and is_repeat(rest) and is_nullable(rest))
 
 
 def is_repeat(rule: Rule) -> bool:
