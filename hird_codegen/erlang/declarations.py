@@ -1,0 +1,74 @@
+"""The Erlang for one declaration, which is the unit of reuse."""
+
+from attrs import frozen
+
+from hird_codegen.erlang import layout, names, processes, shapes
+from hird_codegen.erlang.expressions import ExpressionWriter
+from hird_codegen.erlang.frame import HANDLERS
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.types.display import show, type_key
+
+
+@frozen
+class Fragment:
+    """What a declaration adds to its module. Lines are marked as `places` describes."""
+
+    export: str | None = None
+    functions: str | None = None
+    lines: tuple[tuple[str, str], ...] = ()
+    type_clause: str | None = None
+    tool: str | None = None
+    callback_module: tuple[str, str] | None = None
+    """The name and text of an actor's or a supervisor's own Erlang module."""
+
+
+@query
+def emit_declaration(db: Database, decl: DeclId) -> Fragment:
+    """It runs again when the declaration's IR changes, and not when the declaration moves."""
+    match node := lower(db, decl):
+        case ir.Function():
+            return _function(ExpressionWriter(db, decl), decl.module, node)
+        case ir.Adt():
+            return Fragment(type_clause=shapes.type_clause(node))
+        case ir.Tool():
+            return Fragment(tool=_tool(decl.module, node))
+        case ir.Actor():
+            name = names.actor_module(decl.module, node.name)
+            text = processes.actor_text(ExpressionWriter(db, decl), name, node)
+            return Fragment(
+                type_clause=shapes.type_clause(node.message), callback_module=(name, text)
+            )
+        case ir.Supervisor():
+            name = names.supervisor_module(decl.module, node.name)
+            text = processes.supervisor_text(ExpressionWriter(db, decl), name, decl.module, node)
+            return Fragment(callback_module=(name, text))
+    return Fragment()
+
+
+def _function(writer: ExpressionWriter, module: str, function: ir.Function) -> Fragment:
+    name = names.function(function.name)
+    frame = writer.start_clause(function.name, f"{module}.{function.name}")
+    params = [frame.bind(param.name) for param in function.params]
+    if not function.row.is_pure:
+        params.append(frame.bind(HANDLERS))
+    writer.lines[name] = writer.line(0)
+    body = writer.body(function.body)
+    definition = layout.function(name, [str(param) for param in params], body)
+    return Fragment(
+        export=f"{name}/{len(params)}",
+        functions="\n\n".join([f"{writer.heading(0)}\n{definition}", *writer.helpers]),
+        lines=tuple(writer.lines.items()),
+    )
+
+
+def _tool(module: str, tool: ir.Tool) -> str:
+    errors = [effect.args[0] for effect in tool.row.effects if effect.head == "Exn"]
+    errors.sort(key=lambda error: (show(error), type_key(error)))
+    return layout.map_of(
+        shapes.tool_entries(
+            module, tool.name, tool.input, tool.output, errors, bool(tool.params), tool.params
+        )
+    )

@@ -1,0 +1,117 @@
+"""The forms that go through the support library: tools, handlers, errors and processes."""
+
+from typing import Final
+
+from hird_codegen.erlang import layout, literals, names, shapes
+from hird_codegen.erlang.frame import HANDLERS, SELF
+from hird_codegen.erlang.mocks import is_mock
+from hird_codegen.erlang.ordering import Weight
+from hird_codegen.erlang.walk import children
+from hird_codegen.erlang.writer import Writer
+from hird_queries.ir import nodes as ir
+from hird_queries.types.terms import Fn
+
+_DEFAULT_TIMEOUT_MS: Final = "5000"
+
+
+def signature(expr: ir.Expr) -> Fn:
+    assert isinstance(expr.type, Fn)
+    return expr.type
+
+
+def tool_call(writer: Writer, tool: ir.ToolRef, argument: str, handlers: str) -> str:
+    """The call's description is long, so it stands apart, in a function that returns it."""
+    type_ = signature(tool)
+    entries = shapes.tool_entries(
+        tool.module, tool.tool, type_.params[0], type_.result, tool.errors, tool.generic
+    )
+    entries += [("caller", literals.binary(writer.caller)), ("at", writer.at(tool))]
+    site = writer.helper_name(f"calls@{tool.name}")
+    definition = layout.function(site, [], layout.map_of(entries))
+    writer.helpers.append(f"{writer.heading(tool.offset)}\n{definition}")
+    return layout.call("hird_tool:call", f"{site}()", argument, handlers)
+
+
+def raising(writer: Writer, mention: ir.Builtin, error: str) -> str:
+    key = shapes.error_key(signature(mention).params[0])
+    return layout.call("hird_error:raise", key, error, writer.at(mention))
+
+
+def handler_block(writer: Writer, block: ir.Handle) -> str:
+    frame = writer.frame
+    tools, errors = _arms(writer, block)
+    if block.install:
+        body = layout.fun([], writer.body(block.body))
+        return layout.call("hird_registry:install", layout.list_of(tools), body)
+    outer = frame.use(HANDLERS) if tools or errors else ""
+    scope = frame.open_scope()
+    if tools:
+        inner = layout.call("hird_tool:handle", layout.list_of(tools), outer)
+        frame.emit([frame.bind(HANDLERS)], inner)
+    if errors:
+        body = layout.fun([], writer.body(block.body))
+        value = layout.call("hird_error:catching", layout.list_of(errors), outer, body)
+    else:
+        value = writer.expression(block.body)
+    frame.close_scope(scope)
+    return value
+
+
+def _arms(writer: Writer, block: ir.Handle) -> tuple[list[str], list[str]]:
+    """Evaluate the handlers in order, and return the entries for tools and for errors."""
+    tools, errors = [], []
+    handlers = writer.operands([arm.handler for arm in block.arms])
+    for arm, handler in zip(block.arms, handlers, strict=True):
+        if writer.weights.of(arm.handler) is Weight.ORDERED:
+            handler = writer.variable(handler, "Handler")
+        if tool := ir.tool_of(arm):
+            if not isinstance(arm.handler, ir.ExternRef):
+                kind = "mock" if is_mock(writer.db, arm.handler) else "wrapper"
+                handler = layout.tuple_of(kind, handler)
+            tools.append(layout.tuple_of(shapes.tool_key(tool.module, tool.name), handler))
+        elif arm.effect.head == "Exn":
+            errors.append(layout.tuple_of(shapes.error_key(arm.effect.args[0]), handler))
+        else:
+            writer.frame.emit(["_"], handler)
+    return tools, errors
+
+
+def extern(ref: ir.ExternRef) -> str:
+    # Only an Erlang function's name is sure to be an atom.
+    spell = names.atom if ref.language == "erlang" else literals.binary
+    target = names.atom(ref.target_module), spell(ref.target_function)
+    return layout.tuple_of("extern", ref.language, *target)
+
+
+def process_form(writer: Writer, expr: ir.Expr) -> str:
+    if isinstance(expr, ir.SelfRef):
+        return writer.frame.use(SELF)
+    args = writer.operands(children(expr))
+    at = writer.at(expr)
+    match expr:
+        case ir.Send():
+            return layout.call("hird_actor:send", *args)
+        case ir.Reply():
+            return layout.call("hird_actor:reply", *args)
+        case ir.Request():
+            timeout = args[1] if expr.timeout else _DEFAULT_TIMEOUT_MS
+            message = names.tag(expr.message.name)
+            return layout.call("hird_actor:request", args[0], message, timeout, at)
+        case ir.Spawn():
+            actor = names.actor_module(expr.module, expr.actor)
+            return layout.call("hird_actor:spawn", actor, layout.list_of(args), at)
+        case ir.Schedule():
+            return layout.call("hird_actor:schedule", *args, at)
+        case ir.Clock():
+            return "hird_actor:clock()"
+        case ir.Supervise():
+            supervisor = names.supervisor_module(expr.module, expr.supervisor)
+            return layout.call("hird_supervisor:supervise", supervisor, at)
+        case ir.Child():
+            supervisor = names.supervisor_module(expr.module, expr.supervisor)
+            return layout.call("hird_supervisor:child", supervisor, names.atom(expr.child_id), at)
+        case ir.Stand():
+            return layout.call("hird_supervisor:stand", at)
+        case ir.Crash():
+            return layout.call("hird_error:crash", *args, at)
+    raise TypeError(f"no Erlang is defined for {type(expr).__name__}")

@@ -1,0 +1,190 @@
+"""Hirð expressions as Erlang expressions.
+
+Every function value takes the handler set last, whatever its row, because code that is generic in
+a row cannot know which kind it holds.
+"""
+
+from collections.abc import Sequence
+
+from hird_codegen.erlang import effects, layout, literals, names, operators, patterns
+from hird_codegen.erlang.frame import HANDLERS, render
+from hird_codegen.erlang.ordering import Weight
+from hird_codegen.erlang.walk import children
+from hird_codegen.erlang.writer import MOST_ARGUMENTS, MOST_CAPTURES, MOST_STATEMENTS, Writer
+from hird_queries.ir import nodes as ir
+from hird_queries.types.terms import UNIT
+
+Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Constructor
+"""A function that is called by its name, and so needs a fun around it to be a value."""
+
+
+class ExpressionWriter(Writer):
+    def expression(self, expr: ir.Expr) -> str:
+        match expr:
+            case ir.Local():
+                return self.frame.use(expr.name)
+            case ir.Literal():
+                return literals.literal(expr)
+            case ir.Operator():
+                return operators.operator(self, expr)
+            case ir.App():
+                return self._application(expr)
+            case ir.Constructor() if len(expr.args) == expr.arity:
+                tag = names.tag(expr.name)
+                return self._tuple(expr.args, tag) if expr.args else tag
+            case ir.FunctionRef() | ir.ToolRef() | ir.Builtin() | ir.Constructor():
+                return self._as_value(expr)
+            case ir.Field():
+                [receiver] = self.operands([expr.receiver])
+                return layout.call("erlang:map_get", names.atom(expr.label), receiver)
+            case ir.Tuple():
+                return self._tuple(expr.elems) if expr.elems else "ok"
+            case ir.List():
+                return self._list(expr)
+            case ir.Record():
+                return self._record(expr)
+            case ir.Block():
+                return self._block(expr)
+            case ir.Match():
+                return self._match(expr)
+            case ir.Lambda() | ir.Handle() if self._is_crowded(expr):
+                return self.split_off(expr)
+            case ir.Lambda():
+                return self._lambda(expr)
+            case ir.Handle():
+                return effects.handler_block(self, expr)
+            case ir.ExternRef():
+                return effects.extern(expr)
+        return effects.process_form(self, expr)
+
+    def _is_crowded(self, expr: ir.Lambda | ir.Handle) -> bool:
+        """Whether a fun written here might capture too much, or the function is too long."""
+        visible = len(self.frame.scope)
+        if isinstance(expr, ir.Lambda):
+            return visible > 0 and visible + len(expr.params) > MOST_CAPTURES
+        return visible > MOST_CAPTURES or self.frame.statements_written > MOST_STATEMENTS
+
+    def _application(self, expr: ir.App) -> str:
+        func = expr.func
+        if isinstance(func, ir.FunctionRef | ir.ToolRef | ir.Builtin):
+            args = self.operands(expr.args)
+            return self._call(func, args, self.frame.use(HANDLERS) if _takes_handlers(func) else "")
+        if len(expr.args) > MOST_ARGUMENTS:
+            callee, *args = self.operands([func, ir.Tuple(expr.offset, UNIT, expr.args)])
+        else:
+            callee, *args = self.operands([func, *expr.args])
+        return layout.call(self.variable(callee, "Fun"), *args, self.frame.use(HANDLERS))
+
+    def _call(self, func: Named, args: Sequence[str], handlers: str) -> str:
+        match func:
+            case ir.FunctionRef():
+                callee = names.callee(func.module, func.name, self.home)
+                return layout.call(callee, *args, *([] if func.pure else [handlers]))
+            case ir.ToolRef():
+                return effects.tool_call(self, func, args[0], handlers)
+            case ir.Constructor():
+                return layout.tuple_of(names.tag(func.name), *args)
+            case ir.Builtin(name="raise"):
+                return effects.raising(self, func, args[0])
+        return operators.negation(args[0])
+
+    def _as_value(self, func: Named) -> str:
+        arity = len(effects.signature(func).params)
+        if isinstance(func, ir.FunctionRef) and not func.pure:
+            return f"fun {names.callee(func.module, func.name, self.home)}/{arity + 1}"
+        params = [self.frame.fresh("Arg").name for _ in range(arity)]
+        handlers = self.frame.fresh("Handlers").name if _takes_handlers(func) else "_"
+        return _function_value(params, handlers, self._call(func, params, handlers))
+
+    def _lambda(self, expr: ir.Lambda) -> str:
+        frame = self.frame
+        scope = frame.open_scope()
+        params = [frame.bind(param.name) for param in expr.params]
+        handlers = frame.bind(HANDLERS)
+        body = self.body(expr.body)
+        frame.close_scope(scope)
+        return _function_value([str(param) for param in params], str(handlers), body)
+
+    def _tuple(self, elems: Sequence[ir.Expr], *tag: str) -> str:
+        if self.is_wide(elems):
+            return layout.call("erlang:list_to_tuple", layout.list_of(tag, self.list_of(elems)))
+        return layout.tuple_of(*tag, *self.operands(elems))
+
+    def _list(self, expr: ir.List) -> str:
+        if expr.tail is None:
+            return self.list_of(expr.elems)
+        if self.is_wide(expr.elems):
+            front = ir.List(expr.offset, expr.type, expr.elems, None)
+            return layout.call("lists:append", *self.operands([front, expr.tail]))
+        *elems, tail = self.operands(children(expr))
+        return layout.list_of(elems, tail)
+
+    def _record(self, expr: ir.Record) -> str:
+        base = "" if expr.base is None else self.variable(self.expression(expr.base), "Record")
+        labels = [names.atom(label) for label, _ in expr.fields]
+        values = [value for _, value in expr.fields]
+        if self.is_wide(values):
+            pairs = layout.call("lists:zip", layout.list_of(labels), self.list_of(values))
+            record = layout.call("maps:from_list", pairs)
+            return layout.call("maps:merge", base, record) if base else record
+        fields: dict[str, str] = {}
+        for label, value in zip(labels, self.operands(values), strict=True):
+            if label in fields:
+                self.frame.emit(["_"], fields[label])
+            fields[label] = value
+        return layout.map_of(fields.items(), base, ":=" if base else "=>")
+
+    def _block(self, expr: ir.Block) -> str:
+        frame = self.frame
+        scope = frame.open_scope()
+        for index, binding in enumerate(expr.bindings):
+            if frame.statements_written > MOST_STATEMENTS:
+                rest = ir.Block(binding.value.offset, expr.type, expr.bindings[index:], expr.body)
+                value = self.split_off(rest)
+                break
+            self._bind(binding)
+        else:
+            value = self.expression(expr.body)
+        frame.close_scope(scope)
+        return value
+
+    def _bind(self, binding: ir.Binding) -> None:
+        value = self.expression(binding.value)
+        is_step = (
+            isinstance(binding.pattern, ir.WildcardPattern)
+            and binding.value.type == UNIT
+            and self.weights.of(binding.value) is Weight.ORDERED
+        )
+        pattern = [] if is_step else patterns.template(binding.pattern, self.frame.bind)
+        self.frame.emit(pattern, value)
+
+    def _match(self, expr: ir.Match) -> str:
+        frame = self.frame
+        [scrutinee] = self.operands([expr.scrutinee])
+        if not expr.arms:
+            return layout.call("erlang:error", layout.tuple_of("case_clause", scrutinee))
+        if "\n" in scrutinee:
+            scrutinee = frame.store("Value", scrutinee)
+        arms = []
+        before, after = frame.ordinals, dict(frame.ordinals)
+        for arm in patterns.distinct_arms(expr.arms):
+            frame.ordinals = dict(before)
+            scope = frame.open_scope()
+            pattern = patterns.template(arm.pattern, frame.bind)
+            body = self.body(arm.body)
+            frame.close_scope(scope)
+            arms.append((render(pattern), body))
+            for stem, ordinal in frame.ordinals.items() - before.items():
+                after[stem] = max(ordinal, after.get(stem, 0))
+        frame.ordinals = after
+        return layout.case(scrutinee, arms)
+
+
+def _takes_handlers(func: Named) -> bool:
+    return isinstance(func, ir.ToolRef) or (isinstance(func, ir.FunctionRef) and not func.pure)
+
+
+def _function_value(params: Sequence[str], handlers: str, body: str) -> str:
+    if len(params) > MOST_ARGUMENTS:
+        params = [layout.tuple_of(*params)]
+    return layout.fun([*params, handlers], body)

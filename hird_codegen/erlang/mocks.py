@@ -1,0 +1,100 @@
+"""Telling a mock, which a replay skips, from a wrapper, which it must run.
+
+A handler is a mock only if no code that it can run names a tool or reaches a process. Rows do not
+tell: a pure function may call a tool under a `handle` of its own, and that call is in the log.
+"""
+
+from typing import Final, NamedTuple
+
+from hird_codegen.erlang.walk import descendants
+from hird_db import Database, query
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.resolve.lookup import declaration_of
+from hird_queries.types.terms import Con, Record, Tuple, Type
+
+_OUTWARD: Final = (
+    ir.ToolRef,
+    ir.Spawn,
+    ir.Send,
+    ir.Request,
+    ir.Reply,
+    ir.Schedule,
+    ir.Supervise,
+    ir.Child,
+    ir.Stand,
+)
+
+
+class Reach(NamedTuple):
+    outward: bool
+    """Whether it may call a tool or reach another process."""
+    calls_values: bool
+    """Whether it calls a function that it does not name."""
+
+
+class Mentions(NamedTuple):
+    reach: Reach
+    functions: tuple[tuple[str, str], ...]
+
+
+def is_mock(db: Database, handler: ir.Expr) -> bool:
+    if not isinstance(handler, ir.Lambda | ir.FunctionRef | ir.Constructor | ir.Builtin):
+        return False
+    own = _mentions(handler)
+    reaches = [own.reach, *(function_reach(db, *function) for function in own.functions)]
+    if any(reach.outward for reach in reaches):
+        return False
+    # A tool's argument holds no function, so one that was not seen above has to be captured.
+    return not any(reach.calls_values for reach in reaches) or all(
+        _holds_no_function(node.type) for node in descendants(handler) if isinstance(node, ir.Local)
+    )
+
+
+@query
+def function_reach(db: Database, module: str, name: str) -> Reach:
+    """What a function and all that it names, however indirectly, can do.
+
+    It searches the call graph itself instead of reading its own results, so recursion is no cycle.
+    """
+    seen = {(module, name)}
+    pending = [(module, name)]
+    calls_values = False
+    while pending:
+        mentions = function_mentions(db, *pending.pop())
+        if mentions.reach.outward:
+            return Reach(outward=True, calls_values=True)
+        calls_values |= mentions.reach.calls_values
+        pending += [function for function in mentions.functions if function not in seen]
+        seen.update(mentions.functions)
+    return Reach(outward=False, calls_values=calls_values)
+
+
+@query
+def function_mentions(db: Database, module: str, name: str) -> Mentions:
+    """What one function's own text does. Most edits to its body leave this equal."""
+    decl = declaration_of(db, module, "fn", name)
+    function = None if decl is None else lower(db, decl)
+    if not isinstance(function, ir.Function):
+        return Mentions(Reach(outward=True, calls_values=True), ())
+    return _mentions(function.body)
+
+
+def _mentions(expr: ir.Expr) -> Mentions:
+    outward = calls_values = False
+    functions = set()
+    for node in descendants(expr):
+        if isinstance(node, ir.FunctionRef):
+            functions.add((node.module, node.name))
+        elif isinstance(node, ir.App):
+            calls_values |= not isinstance(node.func, ir.FunctionRef | ir.Builtin)
+        elif isinstance(node, _OUTWARD) or (isinstance(node, ir.Handle) and node.install):
+            outward = True
+    return Mentions(Reach(outward, calls_values), tuple(sorted(functions)))
+
+
+def _holds_no_function(type_: Type) -> bool:
+    match type_:
+        case Con(module="", args=parts) | Tuple(elems=parts) | Record(fields=parts):
+            return all(map(_holds_no_function, parts))
+    return False

@@ -1,0 +1,120 @@
+"""Actors and supervisors as OTP callback modules."""
+
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from hird_codegen.erlang import layout, literals, names, patterns
+from hird_codegen.erlang.frame import SELF, Template, render
+from hird_codegen.erlang.source import description, source_text
+from hird_codegen.erlang.writer import Writer
+from hird_queries.ir import nodes as ir
+from hird_queries.types.terms import UNIT
+
+_GEN_SERVER: Final = {
+    "init": ("Start",),
+    "handle_call": ("Request", "From", "State"),
+    "handle_cast": ("Message", "State"),
+    "handle_info": ("Info", "State"),
+}
+_SUPERVISOR: Final = {"init": ("Start",)}
+
+
+def actor_text(writer: Writer, name: str, actor: ir.Actor) -> str:
+    frame = writer.start_clause("start", f"{actor.name}.init")
+    params = [frame.bind(param.name) for param in actor.init.params]
+    body = _body_with_self(writer, actor.init.body)
+    start = layout.function("start", [layout.list_of(map(str, params))], body)
+    writer.lines["start"] = writer.line(actor.init.offset)
+
+    clauses = [_handler_clause(writer, actor, handler) for handler in actor.handlers] or [
+        layout.clause("handle(Message, _State)", "erlang:error({unknown_message, Message})")
+    ]
+    handlers = (
+        (
+            names.tag(handler.message.name),
+            layout.tuple_of(literals.binary(handler.message.name), writer.line(handler.offset)),
+        )
+        for handler in actor.handlers
+    )
+    exports, callbacks = _callbacks(writer, "hird_actor", _GEN_SERVER)
+    forms = [
+        f"{writer.heading(actor.init.offset)}\n{start}",
+        ";\n".join(clauses) + ".",
+        *writer.helpers,
+        *callbacks,
+        description([*_identity(writer, actor), ("handlers", layout.map_of(handlers))]),
+    ]
+    exports = ["start/1", "handle/2", *exports, "'$module'/0"]
+    return source_text(name, writer.file_name, exports, forms, "gen_server")
+
+
+def supervisor_text(writer: Writer, name: str, module: str, supervisor: ir.Supervisor) -> str:
+    writer.start_clause("start_args", f"{module}.{supervisor.name}")
+    values = ir.List(0, UNIT, tuple(child.start_args for child in supervisor.children), None)
+    start_args = layout.function("start_args", [], writer.body(values))
+    writer.lines["start_args"] = writer.line(0)
+    children = (
+        layout.map_of(
+            [
+                ("id", names.atom(child.id)),
+                ("actor", names.actor_module(child.module, child.actor)),
+                ("restart", child.restart),
+            ]
+        )
+        for child in supervisor.children
+    )
+    settings = [
+        ("strategy", supervisor.strategy),
+        ("intensity", str(supervisor.intensity)),
+        ("period", str(supervisor.period)),
+        ("children", layout.list_of(children)),
+    ]
+    exports, callbacks = _callbacks(writer, "hird_supervisor", _SUPERVISOR)
+    forms = [
+        f"{writer.heading(0)}\n{start_args}",
+        *writer.helpers,
+        *callbacks,
+        description([*_identity(writer, supervisor), *settings]),
+    ]
+    exports = ["start_args/0", *exports, "'$module'/0"]
+    return source_text(name, writer.file_name, exports, forms, "supervisor")
+
+
+def _handler_clause(writer: Writer, actor: ir.Actor, handler: ir.MessageHandler) -> str:
+    frame = writer.start_clause("handle", f"{actor.name}.handle_msg/{handler.message.name}")
+    params: Sequence[Template] = [
+        patterns.template(pattern, frame.bind) for pattern in (handler.message, handler.state)
+    ]
+    body = _body_with_self(writer, handler.body)
+    clause = layout.clause(layout.call("handle", *map(render, params)), body)
+    return f"{writer.heading(handler.offset)}\n{clause}"
+
+
+def _body_with_self(writer: Writer, body: ir.Expr) -> str:
+    """`self()` is read at the start, because another process may call a lambda that names it."""
+    pid = writer.frame.bind(SELF)
+    steps = writer.steps(body)
+    return layout.sequence([layout.match(pid.name, "erlang:self()"), *steps] if pid.used else steps)
+
+
+def _callbacks(
+    writer: Writer, library: str, callbacks: Mapping[str, tuple[str, ...]]
+) -> tuple[list[str], list[str]]:
+    """The exports and the definitions of callbacks that the support library implements."""
+    return (
+        [f"{name}/{len(params)}" for name, params in callbacks.items()],
+        [
+            f"{writer.heading(0)}\n"
+            + layout.function(name, params, layout.call(f"{library}:{name}", "?MODULE", *params))
+            for name, params in callbacks.items()
+        ],
+    )
+
+
+def _identity(writer: Writer, decl: ir.Decl) -> list[tuple[str, str]]:
+    return [
+        ("name", literals.binary(decl.name)),
+        ("file", literals.binary(writer.file_name)),
+        ("line", writer.line(0)),
+        ("lines", layout.map_of(writer.lines.items())),
+    ]

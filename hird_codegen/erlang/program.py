@@ -1,0 +1,174 @@
+"""A whole program as Erlang files."""
+
+from collections.abc import Iterator
+from typing import Final, Literal
+
+from attrs import frozen
+
+from hird_codegen.erlang import layout, literals, names, places
+from hird_codegen.erlang.declarations import emit_declaration
+from hird_codegen.erlang.source import description, source_text
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.sources import file_name, module_decls, program_modules, source_file
+from hird_queries.types.display import show
+from hird_queries.types.terms import UNIT, Con
+
+_EMITTED_KINDS: Final = ("fn", "type", "tool", "actor", "supervisor")
+_SELF_SERVING_TOOLS: Final = "Std.Sys"
+"""The module whose tools `main` may leave unhandled."""
+
+
+@frozen
+class ErlangFile:
+    name: str
+    """The Erlang module."""
+    text: str
+    module: str | None
+    """The Hirð module that it comes from."""
+    origin: Literal["program", "boot"]
+
+
+@frozen
+class ExternSource:
+    name: str
+    path: str
+    """As written, so relative to the declaring file."""
+    language: Literal["erlang", "python", "mcp"]
+    module: str
+    """The Hirð module that declares it."""
+
+
+@frozen
+class ErlangProgram:
+    files: tuple[ErlangFile, ...]
+    externs: tuple[ExternSource, ...]
+    has_main: bool
+    problems: tuple[str, ...]
+    """What is wrong with the entry point. A program with a problem must not be built."""
+
+
+@frozen
+class EmittedModule:
+    files: tuple[ErlangFile, ...]
+    externs: tuple[ExternSource, ...]
+    main: DeclId | None
+
+
+@query
+def erlang_program(db: Database) -> ErlangProgram:
+    """The Erlang for a program that checks without an error."""
+    modules = program_modules(db)
+    emitted = [emit_module(db, module) for module in modules]
+    files = [file for module in emitted for file in module.files]
+    mains = [module.main for module in emitted if module.main]
+    problems = [problem for main in mains for problem in _entry_problems(db, main)]
+    if len(mains) > 1:
+        found = ", ".join(_place(db, main) for main in mains)
+        problems.insert(0, f"a program has only one `main`, but there is one at each of {found}")
+    if mains and not problems:
+        files.append(_boot_file(db, mains[0]))
+    return ErlangProgram(
+        files=tuple(files),
+        externs=tuple(extern for module in emitted for extern in module.externs),
+        has_main=bool(mains),
+        problems=tuple(problems),
+    )
+
+
+@query
+def emit_module(db: Database, module: str) -> EmittedModule:
+    """Join the fragments of a module's declarations, and give them their line numbers."""
+    exports, forms, lines, types, tools = [], [], [], [], []
+    files, externs, main = [], [], None
+    for decl in module_decls(db, module) or ():
+        if decl.kind == "extern_module" and isinstance(node := lower(db, decl), ir.ExternModule):
+            externs.append(ExternSource(node.name, node.path, node.language, module))
+        if decl.kind not in _EMITTED_KINDS:
+            continue
+        if decl.kind == "fn" and decl.name == "main":
+            main = decl
+        fragment = emit_declaration(db, decl)
+        line = _line_of(db, decl)
+        if fragment.export and fragment.functions:
+            exports.append(fragment.export)
+            forms.append(places.resolve(fragment.functions, line))
+            lines += [(name, places.resolve(mark, line)) for name, mark in fragment.lines]
+        if fragment.type_clause:
+            types.append(fragment.type_clause)
+        if fragment.tool:
+            tools.append(fragment.tool)
+        if fragment.callback_module:
+            name, text = fragment.callback_module
+            files.append(ErlangFile(name, places.resolve(text, line), module, "program"))
+
+    source_name = file_name(db, module)
+    identity = [("name", literals.binary(module)), ("file", literals.binary(source_name))]
+    contents = [("lines", layout.map_of(lines)), ("tools", layout.list_of(tools))]
+    exports.append("'$module'/0")
+    forms.append(description([*identity, *contents]))
+    if tools:
+        types.append(layout.clause("'$type'(_ToolMarker)", "[]"))
+    if types:
+        exports.append("'$type'/1")
+        forms.append(";\n".join(types) + ".")
+    name = names.module(module)
+    own = ErlangFile(name, source_text(name, source_name, exports, forms), module, "program")
+    return EmittedModule((own, *files), tuple(externs), main)
+
+
+def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
+    main = _function(db, decl)
+    start = f"{_place(db, decl)}: `main`"
+    if main.params:
+        yield f"{start} must take no parameters, but it takes {len(main.params)}"
+    if main.result != UNIT:
+        yield f"{start} must return `()`, but it returns `{show(main.result)}`"
+    unhandled = sorted(
+        f"`Tool<{show(tool)}>`"
+        for effect in main.row.effects
+        if effect.head == "Tool"
+        for tool in effect.args
+        if not (isinstance(tool, Con) and tool.module == _SELF_SERVING_TOOLS)
+    )
+    if unhandled:
+        yield (
+            f"{start} leaves {', '.join(unhandled)} unhandled; "
+            "give each tool an arm in a `handle` block, and take it out of the row"
+        )
+
+
+def _boot_file(db: Database, decl: DeclId) -> ErlangFile:
+    row = _function(db, decl).row
+    source_name, line = file_name(db, decl.module), str(_line_of(db, decl))
+    call = layout.call(
+        names.callee(decl.module, decl.name, None), *([] if row.is_pure else ["#{}"])
+    )
+    program = [
+        ("main", layout.fun([], call)),
+        ("at", places.at(line)),
+        ("stands", literals.boolean(any(effect.head == "Stand" for effect in row.effects))),
+        ("modules", layout.list_of(map(names.module, program_modules(db)))),
+    ]
+    run = layout.function("run", [], layout.call("hird_run:main", layout.map_of(program)))
+    forms = [f"{places.comment(source_name, line)}\n{run}"]
+    text = source_text(names.BOOT_MODULE, source_name, ["run/0"], forms)
+    return ErlangFile(names.BOOT_MODULE, text, None, "boot")
+
+
+def _function(db: Database, decl: DeclId) -> ir.Function:
+    function = lower(db, decl)
+    assert isinstance(function, ir.Function), "only a program without errors has Erlang"
+    return function
+
+
+def _line_of(db: Database, decl: DeclId) -> int:
+    source = source_file(db, decl.module)
+    assert source is not None
+    return source.lines.line_of(source.offset_of(decl))
+
+
+def _place(db: Database, decl: DeclId) -> str:
+    return f"{file_name(db, decl.module)}:{_line_of(db, decl)}"

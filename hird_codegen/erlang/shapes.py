@@ -1,0 +1,94 @@
+"""Types and tools as the literal terms by which the support library checks and encodes values."""
+
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from hird_codegen.erlang import layout, literals, names
+from hird_queries.ir import nodes as ir
+from hird_queries.types.display import type_key
+from hird_queries.types.terms import Con, Fn, Param, Record, Tuple, Type
+
+_SCALARS: Final = {"Int": "int", "Float": "float", "String": "string"}
+_CAPABILITIES: Final = ("Pid", "ReplyTo", "Clock")
+_PREDECLARED_HOME: Final = "hird_shape"
+
+
+def shape(type_: Type, params: Sequence[str] = ()) -> str:
+    """The shape of a wire type, inside a declaration with the type parameters `params`."""
+    match type_:
+        case Con(module="", name=name) if name in _SCALARS:
+            return _SCALARS[name]
+        case Con(module="", name="List"):
+            return layout.tuple_of("list", shape(type_.args[0], params))
+        case Con():
+            home = names.module(type_.module) if type_.module else _PREDECLARED_HOME
+            name = literals.binary(type_.name)
+            return layout.tuple_of("adt", home, name, _shapes(type_.args, params))
+        case Tuple() if type_.elems:
+            return layout.tuple_of("tuple", _shapes(type_.elems, params))
+        case Record():
+            fields = (
+                layout.tuple_of(names.atom(label), literals.binary(label), shape(field, params))
+                for label, field in zip(type_.labels, type_.fields, strict=True)
+            )
+            return layout.tuple_of("record", layout.list_of(fields))
+        case Param() if type_.name in params:
+            return f"{{param, {params.index(type_.name) + 1}}}"
+    return "unit"
+
+
+def error_key(type_: Type) -> str:
+    return literals.binary(type_key(type_))
+
+
+def tool_key(module: str, tool: str) -> str:
+    return layout.tuple_of(names.module(module), names.tag(tool))
+
+
+def tool_entries(
+    module: str,
+    tool: str,
+    input_: Type,
+    output: Type,
+    errors: Iterable[Type],
+    generic: bool,
+    params: Sequence[str] = (),
+) -> list[tuple[str, str]]:
+    """What describes a tool, both where it is declared and where it is called."""
+    failures = (layout.tuple_of(error_key(error), shape(error, params)) for error in errors)
+    return [
+        ("tool", tool_key(module, tool)),
+        ("name", literals.binary(tool)),
+        ("generic", literals.boolean(generic)),
+        ("input", shape(input_, params)),
+        ("output", shape(output, params)),
+        ("errors", layout.list_of(failures)),
+    ]
+
+
+def type_clause(adt: ir.Adt) -> str | None:
+    """The clause of `'$type'/1` for an ADT, unless its own fields keep it from every tool."""
+    if any(_off_the_wire(field) for variant in adt.constructors for field in variant.fields):
+        return None
+    variants = (
+        layout.tuple_of(
+            names.tag(variant.name),
+            literals.binary(variant.name),
+            _shapes(variant.fields, adt.params),
+        )
+        for variant in adt.constructors
+    )
+    return layout.clause(f"'$type'({literals.binary(adt.name)})", layout.list_of(variants))
+
+
+def _shapes(types: Iterable[Type], params: Sequence[str]) -> str:
+    return layout.list_of(shape(type_, params) for type_ in types)
+
+
+def _off_the_wire(type_: Type) -> bool:
+    match type_:
+        case Con(module="", name=name) if name in _CAPABILITIES:
+            return True
+        case Con(args=parts) | Tuple(elems=parts) | Record(fields=parts):
+            return any(map(_off_the_wire, parts))
+    return isinstance(type_, Fn)

@@ -1,0 +1,56 @@
+"""Visiting the subexpressions of an IR expression."""
+
+from collections.abc import Iterator, Sequence
+
+from hird_queries.ir import nodes as ir
+
+
+def children(expr: ir.Expr) -> Sequence[ir.Expr]:
+    """The direct subexpressions, in the order in which they are evaluated."""
+    match expr:
+        case ir.Local() | ir.Literal():
+            return ()
+        case ir.App():
+            return (expr.func, *expr.args)
+        case ir.Operator() | ir.Constructor() | ir.Spawn():
+            return expr.args
+        case ir.Field():
+            return (expr.receiver,)
+        case ir.Record():
+            return (*_optional(expr.base), *(value for _, value in expr.fields))
+        case ir.Tuple():
+            return expr.elems
+        case ir.List():
+            return (*expr.elems, *_optional(expr.tail))
+        case ir.Lambda():
+            return (expr.body,)
+        case ir.Block():
+            return (*(binding.value for binding in expr.bindings), expr.body)
+        case ir.Match():
+            return (expr.scrutinee, *(arm.body for arm in expr.arms))
+        case ir.Handle():
+            return (*(arm.handler for arm in expr.arms), expr.body)
+        case ir.Send():
+            return (expr.pid, expr.message)
+        case ir.Request():
+            return (expr.pid, *_optional(expr.timeout))
+        case ir.Reply():
+            return (expr.reply_to, expr.value)
+        case ir.Schedule():
+            return (expr.clock, expr.pid, expr.message, expr.delay)
+        case ir.Crash():
+            return (expr.message,)
+    return ()
+
+
+def descendants(expr: ir.Expr) -> Iterator[ir.Expr]:
+    """`expr` and everything in it, lambda bodies included."""
+    pending = [expr]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += children(node)
+
+
+def _optional(expr: ir.Expr | None) -> tuple[ir.Expr, ...]:
+    return () if expr is None else (expr,)
