@@ -87,7 +87,7 @@ def parse_declaration(tokens: Tokens, at: int, depth: int) -> tree.Decl:
         v6 = parse_alias(tokens, at, depth)
         at = tokens.at
         v1 = v6
-    elif kind == 'type':
+    elif kind == 'type' and not (kind == 'type' and kinds[at + 1] == 'alias'):
         v7 = parse_data_type(tokens, at, depth)
         at = tokens.at
         v1 = v7
@@ -455,7 +455,7 @@ def parse_exported(tokens: Tokens, at: int, depth: int) -> tree.NamedDecl:
         v4 = parse_alias(tokens, at, depth)
         at = tokens.at
         v1 = v4
-    elif kind == 'type':
+    elif kind == 'type' and not (kind == 'type' and kinds[at + 1] == 'alias'):
         v5 = parse_data_type(tokens, at, depth)
         at = tokens.at
         v1 = v5

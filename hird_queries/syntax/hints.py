@@ -100,10 +100,11 @@ def _foreign_word_hint(tokens: Tokens, at: int) -> str | None:
     kinds, texts = tokens.kinds, tokens.texts
     for index in range(at, max(at - _LOOK_BACK, -1), -1):
         advice = _FOREIGN_WORDS.get(texts[index])
-        if advice and (index == 0 or kinds[index - 1] not in (".", "fn")):
-            # Most of these are good names too, which seldom have an atom straight after them.
-            if texts[index] == "return" or kinds[index + 1] in _ATOMS:
-                return advice
+        if not advice or (index and kinds[index - 1] in (".", "fn")):
+            continue
+        # Most of these are good names too, which seldom have an atom straight after them.
+        if texts[index] == "return" or kinds[index + 1] in _ATOMS:
+            return advice
     return None
 
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import attrs
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from parsimonious.exceptions import ParseError
 from parsimonious.expressions import Literal, Lookahead, OneOf, Quantifier, Sequence
@@ -118,6 +118,7 @@ def test_parsing_does_not_import_parsimonious():
 
 @QUICK
 @given(declarations())
+@example(["type", "alias", "=", "T"])
 def test_both_parsers_build_the_same_tree(words):
     assert_parsers_agree(words)
 
