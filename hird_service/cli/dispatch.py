@@ -11,7 +11,7 @@ from hird_service.cli.commands import COMMANDS
 from hird_service.cli.parser import HelpRequested, Parser
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
-from hird_service.report.printable import printable
+from hird_service.report.printable import printable_lines
 
 if TYPE_CHECKING:
     from hird_service.follow_up import FollowUp
@@ -116,5 +116,5 @@ def _report(error: CommandError, as_json: bool, request: Request) -> int:
 
         request.out(json_line(failure(error)))
         return 2
-    request.err("hird: " + "\n".join(map(printable, error.message.split("\n"))) + "\n")
+    request.err(f"hird: {printable_lines(error.message)}\n")
     return 2 if error.code == "invalid_params" else 1

@@ -1,0 +1,54 @@
+"""Hand-written Erlang modules, and compiling those that depend on more than their own text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from hird_codegen.beam.output import write_reserved
+from hird_codegen.beam.units import BuildError, Compiled, Unit
+
+
+class Extern(NamedTuple):
+    unit: Unit
+    path: Path
+    shown: str
+
+
+def report_extern(extern: Extern, compiled: Compiled, say: Callable[[str], None]) -> None:
+    """Pass on the compiler's messages, and fail if there is no BEAM file."""
+    say(compiled.messages_at(extern.unit.name, extern.shown))
+    if not compiled.beam:
+        raise BuildError(f"the extern module {extern.shown} does not compile")
+
+
+def compile_in_place(
+    externs: Sequence[Extern],
+    erl: Path,
+    env: Mapping[str, str],
+    out_dir: Path,
+    shown_out_dir: str,
+    say: Callable[[str], None],
+) -> None:
+    """Compile externs that include a header or name a parse transform, into reserved names.
+
+    This may run the user's code, so it gets an emulator of its own, and nothing is cached.
+    """
+    from hird_codegen.beam.compiler import ErlangCompiler
+
+    compiler = ErlangCompiler(erl)
+    try:
+        for extern in sorted(externs, key=_may_need_a_transform):
+            name = extern.unit.name
+            compiled = compiler.compile([extern.unit], env, (extern.path.parent, out_dir))[name]
+            report_extern(extern, compiled, say)
+            write_reserved(out_dir, shown_out_dir, f"{name}.beam", compiled.beam)
+    finally:
+        compiler.close()
+
+
+def _may_need_a_transform(extern: Extern) -> bool:
+    """A transform may itself be an extern, and then must be compiled before its users."""
+    source = extern.unit.source
+    return b"parse_transform(" not in source

@@ -1,0 +1,53 @@
+"""What goes into the Erlang compiler, and what comes out."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from hird_codegen.resources import runtime_dir
+
+SERVER_SOURCE: Final = Path(__file__).with_name("hird_compile_server.erl")
+
+# Deliberately loose: a false match costs only speed.
+_REACHES_OUTSIDE: Final = re.compile(
+    rb"-(?:\s|%.*\n)*+'?include|parse_transform|core_transform|doc[\s(]*\{\s*file"
+)
+
+
+class BuildError(Exception):
+    """The build cannot go on. The message is for the user."""
+
+
+class OutputError(BuildError):
+    """The output directory cannot be written."""
+
+
+class Unit(NamedTuple):
+    """The source of one Erlang module."""
+
+    name: str
+    source: bytes
+
+    @property
+    def self_contained(self) -> bool:
+        """Whether compiling it reads no other file and runs none of the user's code."""
+        return _REACHES_OUTSIDE.search(self.source) is None
+
+
+class Compiled(NamedTuple):
+    beam: bytes
+    """Empty if the source does not compile."""
+    messages: str
+    """Errors and warnings, as `NAME.erl:LINE:COLUMN: text` lines."""
+
+    def messages_at(self, name: str, path: str) -> str:
+        """The messages of the module `name`, pointing at the `path` that the user knows it by."""
+        return re.sub(rf"(?m)^{re.escape(name)}\.erl(?=:)", lambda _: path, self.messages)
+
+
+def support_library() -> list[Unit]:
+    """The modules that run beside every program."""
+    paths = sorted((runtime_dir() / "erlang").glob("*.erl"))
+    return [Unit(path.stem, path.read_bytes()) for path in paths]

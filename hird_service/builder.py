@@ -1,0 +1,101 @@
+"""From a checked workspace to a filled output directory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from hird_codegen.beam.cache import BuildCache
+from hird_codegen.beam.externs import Extern, report_extern
+from hird_codegen.beam.output import write_output
+from hird_codegen.beam.toolchain import Erlang
+from hird_codegen.beam.units import BuildError, Compiled, Unit, support_library
+from hird_codegen.erlang.program import ErlangProgram
+from hird_service import source_files
+from hird_service.meter import Meter
+from hird_service.warm import WarmState
+from hird_service.workspace import Workspace
+
+
+class Builder(NamedTuple):
+    erlang: Erlang
+    cache: BuildCache
+    warm: WarmState
+    env: Mapping[str, str]
+    meter: Meter
+    say: Callable[[str], None]
+    """Receives the Erlang compiler's messages about externs."""
+
+    def build(
+        self, program: ErlangProgram, workspace: Workspace, out_dir: Path, shown_out_dir: str
+    ) -> list[Extern]:
+        """Fill `out_dir`, unless a module fails. Return the externs left for `compile_in_place`."""
+        with self.meter.phase("load"):
+            generated = [
+                Unit(file.name, file.text.encode("utf-8", "backslashreplace"))
+                for file in program.files
+            ]
+            own = [*generated, *support_library()]
+            externs = _read_externs(program, workspace, {unit.name for unit in own})
+        deferred = [extern for extern in externs if not extern.unit.self_contained]
+        ready = [extern for extern in externs if extern not in deferred]
+
+        results = self._compile([*own, *(extern.unit for extern in ready)])
+        for extern in ready:
+            report_extern(extern, results[extern.unit.name], self.say)
+        for unit in own:
+            if not results[unit.name].beam:
+                reason = results[unit.name].messages.partition("\n")[0]
+                raise BuildError(f"Erlang could not compile the module {unit.name}: {reason}")
+
+        files: dict[str, bytes | None] = {}
+        for name, source in [*own, *(extern.unit for extern in externs)]:
+            files[f"{name}.erl"] = source
+            files[f"{name}.beam"] = results[name].beam if name in results else None
+        originals = {f"{extern.unit.name}.erl": extern.path for extern in externs}
+        with self.meter.phase("write"):
+            write_output(out_dir, shown_out_dir, files, originals)
+        self.meter.count("modules_compiled", len(deferred))
+        return deferred
+
+    def _compile(self, units: list[Unit]) -> dict[str, Compiled]:
+        with self.meter.phase("reuse"):
+            results = {unit.name: found for unit in units if (found := self.cache.get(unit))}
+        missing = [unit for unit in units if unit.name not in results]
+        self.meter.count("modules_reused", len(results))
+        self.meter.count("modules_compiled", len(missing))
+        with self.meter.phase("compile"):
+            if missing:
+                compiler = self.warm.compiler(self.erlang)
+                boots = compiler.boots
+                results |= compiler.compile(missing, self.env)
+                self.meter.count("emulator_boots", compiler.boots - boots)
+            for unit in missing:
+                if results[unit.name].beam:
+                    self.cache.put(unit, results[unit.name])
+        return results
+
+
+def _read_externs(program: ErlangProgram, workspace: Workspace, taken: set[str]) -> list[Extern]:
+    externs: dict[str, Extern] = {}
+    for declared in program.externs:
+        name = declared.name
+        path, shown = workspace.directory / declared.path, workspace.shown_path(declared.path)
+        if declared.language != "erlang":
+            raise BuildError(f"cannot build the extern {shown}: only Erlang externs can be run")
+        if name in taken:
+            raise BuildError(f"the extern {shown} has the name of one of Hirð's own modules")
+        if "\0" in declared.path:
+            raise BuildError(f"cannot read the extern {shown}: no path holds a zero byte")
+        source = source_files.read_bytes(path, f"the extern {shown}")
+        if len(source) > source_files.MAX_SOURCE_BYTES:
+            limit = source_files.MAX_SOURCE_BYTES >> 20
+            raise BuildError(f"the extern {shown} is over the limit of {limit} MiB for a source")
+        first = externs.setdefault(name, Extern(Unit(name, source), path, shown))
+        if os.path.realpath(first.path) != os.path.realpath(path):
+            raise BuildError(
+                f"the extern module `{name}` is declared at two paths: {first.shown} and {shown}"
+            )
+    return list(externs.values())

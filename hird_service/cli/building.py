@@ -1,0 +1,72 @@
+"""Checking and building INPUT, for the commands that need BEAM files."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from hird_codegen.beam.cache import BuildCache, cache_folder
+from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
+from hird_codegen.beam.units import BuildError, OutputError
+from hird_codegen.erlang.program import erlang_program
+from hird_service.builder import Builder
+from hird_service.cli.checking import check_input, print_diagnostics
+from hird_service.cli.request import Request
+from hird_service.errors import CommandError
+from hird_service.follow_up import FollowUp
+from hird_service.report.printable import printable, printable_lines
+from hird_service.report.timings import render_timings
+
+
+def build_input(
+    args: Namespace, request: Request, *, launch: list[str] | None = None
+) -> int | FollowUp:
+    """Build `args.input` into `args.out_dir`. With `launch`, follow up by running it so."""
+    if not args.out_dir:
+        raise CommandError("--out-dir is empty; name a directory", "invalid_params")
+    checked = check_input(args.input, request)
+    workspace, _, meter = checked
+    print_diagnostics(checked, request)
+    if not checked.ok:
+        request.err(render_timings(meter.timings, args.timings))
+        return 1
+
+    meter.charge("lower")
+    with meter.querying("emit", workspace.db):
+        program = erlang_program(workspace.db)
+    if program.problems:
+        raise CommandError("; ".join(program.problems))
+    if launch is not None and not program.has_main:
+        raise CommandError(f"nothing to run: no module of {args.input} defines `fn main`")
+
+    out_dir = request.path(args.out_dir)
+    try:
+        erlang = find_erlang(request.env)
+        folder = None if args.no_cache else cache_folder(request.env, request.cwd)
+        builder = Builder(
+            erlang,
+            BuildCache(folder, erlang.identity),
+            request.warm,
+            request.env,
+            meter,
+            say=lambda messages: request.err(printable_lines(messages)),
+        )
+        deferred = builder.build(program, workspace, out_dir, args.out_dir)
+    except OutputError as failure:
+        raise CommandError(str(failure), "write_error") from None
+    except (BuildError, ErlangNotFoundError) as failure:
+        raise CommandError(str(failure)) from None
+
+    counters = meter.timings["counters"]
+    summary = f"compiled {counters['modules_compiled']} module(s) to {printable(args.out_dir)}"
+    if counters["modules_reused"]:
+        summary += f", reused {counters['modules_reused']} from the build cache"
+    return {
+        "erl": str(erlang.erl),
+        "out_dir": str(out_dir),
+        "shown_out_dir": args.out_dir,
+        "externs": [(*extern.unit, str(extern.path), extern.shown) for extern in deferred],
+        "summary": summary + "\n",
+        "launch": launch,
+        "timings": meter.timings,
+        "timings_form": args.timings,
+    }

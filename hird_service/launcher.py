@@ -1,0 +1,73 @@
+"""Running a built program as a child of the user's process. `runtime/README.md` has the protocol.
+
+The launcher only relays signals, over a pipe whose closing also tells the emulator that the
+launcher has died. What a signal means is for the support library to decide.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_EMULATOR_FLAGS = (
+    *("+Bi", "+fnu", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"),
+    *("-boot", "no_dot_erlang", "-mode", "minimal", "-noinput"),
+)
+
+
+def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], None]) -> int:
+    """Run the program in `out_dir` to its end, and return its exit status.
+
+    Stop signals are swallowed from here on: the caller is expected to exit with the status.
+    """
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose the exit status
+    control, relay = os.pipe()
+    command = [erl, *_EMULATOR_FLAGS, "-pa", out_dir, "-s", "hird_boot", "run"]
+    command += ["-hird_control", str(control), *arguments]
+
+    # Held back until each process has its own handlers, so that none is lost or misread.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    emulator = os.fork()
+    if emulator == 0:
+        _become_emulator(command, control, err)
+    os.close(control)
+    os.set_blocking(relay, False)
+
+    def pass_on(number: int, _frame: object) -> None:
+        try:
+            os.write(relay, bytes([number]))
+        except OSError:
+            return  # the emulator is on its way out
+
+    for number in _STOP_SIGNALS:
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
+            signal.signal(number, pass_on)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+
+    status = os.waitstatus_to_exitcode(os.waitpid(emulator, 0)[1])
+    if status >= 0:
+        return status
+    if -status not in _STOP_SIGNALS:
+        err(f"hird: the emulator was ended by signal {-status} ({signal.strsignal(-status)})\n")
+    return 128 - status
+
+
+def _become_emulator(command: list[str], control: int, err: Callable[[str], None]) -> NoReturn:
+    try:
+        # A terminal sends these to the whole group, and the emulator may not have booted yet.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+        os.set_inheritable(control, True)
+        os.execve(command[0], command, {**os.environ, "ERL_CRASH_DUMP_SECONDS": "0"})
+    except OSError as failure:
+        err(f"hird: cannot start {command[0]}: {failure.strerror}\n")
+    finally:
+        os._exit(1)
