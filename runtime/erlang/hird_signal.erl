@@ -5,7 +5,6 @@
 -export([listen/0]).
 -export([init/1, handle_event/2, handle_call/2]).
 
--define(SIGHUP, 1).
 -define(SIGQUIT, 3).
 -define(SIGTERM, 15).
 
@@ -15,7 +14,7 @@ listen() ->
     _ = gen_event:start({local, erl_signal_server}),
     ok = gen_event:swap_handler(erl_signal_server, {erl_signal_handler, []}, {?MODULE, []}),
     case os:type() of
-        {unix, _} -> lists:foreach(fun(S) -> os:set_signal(S, handle) end, [sigterm, sighup]);
+        {unix, _} -> os:set_signal(sigterm, handle);
         _ -> ok
     end,
     case init:get_argument(hird_control) of
@@ -41,7 +40,6 @@ init(_) ->
     {ok, none}.
 
 handle_event(sigterm, State) -> {hird_run:request_stop(?SIGTERM), State};
-handle_event(sighup, State) -> {hird_run:request_stop(?SIGHUP), State};
 handle_event(sigquit, _) -> halt(128 + ?SIGQUIT, [{flush, false}]);
 handle_event(_, State) -> {ok, State}.
 
