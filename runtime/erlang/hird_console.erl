@@ -3,7 +3,7 @@
 
 -export([take_over/0, say/1]).
 
-%% Makes the console the standard I/O of the caller and of all that it starts, and the node's `user'.
+%% Makes the console the node's `user', and the standard I/O of the caller and all that it starts.
 -spec take_over() -> ok.
 take_over() ->
     _ = request({setopts, [{encoding, unicode}]}),
@@ -14,7 +14,8 @@ take_over() ->
     case logger:get_handler_config(default) of
         {ok, #{module := logger_std_h, config := #{type := standard_io}} = Handler} ->
             ok = logger:remove_handler(default),
-            logger:add_handler(default, logger_std_h, Handler#{config := #{type => standard_error}});
+            Moved = Handler#{config := #{type => standard_error}},
+            logger:add_handler(default, logger_std_h, Moved);
         _ ->
             ok
     end.

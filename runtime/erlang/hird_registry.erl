@@ -1,8 +1,9 @@
 %% The node-wide handlers of `install' blocks.
 %%
-%% One process, started by the first block, keeps the open blocks and publishes their sum as a
-%% persistent term, which a tool call reads without a copy. It watches each block's process, since
-%% one that is killed runs no clean-up of its own.
+%% One process, started by the first block, keeps the open blocks. It watches each block's process,
+%% since one that is killed runs no clean-up of its own. Callers keep their own copy of the registry
+%% and a shared revision tells them when it is stale, so a tool call costs no message and no copy.
+%% (A persistent term would make every block scan every process.)
 -module(hird_registry).
 
 -export([install/2, current/0]).
@@ -18,38 +19,45 @@ install(Arms, Body) ->
 
 -spec current() -> hird_tool:handlers().
 current() ->
-    persistent_term:get(?MODULE, #{}).
-
-ask(Request) ->
-    hird_server:call(hird_server:ensure(?MODULE, fun() -> loop([]) end), Request).
-
-%% Blocks is [{Monitor, Arms, RegistryInsideTheBlock}], the newest first.
-loop(Blocks) ->
-    receive
-        {{Owner, _} = From, {open, Arms}} ->
-            Block = monitor(process, Owner),
-            Opened = publish(push(Block, Arms, Blocks)),
-            hird_server:reply(From, Block),
-            loop(Opened);
-        {From, {close, Block}} ->
-            demonitor(Block, [flush]),
-            Closed = publish(remove(Block, Blocks)),
-            hird_server:reply(From, ok),
-            loop(Closed);
-        {'DOWN', Block, process, _, _} ->
-            loop(publish(remove(Block, Blocks)))
+    case persistent_term:get(?MODULE, none) of
+        none -> #{};
+        Counter -> at_revision(atomics:get(Counter, 1), get(?MODULE))
     end.
 
-push(Block, Arms, Blocks) ->
-    [{Block, Arms, hird_tool:install(Arms, registry(Blocks))} | Blocks].
+at_revision(Revision, {Revision, Registry}) ->
+    Registry;
+at_revision(_, _Stale) ->
+    {Revision, Blocks} = ask(blocks),
+    Enter = fun({_, Arms}, Outer) -> hird_tool:install(Arms, Outer) end,
+    Registry = lists:foldr(Enter, #{}, Blocks),
+    put(?MODULE, {Revision, Registry}),
+    Registry.
 
-%% Blocks of different processes may end in any order; the newer ones are laid again on the rest.
-remove(Block, [{Block, _, _} | Older]) -> Older;
-remove(Block, [{Newer, Arms, _} | Older]) -> push(Newer, Arms, remove(Block, Older)).
+ask(Request) ->
+    hird_server:call(hird_server:ensure(?MODULE, fun init/0), Request).
 
-registry([]) -> #{};
-registry([{_, _, Registry} | _]) -> Registry.
+init() ->
+    Counter = atomics:new(1, []),
+    persistent_term:put(?MODULE, Counter),
+    loop(Counter, []).
 
-publish(Blocks) ->
-    persistent_term:put(?MODULE, registry(Blocks)),
-    Blocks.
+%% Blocks is [{Monitor, Arms}], the newest first. Those of different processes end in any order.
+loop(Counter, Blocks) ->
+    receive
+        {From, blocks} ->
+            hird_server:reply(From, {atomics:get(Counter, 1), Blocks}),
+            loop(Counter, Blocks);
+        {{Owner, _} = From, {open, Arms}} ->
+            Block = monitor(process, Owner),
+            atomics:add(Counter, 1, 1),
+            hird_server:reply(From, Block),
+            loop(Counter, [{Block, Arms} | Blocks]);
+        {From, {close, Block}} ->
+            demonitor(Block, [flush]),
+            atomics:add(Counter, 1, 1),
+            hird_server:reply(From, ok),
+            loop(Counter, lists:keydelete(Block, 1, Blocks));
+        {'DOWN', Block, process, _, _} ->
+            atomics:add(Counter, 1, 1),
+            loop(Counter, lists:keydelete(Block, 1, Blocks))
+    end.

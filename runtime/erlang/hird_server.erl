@@ -1,4 +1,4 @@
-%% Starting and calling the library's own processes. They are plain receive loops, linked to nothing.
+%% Starting and calling the library's own processes. They are unlinked receive loops.
 -module(hird_server).
 
 -export([ensure/2, call/2, reply/2]).

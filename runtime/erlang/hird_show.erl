@@ -34,13 +34,13 @@ value(Tuple, Depth) when is_tuple(Tuple) ->
         Elements -> ["(", values(Elements, Depth), ")"]
     end;
 value(Map, Depth) when is_map(Map) ->
-    Field = fun
-        ({Label, Value}) when is_atom(Label) -> [atom_to_binary(Label), ": ", value(Value, Depth - 1)];
-        ({Key, Value}) -> [value(Key, Depth - 1), ": ", value(Value, Depth - 1)]
-    end,
+    Field = fun({Key, Value}) -> [label(Key, Depth - 1), ": ", value(Value, Depth - 1)] end,
     ["{ ", items(Field, lists:sort(maps:to_list(Map))), " }"];
 value(Term, _) ->
     term(Term).
+
+label(Label, _) when is_atom(Label) -> atom_to_binary(Label);
+label(Key, Depth) -> value(Key, Depth).
 
 values(Terms, Depth) ->
     items(fun(Term) -> value(Term, Depth - 1) end, Terms).

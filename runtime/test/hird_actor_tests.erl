@@ -40,9 +40,8 @@ a_request_crashes_without_a_reply() ->
     Pid = start(0),
     ?assertError({request_failed, ignore, {timeout, 1}}, hird_actor:request(Pid, ignore, 1, at())),
     ?assertError({request_failed, get, _}, hird_actor:request(Pid, get, -1, at())),
-    ?assertMatch(
-        {{request_failed, get, calling_self}, _}, exit_after(Pid, {run, fun(_) -> state(self()) end})
-    ),
+    AskSelf = {run, fun(_) -> state(self()) end},
+    ?assertMatch({{request_failed, get, calling_self}, _}, exit_after(Pid, AskSelf)),
     ?assertError({request_failed, get, noproc}, state(Pid)).
 
 a_crash_in_init_crashes_the_caller() ->

@@ -18,7 +18,8 @@ main(hello) ->
 main(floats) ->
     Handlers = hird_tool:handle([{hird_fixture:tool(weigh), {mock, fun(_, _) -> ok end}}], #{}),
     {ok, Bytes} = file:read_file("doubles"),
-    hird_tool:call(hird_fixture:site(weigh, {list, float}, unit), [F || <<F/float>> <= Bytes], Handlers);
+    Floats = [Float || <<Float/float>> <= Bytes],
+    hird_tool:call(hird_fixture:site(weigh, {list, float}, unit), Floats, Handlers);
 main(crashes) ->
     count_to(20000),
     hird_error:crash(<<"ðone for"/utf8>>, at());
@@ -62,7 +63,8 @@ main(child_crashes) ->
     crash(hird_supervisor:child(hird_fixture_sup, kept, at())),
     say(<<"survived">>);
 main(gives_up) ->
-    Doomed = fun() -> hird_actor:send(self(), {run, fun(_) -> hird_error:divide(1, 0, at()) end}) end,
+    Divide = {run, fun(_) -> hird_error:divide(1, 0, at()) end},
+    Doomed = fun() -> hird_actor:send(self(), Divide) end,
     put(inits, [Doomed, fun() -> 0 end]),
     hird_supervisor:supervise(hird_fixture_sup, at()),
     hird_supervisor:stand(at());

@@ -77,7 +77,7 @@ errors_are_caught_by_type_test() ->
     ).
 
 an_externs_error_takes_the_type_that_it_fits_test() ->
-    Throwing = fun(Error) -> fun() -> fallible(extern(fun() -> throw({hird_exn, Error}) end)) end end,
+    Throwing = fun(E) -> fun() -> fallible(extern(fun() -> throw({hird_exn, E}) end)) end end,
     ?assertEqual({<<"Fixture.Fault">>, jammed}, caught(<<"Fixture.Fault">>, Throwing(jammed))),
     ?assertEqual({<<"String">>, <<"x">>}, caught(<<"String">>, Throwing(<<"x">>))),
     ?assertError(
@@ -98,4 +98,5 @@ an_externs_exception_passes_unchanged_test() ->
 
 a_call_that_cannot_be_recorded_is_not_made_test() ->
     Handlers = handle(extern(fun() -> error(called) end), #{}),
-    ?assertError({tool_args, count, _}, hird_tool:call(site(count, string, int), <<255>>, Handlers)).
+    Site = site(count, string, int),
+    ?assertError({tool_args, count, _}, hird_tool:call(Site, <<255>>, Handlers)).
