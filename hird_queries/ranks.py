@@ -13,3 +13,6 @@ LOOKUP: Final = 8
 ALIAS: Final = 9
 INTERFACE: Final = 10
 DEFINITION: Final = 11
+INFERRED_CALLS: Final = 12
+INFERRED_GROUPS: Final = 13
+GROUP: Final = 14

@@ -1,1 +1,1 @@
-"""Types, effect rows and their inference."""
+"""Types and effect rows, and the signatures that declarations give them. Reads no body."""

@@ -1,0 +1,103 @@
+"""The diagnostics of modules and programs, placed in their files and in order."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from hird_db import Database, query
+from hird_queries.diagnostic import Diagnostic, Placed, Related
+from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import check_declaration
+from hird_queries.infer.limits import MAX_NAME, erlang_clash, merged_by_snake, name_too_long
+from hird_queries.names import snake
+from hird_queries.resolve.clashes import clash_diagnostics
+from hird_queries.sources import (
+    SourceFile,
+    file_problem,
+    module_decls,
+    program_modules,
+    source_file,
+)
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+
+_FILE_START = tree.Node(0, 0)
+
+
+@query
+def program_diagnostics(db: Database) -> tuple[Placed, ...]:
+    """Every module's diagnostics, by module name."""
+    modules = sorted(program_modules(db))
+    return tuple([placed for module in modules for placed in module_diagnostics(db, module)])
+
+
+@query
+def module_diagnostics(db: Database, module: str) -> tuple[Placed, ...]:
+    """A module's diagnostics in order. A clean module's do not depend on its layout."""
+    placed = [Placed(module, None, problem) for problem in _file_diagnostics(db, module)]
+    unplaced = unplaced_diagnostics(db, module)
+    source = source_file(db, module) if unplaced else None
+    if source is not None:
+        placed += [_place(source, decl, diagnostic) for decl, diagnostic in unplaced]
+    return tuple(sorted(placed, key=lambda item: _order(item.diagnostic)))
+
+
+@query
+def unplaced_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnostic], ...]:
+    """A module's diagnostics, each relative to its declaration."""
+    found = list(name_diagnostics(db, module))
+    for decl in module_decls(db, module) or ():
+        diagnostics = check_declaration(db, decl)
+        if diagnostics:
+            found += [(decl, diagnostic) for diagnostic in diagnostics]
+    return tuple(found)
+
+
+@query
+def name_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnostic], ...]:
+    """What is wrong between a module's declarations, rather than in one."""
+    found = clash_diagnostics(db, module)
+    decls = module_decls(db, module) or ()
+    for kind in ("actor", "supervisor"):
+        for later, first in merged_by_snake([(d.name, d) for d in decls if d.kind == kind]):
+            node = parse(db, later)
+            if isinstance(node, tree.NamedDecl):
+                found.append((later, erlang_clash(node.name, later.name, first.name)))
+    return tuple(found)
+
+
+@query
+def has_errors(db: Database, decl: DeclId) -> bool:
+    clashes = [problem for owner, problem in name_diagnostics(db, decl.module) if owner == decl]
+    return any(item.severity == "error" for item in (*check_declaration(db, decl), *clashes))
+
+
+@query
+def _merged_modules(db: Database) -> dict[str, str]:
+    return dict(merged_by_snake([(module, module) for module in sorted(program_modules(db))]))
+
+
+def _file_diagnostics(db: Database, module: str) -> list[Diagnostic]:
+    problem, twin = file_problem(db, module), _merged_modules(db).get(module)
+    found = [] if problem is None else [problem]
+    if twin is not None:
+        found.append(erlang_clash(_FILE_START, module, twin))
+    if len(snake(module).encode(errors="replace")) > MAX_NAME:
+        found.append(name_too_long(_FILE_START, "this module's name"))
+    return found
+
+
+def _place(source: SourceFile, decl: DeclId, diagnostic: Diagnostic) -> Placed:
+    offset = source.offset_of(decl)
+    related: list[Related] = []
+    for place in diagnostic.related:
+        base = offset if place.decl is None else source.offset_of(place.decl)
+        related.append(Related(place.message, base + place.start, base + place.end))
+    start, end = offset + diagnostic.start, offset + diagnostic.end
+    return Placed(
+        decl.module, decl, evolve(diagnostic, start=start, end=end, related=tuple(related))
+    )
+
+
+def _order(diagnostic: Diagnostic) -> tuple[int, int, bool, str]:
+    return diagnostic.start, diagnostic.end, diagnostic.severity != "error", diagnostic.code

@@ -1,0 +1,176 @@
+"""Checking an actor: its protocol, its bodies and its summary."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from attrs import evolve
+
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import DeclId
+from hird_queries.infer import messages
+from hird_queries.infer.bodies import bind_parameters, compare_rows, run_unit
+from hird_queries.infer.context import Context
+from hird_queries.infer.forms import stands_in_actor
+from hird_queries.infer.patterns import Patterns, without_parens
+from hird_queries.infer.values import examine_deferred
+from hird_queries.problems import Stop, also, at
+from hird_queries.syntax import tree
+from hird_queries.types.display import show
+from hird_queries.types.interfaces import actor_members, actor_row, read_actor
+from hird_queries.types.reach import holds_reply_to
+from hird_queries.types.signatures import ActorSignature, AdtInfo, is_reply_to
+from hird_queries.types.terms import UNKNOWN_TAIL, Con, Effect, Row, Type, builtin
+from hird_queries.types.unify import UnifyError
+from hird_queries.types.walk import make_row
+from hird_queries.wording import listed
+
+
+def check_reply_fields(cx: Context, node: tree.TypeDecl, message: AdtInfo) -> None:
+    """A `ReplyTo` is made by `request` alone, so it must be a message's one and only field."""
+    for written, ctor in zip(node.ctors, message.constructors, strict=True):
+        direct = [field for field in ctor.fields if is_reply_to(field)]
+        nesting = [f for f in ctor.fields if any(holds_reply_to(cx.db, p) for p in _inside(f))]
+        name = written.name
+        if nesting or len(direct) > 1:
+            fault = f"has one inside `{show(nesting[0])}`" if nesting else f"has {len(direct)}"
+            text = f"a message can hold one `ReplyTo`, as a direct field, but `{name.text}` {fault}"
+            help = f"write `{name.text}(ReplyTo<…>)`, and send it with `request`"
+            cx.diagnostics.append(at(name, "C0044", text, "a misplaced ReplyTo", help))
+        if direct and len(direct) < len(ctor.fields):
+            text = f"`{name.text}` has a `ReplyTo`, so it can have no other field"
+            help = "`send` the data in one message, and `request` the answer with another"
+            cx.diagnostics.append(at(name, "C0045", text, "a request with a payload", help))
+
+
+def _inside(field: Type) -> tuple[Type, ...]:
+    return field.args if isinstance(field, Con) and is_reply_to(field) else (field,)
+
+
+def check_actor(cx: Context, decl: DeclId, node: tree.ActorDecl) -> None:
+    members = actor_members(node)
+    if isinstance(members, list):
+        cx.diagnostics += members
+        return
+    try:
+        signature = read_actor(cx.db, decl, node, members)
+    except Stop as stop:
+        cx.diagnostics.append(stop.diagnostic)
+        return
+    actor = _Actor(cx, decl, members.message, signature)
+    run_unit(cx, members.init.body, partial(actor.check_init, members.init))
+    for member in node.members:
+        if isinstance(member, tree.HandlerMember):
+            run_unit(cx, member.body, partial(actor.check_handler, member))
+    actor.check_all_handled(node.name)
+    run_unit(cx, node.name, partial(actor.check_summary, node))
+    run_unit(cx, node.name, partial(examine_deferred, cx))
+
+
+class _Actor:
+    def __init__(
+        self, cx: Context, decl: DeclId, message: tree.TypeDecl, signature: ActorSignature
+    ) -> None:
+        self.cx = cx
+        self.decl = decl
+        self.message_name = message.name.text
+        self.constructors = dict.fromkeys([ctor.name.text for ctor in message.ctors])
+        self.signature = signature
+        self.handled: dict[str, tree.Pattern] = {}
+        self.rows = [signature.init_row]
+        cx.actor = (decl.name, signature.message)
+
+    def check_init(self, init: tree.FnMember) -> None:
+        signature, written = self.signature, init.signature
+        bind_parameters(self.cx, written, signature.params)
+        subject = f"the `init` of `{self.decl.name}`"
+        self._body(subject, init.body, signature.state, signature.init_row, written.row or written)
+
+    def check_handler(self, handler: tree.HandlerMember) -> None:
+        cx, signature, patterns = self.cx, self.signature, Patterns(self.cx)
+        pattern = without_parens(handler.message)
+        if isinstance(pattern, tree.CtorPat):
+            mention, name = patterns.resolve(pattern), pattern.name.text
+            symbol = None if mention is None else mention.symbol
+            if symbol is not None and symbol.kind != "broken" and symbol.decl != self.decl:
+                cx.fail(self._not_a_message(handler.message, f"`{name}` is not one of them"))
+            if name in self.handled:
+                cx.fail(self._second_handler(handler.message, name))
+            self.handled[name] = handler.message
+        else:
+            cx.fail(self._not_a_message(handler.message, "this pattern names none"))
+            mention, name = None, "_"
+        row = actor_row(cx.db, cx.module, handler.row, cx.diagnostics)
+        self.rows.append(row)
+        if cx.typing is not None:
+            cx.typing.rows[handler] = row
+            cx.typing.types[pattern] = signature.message
+        if isinstance(pattern, tree.CtorPat):
+            fields = patterns.constructor_fields(pattern, mention, signature.message)[1]
+            for field, type_ in zip(pattern.fields, fields, strict=True):
+                self._irrefutable(field, type_)
+        else:
+            patterns.check(pattern, signature.message)
+        self._irrefutable(handler.state, signature.state)
+        written = handler.row or tree.Node(handler.start, handler.state.end)
+        subject = f"the `{name}` handler of `{self.decl.name}`"
+        self._body(subject, handler.body, builtin("Next", signature.state), row, written)
+
+    def check_all_handled(self, where: tree.Name) -> None:
+        missing = tuple([name for name in self.constructors if name not in self.handled])
+        if missing:
+            message = f"actor `{where.text}` has no handler for {listed(missing)}"
+            help = "every message needs a `handle Message(…), state = …` member"
+            problem = at(where, "C0041", message, "some messages are not handled", help)
+            self.cx.diagnostics.append(evolve(problem, expected=(("cases", missing),)))
+
+    def check_summary(self, node: tree.ActorDecl) -> None:
+        cx = self.cx
+        summary = actor_row(cx.db, cx.module, node.row, cx.diagnostics)
+        tail = UNKNOWN_TAIL if any(row.tail is UNKNOWN_TAIL for row in self.rows) else None
+        union = make_row([effect for row in self.rows for effect in row.effects], tail)
+        try:
+            cx.unifier.unify_rows(summary, union)
+        except UnifyError:
+            show = messages.printer({}, summary, union)
+            cx.diagnostics.append(
+                Diagnostic(
+                    "C0038",
+                    node.name.start,
+                    node.name.end,
+                    f"the summary of actor `{node.name.text}` is `{show.row(summary)}`,"
+                    f" but its `init` and handlers declare `{show.row(union)}`",
+                    "its summary is out of date",
+                    f"end the actor with `}} {messages.source_row(show, union)}`",
+                    () if node.row is None else also(node.row, "the summary"),
+                    messages.row_fact(show, summary),
+                    messages.row_fact(show, union),
+                )
+            )
+
+    def _body(
+        self, subject: str, body: tree.Expr, result: Type, row: Row, written: tree.Node
+    ) -> None:
+        self.cx.expect(body, result)
+        standing = self.cx.performed.first_site(Effect("Stand"))
+        if standing is not None:
+            self.cx.fail(stands_in_actor(standing, self.decl.name))
+        compare_rows(self.cx, subject, row, written, body)
+
+    def _irrefutable(self, pattern: tree.Pattern, type_: Type) -> None:
+        patterns = Patterns(self.cx)
+        patterns.report_missing("C0102", pattern, [patterns.check(pattern, type_)], type_)
+
+    def _not_a_message(self, where: tree.Pattern, fault: str) -> Diagnostic:
+        message = (
+            f"actor `{self.decl.name}` handles the constructors of `{self.message_name}`,"
+            f" and {fault}"
+        )
+        help = f"write one handler for each of {listed(self.constructors)}"
+        return at(where, "C0037", message, "not one of its messages", help)
+
+    def _second_handler(self, where: tree.Pattern, name: str) -> Diagnostic:
+        message = f"actor `{self.decl.name}` already has a handler for `{name}`"
+        help = "keep one handler, and `match` on the fields in its body"
+        first = also(self.handled[name], "first handled here")
+        return at(where, "C0036", message, "a second handler", help, first)

@@ -1,0 +1,54 @@
+"""Checking a body against its result type and its row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from hird_queries.infer import messages
+from hird_queries.infer.context import Context, Performed
+from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
+from hird_queries.problems import Stop, type_too_large
+from hird_queries.syntax import tree
+from hird_queries.types.terms import UNKNOWN, Row, Type, TypeTooLargeError
+from hird_queries.types.unify import RowMismatch, UnifyError
+
+
+def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool:
+    """Run one unit of checking in an empty scope. False if an error abandoned it."""
+    cx.performed = Performed()
+    try:
+        check()
+    except Stop as stop:
+        cx.diagnostics.append(stop.diagnostic)
+    except TypeTooLargeError:
+        cx.diagnostics.append(type_too_large(where))
+    else:
+        return True
+    finally:
+        cx.unbind(0)
+        cx.installed.clear()
+        cx.unifier.level = 0
+    return False
+
+
+def bind_parameters(cx: Context, signature: tree.Signature, types: tuple[Type, ...]) -> None:
+    if len(types) > MAX_PARAMETERS:
+        cx.diagnostics.append(too_many_parameters(signature.params[MAX_PARAMETERS]))
+    for index, param in enumerate(signature.params):
+        cx.bind(param.name.text, types[index], param.name)
+
+
+def compare_rows(
+    cx: Context, subject: str, declared: Row, written: tree.Node, body: tree.Expr
+) -> bool:
+    """Whether the body just inferred performs exactly the declared row."""
+    performed = cx.performed.row()
+    try:
+        cx.unifier.unify_rows(declared, performed)
+    except RowMismatch as error:
+        where = (cx.performed.first_site(error.offending) if error.extra else None) or body
+        cx.diagnostics.append(messages.wrong_row(subject, where, written, error, cx.row_names))
+        return False
+    except UnifyError as error:
+        cx.fail(messages.unification_failure(body, error, UNKNOWN, UNKNOWN, cx.row_names))
+    return True

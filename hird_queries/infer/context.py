@@ -1,0 +1,190 @@
+"""The state of checking one declaration: its locals, its effects and its diagnostics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from hird_db import Database
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import DeclId
+from hird_queries.infer import messages
+from hird_queries.infer.typing_record import Typing
+from hird_queries.problems import Stop
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.symbols import Namespace, Symbol
+from hird_queries.syntax import tree
+from hird_queries.types.aliases import type_reader
+from hird_queries.types.annotations import TypeReader
+from hird_queries.types.interfaces import value_of
+from hird_queries.types.signatures import Value
+from hird_queries.types.terms import (
+    PURE,
+    UNKNOWN,
+    UNKNOWN_ROW,
+    UNKNOWN_TAIL,
+    Effect,
+    Fn,
+    Row,
+    RowVar,
+    Type,
+    Var,
+)
+from hird_queries.types.unify import Unifier, UnifyError
+from hird_queries.types.walk import SOLVED, final_tail, make_row
+
+
+class Local:
+    __slots__ = ("binder", "hidden", "name", "quantified", "type")
+
+    def __init__(
+        self,
+        name: str,
+        type_: Type,
+        quantified: tuple[Var | RowVar, ...],
+        binder: tree.Node,
+        hidden: Local | None,
+    ) -> None:
+        self.name = name
+        self.type = type_
+        self.quantified = quantified
+        self.binder = binder
+        self.hidden = hidden
+
+
+class Performed:
+    """The rows that a body performs, each with the span that adds it."""
+
+    __slots__ = ("sites", "tail")
+
+    def __init__(self) -> None:
+        self.sites: list[tuple[Row, int, int]] = []
+        self.tail: RowVar | None = None
+
+    def row(self) -> Row:
+        if not self.sites:
+            return PURE
+        effects: list[Effect] = []
+        for site, _, _ in self.sites:
+            solved = SOLVED.row(site)
+            if solved.tail is UNKNOWN_TAIL:
+                return UNKNOWN_ROW
+            effects += solved.effects
+        return make_row(effects, final_tail(self.tail))
+
+    def first_site(self, effect: Effect) -> tree.Node | None:
+        effect = SOLVED.effect(effect)
+        for site, start, end in self.sites:
+            if effect in SOLVED.row(site).effects:
+                return tree.Node(start, end)
+        return None
+
+
+class Context:
+    """The forms of the language are checked by functions over this, and `infer` dispatches."""
+
+    def __init__(
+        self,
+        db: Database,
+        module: str,
+        unifier: Unifier,
+        inferred_type: Callable[[Database, DeclId], Type],
+        typing: Typing | None,
+    ) -> None:
+        self.db = db
+        self.module = module
+        self.unifier = unifier
+        self.inferred_type = inferred_type
+        self.typing = typing
+        self.diagnostics: list[Diagnostic] = []
+        self.locals: dict[str, Local] = {}
+        self.bound: list[Local] = []
+        self.performed = Performed()
+        self.placeholders: dict[DeclId, Fn] = {}
+        """The monomorphic types of the members of the group being inferred."""
+        self.row_names: dict[RowVar, str] = {}
+        self.actor: tuple[str, Type] | None = None
+        """The name and message type of the actor whose body this is."""
+        self.installed: list[Effect] = []
+        """The heads of the enclosing `install` blocks."""
+        self.deferred: list[tuple[tree.Node, Value, Fn]] = []
+        """Mentions of `raise` and of generic tools, examined once all types are known."""
+
+    def infer(self, node: tree.Expr) -> Type:
+        raise AssertionError("only `Inferencer` is instantiated")
+
+    def infer_argument(self, node: tree.Expr, params: tuple[Type, ...] | None) -> Type:
+        """Like `infer`, but a lambda of as many parameters starts with `params`.
+
+        With None, the expected type is unknown, and so are a lambda's parameters.
+        """
+        raise AssertionError("only `Inferencer` is instantiated")
+
+    def fail(self, diagnostic: Diagnostic) -> Type:
+        """Stop the unit; or, when recording, go on with the unknown type."""
+        if self.typing is None:
+            raise Stop(diagnostic)
+        return UNKNOWN
+
+    def unify(self, expected: Type, found: Type, start: int, end: int) -> None:
+        if expected is found:
+            return
+        try:
+            self.unifier.unify(expected, found)
+        except UnifyError as error:
+            where = tree.Node(start, end)
+            self.fail(messages.unification_failure(where, error, expected, found, self.row_names))
+
+    def expect(self, node: tree.Expr, expected: Type) -> None:
+        self.unify(expected, self.infer(node), node.start, node.end)
+
+    def perform(self, row: Row, start: int, end: int) -> None:
+        if row is PURE:
+            return
+        performed = self.performed
+        performed.sites.append((row, start, end))
+        tail = final_tail(row.tail)
+        if isinstance(tail, RowVar):
+            current = final_tail(performed.tail)
+            if isinstance(current, RowVar):
+                self.unifier.merge_tails(current, tail)
+            else:
+                performed.tail = tail
+
+    def bind(
+        self, name: str, type_: Type, binder: tree.Node, quantified: tuple[Var | RowVar, ...] = ()
+    ) -> None:
+        hidden = self.locals.get(name)
+        if hidden is not None:
+            self.diagnostics.append(messages.shadows(binder, name, hidden.binder))
+        else:
+            symbol = lookup(self.db, self.module, "value", name)
+            if symbol is not None and value_of(self.db, symbol) is not None:
+                self.diagnostics.append(messages.shadows(binder, name, None))
+        local = self.locals[name] = Local(name, type_, quantified, binder, hidden)
+        self.bound.append(local)
+        if self.typing is not None:
+            self.typing.types[binder] = type_
+
+    def unbind(self, depth: int) -> None:
+        """End the bindings made since `len(self.bound)` was `depth`."""
+        bound = self.bound
+        while len(bound) > depth:
+            local = bound.pop()
+            if local.hidden is None:
+                del self.locals[local.name]
+            else:
+                self.locals[local.name] = local.hidden
+
+    def lookup(self, namespace: Namespace, name: str, mention: tree.Node) -> Symbol | None:
+        symbol = lookup(self.db, self.module, namespace, name)
+        if self.typing is not None and symbol is not None:
+            self.typing.symbols[mention] = symbol
+        return symbol
+
+    def reader(self) -> TypeReader:
+        """A reader for one annotation inside a body."""
+        mentions = None if self.typing is None else self.typing.symbols
+        return type_reader(self.db, self.module, None, mentions)
+
+    def has_error(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)

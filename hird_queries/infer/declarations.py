@@ -1,0 +1,177 @@
+"""Checking one declaration of any kind."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from hird_db import Database, Trace, query
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import DeclId
+from hird_queries.infer.actors import check_actor, check_reply_fields
+from hird_queries.infer.externs import check_extern, check_extern_module
+from hird_queries.infer.functions import check_annotated, check_group, infer_group, new_context
+from hird_queries.infer.groups import Group, group_of
+from hird_queries.infer.limits import (
+    MAX_NAME,
+    erlang_clash,
+    long_name,
+    merged_by_snake,
+    name_too_long,
+)
+from hird_queries.infer.supervisors import check_supervisor
+from hird_queries.infer.typing_record import Typing
+from hird_queries.names import snake
+from hird_queries.problems import Stop, also, at
+from hird_queries.resolve.imports import resolve_use
+from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
+from hird_queries.sources import decl_text, file_name
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.aliases import alias_problem
+from hird_queries.types.definitions import read_adt, type_declaration
+from hird_queries.types.interfaces import function_signature, read_function, read_tool
+
+_MODULE_NAME: Final = re.compile(r"_*[A-Z][A-Za-z0-9]*")
+
+
+@query
+def check_declaration(db: Database, decl: DeclId) -> tuple[Diagnostic, ...]:
+    """A declaration's own diagnostics. Moving it, or editing another body, does not reach them."""
+    node = parse(db, decl)
+    if node is None:
+        return ()
+    if isinstance(node, tree.BrokenDecl):
+        return (node.error,)
+    found: list[Diagnostic] = []
+    try:
+        _check(db, decl, node, found, None)
+    except Stop as stop:
+        found.append(stop.diagnostic)
+    too_long = long_name(node, decl_text(db, decl) or "")
+    return tuple(found if too_long is None else [*found, too_long])
+
+
+@query
+def body_typing(db: Database, decl: DeclId) -> Typing:
+    """The types and meanings of the nodes in a declaration's bodies, errors or not.
+
+    It infers them a second time, so that checking a whole program holds no such tables.
+    """
+    node = parse(db, decl)
+    if isinstance(node, tree.FnDecl) and node.signature.result is None:
+        return _group_typing(db, group_of(db, decl))
+    typing = Typing()
+    if isinstance(node, tree.FnDecl):
+        signature = function_signature(db, decl)
+        if signature is not None:
+            check_annotated(new_context(db, decl.module, typing), node, signature.type)
+    elif isinstance(node, tree.ActorDecl | tree.SupervisorDecl):
+        _check(db, decl, node, [], typing)
+    return typing
+
+
+@query
+def _group_typing(db: Database, group: Group) -> Typing:
+    typing = Typing()
+    check_group(db, group, typing)
+    return typing
+
+
+def checked_in(trace: Trace) -> set[DeclId]:
+    """The declarations that were checked while a trace was open."""
+    grouped = [decl for group in trace.keys_of(infer_group) for decl in group]
+    return {*trace.keys_of(check_declaration), *grouped}
+
+
+def _check(
+    db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic], typing: Typing | None
+) -> None:
+    if isinstance(node, tree.FnDecl):
+        signature = function_signature(db, decl) or read_function(db, decl, node.signature)
+        if node.signature.result is None:
+            found += infer_group(db, group_of(db, decl))[decl].diagnostics
+        else:
+            cx = new_context(db, decl.module, typing)
+            check_annotated(cx, node, signature.type)
+            found += cx.diagnostics
+    elif isinstance(node, tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl):
+        _check_structure(db, decl, node, found, typing)
+    elif isinstance(node, tree.UseDecl):
+        resolve_use(db, decl, found)
+    elif isinstance(node, tree.AliasDecl):
+        found += _type_name_problems(node.name, node.params)
+        problem = alias_problem(db, decl)
+        found += [] if problem is None else [problem]
+    elif isinstance(node, tree.ToolDecl):
+        found += _type_name_problems(node.name, node.params)
+        read_tool(db, decl, node)
+    elif isinstance(node, tree.ExternDecl):
+        found += check_extern(db, decl, node)
+    elif isinstance(node, tree.ExternModuleDecl):
+        found += check_extern_module(db, decl, node)
+    elif isinstance(node, tree.EffectDecl) and node.name.text in BUILTIN_HEADS:
+        message = f"`{node.name.text}` is a built-in effect, so this declaration is ignored"
+        found.append(at(node.name, "C0056", message, "already built in", "remove it"))
+    elif isinstance(node, tree.ModuleLine) and node.name.text != decl.module:
+        found.append(_wrong_module_name(db, decl.module, node.name))
+
+
+def _check_structure(
+    db: Database,
+    decl: DeclId,
+    node: tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl,
+    found: list[Diagnostic],
+    typing: Typing | None,
+) -> None:
+    cx, declared = new_context(db, decl.module, typing), type_declaration(node)
+    if declared is not None:
+        found += _type_name_problems(declared.name, declared.params)
+        names = [(ctor.name.text, ctor.name) for ctor in declared.ctors]
+        for later, first in merged_by_snake(names):
+            found.append(erlang_clash(later, later.text, first.text, also(first, "the other")))
+        info = read_adt(db, decl, declared, cx.diagnostics)
+        if isinstance(node, tree.ActorDecl):
+            check_reply_fields(cx, declared, info)
+    if isinstance(node, tree.ActorDecl):
+        check_actor(cx, decl, node)
+    elif isinstance(node, tree.SupervisorDecl):
+        check_supervisor(cx, node)
+    if declared is not node and len(snake(decl.name)) <= MAX_NAME < len(_erlang_path(decl)):
+        found.append(name_too_long(node.name, "this name, together with its module's,"))
+    found += cx.diagnostics
+
+
+def _erlang_path(decl: DeclId) -> bytes:
+    return (snake(decl.module) + snake(decl.name)).encode(errors="replace")
+
+
+def _type_name_problems(name: tree.Name, params: tuple[tree.Name, ...]) -> list[Diagnostic]:
+    problems: list[Diagnostic] = []
+    if name.text in BUILTIN_TYPES:
+        message = f"`{name.text}` is a built-in type, and cannot be defined again"
+        problems.append(at(name, "C0063", message, "a built-in name", "choose another name"))
+    seen: set[str] = set()
+    for param in params:
+        if param.text in seen:
+            message = f"`{name.text}` has the type parameter `{param.text}` twice"
+            related = also(param, "repeated here")
+            problems.append(at(name, "C0013", message, "", "rename or remove it", related))
+        seen.add(param.text)
+    return problems
+
+
+def _wrong_module_name(db: Database, module: str, written: tree.Name) -> Diagnostic:
+    help = f"write `module {module}`, or rename the file"
+    if not _MODULE_NAME.fullmatch(module):
+        help = f"rename the file to `{snake(written.text)}.hird`, or remove this line"
+    return Diagnostic(
+        "C0019",
+        written.start,
+        written.end,
+        f"the file `{file_name(db, module)}` is module `{module}`, not `{written.text}`",
+        f"expected {module}",
+        help,
+        expected=(("names", (module,)),),
+        actual=(("name", written.text),),
+    )

@@ -1,0 +1,344 @@
+"""Hindley–Milner inference of expressions, with the effects they perform."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from hird_queries.infer import messages
+from hird_queries.infer.context import Context, Performed
+from hird_queries.infer.forms import check_argument, infer_form
+from hird_queries.infer.handlers import Block
+from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
+from hird_queries.infer.patterns import Patterns, literal_type, without_parens
+from hird_queries.infer.values import bare_mention, infer_mention, leading_mention
+from hird_queries.problems import Stop, at, type_too_large, wrong_count
+from hird_queries.syntax import tree
+from hird_queries.types import terms
+from hird_queries.types.coverage import Shape
+from hird_queries.types.terms import (
+    BOOL,
+    FLOAT,
+    INT,
+    STRING,
+    UNIT,
+    UNKNOWN,
+    UNKNOWN_ROW,
+    Fn,
+    Record,
+    Row,
+    RowVar,
+    Type,
+    TypeTooLargeError,
+    Var,
+)
+from hird_queries.types.walk import SOLVED, Instantiation, LocalInstantiation, find, open_parts
+
+_ARITHMETIC: Final = frozenset("+-*/")
+_ORDERINGS: Final = frozenset(["<", "<=", ">", ">="])
+_FIXED_OPERANDS: Final[dict[str, Type]] = {"%": INT, "++": STRING, "∧": BOOL, "∨": BOOL}
+
+
+class Inferencer(Context):
+    def infer(self, node: tree.Expr) -> Type:
+        type_: Type
+        if isinstance(node, tree.Var):
+            type_ = self._name(node, False)
+        elif isinstance(node, tree.IntLit):
+            type_ = INT
+        elif isinstance(node, tree.Postfix):
+            type_ = self._postfix(node)
+        elif isinstance(node, tree.Operators):
+            type_ = self._operators(node)
+        elif isinstance(node, tree.Chain):
+            type_ = self._chain(node)
+        elif isinstance(node, tree.Match):
+            type_ = self._match(node)
+        else:
+            type_ = self._other(node)
+        if self.typing is not None:
+            self.typing.types[node] = type_
+        return type_
+
+    def infer_argument(self, node: tree.Expr, params: tuple[Type, ...] | None) -> Type:
+        if isinstance(node, tree.Paren):
+            type_ = self.infer_argument(node.inner, params)
+        elif isinstance(node, tree.Lambda):
+            type_ = self._lambda(node, params)
+        else:
+            return self.infer(node)
+        if self.typing is not None:
+            self.typing.types[node] = type_
+        return type_
+
+    def _other(self, node: tree.Expr) -> Type:
+        if isinstance(node, tree.StringLit | tree.FloatLit):
+            return literal_type(self, node)
+        if isinstance(node, tree.ListExpr):
+            return self._list(node)
+        if isinstance(node, tree.RecordExpr):
+            return self._record(node)
+        if isinstance(node, tree.Form):
+            return infer_form(self, node)
+        if isinstance(node, tree.Paren):
+            return self.infer(node.inner)
+        if isinstance(node, tree.TupleExpr):
+            return terms.Tuple(tuple([self.infer(e) for e in node.elems])) if node.elems else UNIT
+        if isinstance(node, tree.Lambda):
+            return self._lambda(node, ())
+        assert isinstance(node, tree.Negate)
+        operand = find(self.infer(node.operand))
+        if operand is UNKNOWN or operand == FLOAT:
+            return operand
+        self.unify(INT, operand, node.operand.start, node.operand.end)
+        return INT
+
+    def _name(self, node: tree.Var, qualifies: bool) -> Type:
+        local = self.locals.get(node.name)
+        if local is None:
+            return infer_mention(self, bare_mention(self, node.name, node), qualifies)
+        if self.typing is not None:
+            self.typing.binders[node] = local.binder
+        if local.quantified:
+            return LocalInstantiation(self.unifier, local.quantified).type(local.type)
+        return local.type
+
+    def _postfix(self, node: tree.Postfix) -> Type:
+        base, suffixes = node.base, node.suffixes
+        mention = leading_mention(self, node)
+        if mention is not None:
+            type_, suffixes = infer_mention(self, mention), suffixes[1:]
+        elif isinstance(base, tree.Var):
+            type_ = self._name(base, isinstance(suffixes[0], tree.Name))
+            if self.typing is not None:
+                self.typing.types[base] = type_
+        else:
+            type_ = self.infer(base)
+        for suffix in suffixes:
+            if isinstance(suffix, tree.Call):
+                type_ = self._call(type_, node.start, suffix)
+            else:
+                type_ = self._field(type_, tree.Node(node.start, suffix.end), suffix.text)
+            if self.typing is not None:
+                self.typing.types[suffix] = type_
+        return type_
+
+    def _call(self, callee: Type, start: int, call: tree.Call) -> Type:
+        callee, args = find(callee), call.args
+        if isinstance(callee, Fn) and len(callee.params) != len(args):
+            callee = self._wrong_arity(callee, tree.Node(start, call.end), len(args))
+        if callee is UNKNOWN:
+            callee = Fn((UNKNOWN,) * len(args), UNKNOWN, UNKNOWN_ROW)
+        if isinstance(callee, Fn):
+            lambdas: list[int] = []
+            for index, arg in enumerate(args):
+                if isinstance(arg, (tree.Lambda, tree.Paren)) and _is_lambda(arg):
+                    lambdas.append(index)
+                else:
+                    self.unify(callee.params[index], self.infer(arg), arg.start, arg.end)
+            for index in lambdas:
+                check_argument(self, args[index], callee.params[index])
+        else:
+            params = tuple([self.infer(arg) for arg in args])
+            wanted = Fn(params, self.unifier.fresh(), Row((), self.unifier.fresh_tail()))
+            self.unify(wanted, callee, start, call.end)
+            callee = wanted
+        self.perform(callee.row, start, call.end)
+        if self.typing is not None:
+            self.typing.rows[call] = callee.row
+        return callee.result
+
+    def _wrong_arity(self, callee: Fn, where: tree.Node, given: int) -> Type:
+        text = messages.brief(messages.printer(self.row_names, callee).type(callee))
+        help = f"its type is `{text}`"
+        if len(callee.params) == 1 and not given and find(callee.params[0]) == UNIT:
+            help = "its one parameter is unit, so pass that: `f(())`"
+        elif len(callee.params) > given > 0:
+            help += "; there is no partial application, so use a lambda for that"
+        needed = len(callee.params)
+        return self.fail(
+            wrong_count(where, "C0006", "this function", "argument", needed, given, help)
+        )
+
+    def _field(self, receiver: Type, where: tree.Node, label: str) -> Type:
+        receiver = find(receiver)
+        if receiver is UNKNOWN:
+            return UNKNOWN
+        if not isinstance(receiver, Record):
+            return self.fail(messages.not_a_record(where, receiver, self.row_names))
+        if label not in receiver.labels:
+            return self.fail(messages.no_field(where, receiver, label, self.row_names))
+        return receiver.fields[receiver.labels.index(label)]
+
+    def _operators(self, node: tree.Operators) -> Type:
+        operands = node.operands
+        left, left_end = self.infer(operands[0]), operands[0].end
+        for index, operator in enumerate(node.operators):
+            operand, symbol = operands[index + 1], operator.text
+            right = self.infer(operand)
+            if symbol in ("==", "!="):
+                self.unify(left, right, operand.start, operand.end)
+                left = BOOL
+            else:
+                wanted = _operand_type(symbol, find(left), find(right))
+                if left is not wanted or right is not wanted:
+                    self._operand(symbol, wanted, left, node.start, left_end)
+                    self._operand(symbol, wanted, right, operand.start, operand.end)
+                left = BOOL if symbol in _ORDERINGS else wanted
+            left_end = operand.end
+            if self.typing is not None:
+                self.typing.types[operator] = left
+        return left
+
+    def _operand(self, symbol: str, wanted: Type, found: Type, start: int, end: int) -> None:
+        try:
+            self.unify(wanted, found, start, end)
+        except Stop as stop:
+            raise Stop(messages.with_operator_help(stop.diagnostic, symbol, find(found))) from None
+
+    def _list(self, node: tree.ListExpr) -> Type:
+        elem = self.unifier.fresh()
+        for item in node.elems:
+            self.expect(item, elem)
+        type_ = terms.builtin("List", find(elem))
+        if node.tail is not None:
+            self.expect(node.tail, type_)
+        return type_
+
+    def _record(self, node: tree.RecordExpr) -> Type:
+        fields = {entry.label.text: self.infer(entry.value) for entry in node.entries}
+        if node.base is None:
+            return terms.record_of(fields)
+        if not fields:
+            message = "a record update needs at least one field"
+            help = "use the record itself, or change a field: `{ field: value, ..base }`"
+            self.fail(at(node, "C0060", message, "changes nothing", help))
+        base = find(self.infer(node.base))
+        if base is not UNKNOWN and not isinstance(base, Record):
+            base = self.fail(messages.not_a_record(node.base, base, self.row_names))
+        for label, entry in {entry.label.text: entry for entry in node.entries}.items():
+            self.unify(self._field(base, entry, label), fields[label], entry.start, entry.end)
+        return base
+
+    def _lambda(self, node: tree.Lambda, seeds: tuple[Type, ...] | None) -> Type:
+        count = len(node.params)
+        if count > MAX_PARAMETERS:
+            self.diagnostics.append(too_many_parameters(node.params[MAX_PARAMETERS]))
+        if seeds is None:
+            seeds = (UNKNOWN,) * count
+        elif len(seeds) != count:
+            seeds = tuple([self.unifier.fresh() for _ in node.params])
+        depth, outer = len(self.bound), self.performed
+        self.performed = Performed()
+        for index, param in enumerate(node.params):
+            self.bind(param.text, seeds[index], param)
+        result = self.infer(node.body)
+        row, self.performed = self.performed.row(), outer
+        self.unbind(depth)
+        return Fn(seeds, result, row)
+
+    def _match(self, node: tree.Match) -> Type:
+        scrutinee, depth = self.infer(node.scrutinee), len(self.bound)
+        patterns = Patterns(self)
+        shapes: list[Shape | None] = []
+        result: Type | None = None
+        for arm in node.arms:
+            shapes.append(patterns.check(arm.pattern, scrutinee))
+            if result is None:
+                result = self.infer(arm.body)
+            else:
+                self.expect(arm.body, result)
+            self.unbind(depth)
+        if self.typing is None:
+            patterns.report_unreachable(node, shapes, scrutinee)
+            patterns.report_missing("C0015", node, shapes, scrutinee)
+        return self.unifier.fresh() if result is None else result
+
+    def _chain(self, node: tree.Chain) -> Type:
+        """Go down the chain, then back up through the steps that wait for the rest's type."""
+        steps, outer_depth = node.steps, len(self.bound)
+        waiting: dict[int, tuple[Type | Block, int]] = {}
+        for index, step in enumerate(steps):
+            if isinstance(step, tree.LetStep):
+                self._let(step)
+            elif isinstance(step, tree.IfStep):
+                self.expect(step.condition, BOOL)
+                waiting[index] = (self.infer(step.value), len(self.bound))
+            elif isinstance(step, tree.SeqStep):
+                self._discard(step.value)
+            else:
+                assert isinstance(step, tree.HandleStep)
+                waiting[index] = (Block(self, step), len(self.bound))
+        type_, rest_start = self.infer(node.last), node.last.start
+        for index in range(len(steps) - 1, -1, -1):
+            if index in waiting:
+                pending, depth = waiting[index]
+                if isinstance(pending, Block):
+                    self.unbind(depth)
+                    pending.close(type_, node.end)
+                else:
+                    self.unify(pending, type_, rest_start, node.end)
+                    type_ = pending
+            rest_start = steps[index].start
+            if self.typing is not None:
+                self.typing.types[steps[index]] = type_
+        self.unbind(outer_depth)
+        return type_
+
+    def _discard(self, node: tree.Expr) -> None:
+        type_ = find(self.infer(node))
+        if isinstance(type_, Var):
+            self.unifier.unify(UNIT, type_)
+        elif type_ is not UNKNOWN and type_ != UNIT:
+            self.diagnostics.append(messages.discarded(node, type_, self.row_names))
+
+    def _let(self, step: tree.LetStep) -> None:
+        pattern, unifier = without_parens(step.pattern), self.unifier
+        if not isinstance(pattern, tree.BindPat):
+            type_, patterns = self._bound_value(step), Patterns(self)
+            shape = patterns.check(step.pattern, type_)
+            patterns.report_missing("C0057", step.pattern, [shape], type_)
+            return
+        unifier.level += 1
+        type_ = self._bound_value(step)
+        unifier.level -= 1
+        quantified: dict[Var | RowVar, None] = {}
+        if not type_.ground:
+            for part in open_parts(type_):
+                if isinstance(part, Var | RowVar) and part.level > unifier.level:
+                    quantified[part] = None
+                    if isinstance(part, Var):
+                        part.generalised = True
+        self.bind(pattern.name, type_, pattern, tuple(quantified))
+
+    def _bound_value(self, step: tree.LetStep) -> Type:
+        value = step.value
+        try:
+            type_ = self.infer(value)
+            if step.annotation is not None:
+                written = Instantiation(self.unifier).type(self.reader().type(step.annotation))
+                self.unify(written, type_, value.start, value.end)
+                type_ = written
+            return SOLVED.type(type_)
+        except TypeTooLargeError:
+            raise Stop(type_too_large(value)) from None
+
+
+def _is_lambda(node: tree.Expr) -> bool:
+    while isinstance(node, tree.Paren):
+        node = node.inner
+    return isinstance(node, tree.Lambda)
+
+
+def _operand_type(symbol: str, left: Type, right: Type) -> Type:
+    """The type that both operands must have."""
+    if left is INT and right is INT and symbol in _ARITHMETIC:
+        return INT
+    fixed = _FIXED_OPERANDS.get(symbol)
+    if (left is UNKNOWN or right is UNKNOWN) and (fixed is None or fixed is INT):
+        return UNKNOWN
+    if fixed is not None:
+        return fixed
+    known = right if isinstance(left, Var) else left
+    if known == FLOAT:
+        return FLOAT
+    return STRING if known == STRING and symbol in _ORDERINGS else INT

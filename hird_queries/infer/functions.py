@@ -1,0 +1,159 @@
+"""Top-level functions: an annotated one by itself, inferred ones a group at a time."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from attrs import frozen
+
+from hird_db import Database, query
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import DeclId
+from hird_queries.infer import messages
+from hird_queries.infer.bodies import bind_parameters, compare_rows, run_unit
+from hird_queries.infer.context import Context
+from hird_queries.infer.expressions import Inferencer
+from hird_queries.infer.groups import Group, group_of
+from hird_queries.infer.typing_record import Typing
+from hird_queries.infer.values import examine_deferred
+from hird_queries.problems import at, type_too_large
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.display import row_variable_names, type_variable_names
+from hird_queries.types.interfaces import function_signature
+from hird_queries.types.terms import (
+    UNKNOWN,
+    UNKNOWN_TAIL,
+    Fn,
+    Param,
+    Row,
+    RowParam,
+    RowVar,
+    Tail,
+    Type,
+    TypeTooLargeError,
+    Var,
+)
+from hird_queries.types.unify import Unifier
+from hird_queries.types.walk import SOLVED, Instantiation, open_parts
+
+
+@frozen
+class Inferred:
+    type: Type
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def new_context(db: Database, module: str, typing: Typing | None) -> Context:
+    return Inferencer(db, module, Unifier(), inferred_type, typing)
+
+
+def check_annotated(cx: Context, node: tree.FnDecl, signature: Fn) -> None:
+    rigid = Instantiation(cx.unifier, rigid=True)
+    type_ = signature if signature.ground else rigid.function(signature)
+    cx.row_names = {variable: name for name, variable in rigid.tails.items()}
+
+    def check() -> None:
+        if _check_body(cx, node, type_) and rigid.tails:
+            _check_row_variables(cx, node, rigid.tails)
+        examine_deferred(cx)
+
+    run_unit(cx, node.body, check)
+
+
+@query
+def inferred_type(db: Database, decl: DeclId) -> Type:
+    """The generalised type of a function without a result type: all that its callers see."""
+    found = infer_group(db, group_of(db, decl)).get(decl)
+    return UNKNOWN if found is None else found.type
+
+
+@query
+def infer_group(db: Database, group: Group) -> dict[DeclId, Inferred]:
+    """The types and diagnostics of mutually recursive inferred functions."""
+    return check_group(db, group, None)
+
+
+def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclId, Inferred]:
+    unifier = Unifier()
+    placeholders: dict[DeclId, Fn] = {}
+    members: list[tuple[DeclId, tree.FnDecl, Context]] = []
+    for decl in group:
+        node, signature = parse(db, decl), function_signature(db, decl)
+        if signature is not None and isinstance(node, tree.FnDecl):
+            hints = Instantiation(unifier).function(signature.type)
+            placeholders[decl] = Fn(hints.params, unifier.fresh(), hints.row)
+            cx: Context = Inferencer(db, decl.module, unifier, inferred_type, typing)
+            cx.placeholders = placeholders
+            members.append((decl, node, cx))
+    stopped: set[DeclId] = set()
+    for decl, node, cx in members:
+        if not run_unit(cx, node.body, partial(_check_body, cx, node, placeholders[decl])):
+            stopped.add(decl)
+            run_unit(cx, node.body, partial(unifier.make_unknown, placeholders[decl].result))
+    for _, node, cx in members:
+        run_unit(cx, node.body, partial(examine_deferred, cx))
+    generaliser = _Generaliser()
+    results: dict[DeclId, Inferred] = {}
+    for decl, node, cx in members:
+        type_ = placeholders[decl]
+        if decl in stopped:
+            type_ = Fn(type_.params, UNKNOWN, type_.row)
+        try:
+            general = generaliser.generalise(type_)
+        except TypeTooLargeError:
+            general = UNKNOWN
+            cx.diagnostics += [] if cx.has_error() else [type_too_large(node.body)]
+        results[decl] = Inferred(general, tuple(cx.diagnostics))
+    return results
+
+
+class _Generaliser:
+    """Solves the variables left in a group's types to `Param`s, named by first appearance."""
+
+    def __init__(self) -> None:
+        self.type_names = type_variable_names()
+        self.row_names = row_variable_names()
+
+    def generalise(self, type_: Type) -> Type:
+        for part in open_parts(type_):
+            if isinstance(part, Var) and part.ref is None:
+                part.ref = Param(next(self.type_names))
+            elif isinstance(part, RowVar) and part.ref is None:
+                part.ref = Row((), RowParam(next(self.row_names)))
+        return SOLVED.type(type_)
+
+
+def _check_body(cx: Context, node: tree.FnDecl, type_: Fn) -> bool:
+    """Whether the body performs its row. Raises `Stop` for a type error."""
+    signature = node.signature
+    bind_parameters(cx, signature, type_.params)
+    if cx.typing is not None:
+        cx.typing.types[node.name] = type_
+    cx.expect(node.body, type_.result)
+    return compare_rows(cx, f"`{node.name.text}`", type_.row, signature.row or signature, node.body)
+
+
+def _check_row_variables(cx: Context, node: tree.FnDecl, variables: dict[str, RowVar]) -> None:
+    """A caller chooses each row variable, so the body must leave them unsolved and apart."""
+    rows = {name: SOLVED.row(Row((), variables[name])) for name in sorted(variables)}
+    sharing: dict[Tail | None, list[str]] = {}
+    for name, row in rows.items():
+        sharing.setdefault(None if row.effects else row.tail, []).append(name)
+    for name, row in rows.items():
+        if row.tail is UNKNOWN_TAIL:
+            continue
+        if row.effects or row.tail is None:
+            text = messages.printer(cx.row_names, row).row(row)
+            message = (
+                f"the row variable `{name}` stands for any effects, but this makes it `{text}`"
+            )
+            help = f"put `{name}` in the function's row if it calls what has it, or else drop it"
+        elif len(sharing[row.tail]) > 1:
+            other = next(other for other in sharing[row.tail] if other != name)
+            message = f"the row variables `{name}` and `{other}` can differ, but this merges them"
+            help = f"a row has one variable, so use `{name}` for both"
+        else:
+            continue
+        cx.diagnostics.append(at(node.body, "C0061", message, "less general than declared", help))
+        return

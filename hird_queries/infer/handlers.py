@@ -1,0 +1,236 @@
+"""`handle` and `install` blocks."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.infer import messages
+from hird_queries.infer.context import Context, Performed
+from hird_queries.infer.values import instantiate, value_named, whole_mention
+from hird_queries.problems import Stop, at
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.symbols import BUILTIN_HEADS
+from hird_queries.syntax import tree
+from hird_queries.types.interfaces import tool_signature
+from hird_queries.types.terms import (
+    UNKNOWN,
+    UNKNOWN_ROW,
+    UNKNOWN_TAIL,
+    Con,
+    Effect,
+    Fn,
+    Row,
+    Type,
+)
+from hird_queries.types.unify import UnifyError
+from hird_queries.types.walk import SOLVED, Instantiation, find, holds_unknown
+
+
+class _Head(NamedTuple):
+    effect: Effect
+    tool: Fn | None = None
+    """A fresh instance of the tool's function, for a `Tool<…>` head."""
+
+
+class _Arm(NamedTuple):
+    head: _Head
+    row: Row
+    """The handler's."""
+    extern: bool
+
+
+class Block:
+    """A block whose body is being inferred. `close` then checks its arms."""
+
+    def __init__(self, cx: Context, step: tree.HandleStep) -> None:
+        self.cx = cx
+        self.step = step
+        self.outer = cx.performed
+        self.installed_outside = len(cx.installed)
+        # A head's faults are reported after the body's, but an inner `install` needs it now.
+        self.faults: list[list[Diagnostic]] = [[] for _ in step.arms]
+        self.heads = [self._head(*pair) for pair in zip(step.arms, self.faults, strict=True)]
+        if step.install:
+            cx.installed += [
+                Effect("Tool", (UNKNOWN,)) if h is None else h.effect for h in self.heads
+            ]
+        cx.performed = Performed()
+
+    def close(self, result: Type, end: int) -> None:
+        cx, step = self.cx, self.step
+        body, cx.performed = cx.performed, self.outer
+        del cx.installed[self.installed_outside :]
+        arms: list[_Arm | None] = []
+        for arm, head, faults in zip(step.arms, self.heads, self.faults, strict=True):
+            cx.diagnostics += faults
+            arms.append(self._arm(arm, head, result))
+        sound = [arm for arm in arms if arm is not None]
+        performed = body.row()
+        cx.performed = Performed()
+        if step.install:
+            additions = [performed, Row((Effect("Install"),))]
+        elif len(sound) < len(arms):
+            additions = [UNKNOWN_ROW]
+        else:
+            additions = self._handled(performed, sound)
+        for row in additions:
+            cx.perform(row, step.start, end)
+        row, cx.performed = cx.performed.row(), self.outer
+        cx.perform(row, step.start, end)
+        if cx.typing is not None:
+            cx.typing.rows[step] = row
+
+    def _handled(self, body: Row, arms: list[_Arm]) -> list[Row]:
+        """What is left of the body's row, and what each arm adds."""
+        heads = {SOLVED.effect(arm.head.effect) for arm in arms}
+        rows = [Row(tuple([effect for effect in body.effects if effect not in heads]), body.tail)]
+        if self.cx.typing is not None:
+            removed = tuple([effect for effect in body.effects if effect in heads])
+            self.cx.typing.discharged[self.step] = removed
+        for arm in arms:
+            row = SOLVED.row(arm.row)
+            if arm.head.tool is None:
+                invoked = arm.head.effect.head == "Exn" or row.tail is UNKNOWN_TAIL
+                rows.append(row if invoked else Row(row.effects))
+            elif arm.extern and arm.head.effect not in body.effects:
+                rows.append(Row(tuple([e for e in row.effects if e not in heads]), row.tail))
+            else:
+                rows.append(Row(tuple([e for e in row.effects if e.head != "Exn"]), row.tail))
+        return rows
+
+    def _head(self, arm: tree.HandlerArm, faults: list[Diagnostic]) -> _Head | None:
+        """The effect that an arm serves. None if the head is faulty or broken."""
+        cx, node = self.cx, arm.head
+        try:
+            written = cx.reader().effect(node)
+        except Stop as stop:
+            faults.append(stop.diagnostic)
+            return None
+        if written is None:
+            return None
+        effect = Instantiation(cx.unifier).effect(written)
+        if cx.typing is not None:
+            cx.typing.arm_effects[arm] = effect
+        head, catches = effect.head, effect.head == "Exn" and not self.step.install
+        if head in BUILTIN_HEADS and head != "Tool" and not catches:
+            block = "install" if self.step.install else "handle"
+            message = f"`{block}` cannot have an arm for `{head}`: the effect would still happen"
+            help = "arms serve tools and declared effects; `handle` also catches `Exn<E>`"
+            faults.append(at(node, "C0101", message, "a built-in effect", help))
+            return None
+        if holds_unknown(effect):
+            return None
+        if catches and not effect.ground:
+            faults.append(messages.open_error_type(node, written.args[0], {}))
+            return None
+        if head != "Tool":
+            return _Head(effect)
+        marker = written.args[0]
+        tool = (
+            lookup(cx.db, marker.module, "type", marker.name) if isinstance(marker, Con) else None
+        )
+        if tool is None or tool.kind != "tool" or tool.decl is None:
+            message = f"`{messages.printer({}, marker).type(marker)}` is not a tool"
+            help = "`Tool<…>` takes the name of a `tool` declaration"
+            faults.append(at(node, "C0033", message, "no tool to serve", help))
+            return None
+        signature = tool_signature(cx.db, tool.decl)
+        if signature is None:
+            return None
+        return _Head(effect, Instantiation(cx.unifier).function(signature.function))
+
+    def _arm(self, arm: tree.HandlerArm, head: _Head | None, result: Type) -> _Arm | None:
+        """Check an arm's handler. None if the arm has a fault that makes the row unknown."""
+        cx, node = self.cx, arm.handler
+        if head is None:
+            cx.unifier.make_unknown(self._extern(node) or cx.infer_argument(node, None))
+            return None
+        wanted: Fn | None = None
+        if head.tool is not None:
+            wanted = Fn(head.tool.params, head.tool.result, Row((), cx.unifier.fresh_tail()))
+        elif head.effect.head == "Exn":
+            wanted = Fn(head.effect.args, result, Row((), cx.unifier.fresh_tail()))
+        extern = None if head.tool is None else self._extern(node)
+        found = find(extern or cx.infer_argument(node, () if wanted is None else wanted.params))
+        if found is UNKNOWN:
+            if wanted is not None:
+                cx.unifier.make_unknown(wanted)
+            return _Arm(head, UNKNOWN_ROW, False)
+        if not isinstance(found, Fn):
+            text = messages.brief(messages.printer(cx.row_names, found).type(found))
+            message = f"a handler must be a function, but this is `{text}`"
+            help = "to give a fixed answer, write `λ_ → …`"
+            cx.diagnostics.append(at(node, "C0031", message, "not a function", help))
+            return None
+        if wanted is not None:
+            try:
+                cx.unifier.unify(wanted, found)
+            except UnifyError:
+                cx.diagnostics.append(self._misfit(node, head, wanted, found))
+                return None
+        sound = head.tool is None or self._declares_errors(node, head, head.tool, found.row)
+        if self.step.install and extern is None:
+            self._check_installable(node, head, found.row)
+        return _Arm(head, found.row, extern is not None) if sound else None
+
+    def _extern(self, node: tree.Expr) -> Type | None:
+        """The type of the extern that a handler consists of, if it is one."""
+        mention = whole_mention(self.cx, node)
+        if mention is None or mention.symbol is None or mention.symbol.kind != "extern":
+            return None
+        value = value_named(self.cx, mention.symbol)
+        return UNKNOWN if value is None else instantiate(self.cx, mention, value)
+
+    def _misfit(self, node: tree.Expr, head: _Head, wanted: Fn, found: Fn) -> Diagnostic:
+        required = Fn(wanted.params, wanted.result, Row(()))
+        show = messages.printer(self.cx.row_names, required, found, head.effect)
+        needed, given = show.type(required), show.type(found)
+        return Diagnostic(
+            "C0034",
+            node.start,
+            node.end,
+            f"a handler for `{show.effect(head.effect)}` must be `{messages.brief(needed)}`,"
+            f" but this is `{messages.brief(given)}`",
+            "does not fit",
+            "it takes the tool's input and gives its output"
+            if head.tool is not None
+            else "it takes the error and gives a value of the same type as the block's body",
+            expected=messages.type_fact(needed),
+            actual=messages.type_fact(given),
+        )
+
+    def _declares_errors(self, node: tree.Expr, head: _Head, tool: Fn, row: Row) -> bool:
+        """Whether the tool's row has every error that its handler can raise."""
+        cx, allowed = self.cx, SOLVED.row(tool.row)
+        if allowed.tail is UNKNOWN_TAIL:
+            return True
+        sound = True
+        for error in SOLVED.row(row).effects:
+            if error.head == "Exn" and not any(
+                cx.unifier.try_effects(declared, error) for declared in allowed.effects
+            ):
+                sound = False
+                show = messages.printer(cx.row_names, error, head.effect)
+                effect, name = show.effect(error), show.type(head.effect.args[0])
+                message = f"this handler can raise `{effect}`, which tool `{name}` does not declare"
+                help = f"add `{effect}` to the tool's row, or catch it inside the handler"
+                cx.diagnostics.append(at(node, "C0068", message, "an undeclared error", help))
+        return sound
+
+    def _check_installable(self, node: tree.Expr, head: _Head, row: Row) -> None:
+        cx, row = self.cx, SOLVED.row(row)
+        any_tool = Effect("Tool", (UNKNOWN,)) in cx.installed
+        if row.tail is UNKNOWN_TAIL or (
+            row.tail is None
+            and all(
+                (effect.head == "Exn" and head.tool is not None)
+                or (effect.head == "Tool" and (any_tool or effect in cx.installed))
+                for effect in row.effects
+            )
+        ):
+            return
+        text = messages.printer(cx.row_names, row).row(row)
+        message = f"an installed handler runs in any process, so it cannot perform `{text}`"
+        help = "it may raise its tool's errors, and call tools that an enclosing `install` serves"
+        cx.diagnostics.append(at(node, "C0051", message, "has effects", help))

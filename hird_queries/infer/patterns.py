@@ -1,0 +1,197 @@
+"""Typing patterns, and reporting on their coverage."""
+
+from __future__ import annotations
+
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.infer import messages
+from hird_queries.infer.context import Context
+from hird_queries.infer.values import (
+    Mention,
+    bare_mention,
+    hidden_constructor,
+    instantiate,
+    qualified_mention,
+    value_named,
+)
+from hird_queries.problems import at, wrong_count
+from hird_queries.resolve.lookup import no_member
+from hird_queries.resolve.symbols import Symbol
+from hird_queries.syntax import tree
+from hird_queries.types import terms
+from hird_queries.types.annotations import unknown_qualifier
+from hird_queries.types.coverage import (
+    LIST_FAMILY,
+    NIL,
+    Coverage,
+    Shape,
+    TooComplexError,
+    list_shape,
+    tuple_shape,
+)
+from hird_queries.types.definitions import Family, adt, constructor_family, family_of
+from hird_queries.types.predeclared import PREDECLARED_OWNERS
+from hird_queries.types.terms import UNKNOWN, Con, Fn, Type
+from hird_queries.types.walk import find, holds_unknown
+
+_PREDECLARED_FAMILIES = {name: family_of(owner) for name, owner in PREDECLARED_OWNERS.items()}
+
+
+class Patterns:
+    """Checks the patterns of one `match`, `let` or handler, binding their variables."""
+
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+        self.broken = False
+        """Whether a pattern named a broken constructor, so that coverage is not tested."""
+
+    def check(self, node: tree.Pattern, type_: Type) -> Shape | None:
+        cx = self.cx
+        if cx.typing is not None:
+            cx.typing.types[node] = type_
+        if isinstance(node, tree.BindPat):
+            cx.bind(node.name, type_, node)
+            return None
+        if isinstance(node, tree.WildcardPat):
+            return None
+        if isinstance(node, tree.CtorPat):
+            symbol, types = self.constructor_fields(node, self.resolve(node), type_)
+            fields = self._all(node.fields, types)
+            return None if symbol is None else Shape(symbol.name, fields, self._family(symbol))
+        if isinstance(node, tree.ListPat):
+            elem = cx.unifier.fresh()
+            cx.unify(type_, terms.builtin("List", elem), node.start, node.end)
+            elems = [self.check(item, elem) for item in node.elems]
+            if node.rest is None:
+                return list_shape(elems, Shape(NIL, (), LIST_FAMILY))
+            return list_shape(elems, self.check(node.rest, type_))
+        if isinstance(node, tree.TuplePat):
+            types = tuple([cx.unifier.fresh() for _ in node.elems])
+            cx.unify(type_, terms.Tuple(types), node.start, node.end)
+            return tuple_shape(self._all(node.elems, types))
+        if isinstance(node, tree.LiteralPat):
+            cx.unify(type_, literal_type(cx, node.literal), node.start, node.end)
+            return Shape(("-" if node.negative else "") + node.literal.text, (), None)
+        assert isinstance(node, tree.ParenPat)
+        return self.check(node.inner, type_)
+
+    def resolve(self, node: tree.CtorPat) -> Mention | None:
+        """The constructor that a pattern names, broken or not. None only after a failure."""
+        cx, name, written = self.cx, node.name.text, node.qualifier
+        mention = (
+            bare_mention(cx, name, node.name)
+            if written is None
+            else qualified_mention(cx, written.text, written, node.name)
+        )
+        symbol = None if mention is None else mention.symbol
+        if symbol is not None and symbol.kind in ("constructor", "broken"):
+            return mention
+        if mention is None:
+            assert written is not None
+            cx.fail(unknown_qualifier(node, "C0007", written.text, name))
+        elif mention.qualifier is not None:
+            cx.fail(no_member(cx.db, mention.where, *mention.qualifier, "constructor", name))
+        else:
+            cx.fail(hidden_constructor(cx, node, "C0021", name) or _unknown_constructor(node))
+        return None
+
+    def constructor_fields(
+        self, node: tree.CtorPat, mention: Mention | None, type_: Type
+    ) -> tuple[Symbol | None, tuple[Type, ...]]:
+        """Fit a constructor to `type_`. Gives it, unless it is broken, and its fields' types."""
+        cx, name = self.cx, node.name.text
+        symbol = None if mention is None else mention.symbol
+        value = None if symbol is None else value_named(cx, symbol)
+        if value is not None and value.arity != len(node.fields):
+            help = f"write `{name}({', '.join(['_'] * value.arity)})`".replace("()", "")
+            subject, given = f"the constructor `{name}`", len(node.fields)
+            cx.fail(wrong_count(node, "C0008", subject, "field", value.arity, given, help))
+            value = None
+        if mention is None or value is None:
+            self.broken = True
+            cx.unifier.make_unknown(type_)
+            return None, (UNKNOWN,) * len(node.fields)
+        result = instantiate(cx, mention, value)
+        fields: tuple[Type, ...] = ()
+        if isinstance(result, Fn):
+            fields, result = result.params, result.result
+        self.broken = self.broken or result is UNKNOWN
+        cx.unify(type_, result, node.start, node.end)
+        return symbol, fields
+
+    def report_missing(
+        self, code: str, where: tree.Node, shapes: list[Shape | None], type_: Type
+    ) -> None:
+        if self.broken or (shapes and shapes[-1] is None) or holds_unknown(type_):
+            return
+        try:
+            cases = Coverage().missing(shapes, None if shapes else self._closed_family(type_))
+        except TooComplexError:
+            self.cx.fail(_too_complex(where))
+            return
+        if cases:
+            self.cx.diagnostics.append(messages.missing_cases(where, code, cases))
+
+    def report_unreachable(self, node: tree.Match, shapes: list[Shape | None], type_: Type) -> None:
+        if self.broken or holds_unknown(type_):
+            return
+        try:
+            positions = Coverage().unreachable(shapes)
+        except TooComplexError:
+            self.cx.fail(_too_complex(node))
+            return
+        for position in positions:
+            message = "this arm can never match: the arms above it cover all its values"
+            help = "remove it, or move it above the more general arm"
+            pattern = node.arms[position].pattern
+            self.cx.diagnostics.append(at(pattern, "C0016", message, "unreachable", help))
+
+    def _all(
+        self, nodes: tuple[tree.Pattern, ...], types: tuple[Type, ...]
+    ) -> tuple[Shape | None, ...]:
+        return tuple([self.check(node, types[index]) for index, node in enumerate(nodes)])
+
+    def _family(self, constructor: Symbol) -> Family:
+        if constructor.decl is None:
+            return _PREDECLARED_FAMILIES[constructor.name]
+        return constructor_family(self.cx.db, constructor.decl)
+
+    def _closed_family(self, type_: Type) -> Family | None:
+        type_ = find(type_)
+        if isinstance(type_, terms.Tuple):
+            return tuple_shape((None,) * len(type_.elems)).family
+        if not isinstance(type_, Con):
+            return None
+        if (type_.module, type_.name) == ("", "List"):
+            return LIST_FAMILY
+        info = adt(self.cx.db, type_.module, type_.name)
+        if info is None or (info.opaque and type_.module != self.cx.module):
+            return None
+        return family_of(info)
+
+
+def literal_type(cx: Context, node: tree.Expr) -> Type:
+    if isinstance(node, tree.IntLit):
+        return terms.INT
+    if not isinstance(node, tree.FloatLit):
+        return terms.STRING
+    if float(node.text) == float("inf"):
+        message = "this number is too large for a `Float`, which ends near 1.8 × 10^308"
+        cx.diagnostics.append(at(node, "C0105", message, "too large", "an `Int` has no limit"))
+    return terms.FLOAT
+
+
+def without_parens(node: tree.Pattern) -> tree.Pattern:
+    while isinstance(node, tree.ParenPat):
+        node = node.inner
+    return node
+
+
+def _unknown_constructor(node: tree.CtorPat) -> Diagnostic:
+    name = node.name.text
+    help = f"import it with `use Module.{{{name}}}`; a variable starts with a lower-case letter"
+    return at(node, "C0007", f"the constructor `{name}` is not defined", "not in scope", help)
+
+
+def _too_complex(where: tree.Node) -> Diagnostic:
+    message = "these patterns have too many combinations to check that they cover every value"
+    return at(where, "C0106", message, "too complex", "match on fewer values at a time")

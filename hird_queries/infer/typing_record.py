@@ -1,0 +1,30 @@
+"""What inference found out about each node, kept only when the IR or an editor asks."""
+
+from __future__ import annotations
+
+from hird_queries.resolve.symbols import Symbol
+from hird_queries.syntax import tree
+from hird_queries.types.terms import Effect, Row, Type
+
+
+class Typing:
+    """Facts by node. Apply `SOLVED` to a type or row before using it.
+
+    Recording goes on past errors, taking what they leave undetermined as unknown, so that names
+    resolve throughout a faulty body.
+    """
+
+    def __init__(self) -> None:
+        self.types: dict[tree.Node, Type] = {}
+        """Of expressions, patterns and parameter names. A call or label has the type of the
+        operand up to it, an operator that of its result, a step that of the chain from it on."""
+        self.symbols: dict[tree.Node, Symbol] = {}
+        """What each `Var` or `Name` that is not a local means, in types and rows too."""
+        self.binders: dict[tree.Node, tree.Node] = {}
+        """For each `Var` that is a local, the `Name` or `BindPat` that binds it."""
+        self.rows: dict[tree.Node, Row] = {}
+        """What each call, form and `handle` or `install` step performs; a handler's own row."""
+        self.arm_effects: dict[tree.HandlerArm, Effect] = {}
+        self.discharged: dict[tree.HandleStep, tuple[Effect, ...]] = {}
+        self.start_rows: list[Row] = []
+        """What each of a supervisor's `start_args` performs."""

@@ -1,0 +1,170 @@
+"""Mentions of top-level values, bare or qualified."""
+
+from __future__ import annotations
+
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.infer import messages
+from hird_queries.infer.context import Context
+from hird_queries.names import is_upper, snake
+from hird_queries.problems import at
+from hird_queries.resolve.lookup import lookup, member_of, no_member
+from hird_queries.resolve.symbols import Symbol
+from hird_queries.syntax import tree
+from hird_queries.types.display import show
+from hird_queries.types.interfaces import not_recordable, value_of
+from hird_queries.types.predeclared import PREDECLARED_VALUES, RAISE
+from hird_queries.types.reach import wire_fault, wire_types
+from hird_queries.types.signatures import Value
+from hird_queries.types.terms import UNKNOWN, Fn, Type
+from hird_queries.types.walk import SOLVED, Instantiation, holds_variable
+from hird_queries.wording import listed
+
+
+class Mention:
+    """A name that is not a local, with what it means. `symbol` is None if nothing."""
+
+    __slots__ = ("name", "qualifier", "symbol", "token", "where")
+
+    def __init__(
+        self,
+        name: str,
+        symbol: Symbol | None,
+        token: tree.Node,
+        where: tree.Node,
+        qualifier: tuple[str, Symbol] | None = None,
+    ) -> None:
+        self.name = name
+        self.symbol = symbol
+        self.token = token
+        self.where = where
+        """The name with its qualifier."""
+        self.qualifier = qualifier
+
+
+def bare_mention(cx: Context, name: str, token: tree.Node) -> Mention:
+    symbol = lookup(cx.db, cx.module, "value", name)
+    if symbol is None and name in PREDECLARED_VALUES:
+        symbol = PREDECLARED_VALUES[name].symbol
+    if cx.typing is not None and symbol is not None:
+        cx.typing.symbols[token] = symbol
+    return Mention(name, symbol, token, token)
+
+
+def qualified_mention(
+    cx: Context, written: str, qualifier_token: tree.Node, name: tree.Name
+) -> Mention | None:
+    """`written.name`, if `written` is a qualifier."""
+    qualifier = cx.lookup("qualifier", written, qualifier_token)
+    if qualifier is None:
+        return None
+    symbol = member_of(cx.db, qualifier, "value", name.text)
+    if cx.typing is not None and symbol is not None:
+        cx.typing.symbols[name] = symbol
+    where = tree.Node(qualifier_token.start, name.end)
+    return Mention(name.text, symbol, name, where, (written, qualifier))
+
+
+def leading_mention(cx: Context, node: tree.Postfix) -> Mention | None:
+    """The `Q.x` that a chain of suffixes starts with, if it does."""
+    base, first = node.base, node.suffixes[0]
+    if isinstance(base, tree.Var) and isinstance(first, tree.Name):
+        return qualified_mention(cx, base.name, base, first)
+    return None
+
+
+def whole_mention(cx: Context, node: tree.Expr) -> Mention | None:
+    """The mention that an expression consists of, if it is one."""
+    if isinstance(node, tree.Var) and node.name not in cx.locals:
+        return bare_mention(cx, node.name, node)
+    if isinstance(node, tree.Postfix) and len(node.suffixes) == 1:
+        return leading_mention(cx, node)
+    return None
+
+
+def value_named(cx: Context, symbol: Symbol) -> Value | None:
+    if symbol.decl is None:
+        return None if symbol.kind == "broken" else PREDECLARED_VALUES[symbol.name]
+    return value_of(cx.db, symbol)
+
+
+def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
+    type_, decl = value.type, value.symbol.decl
+    if decl is not None and value.symbol.kind == "inferred":
+        placeholder = cx.placeholders.get(decl)
+        type_ = cx.inferred_type(cx.db, decl) if placeholder is None else placeholder
+    if not type_.ground:
+        type_ = Instantiation(cx.unifier).type(type_)
+    if (value is RAISE or value.generic_tool) and isinstance(type_, Fn):
+        cx.deferred.append((mention.where, value, type_))
+    if cx.typing is not None:
+        cx.typing.types[mention.token] = type_
+    return type_
+
+
+def infer_mention(cx: Context, mention: Mention, qualifies: bool = False) -> Type:
+    """The type of a mention in an ordinary expression. `qualifies` if a `.label` follows it."""
+    symbol, name = mention.symbol, mention.name
+    if symbol is None:
+        return cx.fail(unresolved(cx, mention, qualifies))
+    value = value_named(cx, symbol)
+    if value is None:
+        return UNKNOWN
+    if symbol.kind == "extern":
+        message = f"the extern `{name}` can only be a tool's handler"
+        help = f"so that its calls are recorded: `handle {{ Tool<Name> → {name} }} in …`"
+        cx.fail(at(mention.where, "C0066", message, "used as a value", help))
+    elif value.replies:
+        message = f"`{name}` carries a `ReplyTo`, so only `request` can build it"
+        help = f"write `request(pid, {name})`"
+        cx.fail(at(mention.where, "C0043", message, "used as a value", help))
+    return instantiate(cx, mention, value)
+
+
+def hidden_constructor(cx: Context, where: tree.Node, code: str, name: str) -> Diagnostic | None:
+    hidden = lookup(cx.db, cx.module, "opaque", name)
+    if hidden is None or hidden.decl is None:
+        return None
+    return messages.opaque_constructor(where, code, name, hidden.decl.module, hidden.decl.name)
+
+
+def unresolved(cx: Context, mention: Mention, qualifies: bool) -> Diagnostic:
+    name, where = mention.name, mention.where
+    if mention.qualifier is not None:
+        return no_member(cx.db, where, *mention.qualifier, "value", name)
+    hidden = hidden_constructor(cx, where, "C0022", name)
+    if hidden is not None:
+        return hidden
+    if lookup(cx.db, cx.module, "actor", name) is not None:
+        help = f"start one with `spawn({name}, …)`, or get a supervised one with `child`"
+        return at(where, "C0040", f"`{name}` is an actor, not a value", "not a value", help)
+    type_ = lookup(cx.db, cx.module, "type", name)
+    if type_ is not None and type_.kind == "tool":
+        help = f"`{name}` is a tool; its function is {listed([snake(name)])}"
+        return at(where, "C0003", f"`{name}` is not a value", "not in scope", help)
+    return messages.unbound(where, name, qualifies and is_upper(name))
+
+
+def examine_deferred(cx: Context) -> None:
+    """Check that each error and each generic tool call has a fixed type."""
+    if not cx.deferred or cx.has_error():
+        return
+    for where, value, function in cx.deferred:
+        if value is not RAISE:
+            problem = _generic_use(cx, where, value, function)
+            cx.diagnostics += [] if problem is None else [problem]
+        elif holds_variable(function.params[0]):
+            cx.diagnostics.append(messages.open_error_type(where, function.params[0], cx.row_names))
+
+
+def _generic_use(cx: Context, where: tree.Node, value: Value, function: Fn) -> Diagnostic | None:
+    tool = value.symbol.name if value.symbol.decl is None else value.symbol.decl.name
+    for role, type_ in wire_types(function):
+        fault = wire_fault(cx.db, type_)
+        if fault is not None:
+            return not_recordable(where, tool, role, fault)
+        if holds_variable(type_):
+            text = messages.brief(show(SOLVED.type(type_)))
+            message = f"the {role} of tool `{tool}` must have a fixed type here, but is `{text}`"
+            help = "each call is recorded at its types: annotate the value, as in `let x: Int = …`"
+            return at(where, "C0062", message, "holds a type variable", help)
+    return None

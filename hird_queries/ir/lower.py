@@ -1,0 +1,118 @@
+"""From a checked declaration to its IR."""
+
+from __future__ import annotations
+
+from hird_db import Database, query
+from hird_queries.check import has_errors
+from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import body_typing
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower_body import BodyLowering, BrokenUse, extern_target
+from hird_queries.resolve.extern_modules import read_path
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.definitions import declared_adt
+from hird_queries.types.interfaces import (
+    actor_members,
+    actor_signature,
+    function_signature,
+    tool_signature,
+)
+from hird_queries.types.supervisors import child_actor, read_supervisor
+from hird_queries.types.terms import Fn
+from hird_queries.types.walk import SOLVED, make_row
+
+
+@query
+def lower(db: Database, decl: DeclId) -> ir.Decl | None:
+    """A declaration's IR. It holds no line numbers, so moving the declaration keeps it.
+
+    None for what has no node (`module`, `use`, aliases and effects), for a declaration with an
+    error, and for one that names something broken.
+    """
+    node = parse(db, decl)
+    if node is None or has_errors(db, decl):
+        return None
+    if isinstance(node, tree.TypeDecl):
+        return _adt(db, decl)
+    if isinstance(node, tree.ToolDecl):
+        tool = tool_signature(db, decl)
+        if tool is None:
+            return None
+        return ir.Tool(decl.name, tool.params, tool.input, tool.output, tool.row)
+    if isinstance(node, tree.ExternModuleDecl):
+        found = read_path(decl, node.path)
+        return None if isinstance(found, str) else ir.ExternModule(*found[:3])
+    if isinstance(node, tree.ExternDecl):
+        signature, target = function_signature(db, decl), extern_target(db, decl)
+        if signature is None or target is None:
+            return None
+        return ir.Extern(decl.name, signature.type, *target)
+    if not isinstance(node, tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl):
+        return None
+    body = BodyLowering(db, body_typing(db, decl))
+    try:
+        if isinstance(node, tree.FnDecl):
+            return _function(body, node)
+        if isinstance(node, tree.ActorDecl):
+            return _actor(db, decl, body, node)
+        return _supervisor(db, decl, body, node)
+    except BrokenUse:
+        return None
+
+
+def _function(body: BodyLowering, node: tree.FnDecl) -> ir.Function:
+    type_ = body.type_of(node.name)
+    assert isinstance(type_, Fn)
+    params = body.parameters([param.name for param in node.signature.params])
+    return ir.Function(node.name.text, params, type_.result, type_.row, body.expr(node.body))
+
+
+def _adt(db: Database, decl: DeclId) -> ir.Adt:
+    info = declared_adt(db, decl)
+    assert info is not None
+    variants = tuple([ir.Variant(ctor.name, ctor.fields) for ctor in info.constructors])
+    return ir.Adt(info.name, info.params, variants)
+
+
+def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl) -> ir.Actor:
+    signature, members = actor_signature(db, decl), actor_members(node)
+    assert signature is not None and not isinstance(members, list)
+    params = body.parameters([param.name for param in members.init.signature.params])
+    init = ir.Init(members.init.start, params, signature.init_row, body.expr(members.init.body))
+    handlers: list[ir.MessageHandler] = []
+    for member in node.members:
+        if isinstance(member, tree.HandlerMember):
+            message, state = body.pattern(member.message), body.pattern(member.state)
+            assert isinstance(message, ir.ConstructorPattern)
+            row = body.typing.rows[member]
+            handlers.append(
+                ir.MessageHandler(member.start, message, state, row, body.expr(member.body))
+            )
+    return ir.Actor(
+        decl.name, signature.state, _adt(db, decl), init, tuple(handlers), signature.summary
+    )
+
+
+def _supervisor(
+    db: Database, decl: DeclId, body: BodyLowering, node: tree.SupervisorDecl
+) -> ir.Supervisor:
+    spec = read_supervisor(node, [])
+    rows = [SOLVED.row(row) for row in body.typing.start_rows]
+    children: list[ir.ChildSpec] = []
+    for child in spec.children:
+        actor = child_actor(db, decl.module, child)
+        signature = None if actor is None else actor_signature(db, actor)
+        if actor is None or signature is None:
+            raise BrokenUse
+        assert child.id and child.start_args and child.restart
+        start_args = body.expr(child.start_args)
+        children.append(
+            ir.ChildSpec(child.id.name, actor.module, actor.name, start_args, child.restart)
+        )
+        rows.append(signature.summary)
+    assert spec.strategy and spec.intensity and spec.period
+    row = make_row([effect for row in rows for effect in row.effects], None)
+    return ir.Supervisor(
+        decl.name, spec.strategy, spec.intensity, spec.period, tuple(children), row
+    )

@@ -1,0 +1,244 @@
+"""Lowering expressions and patterns, with the facts that inference recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.infer.functions import inferred_type
+from hird_queries.infer.typing_record import Typing
+from hird_queries.ir import nodes as ir
+from hird_queries.resolve.extern_modules import Language, extern_modules
+from hird_queries.resolve.symbols import Symbol
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.interfaces import value_of
+from hird_queries.types.predeclared import PREDECLARED_VALUES
+from hird_queries.types.reach import error_types
+from hird_queries.types.terms import BOOL, Con, Fn, Type
+from hird_queries.types.walk import SOLVED
+
+
+class BrokenUse(Exception):
+    """The declaration has no error of its own, but names something that has."""
+
+
+@query
+def extern_target(db: Database, decl: DeclId) -> tuple[Language, str, str] | None:
+    """The language, module and function that an extern is bound to."""
+    node = parse(db, decl)
+    if not isinstance(node, tree.ExternDecl) or node.module is None or node.function is None:
+        return None
+    module = extern_modules(db, decl.module).declared.get(node.module.value)
+    return None if module is None else (module.language, module.name, node.function.value)
+
+
+class BodyLowering:
+    def __init__(self, db: Database, typing: Typing) -> None:
+        self.db = db
+        self.typing = typing
+
+    def type_of(self, node: tree.Node) -> Type:
+        type_ = self.typing.types.get(node)
+        if type_ is None:
+            raise BrokenUse
+        return SOLVED.type(type_)
+
+    def parameters(self, names: Sequence[tree.Name]) -> tuple[ir.Parameter, ...]:
+        return tuple([ir.Parameter(name.text, self.type_of(name)) for name in names])
+
+    def expr(self, node: tree.Expr) -> ir.Expr:
+        if isinstance(node, tree.Paren):
+            return self.expr(node.inner)
+        if isinstance(node, tree.Var):
+            if node in self.typing.binders:
+                return ir.Local(node.start, self.type_of(node), node.name)
+            return self._global(node, node.start)
+        if isinstance(node, tree.Postfix):
+            return self._postfix(node)
+        if isinstance(node, tree.Operators):
+            left = self.expr(node.operands[0])
+            for operator, operand in zip(node.operators, node.operands[1:], strict=True):
+                args = (left, self.expr(operand))
+                left = ir.Operator(operator.start, self.type_of(operator), operator.text, args)
+            return left
+        if isinstance(node, tree.Chain):
+            return self._chain(node)
+        at, type_ = node.start, self.type_of(node)
+        if isinstance(node, tree.IntLit | tree.FloatLit | tree.StringLit):
+            return _literal(node, type_, "")
+        if isinstance(node, tree.Match):
+            arms = [ir.Arm(self.pattern(arm.pattern), self.expr(arm.body)) for arm in node.arms]
+            return ir.Match(at, type_, self.expr(node.scrutinee), tuple(arms))
+        if isinstance(node, tree.Lambda):
+            return ir.Lambda(at, type_, self.parameters(node.params), self.expr(node.body))
+        if isinstance(node, tree.ListExpr):
+            return ir.List(at, type_, self._all(node.elems), self._optional(node.tail))
+        if isinstance(node, tree.RecordExpr):
+            fields = tuple([(entry.label.text, self.expr(entry.value)) for entry in node.entries])
+            return ir.Record(at, type_, fields, self._optional(node.base))
+        if isinstance(node, tree.TupleExpr):
+            return ir.Tuple(at, type_, self._all(node.elems))
+        if isinstance(node, tree.Negate):
+            return ir.Operator(at, type_, "-", (self.expr(node.operand),))
+        assert isinstance(node, tree.Form)
+        return self._form(node, type_)
+
+    def pattern(self, node: tree.Pattern) -> ir.Pattern:
+        if isinstance(node, tree.ParenPat):
+            return self.pattern(node.inner)
+        type_ = self.type_of(node)
+        if isinstance(node, tree.BindPat):
+            return ir.BindPattern(type_, node.name)
+        if isinstance(node, tree.CtorPat):
+            owner = _constructed(self.type_of(node.name))
+            fields = tuple([self.pattern(field) for field in node.fields])
+            return ir.ConstructorPattern(type_, owner.module, owner.name, node.name.text, fields)
+        if isinstance(node, tree.LiteralPat):
+            sign = "-" if node.negative else ""
+            return ir.LiteralPattern(type_, _literal(node.literal, type_, sign))
+        if isinstance(node, tree.TuplePat):
+            return ir.TuplePattern(type_, tuple([self.pattern(elem) for elem in node.elems]))
+        if isinstance(node, tree.ListPat):
+            elems = tuple([self.pattern(elem) for elem in node.elems])
+            rest = None if node.rest is None else self.pattern(node.rest)
+            return ir.ListPattern(type_, elems, rest)
+        return ir.WildcardPattern(type_)
+
+    def _all(self, nodes: tuple[tree.Expr, ...]) -> tuple[ir.Expr, ...]:
+        return tuple([self.expr(node) for node in nodes])
+
+    def _optional(self, node: tree.Expr | None) -> ir.Expr | None:
+        return None if node is None else self.expr(node)
+
+    def _symbol(self, token: tree.Node) -> Symbol:
+        symbol = self.typing.symbols.get(token)
+        if symbol is None or symbol.kind == "broken":
+            raise BrokenUse
+        return symbol
+
+    def _global(self, token: tree.Node, at: int) -> ir.Expr:
+        symbol, type_ = self._symbol(token), self.type_of(token)
+        name, decl = symbol.name, symbol.decl
+        value = PREDECLARED_VALUES[name] if decl is None else value_of(self.db, symbol)
+        if value is None:
+            raise BrokenUse
+        if symbol.kind == "constructor":
+            owner = _constructed(type_)
+            return ir.Constructor(at, type_, owner.module, owner.name, name, value.arity, ())
+        if decl is None:
+            return ir.Builtin(at, type_, "not" if name == "not" else "raise")
+        if symbol.kind == "extern":
+            target = extern_target(self.db, decl)
+            if target is None:
+                raise BrokenUse
+            return ir.ExternRef(at, type_, decl.module, name, *target)
+        own = inferred_type(self.db, decl) if symbol.kind == "inferred" else value.type
+        if not isinstance(type_, Fn) or not isinstance(own, Fn):
+            raise BrokenUse
+        if symbol.kind == "tool_function":
+            errors = error_types(type_.row)
+            return ir.ToolRef(at, type_, decl.module, decl.name, name, errors, value.generic_tool)
+        return ir.FunctionRef(at, type_, decl.module, name, own.row.is_pure)
+
+    def _postfix(self, node: tree.Postfix) -> ir.Expr:
+        at, suffixes = node.start, node.suffixes
+        if suffixes[0] in self.typing.symbols:
+            result, suffixes = self._global(suffixes[0], at), suffixes[1:]
+        else:
+            result = self.expr(node.base)
+        for suffix in suffixes:
+            type_ = self.type_of(suffix)
+            if isinstance(suffix, tree.Name):
+                result = ir.Field(at, type_, result, suffix.text)
+            elif isinstance(result, ir.Constructor) and result.arity and not result.args:
+                result.type, result.args = type_, self._all(suffix.args)
+            else:
+                result = ir.App(at, type_, result, self._all(suffix.args))
+        return result
+
+    def _chain(self, node: tree.Chain) -> ir.Expr:
+        rest = self.expr(node.last)
+        bindings: list[ir.Binding] = []  # those just above `rest`, last first
+        for index in range(len(node.steps) - 1, -1, -1):
+            step = node.steps[index]
+            type_ = self.type_of(step)
+            if isinstance(step, tree.IfStep):
+                arms = (_when("True", self.expr(step.value)), _when("False", rest))
+                rest = ir.Match(step.start, type_, self.expr(step.condition), arms)
+            elif isinstance(step, tree.HandleStep):
+                rest = self._handle(step, type_, rest)
+            else:
+                bindings.append(self._binding(step))
+                if index == 0 or not isinstance(node.steps[index - 1], tree.LetStep | tree.SeqStep):
+                    rest = ir.Block(step.start, type_, tuple(reversed(bindings)), rest)
+                    bindings = []
+        return rest
+
+    def _binding(self, step: tree.Step) -> ir.Binding:
+        if isinstance(step, tree.LetStep):
+            return ir.Binding(self.pattern(step.pattern), self.expr(step.value))
+        assert isinstance(step, tree.SeqStep)
+        value = self.expr(step.value)
+        return ir.Binding(ir.WildcardPattern(value.type), value)
+
+    def _handle(self, step: tree.HandleStep, type_: Type, body: ir.Expr) -> ir.Handle:
+        typing = self.typing
+        arms: list[ir.HandlerArm] = []
+        for arm in step.arms:
+            if arm not in typing.arm_effects:
+                raise BrokenUse
+            arms.append(
+                ir.HandlerArm(SOLVED.effect(typing.arm_effects[arm]), self.expr(arm.handler))
+            )
+        discharged = tuple([SOLVED.effect(effect) for effect in typing.discharged.get(step, ())])
+        row = SOLVED.row(typing.rows[step])
+        return ir.Handle(step.start, type_, step.install, tuple(arms), body, row, discharged)
+
+    def _form(self, node: tree.Form, type_: Type) -> ir.Expr:
+        at, keyword, args = node.start, node.keyword, self._all(node.args)
+        if node.names:
+            decl = self._symbol(node.names[0]).decl
+            assert decl is not None
+            if keyword == "spawn":
+                return ir.Spawn(at, type_, decl.module, decl.name, args)
+            if keyword == "supervise":
+                return ir.Supervise(at, type_, decl.module, decl.name)
+            return ir.Child(at, type_, decl.module, decl.name, node.names[1].text)
+        if keyword == "send":
+            return ir.Send(at, type_, args[0], args[1])
+        if keyword == "reply":
+            return ir.Reply(at, type_, args[0], args[1])
+        if keyword == "schedule":
+            return ir.Schedule(at, type_, args[0], args[1], args[2], args[3])
+        if keyword == "request":
+            message = args[1]
+            assert isinstance(message, ir.Constructor)
+            return ir.Request(at, type_, args[0], message, args[2] if len(args) > 2 else None)
+        if args:
+            return ir.Crash(at, type_, args[0])
+        return {"stand": ir.Stand, "clock": ir.Clock, "self": ir.SelfRef}[keyword](at, type_)
+
+
+def _literal(
+    node: tree.IntLit | tree.FloatLit | tree.StringLit, type_: Type, sign: str
+) -> ir.Literal:
+    if isinstance(node, tree.StringLit):
+        return ir.Literal(node.start, type_, "Str", node.text, node.value)
+    text = sign + node.text
+    return ir.Literal(
+        node.start, type_, "Int" if isinstance(node, tree.IntLit) else "Float", text, text
+    )
+
+
+def _constructed(constructor: Type) -> Con:
+    """The type that a constructor builds."""
+    result = constructor.result if isinstance(constructor, Fn) else constructor
+    if not isinstance(result, Con):
+        raise BrokenUse
+    return result
+
+
+def _when(name: str, body: ir.Expr) -> ir.Arm:
+    return ir.Arm(ir.ConstructorPattern(BOOL, "", "Bool", name, ()), body)

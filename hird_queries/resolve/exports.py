@@ -1,0 +1,55 @@
+"""What a module offers to others."""
+
+from __future__ import annotations
+
+from hird_db import Database, firewall
+from hird_queries import ranks
+from hird_queries.resolve.outline import outline
+from hird_queries.resolve.symbols import Binding, Namespace, Symbol
+from hird_queries.resolve.table import NameTable
+from hird_queries.sources import module_decls
+
+
+@firewall(ranks.OUTLINE)
+def module_exists(db: Database, module: str) -> bool:
+    return module_decls(db, module) is not None
+
+
+@firewall(ranks.MODULE_NAMES)
+def own_names(db: Database, module: str) -> dict[str, tuple[Binding, ...]]:
+    """Everything that a module itself defines, public or not, by name."""
+    table = NameTable()
+    for decl in module_decls(db, module) or ():
+        if decl.kind != "use":
+            table.add_all(decl, outline(db, decl))
+    names: dict[str, tuple[Binding, ...]] = {}
+    for binding in table.bindings.values():
+        names[binding.name] = (*names.get(binding.name, ()), binding)
+    return names
+
+
+@firewall(ranks.EXPORT)
+def own_name(db: Database, module: str, name: str) -> tuple[Binding, ...]:
+    """A module's own definitions of one name, one per namespace. Other names leave it equal."""
+    return own_names(db, module).get(name, ())
+
+
+def exported(db: Database, module: str, namespace: Namespace, name: str) -> Symbol | None:
+    for binding in own_name(db, module, name):
+        if binding.namespace == namespace and binding.public:
+            return binding.symbol
+    return None
+
+
+def export_hint(db: Database, module: str, name: str) -> str | None:
+    """Why another module cannot reach a name, if the module does define it."""
+    for binding in own_name(db, module, name):
+        if binding.public:
+            continue
+        owner = binding.symbol.decl
+        if binding.symbol.kind == "constructor" and owner is not None:
+            if owner.kind == "type" and exported(db, module, "type", owner.name) is not None:
+                return f"`{owner.name}` is opaque: only `{module}` can use its constructors"
+            return f"`{name}` belongs to `{owner.name}`, which is private: mark that `pub`"
+        return f"`{name}` is private: mark its declaration in `{module}` `pub`"
+    return None

@@ -1,0 +1,68 @@
+"""The `extern module` lines of a file."""
+
+from __future__ import annotations
+
+import re
+from typing import Final, Literal, NamedTuple
+
+from hird_db import Database, firewall
+from hird_queries import ranks
+from hird_queries.ids import DeclId
+from hird_queries.sources import module_decls
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+
+Language = Literal["erlang", "python", "mcp"]
+
+ATOM: Final = re.compile(r"[a-z][A-Za-z0-9_]*")
+_FILE: Final = re.compile(rf"({ATOM.pattern})\.(erl|py|mcp\.json)")
+_LANGUAGES: Final[dict[str, Language]] = {"erl": "erlang", "py": "python", "mcp.json": "mcp"}
+
+
+class ExternModule(NamedTuple):
+    name: str
+    path: str
+    language: Language
+    decl: DeclId
+
+
+class ExternModules(NamedTuple):
+    declared: dict[str, ExternModule]
+    """The first line for each module name."""
+    broken: bool
+    """Whether a line is faulty, so that a binding may name any module."""
+
+
+def read_path(decl: DeclId, path: tree.StringLit) -> ExternModule | str:
+    """The module that a path names, or what is wrong with the path."""
+    *folders, file = path.value.split("/")
+    if "\\" in path.text:
+        return "it has a backslash; separate folders with `/`"
+    if folders and not folders[0]:
+        return "it is absolute; write it relative to this file"
+    if not all(folders):
+        return "it has an empty segment"
+    found = _FILE.fullmatch(file)
+    if found is None:
+        return (
+            "it must end in `name.erl`, `name.py` or `name.mcp.json`, where `name` is a"
+            " lower-case letter followed by letters, digits or `_`"
+        )
+    if file.startswith("hird_"):
+        return "names that start with `hird_` are reserved"
+    return ExternModule(found[1], path.value, _LANGUAGES[found[2]], decl)
+
+
+@firewall(ranks.MODULE_NAMES)
+def extern_modules(db: Database, module: str) -> ExternModules:
+    declared: dict[str, ExternModule] = {}
+    broken = False
+    for decl in module_decls(db, module) or ():
+        if decl.kind == "extern_module":
+            node = parse(db, decl)
+            found = read_path(decl, node.path) if isinstance(node, tree.ExternModuleDecl) else None
+            if isinstance(found, ExternModule):
+                declared.setdefault(found.name, found)
+            else:
+                broken = True
+    return ExternModules(declared, broken)

@@ -1,0 +1,136 @@
+"""What each `use` brings into scope, and the cycles among modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hird_db import Database, firewall
+from hird_queries import ranks
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.graphs import components
+from hird_queries.ids import DeclId
+from hird_queries.names import is_upper, snake
+from hird_queries.problems import at
+from hird_queries.resolve.exports import export_hint, module_exists, own_name
+from hird_queries.resolve.outline import may_be_hidden, outline
+from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Binding, Symbol
+from hird_queries.sources import module_decls, program_modules
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+
+Imported = list[tuple[Binding, tree.Name]]
+
+
+def path_of(use: tree.UseDecl) -> str:
+    return ".".join([segment.text for segment in use.path])
+
+
+@firewall(ranks.OUTLINE)
+def imported_modules(db: Database, module: str) -> tuple[str, ...]:
+    """The paths that a module's `use` lines name, whether or not they exist, without repeats."""
+    uses = [parse(db, decl) for decl in module_decls(db, module) or () if decl.kind == "use"]
+    return tuple(dict.fromkeys([path_of(use) for use in uses if isinstance(use, tree.UseDecl)]))
+
+
+@firewall(ranks.IMPORT_GRAPH)
+def import_cycles(db: Database) -> dict[str, frozenset[str]]:
+    """For each module on an import cycle, its strongly connected component. Usually empty."""
+    edges = {module: imported_modules(db, module) for module in program_modules(db)}
+    cycles: dict[str, frozenset[str]] = {}
+    for component in components(edges):
+        if len(component) > 1 or component[0] in edges[component[0]]:
+            cycles.update(dict.fromkeys(component, frozenset(component)))
+    return cycles
+
+
+@firewall(ranks.IMPORT)
+def imported_names(db: Database, decl: DeclId) -> tuple[Binding, ...]:
+    """The bindings that one `use` adds. What it fails to obtain is bound as broken."""
+    return tuple([binding for binding, _ in resolve_use(db, decl, [])])
+
+
+def resolve_use(db: Database, decl: DeclId, diagnostics: list[Diagnostic]) -> Imported:
+    """The bindings of `imported_names`, in its order, each with the name that asks for it."""
+    use = parse(db, decl)
+    found: Imported = []
+    if isinstance(use, tree.BrokenDecl):
+        for name in use.names:
+            found += [*_broken_member(name), (_qualifier(name.text, None), name)]
+    if not isinstance(use, tree.UseDecl):
+        return found
+    target = path_of(use)
+    problem = _path_problem(db, decl.module, use, target)
+    if problem is not None:
+        diagnostics.append(problem)
+    if use.members is None:
+        name = use.alias or use.path[-1]
+        return [(_qualifier(name.text, target if problem is None else None), name)]
+    for member in use.members:
+        obtained = _member(db, target, member.text) if problem is None else []
+        if problem is None and not obtained:
+            diagnostics.append(_not_exported(db, target, member))
+        found += [(binding, member) for binding in obtained] or _broken_member(member)
+    return found
+
+
+def _path_problem(db: Database, importer: str, use: tree.UseDecl, target: str) -> Diagnostic | None:
+    if not module_exists(db, target):
+        help = (
+            "the standard modules are listed in the `Std` reference"
+            if target.startswith("Std.")
+            else f"a module is a file in the same folder, here `{snake(use.path[0].text)}.hird`"
+            if len(use.path) == 1
+            else f"to import a member, write `use {use.path[0].text}.{{{use.path[-1].text}}}`"
+        )
+        path = tree.Node(use.path[0].start, use.path[-1].end)
+        return at(path, "C0023", f"there is no module `{target}`", "not found", help)
+    if "." not in target and target in import_cycles(db).get(importer, ()):
+        message = (
+            f"module `{target}` imports itself"
+            if target == importer
+            else f"importing `{target}` makes a cycle: its imports lead back to `{importer}`"
+        )
+        help = "move what the modules share into a module that imports none of them"
+        return at(use, "C0020", message, "part of an import cycle", help)
+    return None
+
+
+def _member(db: Database, module: str, name: str) -> list[Binding]:
+    found: list[Binding] = []
+    for binding in own_name(db, module, name):
+        owner = binding.symbol.decl
+        if not binding.public or owner is None:
+            continue
+        if owner.kind == "tool" and binding.namespace == "value":
+            continue  # a tool's function comes with the tool
+        found.append(binding)
+        if owner.kind == "tool":
+            found += [b for b in own_name(db, module, snake(name)) if b.namespace == "value"]
+        elif binding.symbol.kind == "adt":
+            hidden = [b for b in outline(db, owner) if not b.public]
+            found += [b._replace(namespace="opaque") for b in hidden]
+    return found
+
+
+def _not_exported(db: Database, module: str, member: tree.Name) -> Diagnostic:
+    help = export_hint(db, module, member.text)
+    for binding in own_name(db, module, member.text):
+        if binding.symbol.kind == "tool_function" and binding.symbol.decl is not None:
+            help = f"import the tool `{binding.symbol.decl.name}`; its function comes with it"
+    message = f"module `{module}` does not export `{member.text}`"
+    return at(member, "C0023", message, "not exported", help)
+
+
+def _qualifier(name: str, module: str | None) -> Binding:
+    if module is None:
+        return Binding("qualifier", name, Symbol("broken", name, None), weak=True)
+    return Binding("qualifier", name, Symbol("module", module, None))
+
+
+def _broken_member(member: tree.Name) -> Iterator[tuple[Binding, tree.Name]]:
+    names = [(namespace, member.text) for namespace in MEMBER_NAMESPACES]
+    if is_upper(member.text):
+        names.append(("value", snake(member.text)))
+    for namespace, name in names:
+        if may_be_hidden(namespace, name):
+            yield Binding(namespace, name, Symbol("broken", name, None), weak=True), member

@@ -1,0 +1,73 @@
+"""Looking a name up in a module's scope."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from hird_db import Database, firewall
+from hird_queries import ranks
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import DeclId, DeclKind
+from hird_queries.problems import at
+from hird_queries.resolve.exports import export_hint, exported
+from hird_queries.resolve.imports import imported_names
+from hird_queries.resolve.outline import outline
+from hird_queries.resolve.symbols import Binding, Namespace, Symbol
+from hird_queries.resolve.table import Clash, NameTable
+from hird_queries.sources import decl_text, module_decls
+from hird_queries.syntax import tree
+
+
+@frozen
+class Scope:
+    bindings: dict[tuple[Namespace, str], Binding]
+    clashes: tuple[Clash, ...]
+
+
+@firewall(ranks.SCOPE)
+def scope(db: Database, module: str) -> Scope:
+    """Every top-level name of a module. Checking goes through `lookup`, to depend on one name."""
+    table = NameTable()
+    decls = module_decls(db, module) or ()
+    for decl in decls:
+        if decl.kind == "use":
+            table.add_all(decl, imported_names(db, decl))
+    for decl in decls:
+        if decl.kind != "use":
+            table.add_all(decl, outline(db, decl))
+    return Scope(table.bindings, tuple(table.clashes))
+
+
+@firewall(ranks.LOOKUP)
+def lookup(db: Database, module: str, namespace: Namespace, name: str) -> Symbol | None:
+    """What a bare name means in a module, predeclared names aside."""
+    binding = scope(db, module).bindings.get((namespace, name))
+    return None if binding is None else binding.symbol
+
+
+@firewall(ranks.LOOKUP)
+def name_clashes(db: Database, module: str) -> tuple[Clash, ...]:
+    return scope(db, module).clashes
+
+
+@firewall(ranks.LOOKUP)
+def declaration_of(db: Database, module: str, kind: DeclKind, name: str) -> DeclId | None:
+    """The module's first declaration of that kind and name."""
+    decl = DeclId(module, kind, name)
+    return None if decl_text(db, decl) is None else decl
+
+
+def member_of(db: Database, qualifier: Symbol, namespace: Namespace, name: str) -> Symbol | None:
+    """What `Q.name` means. A broken qualifier has every member."""
+    if qualifier.kind == "broken":
+        return Symbol("broken", name, None)
+    return exported(db, qualifier.name, namespace, name)
+
+
+def no_member(
+    db: Database, where: tree.Node, written: str, qualifier: Symbol, noun: str, name: str
+) -> Diagnostic:
+    module = qualifier.name
+    known_as = f"module `{module}`" + ("" if written == module else f" (`{written}`)")
+    message = f"{known_as} exports no {noun} `{name}`"
+    return at(where, "C0024", message, "not exported", export_hint(db, module, name))

@@ -1,0 +1,192 @@
+"""Types, rows and schemes as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
+
+from hird_queries.types.terms import (
+    UNKNOWN,
+    UNKNOWN_TAIL,
+    Con,
+    Effect,
+    Fn,
+    Param,
+    Record,
+    Row,
+    RowParam,
+    RowVar,
+    Tail,
+    Term,
+    Tuple,
+    Type,
+)
+from hird_queries.types.walk import SOLVED, parts
+
+
+def type_variable_names() -> Iterator[str]:
+    for lap in count():
+        for letter in "abcdefghijklmnopqrstuvwxyz":
+            yield f"{letter}{lap or ''}"
+
+
+def row_variable_names() -> Iterator[str]:
+    return (f"r{lap or ''}" for lap in count())
+
+
+class Printer:
+    """Shows several terms with one naming of their variables.
+
+    `Param`s and `RowParam`s keep their names unless told to be renamed; every other variable is
+    named by its first appearance in `terms`. With `qualify`, types that would look alike are
+    written with their modules.
+    """
+
+    def __init__(
+        self,
+        terms: Iterable[Term],
+        *,
+        rename_types: bool = False,
+        rename_rows: bool = False,
+        qualify: bool = False,
+        row_names: Mapping[RowVar, str] | None = None,
+    ) -> None:
+        self.type_names: dict[Type, str] = {}
+        self.row_names: dict[Tail, str] = {}
+        self._modules: dict[str, set[str]] = {}
+        self._qualify = qualify
+        for term in terms:
+            self._visit(_solved(term), qualify)
+        for variable in self.type_names:
+            if isinstance(variable, Param) and not rename_types:
+                self.type_names[variable] = variable.name
+        for tail in self.row_names:
+            if isinstance(tail, RowParam) and not rename_rows:
+                self.row_names[tail] = tail.name
+            elif isinstance(tail, RowVar) and row_names is not None:
+                self.row_names[tail] = row_names.get(tail, "")
+        taken = set(self.type_names.values())
+        fresh = (name for name in type_variable_names() if name not in taken)
+        self.type_names = {key: name or next(fresh) for key, name in self.type_names.items()}
+        taken = {*self.row_names.values(), *(row_names or {}).values()}
+        fresh = (name for name in row_variable_names() if name not in taken)
+        self.row_names = {key: name or next(fresh) for key, name in self.row_names.items()}
+
+    def _visit(self, term: Term, everywhere: bool) -> None:
+        if term.ground and not everywhere:
+            return
+        if isinstance(term, Con):
+            self._modules.setdefault(term.name, set()).add(term.module)
+        inner: Sequence[Term] = parts(term)
+        if isinstance(term, Row):
+            inner = in_display_order(term.effects)
+        elif isinstance(term, Type) and not inner and not term.ground and term is not UNKNOWN:
+            self.type_names.setdefault(term, "")
+        for part in inner:
+            self._visit(part, everywhere)
+        if isinstance(term, Row) and term.tail is not None and term.tail is not UNKNOWN_TAIL:
+            self.row_names.setdefault(term.tail, "")
+
+    def type(self, type_: Type) -> str:
+        return self._type(SOLVED.type(type_))
+
+    def row(self, row: Row) -> str:
+        return self._row(SOLVED.row(row))
+
+    def effect(self, effect: Effect) -> str:
+        return self._effect(SOLVED.effect(effect))
+
+    def effects(self, row: Row) -> list[tuple[str, Effect]]:
+        """A row's effects in display order, each with its text."""
+        shown = [(self._effect(effect), effect) for effect in SOLVED.row(row).effects]
+        return sorted(shown, key=lambda pair: (pair[1].head, pair[0], _modules_in(pair[1])))
+
+    def name_of(self, type_: Con) -> str:
+        ambiguous = self._qualify and len(self._modules.get(type_.name, ())) > 1
+        return f"{type_.module}.{type_.name}" if ambiguous and type_.module else type_.name
+
+    def _type(self, type_: Type) -> str:
+        if isinstance(type_, Con):
+            return self.name_of(type_) + self._arguments(type_.args)
+        if isinstance(type_, Tuple):
+            return f"({', '.join([self._type(elem) for elem in type_.elems])})"
+        if isinstance(type_, Record):
+            pairs = zip(type_.labels, type_.fields, strict=True)
+            fields = ", ".join([f"{label}: {self._type(field)}" for label, field in pairs])
+            return f"{{ {fields} }}" if fields else "{}"
+        if isinstance(type_, Fn):
+            params = [self._operand(param) for param in type_.params] or ["()"]
+            arrows = " → ".join([*params, self._operand(type_.result)])
+            return arrows if type_.row.is_pure else f"{arrows} ! {self._row(type_.row)}"
+        return self.type_names.get(type_, "?")
+
+    def _operand(self, type_: Type) -> str:
+        return f"({self._type(type_)})" if isinstance(type_, Fn) else self._type(type_)
+
+    def _arguments(self, args: tuple[Type, ...]) -> str:
+        return f"<{', '.join([self._type(arg) for arg in args])}>" if args else ""
+
+    def _effect(self, effect: Effect) -> str:
+        return effect.head + self._arguments(effect.args)
+
+    def _row(self, row: Row) -> str:
+        if row.tail is UNKNOWN_TAIL:
+            return "?"
+        effects = ", ".join([text for text, _ in self.effects(row)])
+        tail = "" if row.tail is None else self.row_names.get(row.tail, "?")
+        return f"{{{effects} | {tail}}}" if effects and tail else f"{{{effects}{tail}}}"
+
+
+class _KeyPrinter(Printer):
+    def name_of(self, type_: Con) -> str:
+        return f"{type_.module}.{type_.name}" if type_.module else type_.name
+
+    def _type(self, type_: Type) -> str:
+        # Display writes no parameters and one unit parameter alike.
+        nullary = isinstance(type_, Fn) and not type_.params
+        return ("fn" if nullary else "") + super()._type(type_)
+
+
+def _solved(term: Term) -> Term:
+    if isinstance(term, Type):
+        return SOLVED.type(term)
+    if isinstance(term, Row):
+        return SOLVED.row(term)
+    return SOLVED.effect(term) if isinstance(term, Effect) else term
+
+
+def _modules_in(term: Term) -> list[str]:
+    own = [term.module] if isinstance(term, Con) else []
+    return own + [module for part in parts(term) for module in _modules_in(part)]
+
+
+def in_display_order(effects: Sequence[Effect]) -> Sequence[Effect]:
+    """Sort effects by head, text and declaring modules, each shown by itself."""
+    if len(effects) < 2:
+        return effects
+    return sorted(effects, key=lambda e: (e.head, show_effect(e), _modules_in(e)))
+
+
+def show(type_: Type) -> str:
+    return Printer([type_]).type(type_)
+
+
+def show_row(row: Row) -> str:
+    return Printer([row]).row(row)
+
+
+def show_effect(effect: Effect) -> str:
+    return Printer([effect]).effect(effect)
+
+
+def show_scheme(type_: Type, params: Sequence[str] = ()) -> str:
+    """A top-level type with its variables quantified and renamed, those of `params` first."""
+    terms = [*map(Param, params), type_]
+    printer = Printer(terms, rename_types=True, rename_rows=True, qualify=True)
+    names = " ".join([*printer.type_names.values(), *printer.row_names.values()])
+    return f"∀{names}. {printer.type(type_)}" if names else printer.type(type_)
+
+
+def type_key(type_: Type) -> str:
+    """Text that is equal for two types without variables exactly when they are the same type."""
+    return _KeyPrinter([type_]).type(type_)

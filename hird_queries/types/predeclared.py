@@ -1,0 +1,72 @@
+"""The types and values that belong to no module."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from hird_db import Database, firewall
+from hird_queries import ranks
+from hird_queries.ids import DeclId
+from hird_queries.resolve.symbols import Symbol
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.signatures import AdtInfo, CtorInfo, Value
+from hird_queries.types.terms import BOOL, PURE, Effect, Fn, Param, Row, builtin
+
+_A: Final = Param("a")
+_E: Final = Param("e")
+
+PREDECLARED_ADTS: Final = {
+    "Bool": AdtInfo("Bool", (), BOOL, (CtorInfo("True", ()), CtorInfo("False", ()))),
+    "Option": AdtInfo(
+        "Option", ("a",), builtin("Option", _A), (CtorInfo("Some", (_A,)), CtorInfo("None", ()))
+    ),
+    "Next": AdtInfo(
+        "Next", ("a",), builtin("Next", _A), (CtorInfo("Continue", (_A,)), CtorInfo("Stop", ()))
+    ),
+}
+PREDECLARED_OWNERS: Final = {
+    ctor.name: adt for adt in PREDECLARED_ADTS.values() for ctor in adt.constructors
+}
+
+
+def constructor_value(adt: AdtInfo, ctor: CtorInfo, decl: DeclId | None) -> Value:
+    type_ = Fn(ctor.fields, adt.type, PURE) if ctor.fields else adt.type
+    return Value(Symbol("constructor", ctor.name, decl), type_, len(ctor.fields), ctor.replies)
+
+
+RAISE: Final = Value(Symbol("function", "raise", None), Fn((_E,), _A, Row((Effect("Exn", (_E,)),))))
+PREDECLARED_VALUES: Final = {
+    "not": Value(Symbol("function", "not", None), Fn((BOOL,), BOOL, PURE)),
+    "raise": RAISE,
+    **{
+        ctor.name: constructor_value(adt, ctor, None)
+        for adt in PREDECLARED_ADTS.values()
+        for ctor in adt.constructors
+    },
+}
+
+
+def type_module(db: Database, decl: DeclId, name: str) -> str:
+    """The module that identifies a declared type: none, if it repeats a predeclared one."""
+    return "" if name in PREDECLARED_ADTS and repeats_predeclared(db, decl) else decl.module
+
+
+@firewall(ranks.OUTLINE)
+def repeats_predeclared(db: Database, decl: DeclId) -> bool:
+    node = parse(db, decl)
+    if not isinstance(node, tree.TypeDecl) or node.opaque:
+        return False
+    adt = PREDECLARED_ADTS.get(node.name.text)
+    if adt is None or len(node.params) != len(adt.params):
+        return False
+    written = [(ctor.name.text, [_bare_name(f) for f in ctor.fields]) for ctor in node.ctors]
+    params = [param.text for param in node.params]
+    return written == [(ctor.name, params if ctor.fields else []) for ctor in adt.constructors]
+
+
+def _bare_name(node: tree.TypeExpr) -> str | None:
+    while isinstance(node, tree.TypeParen):
+        node = node.inner
+    bare = isinstance(node, tree.TypeName) and node.qualifier is None and not node.args
+    return node.name.text if bare and isinstance(node, tree.TypeName) else None

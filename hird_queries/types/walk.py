@@ -1,0 +1,244 @@
+"""Reading and rewriting terms through their solved variables."""
+
+from __future__ import annotations
+
+from hird_queries.types.terms import (
+    MAX_TYPE_SIZE,
+    UNKNOWN,
+    UNKNOWN_ROW,
+    UNKNOWN_TAIL,
+    Con,
+    Effect,
+    Fn,
+    Param,
+    Record,
+    Row,
+    RowParam,
+    RowVar,
+    Tail,
+    Term,
+    Tuple,
+    Type,
+    TypeTooLargeError,
+    Var,
+)
+
+
+def find(type_: Type) -> Type:
+    """The type itself, or what the variable it is has been solved to."""
+    while isinstance(type_, Var):
+        ref = type_.ref
+        if ref is None:
+            break
+        type_ = ref
+    return type_
+
+
+def final_tail(tail: Tail | None) -> Tail | None:
+    while isinstance(tail, RowVar):
+        ref = tail.ref
+        if ref is None:
+            break
+        tail = ref.tail
+    return tail
+
+
+def parts(term: Term) -> tuple[Term, ...]:
+    """The terms directly inside one, in the order of first appearance. A tail is not a term."""
+    if isinstance(term, Con):
+        return term.args
+    if isinstance(term, Fn):
+        return (*term.params, term.result, term.row)
+    if isinstance(term, Tuple):
+        return term.elems
+    if isinstance(term, Record):
+        return term.fields
+    if isinstance(term, Row):
+        return term.effects
+    if isinstance(term, Effect):
+        return term.args
+    return ()
+
+
+def open_parts(term: Term, through_generalised: bool = True) -> list[Type | Tail]:
+    """The unsolved variables, `Param`s and unknowns in a term, in order, with repeats."""
+    found: list[Type | Tail] = []
+    work: list[Term | Tail] = [term]
+    budget = MAX_TYPE_SIZE
+    while work:
+        item = work.pop()
+        if isinstance(item, Tail):
+            if isinstance(item, RowVar) and item.ref is not None:
+                work.append(item.ref)
+            else:
+                found.append(item)
+        elif item.ground:
+            budget -= item.size
+        elif isinstance(item, Var):
+            if item.ref is None or (item.generalised and not through_generalised):
+                found.append(item)
+            else:
+                work.append(item.ref)
+        elif isinstance(item, Param):
+            found.append(item)
+        elif item is UNKNOWN:
+            found.append(UNKNOWN)
+        else:
+            budget -= 1
+            if isinstance(item, Row) and item.tail is not None:
+                work.append(item.tail)
+            work.extend(reversed(parts(item)))
+        if budget < 0:
+            raise TypeTooLargeError
+    return found
+
+
+def holds_unknown(term: Term) -> bool:
+    if term.ground:
+        return False
+    return any(part is UNKNOWN or part is UNKNOWN_TAIL for part in open_parts(term))
+
+
+def holds_variable(term: Term) -> bool:
+    """Whether a rigid, generalised or unsolved variable occurs in it."""
+    if term.ground:
+        return False
+    found = open_parts(term, through_generalised=False)
+    return any(part is not UNKNOWN and part is not UNKNOWN_TAIL for part in found)
+
+
+class Rewriter:
+    """Copies a term, replacing its leaves. This base class replaces none."""
+
+    def leaf(self, type_: Type) -> Type:
+        return type_
+
+    def tail(self, tail: Tail) -> Row | Tail:
+        return tail
+
+    def type(self, type_: Type) -> Type:
+        if type_.ground:
+            return type_
+        if isinstance(type_, Con):
+            return Con(type_.module, type_.name, self.types(type_.args))
+        if isinstance(type_, Fn):
+            return self.function(type_)
+        if isinstance(type_, Tuple):
+            return Tuple(self.types(type_.elems))
+        if isinstance(type_, Record):
+            return Record(type_.labels, self.types(type_.fields))
+        return self.leaf(type_)
+
+    def types(self, types: tuple[Type, ...]) -> tuple[Type, ...]:
+        return tuple([item if item.ground else self.type(item) for item in types])
+
+    def function(self, type_: Fn) -> Fn:
+        return Fn(self.types(type_.params), self.type(type_.result), self.row(type_.row))
+
+    def effect(self, effect: Effect) -> Effect:
+        return effect if effect.ground else Effect(effect.head, self.types(effect.args))
+
+    def row(self, row: Row) -> Row:
+        if row.ground:
+            return row
+        effects = [self.effect(effect) for effect in row.effects]
+        tail = None if row.tail is None else self.tail(row.tail)
+        if isinstance(tail, Row):
+            return make_row([*effects, *tail.effects], tail.tail)
+        return make_row(effects, tail)
+
+
+def make_row(effects: list[Effect], tail: Tail | None) -> Row:
+    """A row without repeats. One with an unknown part is unknown as a whole."""
+    if tail is UNKNOWN_TAIL:
+        return UNKNOWN_ROW
+    for effect in effects:
+        if holds_unknown(effect):
+            return UNKNOWN_ROW
+    return Row(tuple(effects) if len(effects) < 2 else tuple(dict.fromkeys(effects)), tail)
+
+
+class _Resolver(Rewriter):
+    def leaf(self, type_: Type) -> Type:
+        solution = find(type_)
+        return type_ if solution is type_ else self.type(solution)
+
+    def tail(self, tail: Tail) -> Row | Tail:
+        if isinstance(tail, RowVar) and tail.ref is not None:
+            return self.row(tail.ref)
+        return tail
+
+
+SOLVED = _Resolver()
+"""`SOLVED.type(t)` and `SOLVED.row(r)` apply all current bindings."""
+
+
+class Substitution(Rewriter):
+    """Replaces the named `Param`s, and leaves any other."""
+
+    def __init__(self, types: dict[str, Type]) -> None:
+        self.replacements = types
+
+    def leaf(self, type_: Type) -> Type:
+        return self.replacements.get(type_.name, type_) if isinstance(type_, Param) else type_
+
+
+class Supply:
+    """Makes fresh variables at the current `let` depth."""
+
+    def __init__(self) -> None:
+        self.level = 0
+        self._serial = 0
+
+    def fresh(self) -> Var:
+        self._serial += 1
+        return Var(self.level, self._serial)
+
+    def fresh_tail(self) -> RowVar:
+        self._serial += 1
+        return RowVar(self.level, self._serial)
+
+
+class Instantiation(Rewriter):
+    """Replaces a signature's variables with fresh ones; with `rigid`, only its row variables."""
+
+    def __init__(self, supply: Supply, rigid: bool = False) -> None:
+        self.supply = supply
+        self.rigid = rigid
+        self.variables: dict[str, Var] = {}
+        self.tails: dict[str, RowVar] = {}
+
+    def leaf(self, type_: Type) -> Type:
+        if self.rigid or not isinstance(type_, Param):
+            return type_
+        variable = self.variables.get(type_.name)
+        if variable is None:
+            variable = self.variables[type_.name] = self.supply.fresh()
+        return variable
+
+    def tail(self, tail: Tail) -> Row | Tail:
+        if not isinstance(tail, RowParam):
+            return tail
+        variable = self.tails.get(tail.name)
+        if variable is None:
+            variable = self.tails[tail.name] = self.supply.fresh_tail()
+        return variable
+
+
+class LocalInstantiation(Rewriter):
+    """Replaces the variables that a `let` generalised, whatever has happened to them since."""
+
+    def __init__(self, supply: Supply, quantified: tuple[Var | RowVar, ...]) -> None:
+        self.variables: dict[int, Type] = {}
+        self.tails: dict[int, Tail] = {}
+        for variable in quantified:
+            if isinstance(variable, Var):
+                self.variables[variable.serial] = supply.fresh()
+            else:
+                self.tails[variable.serial] = supply.fresh_tail()
+
+    def leaf(self, type_: Type) -> Type:
+        return self.variables.get(type_.serial, type_) if isinstance(type_, Var) else type_
+
+    def tail(self, tail: Tail) -> Row | Tail:
+        return self.tails.get(tail.serial, tail) if isinstance(tail, RowVar) else tail
