@@ -46,8 +46,7 @@ def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], No
             return  # the emulator is on its way out
 
     for number in _STOP_SIGNALS:
-        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
-        if not under_nohup:
+        if number != signal.SIGHUP or not _under_nohup():
             signal.signal(number, pass_on)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
 
@@ -59,8 +58,14 @@ def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], No
     return 128 - status
 
 
+def _under_nohup() -> bool:
+    return signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+
+
 def _become_emulator(command: list[str], control: int, err: Callable[[str], None]) -> NoReturn:
     try:
+        if _under_nohup() and not os.isatty(0):
+            os.setpgid(0, 0)  # the emulator would act on the hangup that a shell sends its job
         # A terminal sends these to the whole group, and the emulator may not have booted yet.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGHUP, signal.SIG_IGN)

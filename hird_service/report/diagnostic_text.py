@@ -88,7 +88,8 @@ def _marks(
         text = source.lines.line_text(line)
         left = first_column - 1 if line == first else len(text) - len(text.lstrip())
         right = last_column - 1 if line == last else len(text)
-        yield _Mark(line, left, right, underline, label if line == last else "", colour)
+        if left < right or line in (first, last):
+            yield _Mark(line, left, right, underline, label if line == last else "", colour)
 
 
 def _snippet(source: SourceFile, marks: list[_Mark], gutter: int, style: Style) -> Iterator[str]:
@@ -109,8 +110,7 @@ def _snippet(source: SourceFile, marks: list[_Mark], gutter: int, style: Style) 
             if excerpt is None or not excerpt.holds(mark.start):
                 excerpt = Excerpt.around(text, mark.start, room)
                 yield row(line, excerpt.text())
-            if text.strip() or mark.label or len(marks) == 1:
-                left = excerpt.cell(mark.start)
-                underline = mark.underline * max(excerpt.cell(mark.end) - left, 1)
-                labelled = f"{underline} {printable(mark.label)}".rstrip()
-                yield row("", " " * left + style.paint(labelled, mark.colour))
+            left = excerpt.cell(mark.start)
+            underline = mark.underline * max(excerpt.cell(mark.end) - left, 1)
+            labelled = f"{underline} {printable(mark.label)}".rstrip()
+            yield row("", " " * left + style.paint(labelled, mark.colour))

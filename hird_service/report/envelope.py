@@ -4,6 +4,7 @@ import json
 
 from hird_service import __version__
 from hird_service.errors import CommandError
+from hird_service.report.printable import as_utf8
 
 Json = dict[str, object]
 
@@ -17,4 +18,4 @@ def failure(error: CommandError) -> Json:
 
 
 def json_line(document: Json) -> str:
-    return json.dumps(document, ensure_ascii=False, separators=(",", ":")) + "\n"
+    return as_utf8(json.dumps(document, ensure_ascii=False, separators=(",", ":"))) + "\n"

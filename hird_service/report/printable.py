@@ -8,12 +8,20 @@ _JOINERS: Final = "\u200c\u200d"
 
 def printable(text: str) -> str:
     """Return `text` as one line, with its control and invisible characters made visible."""
-    return text if text.isprintable() else "".join(map(_visible, text))
+    return text if text.isprintable() else "".join(map(_visible, as_utf8(text)))
 
 
 def printable_lines(text: str) -> str:
     """Like `printable`, but keeps the line feeds."""
     return "\n".join(map(printable, text.split("\n")))
+
+
+def as_utf8(text: str) -> str:
+    """Mend the file names in `text` that an ASCII locale decoded as escaped bytes."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        return text
 
 
 def _visible(character: str) -> str:
