@@ -44,11 +44,11 @@ def check_extern(db: Database, decl: DeclId, node: tree.ExternDecl) -> list[Diag
         return [stop.diagnostic]
     problems = _binding_problems(db, decl, node)
     heads = [effect.head for effect in row.effects]
-    if written.row is not None and row.tail is not UNKNOWN_TAIL:
-        if row.tail is not None or heads not in ([], ["Exn"]):
-            message = f"the extern `{name}` can raise one `Exn<E>` at most, not `{show_row(row)}`"
-            help = "the tool that it serves already accounts for its contact with the world"
-            problems.append(at(written.row, "C0067", message, "not allowed for an extern", help))
+    allowed = row.tail is UNKNOWN_TAIL or (row.tail is None and heads in ([], ["Exn"]))
+    if written.row is not None and not allowed:
+        message = f"the extern `{name}` can raise one `Exn<E>` at most, not `{show_row(row)}`"
+        help = "the tool that it serves already accounts for its contact with the world"
+        problems.append(at(written.row, "C0067", message, "not allowed for an extern", help))
     return problems
 
 

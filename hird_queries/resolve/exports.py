@@ -18,7 +18,7 @@ def module_exists(db: Database, module: str) -> bool:
 @firewall(ranks.MODULE_NAMES)
 def own_names(db: Database, module: str) -> dict[str, tuple[Binding, ...]]:
     """Everything that a module itself defines, public or not, by name."""
-    table = NameTable()
+    table = NameTable(db)
     for decl in module_decls(db, module) or ():
         if decl.kind != "use":
             table.add_all(decl, outline(db, decl))

@@ -12,7 +12,7 @@ from hird_queries.ids import DeclId
 from hird_queries.names import is_upper, snake
 from hird_queries.problems import at
 from hird_queries.resolve.exports import export_hint, module_exists, own_name
-from hird_queries.resolve.outline import may_be_hidden, outline
+from hird_queries.resolve.outline import hidden_constructors, may_be_hidden
 from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Binding, Symbol
 from hird_queries.sources import module_decls, program_modules
 from hird_queries.syntax import tree
@@ -107,8 +107,7 @@ def _member(db: Database, module: str, name: str) -> list[Binding]:
         if owner.kind == "tool":
             found += [b for b in own_name(db, module, snake(name)) if b.namespace == "value"]
         elif binding.symbol.kind == "adt":
-            hidden = [b for b in outline(db, owner) if not b.public]
-            found += [b._replace(namespace="opaque") for b in hidden]
+            found += hidden_constructors(db, owner)
     return found
 
 

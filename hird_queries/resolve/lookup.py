@@ -27,7 +27,7 @@ class Scope:
 @firewall(ranks.SCOPE)
 def scope(db: Database, module: str) -> Scope:
     """Every top-level name of a module. Checking goes through `lookup`, to depend on one name."""
-    table = NameTable()
+    table = NameTable(db)
     decls = module_decls(db, module) or ()
     for decl in decls:
         if decl.kind == "use":

@@ -38,6 +38,17 @@ def outline(db: Database, decl: DeclId) -> tuple[Binding, ...]:
     return tuple([binding for binding, _ in definitions_in(decl, parse(db, decl))])
 
 
+@firewall(ranks.OUTLINE)
+def has_syntax_error(db: Database, decl: DeclId) -> bool:
+    return isinstance(parse(db, decl), tree.BrokenDecl)
+
+
+@firewall(ranks.OUTLINE)
+def hidden_constructors(db: Database, decl: DeclId) -> tuple[Binding, ...]:
+    """The constructors of an opaque type, as the importers of that type hold them."""
+    return tuple([b._replace(namespace="opaque") for b in outline(db, decl) if not b.public])
+
+
 def definitions_in(decl: DeclId, node: tree.Decl | None) -> list[tuple[Binding, tree.Name]]:
     """The bindings of `outline`, in its order, each with the name that defines it."""
     if isinstance(node, tree.BrokenDecl):
@@ -85,9 +96,9 @@ def definitions_in(decl: DeclId, node: tree.Decl | None) -> list[tuple[Binding, 
             for ctor in message.ctors:
                 define("value", "constructor", ctor.name)
         for member in node.members:
-            if isinstance(member, tree.TypeMember) and member.ctors is not None:
-                if message is None or member.ctors is not message.ctors:
-                    found += [_broken("value", c.name, decl, public) for c in member.ctors]
+            ctors = member.ctors if isinstance(member, tree.TypeMember) else None
+            if ctors and (message is None or ctors is not message.ctors):
+                found += [_broken("value", ctor.name, decl, public) for ctor in ctors]
     return found
 
 
@@ -96,13 +107,12 @@ def message_declaration(actor: tree.ActorDecl) -> tree.TypeDecl | None:
     for member in actor.members:
         if isinstance(member, tree.HandlerMember) or member.name.text != "message":
             continue
-        if isinstance(member, tree.TypeMember) and isinstance(head := member.type, tree.TypeName):
-            if head.qualifier is None and not head.args and is_upper(head.name.text):
-                ctors = member.ctors or ()
-                return tree.TypeDecl(
-                    member.start, member.end, actor.public, head.name, False, (), ctors
-                )
-        break
+        if isinstance(member, tree.FnMember) or not isinstance(head := member.type, tree.TypeName):
+            return None
+        if head.qualifier is not None or head.args or not is_upper(head.name.text):
+            return None
+        ctors = member.ctors or ()
+        return tree.TypeDecl(member.start, member.end, actor.public, head.name, False, (), ctors)
     return None
 
 
@@ -124,7 +134,7 @@ def _left_by_error(decl: DeclId, node: tree.BrokenDecl) -> Iterator[tuple[Bindin
     if name is not None:
         if node.signature is not None and node.signature.result is not None:
             symbol = Symbol("function", name.text, decl)
-            yield Binding("value", name.text, symbol, node.public, weak=True), name
+            yield Binding("value", name.text, symbol, node.public), name
         else:
             yield _broken(namespace, name, decl, node.public)
         if node.kind == "tool":

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from hird_db import Database
 from hird_queries.ids import DeclId
+from hird_queries.resolve.outline import has_syntax_error
 from hird_queries.resolve.symbols import Binding, Namespace
+
+_LAST_COUNTS = ("effect", "qualifier", "opaque")
 
 
 class Site(NamedTuple):
@@ -23,7 +27,8 @@ class Clash(NamedTuple):
 
 
 class NameTable:
-    def __init__(self) -> None:
+    def __init__(self, db: Database) -> None:
+        self._db = db
         self.bindings: dict[tuple[Namespace, str], Binding] = {}
         self.clashes: list[Clash] = []
         self._sites: dict[tuple[Namespace, str], Site] = {}
@@ -32,9 +37,9 @@ class NameTable:
         for position, binding in enumerate(bindings):
             key = (binding.namespace, binding.name)
             earlier = self.bindings.get(key)
-            if earlier is not None and binding.weak:
+            if earlier is not None and self._yields(binding):
                 continue
-            if earlier is None or earlier.weak or key[0] in ("effect", "qualifier", "opaque"):
+            if earlier is None or key[0] in _LAST_COUNTS or self._yields(earlier):
                 self.bindings[key] = binding
                 self._sites[key] = Site(decl, position)
                 continue
@@ -43,3 +48,8 @@ class NameTable:
                 symbol=earlier.symbol._replace(kind="broken"),
                 public=earlier.public or binding.public,
             )
+
+    def _yields(self, binding: Binding) -> bool:
+        # Asked only at a collision, so that a half-typed body leaves the module's names alone.
+        decl = binding.symbol.decl
+        return binding.weak or (decl is not None and has_syntax_error(self._db, decl))

@@ -36,9 +36,8 @@ def wire_fault(db: Database, root: Type) -> str | None:
             return f"`{show(type_)}` is a function"
         if info is not None and info.opaque:
             return f"`{show(type_)}` is opaque"
-        if isinstance(type_, Con) and not type_.module:
-            if type_.name in ("Pid", "ReplyTo", "Clock"):
-                return f"`{show(type_)}` is a capability"
+        if isinstance(type_, Con) and type_.name in ("Pid", "ReplyTo", "Clock"):
+            return f"`{show(type_)}` is a capability"
     return None
 
 
