@@ -142,13 +142,15 @@ class _Server:
         return fields
 
     def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        try:
+            self._process.kill()
+            self._process.wait()
+        finally:
+            shutil.rmtree(self._scratch, ignore_errors=True)
         # Behind a wrapper script, the kill misses the emulator, and this is what ends it.
         with suppress(OSError):
             self._requests.close()
         self._replies.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _broken(self, received: bytes) -> BuildError:
         with suppress(subprocess.TimeoutExpired):

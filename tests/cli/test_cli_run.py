@@ -144,3 +144,18 @@ def test_arguments_after_the_dashes_reach_the_program_as_text(hird, tmp_path):
     )
     given = ["--help", "two words", "", "ð", "-eval", "halt(3).", "--", "+S", "-extra", "--json"]
     assert json.loads(hird("run", "--", *given).stdout)["result"]["ok"] == given
+
+
+@pytest.mark.parametrize("option", ["-o", "--audit-file", "--"])
+def test_what_erlang_cannot_be_given_is_refused(hird, option):
+    result = hird("run", HELLO, option, os.fsdecode(b"caf\xe9"))
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.endswith("caf<U+DCE9> to Erlang: it is not UTF-8\n")
+
+
+def test_ctrl_c_while_compiling_leaves_nothing_behind(hird, tmp_path, wait_until):
+    process = hird.start("run", HELLO, "--no-cache", env={"TMPDIR": tmp_path})
+    wait_until(lambda: list(tmp_path.glob("hird-compile-*/hird_[!c]*.erl")), "the compiler")
+    os.killpg(process.pid, signal.SIGINT)
+    assert (*process.communicate(timeout=60), process.returncode) == ("", "", 130)
+    wait_until(lambda: not os.listdir(tmp_path), "the scratch folder to go")

@@ -1,5 +1,6 @@
 """`hird run`."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from hird_service.cli import options
@@ -33,4 +34,14 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         launch += ["-hird_audit_file", str(request.path(args.audit_file))]
     if args.forwarded:
         launch += ["-extra", *args.forwarded]
+    for word in (str(request.path(args.out_dir)), *launch):
+        _require_utf8(word)
     return build_input(args, request, launch=launch)
+
+
+def _require_utf8(word: str) -> None:
+    """The emulator fails to boot on any other argument, and says so on standard output."""
+    try:
+        os.fsencode(word).decode("utf-8")
+    except UnicodeError:
+        raise CommandError(f"cannot pass {word} to Erlang: it is not UTF-8") from None
