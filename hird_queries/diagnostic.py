@@ -27,7 +27,7 @@ class Related:
 
 @frozen
 class Diagnostic:
-    """A problem. Offsets count code points from the start of its declaration, until it is placed."""
+    """A problem. Until it is placed, its offsets count code points from its declaration."""
 
     code: str
     start: int
