@@ -62,5 +62,9 @@ def _answer_here(argv: list[str], out: streams.Stream, err: streams.Stream) -> i
     )
     try:
         return run_deep(lambda: dispatch(argv, request))
+    except KeyboardInterrupt:
+        # The command is still running, and would report the end of its compiler as a failure.
+        out.muted = err.muted = True
+        raise
     finally:
         request.warm.close()

@@ -9,11 +9,12 @@ class Stream:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self.failure: OSError | None = None
+        self.muted = False
 
     def write(self, text: str) -> None:
         # A file name that is not UTF-8 becomes `\udcXX`, which is also a JSON escape.
         data = memoryview(text.encode("utf-8", "backslashreplace"))
-        while data:
+        while data and not self.muted:
             try:
                 data = data[os.write(self._descriptor, data) :]
             except BlockingIOError:
