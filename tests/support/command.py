@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.support.waiting import PATIENCE_SECONDS
 
-_NOT_INHERITED = ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS")
+_NOT_INHERITED = ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "PYTHONDONTWRITEBYTECODE")
 
 
 class Hird:
