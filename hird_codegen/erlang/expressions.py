@@ -167,7 +167,7 @@ class ExpressionWriter(Writer):
             scrutinee = frame.store("Value", scrutinee)
         arms = []
         before, after = frame.ordinals, dict(frame.ordinals)
-        for arm in patterns.distinct_arms(expr.arms):
+        for arm in patterns.reachable_arms(expr.arms):
             frame.ordinals = dict(before)
             scope = frame.open_scope()
             pattern = patterns.template(arm.pattern, frame.bind)

@@ -53,6 +53,7 @@ class Frame:
         self.ordinals = {_ENV: 1}
         self.statements_written = 0
         self.depth = 0
+        self.operator_depth = 0
         self._hidden: list[tuple[str, Variable | None]] = []
         self._statements: list[tuple[Template, str]] = []
 

@@ -28,6 +28,16 @@ _LEVELS: Final = {
 
 
 def operator(writer: Writer, expr: ir.Operator) -> str:
+    frame = writer.frame
+    if frame.operator_depth >= MOST_OPERANDS:
+        return writer.split_off(expr)
+    frame.operator_depth += 1
+    value = _operation(writer, expr)
+    frame.operator_depth -= 1
+    return value
+
+
+def _operation(writer: Writer, expr: ir.Operator) -> str:
     symbol = expr.symbol
     if symbol == "++":
         return _concatenation(writer, expr)
@@ -57,14 +67,13 @@ def _short_circuit(writer: Writer, expr: ir.Operator) -> str:
     first, *others = _chain(expr)
     level = _LEVELS[expr.symbol]
     text = _at_least(level, first, writer.operands([first])[0])
+    rights = [_lazy(writer, level, other) for other in others[:MOST_OPERANDS]]
     if len(others) > MOST_OPERANDS:
         rest = others[MOST_OPERANDS]
         for operand in others[MOST_OPERANDS + 1 :]:
             rest = ir.Operator(rest.offset, expr.type, expr.symbol, (rest, operand))
-        ending = [writer.split_off(rest)]
-    else:
-        ending = []
-    for right in [*(_lazy(writer, level, other) for other in others[:MOST_OPERANDS]), *ending]:
+        rights.append(writer.split_off(rest))
+    for right in rights:
         text = layout.infix(text, _SPELLINGS[expr.symbol], right)
     return text
 

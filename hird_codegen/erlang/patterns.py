@@ -1,12 +1,17 @@
 """Hirð patterns as Erlang patterns."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Final
 
 from hird_codegen.erlang import literals, names
-from hird_codegen.erlang.frame import Template, Variable, render
+from hird_codegen.erlang.frame import Template, Variable
 from hird_queries.ir import nodes as ir
 
 Binder = Callable[[str], str | Variable]
+_Path = list[tuple[str, int]]
+"""The heads of a pattern's parts from left to right, each with the index at which its part ends."""
+_Trie = dict[str, "_Trie"]
+_ANYTHING: Final = "_"
 
 
 def template(pattern: ir.Pattern, bind: Binder) -> Template:
@@ -31,16 +36,49 @@ def template(pattern: ir.Pattern, bind: Binder) -> Template:
     return ["_"]
 
 
-def distinct_arms(arms: Sequence[ir.Arm]) -> Iterator[ir.Arm]:
-    """Leave out the arms that Erlang would call unreachable: repeats, and all after a catch-all."""
-    seen = set()
+def reachable_arms(arms: Sequence[ir.Arm]) -> Iterator[ir.Arm]:
+    """Leave out each arm that one above it covers, since Erlang would warn of it."""
+    above: _Trie = {}
     for arm in arms:
-        outline = render(template(arm.pattern, lambda _: "_"))
-        if outline not in seen:
+        path: _Path = []
+        _flatten(arm.pattern, path)
+        if not _covers(above, path, 0):
             yield arm
-        if outline == "_":
-            return
-        seen.add(outline)
+            node = above
+            for head, _ in path:
+                node = node.setdefault(head, {})
+
+
+def _flatten(pattern: ir.Pattern, path: _Path) -> None:
+    start = len(path)
+    path.append((_ANYTHING, 0))
+    parts: Sequence[ir.Pattern] = ()
+    match pattern:
+        case ir.LiteralPattern():
+            head = literals.literal(pattern.literal)
+        case ir.ConstructorPattern():
+            head, parts = pattern.name, pattern.fields
+        case ir.TuplePattern():
+            head, parts = "()", pattern.elems
+        case ir.ListPattern() if pattern.elems:
+            rest = ir.ListPattern(pattern.type, pattern.elems[1:], pattern.rest)
+            head, parts = "[|]", (pattern.elems[0], rest if rest.elems else rest.rest or rest)
+        case ir.ListPattern():
+            head = "[]"
+        case _:
+            head = _ANYTHING
+    for part in parts:
+        _flatten(part, path)
+    path[start] = (head, len(path))
+
+
+def _covers(node: _Trie, path: _Path, position: int) -> bool:
+    if position == len(path):
+        return True
+    head, end = path[position]
+    if _ANYTHING in node and _covers(node[_ANYTHING], path, end):
+        return True
+    return head != _ANYTHING and head in node and _covers(node[head], path, position + 1)
 
 
 def _each(patterns: Sequence[ir.Pattern], bind: Binder) -> Template:
