@@ -18,6 +18,9 @@ _BYTES_PER_FRAME: Final = 2048
 # Nearly all that a cold check allocates stays alive, so frequent collections find nothing.
 _GC_THRESHOLDS: Final = (500_000, 50, 100)
 
+# The size of the next thread's stack is a setting of the whole process.
+_sizing: Final = threading.Lock()
+
 
 def run_deep(function: Callable[[], T]) -> T:
     """Call `function` on a thread with a large stack, and return or raise what it does.
@@ -33,11 +36,17 @@ def run_deep(function: Callable[[], T]) -> T:
         except BaseException as failure:
             failures.append(failure)
 
-    gc.set_threshold(*_GC_THRESHOLDS)
-    _start_on_largest_stack(work).join()
+    start_deep(work).join()
     if failures:
         raise failures.pop()
     return results.pop()
+
+
+def start_deep(work: Callable[[], None]) -> threading.Thread:
+    """Start `work` on a thread with a large stack, without waiting for it."""
+    gc.set_threshold(*_GC_THRESHOLDS)
+    with _sizing:
+        return _start_on_largest_stack(work)
 
 
 def _start_on_largest_stack(work: Callable[[], None]) -> threading.Thread:

@@ -1,13 +1,12 @@
-"""The end of a build or a run, which only the user's own process may carry out.
+"""Work that a command leaves to the user's own process.
 
-It is on the thin client's path, so whatever is slow to import is imported where it is used.
+Only that process may write sources and baselines, read standard input, or run a program's code.
+It is on the thin client's path, and so is each action's module: import nothing slow.
 """
 
 from __future__ import annotations
 
-from time import perf_counter_ns
-
-from hird_service.report.timings import Timings, render_timings
+import sys
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
@@ -18,64 +17,15 @@ else:
 
 
 class FollowUp(TypedDict):
-    """Plain data, so that it can cross a socket."""
+    """Plain data, so that it can cross a socket. Each action's subclass adds the keys it needs."""
 
-    erl: str
-    out_dir: str
-    shown_out_dir: str
-    externs: list[tuple[str, bytes, str, str]]
-    """Still to compile: each one's name, source, absolute path, and path as the user knows it."""
-    summary: str
-    """To print once the build is complete."""
-    launch: list[str] | None
-    """The run's own arguments to the emulator, or None to run nothing."""
-    timings: Timings
-    timings_form: str | None
+    action: str
+    """`module:function`. It is called with this value, `out` and `err`, and returns the status."""
 
 
-def carry_out(work: FollowUp, err: Callable[[str], None]) -> int:
+def carry_out(work: FollowUp, out: Callable[[str], None], err: Callable[[str], None]) -> int:
     """Return the command's exit status. Call it on the main thread, which receives signals."""
-    timings, status = work["timings"], 0
-    if work["externs"]:
-        start = perf_counter_ns()
-        if not _compile_externs(work, err):
-            return 1
-        _charge_emulator(timings, "compile", start)
-    err(work["summary"])
-    if work["launch"] is not None:
-        from hird_service.launcher import launch
-
-        start = perf_counter_ns()
-        status = launch(work["erl"], work["out_dir"], work["launch"], err)
-        _charge_emulator(timings, "run", start)
-    err(render_timings(timings, work["timings_form"]))
+    module, _, function = work["action"].partition(":")
+    __import__(module)
+    status: int = getattr(sys.modules[module], function)(work, out, err)
     return status
-
-
-def _charge_emulator(timings: Timings, phase: str, start: int) -> None:
-    timings["phases"][phase] = timings["phases"].get(phase, 0) + perf_counter_ns() - start
-    timings["counters"]["emulator_boots"] += 1
-
-
-def _compile_externs(work: FollowUp, err: Callable[[str], None]) -> bool:
-    import os
-    from pathlib import Path
-
-    from hird_codegen.beam.externs import Extern, compile_in_place
-    from hird_codegen.beam.units import BuildError, Unit
-    from hird_service.report.printable import printable_lines
-
-    def say(text: str) -> None:
-        err(printable_lines(text))
-
-    externs = [
-        Extern(Unit(name, source), Path(path), shown)
-        for name, source, path, shown in work["externs"]
-    ]
-    erl, out_dir = Path(work["erl"]), Path(work["out_dir"])
-    try:
-        compile_in_place(externs, erl, os.environ, out_dir, work["shown_out_dir"], say)
-    except BuildError as failure:
-        say(f"hird: {failure}\n")
-        return False
-    return True

@@ -61,3 +61,31 @@ def terminal_width() -> int:
         except OSError:
             continue
     return 100
+
+
+class Console:
+    """Standard output and error, with a line of progress that gives way to any other text."""
+
+    def __init__(self) -> None:
+        self.stdout, self.stderr = Stream(1), Stream(2)
+        self._can_erase = os.isatty(2) and os.environ.get("TERM") != "dumb"
+        self._shown = ""
+
+    def out(self, text: str) -> None:
+        self.progress("")
+        self.stdout.write(text)
+
+    def err(self, text: str) -> None:
+        self.progress("")
+        self.stderr.write(text)
+
+    def progress(self, text: str) -> None:
+        if self._can_erase and text != self._shown:
+            self._shown = text
+            # A line that wrapped could not be erased.
+            line = "".join(filter(str.isprintable, text))[: terminal_width() - 1]
+            self.stderr.write(f"\r\x1b[K{line}")
+
+    def mute(self) -> None:
+        self.progress("")
+        self.stdout.muted = self.stderr.muted = True

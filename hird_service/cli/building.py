@@ -12,6 +12,7 @@ from hird_service.builder import Builder
 from hird_service.cli.checking import check_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
+from hird_service.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.follow_up import FollowUp
 from hird_service.report.printable import printable, printable_lines
 from hird_service.report.timings import render_timings
@@ -60,7 +61,8 @@ def build_input(
     summary = f"compiled {counters['modules_compiled']} module(s) to {printable(args.out_dir)}"
     if counters["modules_reused"]:
         summary += f", reused {counters['modules_reused']} from the build cache"
-    return {
+    work: BuildFollowUp = {
+        "action": FINISH_BUILD,
         "erl": str(erlang.erl),
         "out_dir": str(out_dir),
         "shown_out_dir": args.out_dir,
@@ -70,3 +72,4 @@ def build_input(
         "timings": meter.timings,
         "timings_form": args.timings,
     }
+    return work

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
 from hird_service import __version__
-from hird_service.cli.commands import COMMANDS
+from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS
 from hird_service.cli.parser import HelpRequested, Parser
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
@@ -33,11 +33,11 @@ options:
 INPUT is a .hird file, with the siblings it imports, or a directory of them.
 It defaults to the current directory.
 """
-_GLOBAL_FLAGS: Final = ("--no-daemon", "--no-cache")
+_TRACEBACK_FRAMES: Final = 200
 
 
 def dispatch(argv: Sequence[str], request: Request) -> int | FollowUp:
-    """Run the command that `argv` names. Call it on a deep stack."""
+    """Run the command that `argv` names. Unless that is local, call this on a deep stack."""
     cut = argv.index("--") if "--" in argv else len(argv)
     options, rest = list(argv[:cut]), list(argv[cut:])
     try:
@@ -52,7 +52,7 @@ def dispatch(argv: Sequence[str], request: Request) -> int | FollowUp:
 
 
 def _run(options: list[str], rest: list[str], request: Request) -> int | FollowUp:
-    words = [word for word in options if word not in _GLOBAL_FLAGS]
+    words = [word for word in options if word not in GLOBAL_FLAGS]
     if not words:
         request.err(_overview())
         return 2
@@ -70,7 +70,8 @@ def _run(options: list[str], rest: list[str], request: Request) -> int | FollowU
     module = import_module(f"hird_service.cli.commands.{name.replace('-', '_')}")
     parser = Parser(prog=f"hird {name}", description=f"{command.summary}.", width=request.width - 2)
     module.configure(parser)
-    parser.set_defaults(no_cache="--no-cache" in options)
+    request = request._replace(no_cache=request.no_cache or "--no-cache" in options)
+    parser.set_defaults(no_cache=request.no_cache, no_daemon="--no-daemon" in options)
     if command.forwards_arguments:
         parser.set_defaults(forwarded=rest[1:])
     else:
@@ -99,10 +100,12 @@ def _unknown_command(name: str) -> CommandError:
 
 
 def _internal_error(bug: Exception, request: Request) -> CommandError:
-    if request.env.get("HIRD_TRACEBACK"):
-        from traceback import format_exception
+    from traceback import format_exception
 
-        request.err("".join(format_exception(bug)))
+    details = "".join(format_exception(bug, limit=-_TRACEBACK_FRAMES))
+    request.log(f"internal error in {request.cwd}\n{details}")
+    if request.env.get("HIRD_TRACEBACK"):
+        request.err(details)
     return CommandError(
         f"internal error: {type(bug).__name__}: {str(bug)[:200]}. This is a bug in hird;"
         " set HIRD_TRACEBACK=1 for the details to report",

@@ -6,21 +6,26 @@ A command's module defines two functions:
     def run(args: Namespace, request: Request) -> int | FollowUp
 
 `run` returns the exit status, or the work that is left for the user's own process. It fails by
-raising `CommandError`.
+raising `CommandError`. The thin client reads this table: import nothing here.
 """
 
-from typing import Final, NamedTuple
+
+class Command:
+    def __init__(
+        self, summary: str, *, forwards_arguments: bool = False, local: bool = False
+    ) -> None:
+        self.summary = summary
+        self.forwards_arguments = forwards_arguments
+        """Whether what follows `--` is kept from the parser, and given as `args.forwarded`."""
+        self.local = local
+        """Whether it always runs in the user's process, on the main thread."""
 
 
-class Command(NamedTuple):
-    summary: str
-    forwards_arguments: bool = False
-    """Whether what follows `--` is kept from the parser, and given as `args.forwarded`."""
+GLOBAL_FLAGS = ("--no-daemon", "--no-cache")
 
-
-COMMANDS: Final = {
+COMMANDS = {
     "check": Command("Check a program's syntax, types and effects"),
     "build": Command("Compile a program to Erlang source and BEAM files"),
     "run": Command("Build a program and run its `main`", forwards_arguments=True),
-    "toolchain": Command("Install Erlang/OTP, or show which one is used"),
+    "toolchain": Command("Install Erlang/OTP, or show which one is used", local=True),
 }

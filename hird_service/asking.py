@@ -1,0 +1,66 @@
+"""Getting one command answered: by the daemon if it can be, and otherwise in this process."""
+
+from __future__ import annotations
+
+import os
+
+from hird_service.caller import anchored, this_caller
+from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS
+
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from hird_service.follow_up import FollowUp
+    from hird_service.warm import WarmState
+
+
+def _ignore(_text: str) -> None:
+    pass
+
+
+class Asker:
+    """Asks any number of commands, one at a time. What it computes by itself stays warm."""
+
+    def __init__(self, no_daemon: bool = False) -> None:
+        self._no_daemon = no_daemon
+        self._warm: WarmState | None = None
+
+    def ask(
+        self,
+        argv: Sequence[str],
+        out: Callable[[str], None],
+        err: Callable[[str], None],
+        *,
+        colour: bool | None = None,
+        width: int | None = None,
+        progress: Callable[[str], None] = _ignore,
+    ) -> int | FollowUp:
+        """Return the exit status, or the work that is left for this process."""
+        try:
+            caller = this_caller(colour, width)
+        except OSError as failure:
+            err(f"hird: cannot use the current directory: {failure.strerror}\n")
+            return 1
+        options = argv[: argv.index("--")] if "--" in argv else argv
+        command = COMMANDS.get(next((word for word in options if word not in GLOBAL_FLAGS), ""))
+        local = command is None or command.local
+        # DAEMON
+        from hird_service.cli.dispatch import dispatch
+        from hird_service.cli.request import Request
+        from hird_service.deep_stack import run_deep
+
+        caller["env"] = anchored(dict(os.environ), caller["cwd"])
+        request = Request(**caller, out=out, err=err, progress=progress, warm=self._own_state())
+        return dispatch(argv, request) if local else run_deep(lambda: dispatch(argv, request))
+
+    def close(self) -> None:
+        if self._warm is not None:
+            self._warm.close()
+
+    def _own_state(self) -> WarmState:
+        from hird_service.warm import WarmState
+
+        if self._warm is None:
+            self._warm = WarmState()
+        return self._warm

@@ -1,0 +1,83 @@
+"""The end of a build or a run: the follow-up that compiles the last externs and starts the program.
+
+It is on the thin client's path, so whatever is slow to import is imported where it is used.
+"""
+
+from __future__ import annotations
+
+from time import perf_counter_ns
+
+from hird_service.follow_up import FollowUp
+from hird_service.report.timings import Timings, render_timings
+
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+FINISH_BUILD = "hird_service.finish_build:finish_build"
+
+
+class BuildFollowUp(FollowUp):
+    """Its `action` is `FINISH_BUILD`."""
+
+    erl: str
+    out_dir: str
+    shown_out_dir: str
+    externs: list[tuple[str, bytes, str, str]]
+    """Still to compile: each one's name, source, absolute path, and path as the user knows it."""
+    summary: str
+    """To print once the build is complete."""
+    launch: list[str] | None
+    """The run's own arguments to the emulator, or None to run nothing."""
+    timings: Timings
+    timings_form: str | None
+
+
+def finish_build(
+    work: BuildFollowUp, _out: Callable[[str], None], err: Callable[[str], None]
+) -> int:
+    """Return the command's exit status. Call it on the main thread, which receives signals."""
+    timings, status = work["timings"], 0
+    if work["externs"]:
+        start = perf_counter_ns()
+        if not _compile_externs(work, err):
+            return 1
+        _charge_emulator(timings, "compile", start)
+    err(work["summary"])
+    if work["launch"] is not None:
+        from hird_service.launcher import launch
+
+        start = perf_counter_ns()
+        status = launch(work["erl"], work["out_dir"], work["launch"], err)
+        _charge_emulator(timings, "run", start)
+    err(render_timings(timings, work["timings_form"]))
+    return status
+
+
+def _charge_emulator(timings: Timings, phase: str, start: int) -> None:
+    timings["phases"][phase] = timings["phases"].get(phase, 0) + perf_counter_ns() - start
+    timings["counters"]["emulator_boots"] += 1
+
+
+def _compile_externs(work: BuildFollowUp, err: Callable[[str], None]) -> bool:
+    import os
+    from pathlib import Path
+
+    from hird_codegen.beam.externs import Extern, compile_in_place
+    from hird_codegen.beam.units import BuildError, Unit
+    from hird_service.report.printable import printable_lines
+
+    def say(text: str) -> None:
+        err(printable_lines(text))
+
+    externs = [
+        Extern(Unit(name, source), Path(path), shown)
+        for name, source, path, shown in work["externs"]
+    ]
+    erl, out_dir = Path(work["erl"]), Path(work["out_dir"])
+    try:
+        compile_in_place(externs, erl, os.environ, out_dir, work["shown_out_dir"], say)
+    except BuildError as failure:
+        say(f"hird: {failure}\n")
+        return False
+    return True
