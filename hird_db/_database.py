@@ -31,14 +31,16 @@ from hird_db._memo import (
 )
 from hird_db._trace import Trace
 
-DEFAULT_MAX_ROOTS: Final = 2048
+DEFAULT_MAX_ROOTS: Final = 512
 
 
 class Database:
     """Inputs and the memoized results derived from them. Use it from one thread at a time."""
 
     def __init__(self, max_roots: int = DEFAULT_MAX_ROOTS) -> None:
-        """`collect` keeps the `max_roots` results last read from outside, and all they need."""
+        """`collect` keeps each query's `max_roots` results last read from outside, and all that
+        they need. So many small reads never push out the one result that holds a whole program.
+        """
         self.revision = 0
         self.should_cancel: Callable[[], bool] | None = None
         """Asked before each query runs. A true answer raises `Cancelled` from the read."""
@@ -49,7 +51,6 @@ class Database:
         self._stack: list[Memo] = []
         self._pending: list[list[Memo]] = [[] for _ in range(LAZY_RANK)]
         self._settled = True
-        self._roots: dict[Memo, None] = {}
         self._max_roots = max_roots
         self._orphans: set[Memo] = set()
         self._trace: Trace | None = None
@@ -102,9 +103,9 @@ class Database:
             self._orphans.add(memo)
 
     @contextmanager
-    def trace(self) -> Iterator[Trace]:
-        """Record the queries that run inside the `with` block."""
-        outer, trace = self._trace, Trace()
+    def trace(self, continued: Trace | None = None) -> Iterator[Trace]:
+        """Record the queries that run inside the `with` block, in a new trace or an earlier one."""
+        outer, trace = self._trace, continued or Trace()
         self._trace = trace
         try:
             yield trace
@@ -112,10 +113,10 @@ class Database:
             self._trace = outer
 
     def stats(self) -> dict[str, QueryStats]:
-        """Counters for each input and query that has been used, by name."""
+        """Counters for each input and query that has been used, by name. Any thread may ask."""
         return {
             definition.name: QueryStats(len(table.memos), table.executed, table.reused)
-            for definition, table in self._tables.items()
+            for definition, table in self._tables.copy().items()
         }
 
     def collect(self) -> int:
@@ -127,13 +128,25 @@ class Database:
             memo = self._orphans.pop()
             table = memo.table
             is_set = table.rank == INPUT_RANK and memo.value is not table.definition.default
-            if is_set or memo.dependents or memo.durable or memo in self._roots:
+            if is_set or memo.dependents or memo.durable or memo in table.roots:
                 continue
             del table.memos[memo.key]
             self._set_dependencies(memo, ())
             memo.suspect = False  # it may still wait in `_pending`
             dropped += 1
         return dropped
+
+    def close(self) -> None:
+        """Forget everything, unlinking the memos so that they are freed without a collector."""
+        for table in self._tables.values():
+            for memo in table.memos.values():
+                memo.dependents.clear()
+                memo.dependencies = ()
+            table.memos.clear()
+            table.roots.clear()
+        self._orphans.clear()
+        for pending in self._pending:
+            pending.clear()
 
     def _add_table(self, definition: Definition) -> Table:
         table = self._tables[definition] = Table(definition)
@@ -162,7 +175,7 @@ class Database:
         return memo.value
 
     def _keep_root(self, memo: Memo) -> None:
-        roots = self._roots
+        roots = memo.table.roots
         roots.pop(memo, None)
         roots[memo] = None
         if len(roots) > self._max_roots:
@@ -288,11 +301,11 @@ class Database:
         for table in self._tables.values():
             if table.rank != INPUT_RANK:
                 table.memos.clear()
+                table.roots.clear()
             for memo in table.memos.values():
                 memo.dependents.clear()
         for pending in self._pending:
             pending.clear()
-        self._roots.clear()
         self._orphans = {memo for table in self._tables.values() for memo in table.memos.values()}
 
 

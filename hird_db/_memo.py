@@ -43,12 +43,14 @@ class Definition:
 class Table:
     """One database's memos of one definition."""
 
-    __slots__ = ("definition", "executed", "memos", "rank", "reused")
+    __slots__ = ("definition", "executed", "memos", "rank", "reused", "roots")
 
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
         self.rank = definition.rank
         self.memos: dict[tuple[Any, ...], Memo] = {}
+        self.roots: dict[Memo, None] = {}
+        """Those read from outside, the latest last."""
         self.executed = 0
         self.reused = 0
 

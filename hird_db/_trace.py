@@ -17,6 +17,10 @@ class Trace:
         self._open: list[str] = []
         self._since = 0
 
+    @property
+    def executed(self) -> int:
+        return sum(map(len, self.keys.values()))
+
     def keys_of(self, query: Callable[..., object]) -> list[Any]:
         """The keys for which `query` ran, in order of completion; a lone argument is unwrapped."""
         return [key[0] if len(key) == 1 else key for key in self.keys.get(query.__name__, [])]

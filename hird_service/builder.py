@@ -16,7 +16,7 @@ from hird_codegen.erlang.program import ErlangProgram
 from hird_service import source_files
 from hird_service.meter import Meter
 from hird_service.warm import WarmState
-from hird_service.workspace import Workspace
+from hird_service.workspace.program import Program
 
 
 class Builder(NamedTuple):
@@ -29,7 +29,7 @@ class Builder(NamedTuple):
     """Receives the Erlang compiler's messages about externs."""
 
     def build(
-        self, program: ErlangProgram, workspace: Workspace, out_dir: Path, shown_out_dir: str
+        self, program: ErlangProgram, workspace: Program, out_dir: Path, shown_out_dir: str
     ) -> list[Extern]:
         """Fill `out_dir`, unless a module fails. Return the externs left for `compile_in_place`."""
         with self.meter.phase("load"):
@@ -78,7 +78,7 @@ class Builder(NamedTuple):
         return results
 
 
-def _read_externs(program: ErlangProgram, workspace: Workspace, taken: set[str]) -> list[Extern]:
+def _read_externs(program: ErlangProgram, workspace: Program, taken: set[str]) -> list[Extern]:
     externs: dict[str, Extern] = {}
     for declared in program.externs:
         name = declared.name

@@ -19,3 +19,7 @@ class CommandError(Exception):
         super().__init__(message)
         self.message = message
         self.code = code
+
+
+class Abandoned(BaseException):
+    """Whoever asked no longer waits for the answer. No broad `except` may swallow it."""

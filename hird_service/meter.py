@@ -7,15 +7,11 @@ from contextlib import contextmanager
 from time import perf_counter_ns
 from typing import Final
 
-from hird_db import Database
+from hird_db import Trace
 from hird_service.report.timings import Timings
 
 # Queries run when they are first needed, so these are charged to their own phase from any other.
 _PHASE_OF_QUERY: Final = {"parse": "parse", "lower": "lower"}
-_COUNTER_OF_QUERY: Final = {
-    "parse": "declarations_parsed",
-    "check_declaration": "declarations_checked",
-}
 _COUNTERS: Final = (
     "modules",
     "declarations_parsed",
@@ -44,13 +40,16 @@ class Meter:
         self.charge(name, perf_counter_ns() - start)
 
     @contextmanager
-    def querying(self, name: str, db: Database) -> Iterator[None]:
-        """Like `phase`, for a block that reads `db`."""
-        with self.phase(name), db.trace() as trace:
-            yield
+    def querying(self, name: str) -> Iterator[Trace]:
+        """Like `phase`, for a block that records its queries in the trace that it is given."""
+        from hird_queries.infer.declarations import checked_in
+
+        trace = Trace()
+        with self.phase(name):
+            yield trace
         for query, phase in _PHASE_OF_QUERY.items():
             if spent := trace.own_ns.get(query):
                 self.charge(phase, spent)
                 self.charge(name, -spent)
-        for query, counter in _COUNTER_OF_QUERY.items():
-            self.count(counter, len(trace.keys.get(query, ())))
+        self.count("declarations_parsed", len(trace.keys.get("parse", ())))
+        self.count("declarations_checked", len(checked_in(trace)))

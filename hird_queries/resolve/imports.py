@@ -16,7 +16,8 @@ from hird_queries.resolve.outline import hidden_constructors, may_be_hidden
 from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Binding, Symbol
 from hird_queries.sources import module_decls, program_modules
 from hird_queries.syntax import tree
-from hird_queries.syntax.parse import parse
+from hird_queries.syntax.cut import cut
+from hird_queries.syntax.parse import parse, parse_text
 
 Imported = list[tuple[Binding, tree.Name]]
 
@@ -28,7 +29,18 @@ def path_of(use: tree.UseDecl) -> str:
 @firewall(ranks.OUTLINE)
 def imported_modules(db: Database, module: str) -> tuple[str, ...]:
     """The paths that a module's `use` lines name, whether or not they exist, without repeats."""
-    uses = [parse(db, decl) for decl in module_decls(db, module) or () if decl.kind == "use"]
+    decls = module_decls(db, module) or ()
+    return _paths([parse(db, decl) for decl in decls if decl.kind == "use"])
+
+
+def imports_in_text(module: str, text: str) -> tuple[str, ...]:
+    """Like `imported_modules`, for deciding which files to load."""
+    pieces = cut(module, text)
+    texts = [pieces.text_at(index) for index, decl in enumerate(pieces.ids) if decl.kind == "use"]
+    return _paths([parse_text(use, "use") for use in texts])
+
+
+def _paths(uses: list[tree.Decl | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([path_of(use) for use in uses if isinstance(use, tree.UseDecl)]))
 
 

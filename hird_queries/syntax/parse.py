@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threading import Lock
 from typing import Final
 
 from cachetools import LRUCache
@@ -17,10 +18,11 @@ from hird_queries.syntax.salvage import salvage
 from hird_queries.syntax.stops import Stop
 from hird_queries.syntax.strings import BadEscape
 
-_CACHED_CHARACTERS: Final = 500_000
+_CACHED_CHARACTERS: Final = 100_000
 _TREES: Final[LRUCache[tuple[str, DeclKind], tree.Decl]] = LRUCache(
     _CACHED_CHARACTERS, getsizeof=lambda decl: min(decl.end + 1, _CACHED_CHARACTERS)
 )
+_TREES_LOCK: Final = Lock()  # every database of the process shares them
 
 
 @firewall(ranks.PARSE)
@@ -33,9 +35,12 @@ def parse(db: Database, decl: DeclId) -> tree.Decl | None:
 def parse_text(text: str, kind: DeclKind) -> tree.Decl:
     """Return the tree of one piece, or a `BrokenDecl`. Recent equal texts share one tree."""
     key = (text, kind)
-    if key in _TREES:
-        return _TREES[key]
-    decl = _TREES[key] = _parse_piece(text, kind)
+    with _TREES_LOCK:
+        if key in _TREES:
+            return _TREES[key]
+    decl = _parse_piece(text, kind)
+    with _TREES_LOCK:
+        _TREES[key] = decl
     return decl
 
 

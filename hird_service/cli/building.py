@@ -25,15 +25,14 @@ def build_input(
     if not args.out_dir:
         raise CommandError("--out-dir is empty; name a directory", "invalid_params")
     checked = check_input(args.input, request)
-    workspace, _, meter = checked
+    meter = checked.meter
     print_diagnostics(checked, request)
     if not checked.ok:
         request.err(render_timings(meter.timings, args.timings))
         return 1
 
     meter.charge("lower")
-    with meter.querying("emit", workspace.db):
-        program = erlang_program(workspace.db)
+    program = checked.program.ask(erlang_program, "emit")
     if program.problems:
         raise CommandError("; ".join(program.problems))
     if launch is not None and not program.has_main:
@@ -51,7 +50,7 @@ def build_input(
             meter,
             say=lambda messages: request.err(printable_lines(messages)),
         )
-        deferred = builder.build(program, workspace, out_dir, args.out_dir)
+        deferred = builder.build(program, checked.program, out_dir, args.out_dir)
     except OutputError as failure:
         raise CommandError(str(failure), "write_error") from None
     except (BuildError, ErlangNotFoundError) as failure:

@@ -8,30 +8,38 @@ from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.meter import Meter
 from hird_service.report.located import Located, error_count, located_diagnostics
-from hird_service.workspace import Workspace
+from hird_service.workspace.program import Program
 
 
 class Checked(NamedTuple):
-    workspace: Workspace
+    program: Program
     diagnostics: list[Located]
-    meter: Meter
+
+    @property
+    def meter(self) -> Meter:
+        return self.program.meter
 
     @property
     def ok(self) -> bool:
         return error_count(self.diagnostics) == 0
 
 
-def check_input(as_typed: str, request: Request) -> Checked:
+def load_input(as_typed: str, request: Request) -> Program:
+    """The program at INPUT, as it is on disk now."""
     if not as_typed:
         raise CommandError("INPUT is empty; name a .hird file or a directory", "invalid_params")
     workspace, meter = request.warm.workspace(request.path(as_typed)), Meter()
     meter.charge("parse")
-    with meter.querying("load", workspace.db):
-        workspace.sync(as_typed)
-    meter.count("modules", len(workspace.modules))
-    with meter.querying("check", workspace.db):
-        diagnostics = located_diagnostics(workspace)
-    return Checked(workspace, diagnostics, meter)
+    with meter.phase("load"):
+        snapshot = workspace.disk.read(as_typed)
+    meter.count("modules", len(snapshot.view))
+    progress = request.progress if request.terminal else None
+    return Program(workspace, *snapshot, meter, request.abandoned, progress)
+
+
+def check_input(as_typed: str, request: Request) -> Checked:
+    program = load_input(as_typed, request)
+    return Checked(program, located_diagnostics(program))
 
 
 def print_diagnostics(checked: Checked, request: Request) -> None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hird_db import Database
 from hird_queries.check import program_diagnostics
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.sources import SourceFile, source_file
-from hird_service.workspace import Workspace
+from hird_service.workspace.program import Program
 
 
 class Located(NamedTuple):
@@ -18,14 +19,20 @@ class Located(NamedTuple):
     diagnostic: Diagnostic
 
 
-def located_diagnostics(workspace: Workspace) -> list[Located]:
-    """Check a synced workspace."""
-    found = []
-    for placed in program_diagnostics(workspace.db):
-        source = source_file(workspace.db, placed.module)
-        assert source is not None
-        found.append(Located(workspace.shown_path(source.file_name), source, placed.diagnostic))
-    return found
+def located_diagnostics(program: Program) -> list[Located]:
+    """Check a whole program in its database."""
+
+    def locate(db: Database) -> list[Located]:
+        found = []
+        for placed in program_diagnostics(db):
+            source = source_file(db, placed.module)
+            assert source is not None
+            found.append(Located(program.shown_path(source.file_name), source, placed.diagnostic))
+        return found
+
+    diagnostics = program.ask(locate)
+    program.workspace.warmed = True
+    return diagnostics
 
 
 def error_count(diagnostics: Sequence[Located]) -> int:

@@ -51,6 +51,17 @@ def test_only_the_roots_read_last_are_kept():
     assert ran.keys_of(length) == ["b"]
 
 
+def test_reads_of_one_query_do_not_push_out_the_root_of_another():
+    db = Database(max_roots=1)
+    total(db)
+    for name in "abc":
+        length(db, name)
+    db.collect()
+    with db.trace() as ran:
+        assert total(db) == 0
+    assert ran.keys == {}
+
+
 def test_an_input_that_is_set_outlives_its_readers():
     db = Database(max_roots=0)
     text.set(db, "a", "abc")
@@ -71,6 +82,7 @@ def test_a_cleared_input_goes_even_if_its_value_equalled_the_default():
 def test_a_collected_firewall_is_not_settled():
     db = Database(max_roots=1)
     length(db, "a")
+    length(db, "b")
     total(db)
     text.set(db, "a", "abc")
     db.collect()

@@ -1,0 +1,1 @@
+"""Files as the inputs of databases, shared fairly between requests. Internal."""

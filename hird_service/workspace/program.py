@@ -1,0 +1,89 @@
+"""One request's view of a program, and the only way from a front to the queries."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from time import monotonic
+from typing import Final, NamedTuple, TypeVar
+
+from hird_db import Database, Trace
+from hird_service.meter import Meter
+from hird_service.workspace.snapshot import View
+from hird_service.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+_SHOW_PROGRESS_AFTER: Final = 0.4
+_SHOW_PROGRESS_EVERY: Final = 0.1
+_BAR_WIDTH: Final = 20
+# A query that runs once for each module in a phase, and what to call the phase.
+_MILESTONES: Final = {
+    "check": ("unplaced_diagnostics", "checking"),
+    "emit": ("emit_module", "generating Erlang"),
+}
+
+
+class Program(NamedTuple):
+    workspace: Workspace
+    view: View
+    directory: Path
+    """Where the module files are."""
+    shown_directory: str
+    meter: Meter
+    abandoned: Callable[[], bool] = lambda: False
+    progress: Callable[[str], None] | None = None
+    """Shows a passing line about long work; an empty one removes it."""
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        """In order of file name."""
+        return tuple(self.view)
+
+    def shown_path(self, relative: str) -> str:
+        """A path relative to the module files, as reached from the user's INPUT."""
+        return os.path.join(self.shown_directory, relative)
+
+    def limited_to(self, modules: Iterable[str]) -> Program:
+        wanted = set(modules)
+        return self._replace(view={name: it for name, it in self.view.items() if name in wanted})
+
+    def ask(self, question: Callable[[Database], T], phase: str = "check") -> T:
+        """Answer a question as `Workspace.ask` does, charging the work to `phase`."""
+        with self.meter.querying(phase) as trace:
+            if self.progress is None:
+                return self.workspace.ask(self.view, question, trace, self.abandoned)
+            bar = _Bar(self.progress, trace, phase, len(self.view))
+
+            def look_up() -> bool:
+                bar.update()
+                return self.abandoned()
+
+            try:
+                return self.workspace.ask(self.view, question, trace, look_up)
+            finally:
+                bar.remove()
+
+
+class _Bar:
+    def __init__(self, show: Callable[[str], None], trace: Trace, phase: str, total: int) -> None:
+        self._show = show
+        self._trace = trace
+        self._milestone, self._title = _MILESTONES.get(phase, ("", "working"))
+        self._total = total
+        self._due = monotonic() + _SHOW_PROGRESS_AFTER
+        self._shown = False
+
+    def update(self) -> None:
+        if monotonic() < self._due:
+            return
+        self._due, self._shown = monotonic() + _SHOW_PROGRESS_EVERY, True
+        done = min(len(self._trace.keys.get(self._milestone, ())), self._total)
+        filled = _BAR_WIDTH * done // self._total
+        bar = "━" * filled + "┄" * (_BAR_WIDTH - filled)
+        self._show(f"{self._title} {bar} {done}/{self._total} modules")
+
+    def remove(self) -> None:
+        if self._shown:
+            self._show("")

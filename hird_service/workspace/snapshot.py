@@ -1,0 +1,181 @@
+"""A program's files as they are on disk at this moment. It knows nothing of databases."""
+
+from __future__ import annotations
+
+import os
+import stat
+import threading
+import time
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.sources import module_name_of
+from hird_service import source_files
+from hird_service.errors import CommandError
+
+MAX_MODULES: Final = 10_000
+
+# Two writes within one tick of the file system's clock can leave equal times, and ticks go up to
+# two seconds. So a status vouches for a content only if the file was this old when it was read.
+_SETTLING_NS: Final = 3_000_000_000
+
+
+class Source(NamedTuple):
+    file_name: str
+    text: str
+    problem: Diagnostic | None = None
+    """What keeps the file from having a text."""
+
+
+View = Mapping[str, Source]
+"""A program's sources by module, in order of file name. It is never mutated, and a file that has
+not changed keeps its `Source` object, so that views compare quickly."""
+
+
+class Snapshot(NamedTuple):
+    view: View
+    directory: Path
+    shown_directory: str
+    """`directory` as the user reached it, to be joined to a file name."""
+
+
+class _Known(NamedTuple):
+    source: Source
+    status: tuple[int, ...] | None
+    """While the file has this status, it has this source. The change time cannot be set back."""
+
+
+class Disk:
+    """Reads the program at `root`: a directory's files, or a file and the siblings it imports."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lock = threading.Lock()
+        self._known: dict[str, _Known] = {}
+        self._imports: dict[str, tuple[Source, tuple[str, ...]]] = {}
+        self._view: View = {}
+
+    def read(self, shown: str) -> Snapshot:
+        """Look at every file now. `shown` is the root as the user spelled it."""
+        try:
+            is_directory = stat.S_ISDIR(self._root.stat().st_mode)
+        except OSError as failure:
+            raise source_files.unreadable(self._root, shown, failure) from None
+        with self._lock:
+            if is_directory:
+                place = Snapshot({}, self._root, "" if shown in (".", "./") else shown)
+                view = self._read_directory(place, shown)
+            else:
+                place = Snapshot({}, self._root.parent, os.path.dirname(shown))
+                view = self._read_with_imports(place, shown)
+            if view != self._view:
+                self._view = view
+                self._forget_all_but({source.file_name for source in view.values()})
+            return place._replace(view=self._view)
+
+    def _read_directory(self, place: Snapshot, shown: str) -> View:
+        candidates = _by_module(source_files.module_files(place.directory, shown))
+        _check_size(len(candidates), shown)
+        view = {}
+        for module, names in candidates.items():
+            if source := self._listed_source(place, _only(place, module, names)):
+                view[module] = source
+        if not view:
+            where = place.shown_directory or "the current directory"
+            raise CommandError(f"there are no .hird files in {where}", "invalid_params")
+        return view
+
+    def _read_with_imports(self, place: Snapshot, shown: str) -> View:
+        name = self._root.name
+        if not source_files.is_module_file(name):
+            rule = "is hidden" if name.endswith(source_files.SUFFIX) else "does not end in .hird"
+            raise CommandError(f"{shown} is not a module: its name {rule}", "invalid_params")
+        view = {module_of(name): self._source(place, name)}
+        waiting = list(view)
+        siblings: dict[str, list[str]] | None = None
+        while waiting:
+            module = waiting.pop()
+            for imported in self._imports_of(module, view[module]):
+                if siblings is None:
+                    where = place.shown_directory or "."
+                    siblings = _by_module(source_files.module_files(place.directory, where))
+                if imported not in siblings or imported in view:
+                    continue
+                if source := self._listed_source(place, _only(place, imported, siblings[imported])):
+                    view[imported] = source
+                    waiting.append(imported)
+            _check_size(len(view), shown)
+        return dict(sorted(view.items(), key=lambda item: item[1].file_name))
+
+    def _listed_source(self, place: Snapshot, name: str) -> Source | None:
+        """None for a file that has gone since it was listed, as it does during some saves."""
+        try:
+            return self._source(place, name)
+        except CommandError as error:
+            if error.code == "file_not_found" and not (place.directory / name).is_symlink():
+                return None
+            raise
+
+    def _source(self, place: Snapshot, name: str) -> Source:
+        known, now = self._known.get(name), time.time_ns()
+        try:
+            found = os.stat(f"{place.directory}/{name}")
+        except OSError:
+            status = None  # reading it will say why
+        else:
+            times = (found.st_ctime_ns, found.st_mtime_ns)
+            status = (*times, found.st_size, found.st_ino, found.st_dev)
+            if known is not None and known.status == status:
+                return known.source
+            # Where the change time means creation, a status vouches for nothing.
+            if now - max(times) < _SETTLING_NS or os.name != "posix":
+                status = None
+        shown = os.path.join(place.shown_directory, name)
+        data = source_files.read_bytes(place.directory / name, shown)
+        source = Source(name, *source_files.decode(data))
+        if known is not None and known.source == source:
+            source = known.source
+        self._known[name] = _Known(source, status)
+        return source
+
+    def _imports_of(self, module: str, source: Source) -> tuple[str, ...]:
+        known = self._imports.get(source.file_name)
+        if known is None or known[0] is not source:
+            from hird_queries.resolve.imports import imports_in_text
+
+            known = self._imports[source.file_name] = (source, imports_in_text(module, source.text))
+        return known[1]
+
+    def _forget_all_but(self, names: set[str]) -> None:
+        for name in self._known.keys() - names:
+            del self._known[name]
+            self._imports.pop(name, None)
+
+
+@lru_cache(maxsize=2 * MAX_MODULES)
+def module_of(file_name: str) -> str:
+    return module_name_of(file_name.removesuffix(source_files.SUFFIX))
+
+
+def _by_module(file_names: list[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in file_names:
+        groups.setdefault(module_of(name), []).append(name)
+    return groups
+
+
+def _only(place: Snapshot, module: str, names: list[str]) -> str:
+    if len(names) > 1:
+        first, second = (os.path.join(place.shown_directory, name) for name in names[:2])
+        message = f"{first} and {second} are both the module `{module}`; rename one"
+        raise CommandError(message, "invalid_params")
+    return names[0]
+
+
+def _check_size(modules: int, shown: str) -> None:
+    if modules > MAX_MODULES:
+        message = f"the program at {shown} is over the limit of {MAX_MODULES:,} modules"
+        raise CommandError(message, "read_error")

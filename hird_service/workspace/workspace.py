@@ -1,0 +1,153 @@
+"""One program's database, and the requests that share it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+from typing import Final, TypeVar
+
+from hird_db import Cancelled, Database, QueryStats, Trace
+from hird_queries import sources
+from hird_service.errors import Abandoned
+from hird_service.workspace.snapshot import Disk, Source, View
+from hird_service.workspace.turns import FIRST_GRACE, LATER_GRACE, Turns
+
+T = TypeVar("T")
+
+_LOOK_UP_EVERY: Final = 0.001
+
+
+class Workspace:
+    """The database of the program at `root`. Each request names the view of it that it wants."""
+
+    def __init__(self, root: Path, after_work: Callable[[int], None] | None = None) -> None:
+        """With `after_work` it is long-lived: it frees dead results, and tells how many ran."""
+        self.root = root
+        self.disk = Disk(root)
+        self.warmed = False
+        """Whether a whole program has been checked here, so that the next check is cheap."""
+        self.characters = 0
+        """The size of the sources in the database, which its memory follows."""
+        self._after_work = after_work
+        self._turns = Turns()
+        self._db = Database()
+        self._loaded: dict[str, Source] = {}
+        self._view: View | None = None
+
+    def ask(
+        self,
+        view: View,
+        question: Callable[[Database], T],
+        trace: Trace | None = None,
+        abandoned: Callable[[], bool] = lambda: False,
+    ) -> T:
+        """Answer `question` about `view`, from any thread, adding the queries that ran to `trace`.
+
+        It may be interrupted and asked again, so it must be pure, and keep no hold of the database.
+        `abandoned` is called now and then; a true answer raises `Abandoned`.
+        """
+        trace = trace or Trace()
+        progress = _Progress(trace)
+        grace, first = FIRST_GRACE, True
+        while True:
+            with self._turns.take(first=first):
+                if abandoned():
+                    raise Abandoned
+                try:
+                    return self._attempt(view, question, trace, self._referee(grace, abandoned))
+                except Cancelled:
+                    # Another view may undo each turn's work. Longer turns then ensure an end.
+                    advanced = progress.advanced(len(self._loaded))
+                    grace, first = LATER_GRACE if advanced else 2 * grace, False
+
+    def stats(self) -> dict[str, QueryStats]:
+        return self._db.stats()
+
+    def __del__(self) -> None:
+        if self._after_work is not None:
+            self._db.close()
+
+    def _attempt(
+        self,
+        view: View,
+        question: Callable[[Database], T],
+        trace: Trace,
+        should_cancel: Callable[[], bool],
+    ) -> T:
+        self._show(view, should_cancel)
+        db, before = self._db, trace.executed
+        db.should_cancel = should_cancel
+        try:
+            with db.trace(trace):
+                answer = question(db)
+        finally:
+            db.should_cancel = None
+        if self._after_work is not None:
+            db.collect()
+            self._after_work(trace.executed - before)
+        return answer
+
+    def _referee(self, grace: float, abandoned: Callable[[], bool]) -> Callable[[], bool]:
+        start = monotonic()
+        next_look = start + _LOOK_UP_EVERY
+
+        def should_cancel() -> bool:
+            nonlocal next_look
+            now = monotonic()
+            if now < next_look:
+                return False
+            next_look = now + _LOOK_UP_EVERY
+            return abandoned() or self._turns.should_give_way(now - start, grace)
+
+        return should_cancel
+
+    def _show(self, view: View, should_cancel: Callable[[], bool]) -> None:
+        """Make the inputs equal to `view`, setting only those that differ."""
+        if view is self._view:
+            return
+        db, loaded, self._view = self._db, self._loaded, None
+        try:
+            for module, source in view.items():
+                if loaded.get(module) is not source:
+                    if should_cancel():
+                        raise Cancelled
+                    name, text, problem = source
+                    sources.set_module(db, module, name, text, problem=problem)
+                    self._weigh(loaded.get(module), source)
+                    loaded[module] = source
+            if len(loaded) > len(view):
+                for module in loaded.keys() - view.keys():
+                    sources.remove_module(db, module)
+                    self._weigh(loaded.pop(module), None)
+            sources.set_program(db, tuple(view))
+        except Exception:
+            # A module may be half set, and nothing built on that can be trusted.
+            db.close()
+            self._db, self._loaded, self.characters, self.warmed = Database(), {}, 0, False
+            raise
+        self._view = view
+
+    def _weigh(self, old: Source | None, new: Source | None) -> None:
+        self.characters += (len(new.text) if new else 0) - (len(old.text) if old else 0)
+
+
+class _Progress:
+    """Tells a turn that did new work from one that mostly repeated an earlier turn's."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._counted = {name: len(keys) for name, keys in trace.keys.items()}
+        self._done: set[tuple[str, object]] = set()
+        self._most_modules = 0
+
+    def advanced(self, modules_loaded: int) -> bool:
+        known, ran = len(self._done), 0
+        for name, keys in self._trace.keys.items():
+            recent = keys[self._counted.get(name, 0) :]
+            self._counted[name] = len(keys)
+            self._done.update([(name, key) for key in recent])
+            ran += len(recent)
+        loaded_more = modules_loaded > self._most_modules
+        self._most_modules = max(modules_loaded, self._most_modules)
+        return loaded_more or 2 * (len(self._done) - known) > ran
