@@ -14,6 +14,7 @@ from hird_codegen.beam.toolchain import Erlang
 from hird_codegen.beam.units import BuildError, Compiled, Unit, support_library
 from hird_codegen.erlang.program import ErlangProgram
 from hird_service import source_files
+from hird_service.errors import Abandoned
 from hird_service.meter import Meter
 from hird_service.warm import WarmState
 from hird_service.workspace.program import Program
@@ -27,16 +28,14 @@ class Builder(NamedTuple):
     meter: Meter
     say: Callable[[str], None]
     """Receives the Erlang compiler's messages about externs."""
+    abandoned: Callable[[], bool] = lambda: False
 
     def build(
         self, program: ErlangProgram, workspace: Program, out_dir: Path, shown_out_dir: str
     ) -> list[Extern]:
         """Fill `out_dir`, unless a module fails. Return the externs left for `compile_in_place`."""
         with self.meter.phase("load"):
-            generated = [
-                Unit(file.name, file.text.encode("utf-8", "backslashreplace"))
-                for file in program.files
-            ]
+            generated = [Unit(file.name, file.source) for file in program.files]
             own = [*generated, *support_library()]
             externs = _read_externs(program, workspace, {unit.name for unit in own})
         deferred = [extern for extern in externs if not extern.unit.self_contained]
@@ -68,14 +67,24 @@ class Builder(NamedTuple):
         self.meter.count("modules_compiled", len(missing))
         with self.meter.phase("compile"):
             if missing:
-                compiler = self.warm.compiler(self.erlang)
-                boots = compiler.boots
-                results |= compiler.compile(missing, self.env)
-                self.meter.count("emulator_boots", compiler.boots - boots)
-            for unit in missing:
-                if results[unit.name].beam:
-                    self.cache.put(unit, results[unit.name])
+                results |= self._compile_afresh(missing)
         return results
+
+    def _compile_afresh(self, units: list[Unit]) -> dict[str, Compiled]:
+        from hird_codegen.beam.compiler import Observer  # an unchanged build never imports it
+
+        def keep(unit: Unit, compiled: Compiled) -> None:
+            """At once, so that a build that is cut short has not worked in vain."""
+            if compiled.beam:
+                self.cache.put(unit, compiled)
+
+        def checkpoint() -> None:
+            if self.abandoned():
+                raise Abandoned
+
+        observer = Observer(lambda: self.meter.count("emulator_boots", 1), keep, checkpoint)
+        compiler = self.warm.compiler(self.erlang)
+        return compiler.compile(units, self.env, erl=self.erlang.erl, observer=observer)
 
 
 def _read_externs(program: ErlangProgram, workspace: Program, taken: set[str]) -> list[Extern]:

@@ -3,6 +3,11 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Final
+
+from hird_codegen.beam.stamps import FileMemo
+
+_CONTENTS: Final = FileMemo[bytes | None](most_bytes=32 << 20)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -22,3 +27,8 @@ def read_if_file(path: Path) -> bytes | None:
         return path.read_bytes() if path.is_file() else None
     except OSError:
         return None
+
+
+def current_content(path: str) -> bytes | None:
+    """Like `read_if_file`, but a file that is known to be unchanged is not read again."""
+    return _CONTENTS.get(path, lambda: read_if_file(Path(path)))

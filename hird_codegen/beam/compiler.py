@@ -1,170 +1,178 @@
-"""An emulator that stays up and compiles Erlang, several times faster than a fresh `erlc`."""
+"""Emulators that stay up and compile Erlang, several times faster than a fresh `erlc`."""
 
 from __future__ import annotations
 
 import os
-import shutil
-import subprocess
-import tempfile
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Final
+from typing import Final, NamedTuple
 
-from hird_codegen.beam.units import SERVER_SOURCE, BuildError, Compiled, Unit
+from hird_codegen.beam.emulator import Emulator, EmulatorLostError
+from hird_codegen.beam.toolchain import chooses_installation
+from hird_codegen.beam.units import BuildError, Compiled, Unit
 
-_ARGUMENTS: Final = (
-    *("+Bi", "+fnu", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"),
-    *("-boot", "no_dot_erlang", "-noinput", "-eval"),
-    "{ok, M, Beam} = compile:noenv_file(hird_compile_server, [binary, no_copt, no_ssa_opt]),"
-    ' code:load_binary(M, "", Beam), M:serve().',
-)
-_LOG: Final = "stderr.log"
-# Text that a wrapper script prints would read as a length above this.
-_MAX_REPLY_BYTES: Final = 1 << 29
-_EXIT_SECONDS: Final = 2
+_MOST_BUSY: Final = 4
+_MOST_WARM: Final = 2
+_TURN_SECONDS: Final = 0.1
+_LAST_PATIENCE_SECONDS: Final = 60
+
+_RECENT: Final[list[ErlangCompiler]] = []
+_RECENT_LOCK: Final = threading.Lock()
+
+
+class Observer(NamedTuple):
+    """How one caller follows its own batch."""
+
+    booted: Callable[[], None] = lambda: None
+    compiled: Callable[[Unit, Compiled], None] = lambda _unit, _result: None
+    checkpoint: Callable[[], None] = lambda: None
+    """Called several times a second. It may raise, to give the batch up."""
 
 
 class ErlangCompiler:
-    """Starts its emulator when first needed, and again if that has died. Safe across threads.
+    """Keeps one emulator warm, from first use until it has been idle for long. Thread-safe.
 
-    The emulator ends when its input closes, so it never outlives this process.
+    A batch has an emulator to itself, so that a short build does not wait for a long one and
+    giving one up harms no other. An emulator that dies or hangs is replaced, once per batch.
     """
 
-    def __init__(self, erl: Path) -> None:
-        self.boots = 0
+    def __init__(self, erl: Path, *, idle_seconds: float = 600, patience: float = 5) -> None:
         self._erl = erl
+        self._idle_seconds = idle_seconds
+        self._patience = patience
+        self._turns = threading.Semaphore(_MOST_BUSY)
         self._lock = threading.Lock()
-        self._server: _Server | None = None
+        self._busy: set[Emulator] = set()
+        self._spare: tuple[Emulator, threading.Timer] | None = None
+        self._closed = False
 
     def compile(
         self,
         units: Sequence[Unit],
         env: Mapping[str, str],
         surroundings: tuple[Path, Path] | None = None,
+        *,
+        erl: Path | None = None,
+        observer: Observer | None = None,
     ) -> dict[str, Compiled]:
         """Compile `units` side by side, and return the results by name.
 
         `surroundings` is where to find headers and parse transforms. A transform is the user's
         code and stays loaded, so give it only to a compiler that the user's own process owns.
+        `erl` is this caller's way to the same installation; an earlier one's link may be gone.
         """
-        if not units:
-            return {}
+        observer = observer or Observer()
+        env = _compiler_environment(env, keep_libraries=surroundings is not None)
         places = [os.fsencode(place) for place in surroundings or ("", "")]
         # Longest first, so that no core is left with a large module at the end.
-        ordered = sorted(units, key=lambda unit: -len(unit.source))
-        fields = [field for name, source in ordered for field in (name.encode(), source, *places)]
-        with self._lock:
+        waiting = {unit.name: unit for unit in sorted(units, key=lambda unit: -len(unit.source))}
+        results: dict[str, Compiled] = {}
+
+        def attempt(patience: float) -> None:
+            fields = [
+                f for unit in waiting.values() for f in (unit.name.encode(), unit.source, *places)
+            ]
+            with self._emulator(erl or self._erl, env, observer) as emulator:
+                for name, beam, said in emulator.exchange(fields, patience, observer.checkpoint):
+                    unit = waiting.pop(name.decode())
+                    results[unit.name] = Compiled(beam, said.decode())
+                    observer.compiled(unit, results[unit.name])
+                    if not waiting:
+                        break
+
+        if waiting:
             try:
-                server = self._running_server(env, keep_libraries=surroundings is not None)
-                server.send(fields)
-                replies = [server.receive() for _ in units]
-            except BaseException:
-                self.close()
-                raise
-        return {name.decode(): Compiled(beam, said.decode()) for name, beam, said in replies}
+                attempt(self._patience)
+            except EmulatorLostError:
+                attempt(_LAST_PATIENCE_SECONDS)
+        return results
 
     def close(self) -> None:
-        """End the emulator, even in the middle of another thread's `compile`."""
-        server, self._server = self._server, None
-        if server is not None:
-            server.stop()
+        """End every emulator, even in the middle of another thread's `compile`."""
+        with self._lock:
+            self._closed = True
+            for emulator in self._busy:
+                emulator.kill()
+        self._drop_spare()
 
-    def _running_server(self, env: Mapping[str, str], *, keep_libraries: bool) -> _Server:
-        if self._server is not None and not self._server.usable():
-            self.close()
-        if self._server is None:
-            # The user's ERL_ variables would change results that are cached without them.
-            kept = {
-                name: value
-                for name, value in env.items()
-                if not name.startswith("ERL_")
-                or name == "ERL_ROOTDIR"
-                or (name == "ERL_LIBS" and keep_libraries)
-            }
+    @contextmanager
+    def _emulator(
+        self, erl: Path, env: Mapping[str, str], observer: Observer
+    ) -> Iterator[Emulator]:
+        while not self._turns.acquire(timeout=_TURN_SECONDS):
+            observer.checkpoint()
+        try:
+            emulator = self._take(erl, env, observer)
+            finished = False
             try:
-                self._server = _Server(self._erl, {**kept, "ERL_CRASH_DUMP_SECONDS": "0"})
-            except OSError as failure:
-                raise BuildError(f"cannot start {self._erl} to compile: {failure}") from None
-            self.boots += 1
-        return self._server
-
-
-class _Server:
-    """One emulator, its scratch folder, and the packets of `hird_compile_server.erl`."""
-
-    def __init__(self, erl: Path, env: Mapping[str, str]) -> None:
-        self._erl = erl
-        self._scratch = Path(tempfile.mkdtemp(prefix="hird-compile-"))
-        try:
-            shutil.copy(SERVER_SOURCE, self._scratch)
-            with open(self._scratch / _LOG, "wb") as log:
-                self._process = subprocess.Popen(
-                    [erl, *_ARGUMENTS],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=log,
-                    cwd=self._scratch,
-                    env=env,
-                    start_new_session=True,
-                )
-        except OSError:
-            shutil.rmtree(self._scratch, ignore_errors=True)
-            raise
-        assert self._process.stdin is not None and self._process.stdout is not None
-        self._requests: IO[bytes] = self._process.stdin
-        self._replies: IO[bytes] = self._process.stdout
-
-    def usable(self) -> bool:
-        return self._process.poll() is None and self._scratch.is_dir()
-
-    def send(self, fields: Sequence[bytes]) -> None:
-        try:
-            self._requests.write(_sized(b"".join(map(_sized, fields))))
-            self._requests.flush()
-        except BrokenPipeError:
-            pass  # `receive` says why
-
-    def receive(self) -> list[bytes]:
-        header = self._replies.read(4)
-        size = int.from_bytes(header)
-        if len(header) < 4 or size > _MAX_REPLY_BYTES:
-            raise self._broken(header)
-        packet = self._replies.read(size)
-        if len(packet) < size:
-            raise self._broken(header + packet)
-        fields, at = [], 0
-        while at < size:
-            end = at + 4 + int.from_bytes(packet[at : at + 4])
-            fields.append(packet[at + 4 : end])
-            at = end
-        return fields
-
-    def stop(self) -> None:
-        try:
-            self._process.kill()
-            self._process.wait()
+                yield emulator
+                finished = True
+            finally:
+                self._give_back(emulator, reusable=finished)
         finally:
-            shutil.rmtree(self._scratch, ignore_errors=True)
-        # Behind a wrapper script, the kill misses the emulator, and this is what ends it.
-        with suppress(OSError):
-            self._requests.close()
-        self._replies.close()
+            self._turns.release()
 
-    def _broken(self, received: bytes) -> BuildError:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_EXIT_SECONDS)
-        said = received + self._replies.readline(400) if received[:1] >= b" " else b""
-        with suppress(OSError):
-            said += (self._scratch / _LOG).read_bytes()[-400:]
-        detail = " ".join(said.decode(errors="replace").split())
-        if "undef" in detail and "noenv_file" in detail:
-            detail = "this Erlang lacks the `compiler` application"
-        status = self._process.returncode
-        how = "answered wrongly" if status is None else f"stopped with status {status}"
-        return BuildError(f"the Erlang compiler ({self._erl}) {how}{detail and ': '}{detail}")
+    def _take(self, erl: Path, env: Mapping[str, str], observer: Observer) -> Emulator:
+        with self._lock:
+            if self._closed:
+                raise BuildError("the build was cut short: the Erlang compiler is shutting down")
+            emulator = self._take_spare()
+            if emulator is not None and not emulator.usable():
+                emulator.stop()
+                emulator = None
+            if emulator is None:
+                try:
+                    emulator = Emulator(erl, env)
+                except OSError as failure:
+                    raise BuildError(f"cannot start {erl} to compile: {failure}") from None
+                observer.booted()
+            self._busy.add(emulator)
+        return emulator
+
+    def _give_back(self, emulator: Emulator, *, reusable: bool) -> None:
+        with self._lock:
+            self._busy.remove(emulator)
+            kept = reusable and self._spare is None and not self._closed
+            if kept:
+                timer = threading.Timer(self._idle_seconds, self._drop_spare)
+                timer.daemon = True
+                self._spare = (emulator, timer)
+                timer.start()
+        if kept:
+            self._displace_others()
+        else:
+            emulator.stop()
+
+    def _displace_others(self) -> None:
+        """An upgrade leaves the old Erlang's compiler behind, so only the latest few stay warm."""
+        with _RECENT_LOCK:
+            ranked = [self, *(other for other in _RECENT if other is not self)]
+            _RECENT[:] = ranked[:_MOST_WARM]
+        for other in ranked[_MOST_WARM:]:
+            other._drop_spare()
+
+    def _take_spare(self) -> Emulator | None:
+        if self._spare is None:
+            return None
+        (emulator, timer), self._spare = self._spare, None
+        timer.cancel()
+        return emulator
+
+    def _drop_spare(self) -> None:
+        with self._lock:
+            if (emulator := self._take_spare()) is not None:
+                emulator.stop()
 
 
-def _sized(data: bytes) -> bytes:
-    return len(data).to_bytes(4) + data
+def _compiler_environment(env: Mapping[str, str], *, keep_libraries: bool) -> dict[str, str]:
+    """Drop the user's ERL_ variables, which would change results that are cached without them."""
+    kept = {
+        name: value
+        for name, value in env.items()
+        if not name.startswith("ERL_")
+        or chooses_installation(name)
+        or (name == "ERL_LIBS" and keep_libraries)
+    }
+    return {**kept, "ERL_CRASH_DUMP_SECONDS": "0"}

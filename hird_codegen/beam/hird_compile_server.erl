@@ -2,6 +2,8 @@
 %%
 %% A packet is a list of fields, each a 32-bit length and that many bytes.
 %%
+%%     greeting  the path of the compiler's own code; once, first
+%%     pulse     no fields; every second, while a batch is under way
 %%     request   Name, Source, Home, CodeDir, and so on for each module of the batch
 %%     reply     Name, Beam, Messages; one packet for each module, in any order
 %%
@@ -19,7 +21,13 @@ serve() ->
     logger:set_primary_config(level, none),
     group_leader(whereis(standard_error), self()),
     code:del_path("."),
-    loop(open_port({fd, 0, 1}, [binary, eof, {packet, 4}]), [], #{}).
+    process_flag(priority, high),
+    Port = open_port({fd, 0, 1}, [binary, eof, {packet, 4}]),
+    send(Port, [unicode:characters_to_binary(code:which(compile))]),
+    loop(Port, [], #{}).
+
+send(Port, Fields) ->
+    Port ! {self(), {command, [<<(byte_size(Field)):32, Field/binary>> || Field <- Fields]}}.
 
 loop(Port, Waiting, Running) ->
     case Waiting =/= [] andalso map_size(Running) < erlang:system_info(schedulers_online) of
@@ -39,14 +47,19 @@ await(Port, Waiting, Running) ->
             loop(Port, Waiting ++ jobs(Fields), Running);
         {'EXIT', Worker, Result} when is_map_key(Worker, Running) ->
             {Name, Others} = maps:take(Worker, Running),
-            Reply = [<<(byte_size(Field)):32, Field/binary>> || Field <- [Name | outcome(Result)]],
-            Port ! {self(), {command, Reply}},
+            send(Port, [Name | outcome(Result)]),
             loop(Port, Waiting, Others);
         {Port, eof} ->
             stop(Running);
         {'EXIT', Port, _} ->
             stop(Running)
+    after pulse_interval(Running) ->
+        send(Port, []),
+        await(Port, Waiting, Running)
     end.
+
+pulse_interval(Running) when map_size(Running) =:= 0 -> infinity;
+pulse_interval(_) -> 1000.
 
 %% The owner may have been killed, so the scratch folder is removed from this side too.
 stop(Running) ->

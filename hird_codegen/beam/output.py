@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
-from hird_codegen.beam.atomic import read_if_file, write_atomically
+from hird_codegen.beam.atomic import current_content, read_if_file, write_atomically
 from hird_codegen.beam.units import OutputError
 
 MANIFEST: Final = ".hird-manifest"
@@ -42,39 +42,40 @@ def write_output(
                         )
                     ours.discard(name)
             # Listed before they exist, so that an interrupted build leaves nothing unowned.
-            _write_manifest(directory, before | ours)
+            if not ours <= before:
+                _write_manifest(directory, before | ours)
             for name in sorted(ours):
-                _update(directory / name, files[name])
+                _update(directory, name, files[name])
             for name in before - ours:
                 if (directory / name).is_file():
-                    _update(directory / name, None)
+                    _update(directory, name, None)
             _write_manifest(directory, ours)
 
 
 def write_reserved(directory: Path, shown: str, name: str, content: bytes) -> None:
     """Write a file whose name `write_output` reserved."""
     with _reported(shown):
-        _update(directory / name, content)
+        _update(directory, name, content)
 
 
-def _update(path: Path, content: bytes | None) -> None:
+def _update(directory: Path, name: str, content: bytes | None) -> None:
     if content is None:
-        path.unlink(missing_ok=True)
-    elif read_if_file(path) != content:
-        write_atomically(path, content)
+        (directory / name).unlink(missing_ok=True)
+    elif current_content(f"{directory}{os.sep}{name}") != content:
+        write_atomically(directory / name, content)
 
 
 def _read_manifest(directory: Path) -> set[str]:
-    names = os.fsdecode(read_if_file(directory / MANIFEST) or b"").split("\n")
+    names = os.fsdecode(current_content(str(directory / MANIFEST)) or b"").split("\n")
     return {
         name
         for name in names
-        if name.endswith((".erl", ".beam")) and os.path.basename(name) == name
+        if name.endswith((".erl", ".beam")) and os.sep not in name and "\0" not in name
     }
 
 
 def _write_manifest(directory: Path, names: set[str]) -> None:
-    _update(directory / MANIFEST, os.fsencode("".join(f"{name}\n" for name in sorted(names))))
+    _update(directory, MANIFEST, os.fsencode("".join(f"{name}\n" for name in sorted(names))))
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import enum
 import os
-from collections.abc import Mapping
+import pwd
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -37,18 +38,21 @@ class Erlang(NamedTuple):
     """Such as `25.2.3`; unknown when `erl` is a wrapper outside its installation."""
 
 
-def find_erlang(env: Mapping[str, str]) -> Erlang:
-    """Return `$HIRD_ERL`, else `erl` on `$PATH`, else the managed copy."""
+def find_erlang(env: Mapping[str, str], cwd: str = os.sep) -> Erlang:
+    """Return `$HIRD_ERL`, else `erl` on `$PATH`, else the managed copy.
+
+    Relative paths in `env` start from `cwd`. Nothing is remembered, so an upgrade shows at once.
+    """
     if named := env.get("HIRD_ERL"):
-        erl = _find_command(named, env)
+        erl = next(_find_commands(named, env, cwd), None)
         if erl is None:
             raise ErlangNotFoundError(
                 f"HIRD_ERL is set to `{named}`, which is not an executable file.\n"
                 f"Point it at an `erl`, or unset it.\n{_HOW_TO_GET_ERLANG}"
             )
-        return _describe(erl, Source.VARIABLE)
-    if erl := _find_command("erl", env):
-        return _describe(erl, Source.PATH)
+        return _describe(erl, Source.VARIABLE, env, cwd)
+    if erl := next(_find_commands("erl", env, cwd), None):
+        return _describe(erl, Source.PATH, env, cwd)
     if managed := find_managed(env):
         return managed
     raise ErlangNotFoundError(
@@ -59,7 +63,7 @@ def find_erlang(env: Mapping[str, str]) -> Erlang:
 def find_managed(env: Mapping[str, str]) -> Erlang | None:
     """Return the copy made by `hird toolchain install`, if there is one."""
     erl = managed_link(env) / "bin" / "erl"
-    return _describe(erl, Source.MANAGED) if _is_executable(erl) else None
+    return _describe(erl, Source.MANAGED, env, os.sep) if _is_executable(erl) else None
 
 
 def managed_link(env: Mapping[str, str]) -> Path:
@@ -67,21 +71,33 @@ def managed_link(env: Mapping[str, str]) -> Path:
     # Not platformdirs: that reads this process's environment, and `env` may be a client's.
     data = env.get("XDG_DATA_HOME", "")
     if not os.path.isabs(data):
-        data = os.path.join(env.get("HOME") or os.path.expanduser("~"), ".local", "share")
+        data = os.path.join(env.get("HOME") or _account_home(), ".local", "share")
     return Path(data, "hird", "erlang", "current")
 
 
-def _find_command(command: str, env: Mapping[str, str]) -> Path | None:
-    folders = [""] if os.sep in command else os.get_exec_path(env)
-    candidates = (Path(folder, command) for folder in folders)
-    return next((path.absolute() for path in candidates if _is_executable(path)), None)
+def chooses_installation(variable: str) -> bool:
+    """Whether the variable can make one `erl` start another Erlang, as version managers' do."""
+    return variable == "ERL_ROOTDIR" or variable.endswith("_ERLANG_VERSION")
 
 
-def _is_executable(path: Path) -> bool:
+def _account_home() -> str:
+    try:
+        return pwd.getpwuid(os.getuid()).pw_dir
+    except KeyError:
+        return os.sep
+
+
+def _find_commands(command: str, env: Mapping[str, str], cwd: str) -> Iterator[Path]:
+    folders = [""] if os.sep in command else env.get("PATH", os.defpath).split(os.pathsep)
+    candidates = (os.path.join(cwd, folder, command) for folder in folders)
+    return (Path(path) for path in candidates if _is_executable(path))
+
+
+def _is_executable(path: str | Path) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
-def _describe(erl: Path, source: Source) -> Erlang:
+def _describe(erl: Path, source: Source, env: Mapping[str, str], cwd: str) -> Erlang:
     real = erl.resolve()
     version = _installed_version(real)
     if version is not None and _release(version) < OLDEST_OTP:
@@ -89,9 +105,19 @@ def _describe(erl: Path, source: Source) -> Erlang:
             f"{erl} ({source}) is Erlang/OTP {version}, which is too old.\n{_HOW_TO_GET_ERLANG}\n"
             "Then point HIRD_ERL at the new `erl`, or take the old one off PATH."
         )
-    stat = real.stat()
-    identity = f"{real}:{stat.st_size}:{stat.st_mtime_ns}:{version}"
-    return Erlang(erl, identity, source, version)
+    parts = [_file_identity(real), str(version)]
+    parts += sorted(f"{name}={env[name]}" for name in env if chooses_installation(name))
+    if version is None:  # a wrapper, which most likely hands over to one of these
+        parts += (_file_identity(other.resolve()) for other in _find_commands("erl", env, cwd))
+    return Erlang(erl, ":".join(parts), source, version)
+
+
+def _file_identity(real: Path) -> str:
+    try:
+        stat = real.stat()
+    except OSError as failure:
+        raise ErlangNotFoundError(f"cannot use {real}: {failure.strerror}") from None
+    return f"{real}:{stat.st_size}:{stat.st_mtime_ns}"
 
 
 def _installed_version(real_erl: Path) -> str | None:

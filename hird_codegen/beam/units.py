@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from hird_codegen.beam.atomic import current_content
 from hird_codegen.resources import runtime_dir
 
 SERVER_SOURCE: Final = Path(__file__).with_name("hird_compile_server.erl")
@@ -13,6 +15,7 @@ SERVER_SOURCE: Final = Path(__file__).with_name("hird_compile_server.erl")
 # Deliberately loose: a false match costs only speed.
 _REACHES_OUTSIDE: Final = re.compile(
     rb"-(?:\s|%.*\n)*+'?include|parse_transform|core_transform|doc[\s(]*\{\s*file"
+    rb"|(?<!\w)'[a-z_]*\\[^nt'\\]"  # an escape could spell any of those words
 )
 
 
@@ -49,5 +52,11 @@ class Compiled(NamedTuple):
 
 def support_library() -> list[Unit]:
     """The modules that run beside every program."""
-    paths = sorted((runtime_dir() / "erlang").glob("*.erl"))
-    return [Unit(path.stem, path.read_bytes()) for path in paths]
+    units = []
+    for entry in sorted(os.scandir(runtime_dir() / "erlang"), key=lambda entry: entry.name):
+        if entry.name.endswith(".erl") and not entry.name.startswith("."):
+            source = current_content(entry.path)
+            if source is None:
+                raise BuildError(f"cannot read {entry.path}; install Hirð again")
+            units.append(Unit(entry.name.removesuffix(".erl"), source))
+    return units

@@ -1,6 +1,7 @@
 """A whole program as Erlang files."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Final, Literal
 
 from attrs import frozen
@@ -29,6 +30,10 @@ class ErlangFile:
     module: str | None
     """The Hirð module that it comes from."""
     origin: Literal["program", "boot"]
+
+    @cached_property
+    def source(self) -> bytes:
+        return self.text.encode("utf-8", "backslashreplace")
 
 
 @frozen

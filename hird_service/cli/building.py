@@ -40,7 +40,7 @@ def build_input(
 
     out_dir = request.path(args.out_dir)
     try:
-        erlang = find_erlang(request.env)
+        erlang = find_erlang(request.env, request.cwd)
         folder = None if args.no_cache else cache_folder(request.env, request.cwd)
         builder = Builder(
             erlang,
@@ -49,6 +49,7 @@ def build_input(
             request.env,
             meter,
             say=lambda messages: request.err(printable_lines(messages)),
+            abandoned=request.abandoned,
         )
         deferred = builder.build(program, checked.program, out_dir, args.out_dir)
     except OutputError as failure:

@@ -39,7 +39,7 @@ def run(args: Namespace, request: Request) -> int:
 
 
 def _show_status(request: Request) -> None:
-    used, managed = find_erlang(request.env), find_managed(request.env)
+    used, managed = find_erlang(request.env, request.cwd), find_managed(request.env)
     request.out(f"{_describe(used)} ({used.source})\n")
     if managed is not None and managed.identity != used.identity:
         request.out(f"not used: {_describe(managed)} ({managed.source})\n")
@@ -58,7 +58,7 @@ def _install(channel: str, request: Request) -> None:
         progress.erase()
     request.out(f"{'already installed' if was_there else 'installed'}: {_describe(managed)}\n")
     try:
-        used = find_erlang(request.env)
+        used = find_erlang(request.env, request.cwd)
     except ErlangNotFoundError:
         used = None
     if used is None or used.identity != managed.identity:
