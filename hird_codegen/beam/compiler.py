@@ -95,7 +95,10 @@ class ErlangCompiler:
             self._closed = True
             for emulator in self._busy:
                 emulator.kill()
+            spare = self._spare
         self._drop_spare()
+        if spare is not None:
+            spare[1].join()  # the caller may fork next
 
     @contextmanager
     def _emulator(

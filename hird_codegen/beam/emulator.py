@@ -100,6 +100,8 @@ class Emulator:
         if self._process.returncode is None:
             with suppress(OSError):  # the group, because `erl` may be a wrapper script
                 os.killpg(self._process.pid, signal.SIGKILL)
+        # Here too, because the process may end before the thread that would call `stop` runs.
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def stop(self) -> None:
         try:

@@ -38,10 +38,11 @@ class Erlang(NamedTuple):
     """Such as `25.2.3`; unknown when `erl` is a wrapper outside its installation."""
 
 
-def find_erlang(env: Mapping[str, str], cwd: str = os.sep) -> Erlang:
+def find_erlang(env: Mapping[str, str], cwd: str = os.curdir) -> Erlang:
     """Return `$HIRD_ERL`, else `erl` on `$PATH`, else the managed copy.
 
-    Relative paths in `env` start from `cwd`. Nothing is remembered, so an upgrade shows at once.
+    Relative paths in `env` start from `cwd`, which a daemon must give: its own is no client's.
+    Nothing is remembered, so an upgrade shows at once.
     """
     if named := env.get("HIRD_ERL"):
         erl = next(_find_commands(named, env, cwd), None)
@@ -90,7 +91,7 @@ def _account_home() -> str:
 def _find_commands(command: str, env: Mapping[str, str], cwd: str) -> Iterator[Path]:
     folders = [""] if os.sep in command else env.get("PATH", os.defpath).split(os.pathsep)
     candidates = (os.path.join(cwd, folder, command) for folder in folders)
-    return (Path(path) for path in candidates if _is_executable(path))
+    return (Path(path).absolute() for path in candidates if _is_executable(path))
 
 
 def _is_executable(path: str | Path) -> bool:
