@@ -21,6 +21,16 @@ _EMULATOR_FLAGS = (
 )
 
 
+def emulator_command(erl: str, out_dir: str, control: int, arguments: list[str]) -> list[str]:
+    """`control` is the descriptor from which the emulator is to read relayed signals."""
+    command = [erl, *_EMULATOR_FLAGS, "-pa", out_dir, "-s", "hird_boot", "run"]
+    return [*command, "-hird_control", str(control), *arguments]
+
+
+def emulator_environment() -> dict[str, str]:
+    return {**os.environ, "ERL_CRASH_DUMP_SECONDS": "0"}
+
+
 def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], None]) -> int:
     """Run the program in `out_dir` to its end, and return its exit status.
 
@@ -28,8 +38,7 @@ def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], No
     """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose the exit status
     control, relay = os.pipe()
-    command = [erl, *_EMULATOR_FLAGS, "-pa", out_dir, "-s", "hird_boot", "run"]
-    command += ["-hird_control", str(control), *arguments]
+    command = emulator_command(erl, out_dir, control, arguments)
 
     # Held back until each process has its own handlers, so that none is lost or misread.
     signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
@@ -71,7 +80,7 @@ def _become_emulator(command: list[str], control: int, err: Callable[[str], None
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         os.set_inheritable(control, True)
-        os.execve(command[0], command, {**os.environ, "ERL_CRASH_DUMP_SECONDS": "0"})
+        os.execve(command[0], command, emulator_environment())
     except OSError as failure:
         err(f"hird: cannot start {command[0]}: {failure.strerror}\n")
     finally:

@@ -27,5 +27,9 @@ COMMANDS = {
     "check": Command("Check a program's syntax, types and effects"),
     "build": Command("Compile a program to Erlang source and BEAM files"),
     "run": Command("Build a program and run its `main`", forwards_arguments=True),
+    "dev": Command(
+        "Check again on every change; with --run, restart too", forwards_arguments=True, local=True
+    ),
+    "cache": Command("Empty the cache of check results and compiled modules", local=True),
     "toolchain": Command("Install Erlang/OTP, or show which one is used", local=True),
 }

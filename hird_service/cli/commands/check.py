@@ -1,6 +1,6 @@
 """`hird check`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from hird_service.cli import options
 from hird_service.cli.checking import check_input, print_diagnostics
@@ -14,12 +14,17 @@ def configure(parser: ArgumentParser) -> None:
         "--json", action="store_true", help="print one JSON object on standard output"
     )
     options.add_timings(parser)
+    parser.add_argument("--survey", type=int, metavar="WIDTH", help=SUPPRESS)  # for `hird dev`
     parser.epilog = "Needs no Erlang. The exit status is 1 if there is an error; warnings allow 0."
 
 
 def run(args: Namespace, request: Request) -> int:
     checked = check_input(args.input, request)
-    if args.json:
+    if args.survey is not None:
+        from hird_service.dev.surveying import survey_line
+
+        request.out(survey_line(checked, request.colour, max(args.survey, 20)))
+    elif args.json:
         from hird_service.report.diagnostic_json import check_json
         from hird_service.report.envelope import json_line
 

@@ -1,0 +1,93 @@
+"""`hird dev`."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+
+from hird_service import source_files
+from hird_service.cli import options
+from hird_service.cli.request import Request
+from hird_service.dev.display import Display, JsonLines, Log
+from hird_service.dev.events import check_event
+from hird_service.dev.foreground import Foreground
+from hird_service.dev.questions import Questions
+from hird_service.dev.session import Session, Step
+from hird_service.dev.survey import failed_survey
+from hird_service.errors import CommandError
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_input(parser)
+    parser.add_argument(
+        "--run", action="store_true", help="restart the program after each clean check"
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON object a line on standard output"
+    )
+    options.add_out_dir(parser)
+    parser.add_argument(
+        "--audit-file", metavar="PATH", help="append the program's audit records to this file"
+    )
+    parser.epilog = (
+        "With --run, arguments after -- go to the program, and a broken edit leaves the\n"
+        "last good program running. Ctrl-C stops the program and quits."
+    )
+
+
+def run(args: Namespace, request: Request) -> int:
+    try:
+        _validate(args, request)
+    except CommandError as error:
+        if not args.json:
+            raise
+        JsonLines().show(check_event(failed_survey(error), 0))
+        return 2
+    foreground = Foreground()
+    display = _display(args, request, foreground.wake)
+    questions = Questions(request.cwd, args.input, no_daemon=args.no_daemon, no_cache=args.no_cache)
+    steps: list[Step] = []
+    if args.run:
+        from hird_service.dev.runner import Runner, RunOptions
+
+        out_dir = request.path(args.out_dir)
+        wanted = RunOptions(out_dir, args.out_dir, args.audit_file, args.forwarded)
+        steps.append(Runner(wanted, questions, display))
+    return foreground.run(Session(request.path(args.input), questions, display, steps), display)
+
+
+def _validate(args: Namespace, request: Request) -> None:
+    """Refuse what no later edit is likely to mend."""
+    paths = {"INPUT": args.input, "--out-dir": args.out_dir, "--audit-file": args.audit_file}
+    for name, value in paths.items():
+        if value == "":
+            raise CommandError(f"{name} is empty; name a path", "invalid_params")
+    if not args.run and (args.forwarded or args.audit_file):
+        unused = "arguments after -- need" if args.forwarded else "--audit-file needs"
+        raise CommandError(f"{unused} --run", "invalid_params")
+    root = request.path(args.input)
+    try:
+        root.stat()
+    except OSError as failure:
+        raise source_files.unreadable(root, args.input, failure) from None
+    if not root.is_dir() and not source_files.is_module_file(root.name):
+        raise CommandError(f"{args.input} is not a module or a directory", "invalid_params")
+    if args.run:
+        from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
+
+        try:
+            find_erlang(request.env)
+        except ErlangNotFoundError as failure:
+            raise CommandError(str(failure)) from None
+
+
+def _display(args: Namespace, request: Request, wake: Callable[[], None]) -> Display:
+    if args.json:
+        return JsonLines()
+    if not os.isatty(1) or request.env.get("TERM") == "dumb":
+        return Log(2 if args.run else 1)  # as under `hird run`, stdout is for the records
+    from hird_service.dev.screen import Screen
+
+    title = os.path.basename(os.path.normpath(request.path(args.input)))
+    return Screen(title, request.path(args.out_dir) / "dev-audit.jsonl", wake)

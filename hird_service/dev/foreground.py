@@ -1,0 +1,86 @@
+"""The main thread of `hird dev`. It never waits on work, so it can always draw and be stopped."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Final
+
+from hird_service.dev.display import Display
+from hird_service.dev.session import Session
+from hird_service.errors import CommandError
+
+_STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+_TICK_SECONDS: Final = 0.1
+
+
+class Foreground:
+    def __init__(self) -> None:
+        # Signal numbers, and 0 for a mere wake-up. Unlike a lock, it is safe in a signal handler.
+        self._inbox: SimpleQueue[int] = SimpleQueue()
+        self._bugs: list[Exception] = []
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose exit statuses
+        for number in (*_STOP_SIGNALS, signal.SIGWINCH, signal.SIGTSTP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda number, _frame: self._inbox.put(number))
+
+    def wake(self) -> None:
+        """Have the display refreshed soon. Any thread may call this."""
+        if self._inbox.empty():
+            self._inbox.put(0)
+
+    def run(self, session: Session, display: Display) -> int:
+        """Run the session until it is told to stop, and return the exit status."""
+        status = None
+        try:
+            self._start(session.run)
+            while status is None and not self._bugs and not display.failure:
+                status = self._attend(session, display)
+                if status is None and display.unread():
+                    status = 128 + signal.SIGPIPE
+        finally:
+            try:
+                closed = self._start(session.close)
+                while not closed.is_set():
+                    if self._attend(session, display) is not None:
+                        session.hurry()
+            finally:
+                display.close()
+        if status is None and self._bugs:
+            raise self._bugs[0]
+        if status is None or display.failure:
+            raise CommandError(str(display.failure), "write_error")
+        return status
+
+    def _start(self, work: Callable[[], None]) -> threading.Event:
+        done = threading.Event()
+
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as bug:
+                self._bugs.append(bug)
+            finally:
+                done.set()
+                self.wake()
+
+        threading.Thread(target=guarded, name="hird-dev", daemon=True).start()
+        return done
+
+    def _attend(self, session: Session, display: Display) -> int | None:
+        """Draw, and wait a moment for a signal. Return the exit status if it asks to stop."""
+        width = display.width
+        display.refresh()
+        if display.width != width:
+            session.resized()
+        with suppress(Empty):
+            number = self._inbox.get(timeout=_TICK_SECONDS)
+            if number in _STOP_SIGNALS:
+                return 128 + number
+            if number == signal.SIGTSTP:
+                display.suspend(lambda: os.kill(os.getpid(), signal.SIGSTOP))
+        return None

@@ -1,0 +1,146 @@
+"""The step of `--run`.
+
+The emulator loads modules as it needs them, so a running program's files must not change. A build
+therefore goes to a folder of its own, and reaches the output directory only when it has succeeded
+and the old program has stopped.
+"""
+
+from __future__ import annotations
+
+import re
+import shutil
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from time import perf_counter
+from typing import Final, NamedTuple, cast
+
+from hird_codegen.beam.output import write_output
+from hird_codegen.beam.units import BuildError
+from hird_service.dev.display import Display
+from hird_service.dev.emulator import Emulator
+from hird_service.dev.events import Event, Tone, duration
+from hird_service.dev.questions import Questions
+from hird_service.dev.survey import Survey
+from hird_service.finish_build import BuildFollowUp
+from hird_service.follow_up import carry_out
+from hird_service.report.envelope import envelope
+from hird_service.report.printable import printable_lines
+
+# A build begins by repeating the check's warnings, up to their count.
+_REPEATED_WARNINGS: Final = re.compile(r"\A.*?^\d+ warnings?\n", re.DOTALL | re.MULTILINE)
+_DRAIN_SECONDS: Final = 5
+
+
+class RunOptions(NamedTuple):
+    out_dir: Path
+    shown_out_dir: str
+    audit_file: str | None
+    arguments: Sequence[str]
+
+
+class Runner:
+    def __init__(self, options: RunOptions, questions: Questions, display: Display) -> None:
+        self._options, self._questions, self._display = options, questions, display
+        self._staging = Path(tempfile.mkdtemp(prefix="hird-dev-"))
+        self._emulator: Emulator | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def after_clean_check(self, survey: Survey) -> None:
+        start = perf_counter()
+        self._display.busy("run", "building")
+        work, said = self._build()
+        if work is None:
+            self._fail(said)
+            return
+        built = f"built in {duration(perf_counter() - start)}"
+        if self._emulator is not None:
+            self._display.busy("run", "stopping")
+            self._emulator.stop()
+            self._emulator.finished.wait()
+        with self._lock:
+            if self._closed:
+                return
+            try:
+                self._publish(survey)
+                emulator = Emulator(work["erl"], str(self._options.out_dir), work["launch"] or [])
+            except (BuildError, OSError) as failure:
+                self._fail(f"hird: {printable_lines(str(failure))}\n")
+                return
+            self._emulator = emulator
+        self._report("started", "active", "running", [built], said, pid=emulator.pid)
+        emulator.follow(
+            self._display.records,
+            self._display.messages,
+            lambda status: self._ended(emulator, status),
+        )
+
+    def hurry(self) -> None:
+        if self._emulator is not None:
+            self._emulator.interrupt()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        if self._emulator is not None:
+            self._display.busy("run", "stopping")
+            self._emulator.stop()
+            if not self._emulator.finished.wait(_DRAIN_SECONDS):
+                self._display.failure = "the program's last output was not read"
+        shutil.rmtree(self._staging, ignore_errors=True)
+
+    def _build(self) -> tuple[BuildFollowUp | None, str]:
+        """Fill the staging folder. Return how to start the program, and what the build said."""
+        flags = [f"--out-dir={self._staging}"]
+        if self._options.audit_file is not None:
+            flags.append(f"--audit-file={self._options.audit_file}")
+        work, _, text = self._questions.ask("run", flags, self._options.arguments)
+        said = [_REPEATED_WARNINGS.sub("", text)]
+        if isinstance(work, int):
+            return None, said[0]
+        build = cast(BuildFollowUp, work)
+        without_running: BuildFollowUp = {**build, "launch": None, "summary": ""}
+        failed = carry_out(without_running, said.append, said.append)
+        return None if failed else build, "".join(said)
+
+    def _publish(self, survey: Survey) -> None:
+        built = (path for path in self._staging.iterdir() if path.suffix in (".erl", ".beam"))
+        files = {path.name: path.read_bytes() for path in built}
+        sources = {f"{name}.erl": Path(path) for name, path in survey["externs"].items()}
+        originals = {name: path for name, path in sources.items() if name in files}
+        write_output(self._options.out_dir, self._options.shown_out_dir, files, originals)
+
+    def _fail(self, message: str) -> None:
+        running = self._emulator is not None and not self._emulator.finished.is_set()
+        details = ["the last good program is still running"] if running else []
+        self._report("failed", "bad", "build failed", details, message, ok=False, running=running)
+
+    def _ended(self, emulator: Emulator, status: int) -> None:
+        details = [f"status {status}"]
+        if emulator.asked_to_stop:
+            self._report("stopped", "quiet", "stopped", details, pid=emulator.pid, status=status)
+            return
+        tone: Tone = "bad" if status else "good"
+        headline = "failed" if status else "finished"
+        self._report(
+            "exited", tone, headline, details, ok=not status, pid=emulator.pid, status=status
+        )
+
+    def _report(
+        self,
+        state: str,
+        tone: Tone,
+        headline: str,
+        details: Sequence[str],
+        message: str = "",
+        *,
+        ok: bool = True,
+        **fields: object,
+    ) -> None:
+        document = envelope(ok, state=state, **fields)
+        if message:
+            document["message"] = message
+        blocks = [message] if message else []
+        self._display.show(Event("run", document, tone, headline, details, blocks))

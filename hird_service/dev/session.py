@@ -1,0 +1,131 @@
+"""The loop: wait for a change, check, and take each step if the check is clean."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from time import perf_counter
+from typing import Final, Protocol
+
+from hird_queries.sources import module_name_of
+from hird_service import source_files
+from hird_service.dev.display import Display
+from hird_service.dev.events import check_event
+from hird_service.dev.questions import Questions
+from hird_service.dev.survey import Survey
+from hird_service.errors import CommandError
+from hird_service.watcher import Watcher
+
+_INCLUDE: Final = re.compile(rb'-\s*include(?:_lib)?\s*\(\s*"([^"\0]+)"')
+
+
+class Step(Protocol):
+    """Work that follows each clean check, and shows its own events."""
+
+    def after_clean_check(self, survey: Survey) -> None: ...
+
+    def hurry(self) -> None:
+        """The user has asked again to quit."""
+
+    def close(self) -> None:
+        """Leave nothing behind. `after_clean_check` may be running on another thread."""
+
+
+class Session:
+    def __init__(
+        self, root: Path, questions: Questions, display: Display, steps: Sequence[Step]
+    ) -> None:
+        self._questions, self._display, self._steps = questions, display, steps
+        self._whole_directory = root.is_dir()
+        self._directory = root if self._whole_directory else root.parent
+        self._latest: Survey | None = None
+        self._width = display.width
+        self._news = threading.Condition()
+        self._changed: set[str] = set()
+        self._closed = False
+        self._watcher = Watcher(self._note, display.warn)
+        self._watcher.watch([self._directory])
+
+    def run(self) -> None:
+        """Check now and after every change, until `close`."""
+        self._check()
+        while True:
+            with self._news:
+                self._news.wait_for(
+                    lambda: self._closed or self._changed or self._width != self._display.width
+                )
+                changed, self._changed = self._changed, set()
+            if self._closed:
+                return
+            if any(map(self._matters, changed)):
+                self._check()
+            elif self._width != self._display.width:
+                self._display.reflow(check_event(self._survey(), 0))
+
+    def resized(self) -> None:
+        self._note(set())
+
+    def hurry(self) -> None:
+        for step in self._steps:
+            step.hurry()
+
+    def close(self) -> None:
+        self._closed = True
+        self._note(set())
+        self._watcher.close()
+        for step in self._steps:
+            step.close()
+        self._questions.close()
+
+    def _note(self, changed: set[str]) -> None:
+        with self._news:
+            self._changed |= changed
+            self._news.notify()
+
+    def _matters(self, path: str) -> bool:
+        """All changes do, but for those to the siblings that a sound file does not import."""
+        latest, name = self._latest, os.path.basename(path)
+        if self._whole_directory or latest is None or not latest["answer"]["ok"]:
+            return True
+        if not source_files.is_module_file(name):
+            return True
+        return module_name_of(name.removesuffix(source_files.SUFFIX)) in latest["modules"]
+
+    def _survey(self) -> Survey:
+        self._width = self._display.width
+        return self._questions.survey(self._display.colour, self._width)
+
+    def _check(self) -> None:
+        self._display.busy("check", "checking")
+        start = perf_counter()
+        survey = self._latest = self._survey()
+        event = check_event(survey, perf_counter() - start)
+        clean = survey["answer"]["ok"]
+        if clean:
+            # Before any step reads them, and before the user learns that the check is over.
+            externs = _with_headers(map(Path, survey["externs"].values()))
+            self._watcher.watch([self._directory], externs)
+        if not self._closed:
+            self._display.show(event)
+        for step in self._steps:
+            if clean and not self._closed:
+                step.after_clean_check(survey)
+
+
+def _with_headers(sources: Iterable[Path]) -> set[Path]:
+    """The sources of externs, and the files that they include by path."""
+    found: dict[str, Path] = {}
+    waiting = [source for source in sources if "\0" not in str(source)]
+    spellings = set(waiting)
+    while waiting:
+        path = waiting.pop()
+        if found.setdefault(os.path.realpath(path), path) is path:
+            spellings.add(path)
+            with suppress(CommandError):
+                names = _INCLUDE.findall(source_files.read_bytes(path, str(path)))
+                waiting += [path.parent / os.fsdecode(name) for name in names]
+    return spellings

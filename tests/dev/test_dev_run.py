@@ -1,0 +1,86 @@
+"""`hird dev --run`, on a real emulator."""
+
+import json
+import signal
+
+import psutil
+import pytest
+
+from hird_codegen.resources import demo_dir
+from hird_service.dev import emulator
+from tests.support.waiting import PATIENCE_SECONDS
+
+SHOP = """\
+extern module "../scales.erl"
+tool Weigh : { item: String } -> Int
+extern fn read(args: { item: String }) -> Int = "scales":"read"
+fn main() -> () ! {Stand} =
+  handle { Tool<Weigh> -> read } in
+  let _ = weigh({ item: "before" }) in
+  stand();
+  let _ = weigh({ item: "after" }) in ()
+"""
+SCALES = "-module(scales).\n-export([read/1]).\nread(_) -> {}.\n"
+
+
+def test_only_a_sound_edit_restarts_and_every_record_is_kept(dev, tmp_path, wait_until):
+    app, scales = tmp_path / "app", tmp_path / "scales.erl"
+    app.mkdir()
+    (app / "shop.hird").write_text(SHOP)
+    scales.write_text(SCALES.format(1))
+    session = dev("--run", "--audit-file", "audit.jsonl", "--", "word", cwd=app)
+    first = psutil.Process(session.expect("run", state="started")["pid"])
+    assert first.cmdline()[-2:] == ["-extra", "word"]
+    built = {path: path.read_bytes() for path in (app / "_build" / "hird").iterdir()}
+
+    scales.write_text(SCALES.format("("))
+    assert "scales.erl" in session.expect("run", state="failed", running=True)["message"]
+    (app / "shop.hird").write_text(SHOP + "fn")
+    session.expect("check", ok=False)
+    assert first.is_running()
+    assert {path: path.read_bytes() for path in built} == built
+
+    scales.write_text(SCALES.format(2))
+    session.expect("check", ok=False)
+    (app / "shop.hird").write_text(SHOP)
+    session.expect("run", state="stopped", pid=first.pid, status=0)
+    second = psutil.Process(session.expect("run", state="started")["pid"])
+    session.process.terminate()
+    session.expect("run", state="stopped", pid=second.pid, status=0)
+    assert session.process.wait(PATIENCE_SECONDS) == 143
+    assert not first.is_running() and not second.is_running()
+    records = map(json.loads, (app / "audit.jsonl").read_text().splitlines())
+    calls = [(record["args"]["item"], record["result"]["ok"]) for record in records]
+    assert calls[:2] == [("before", 1), ("after", 1)]
+    assert calls[-2:] == [("before", 2), ("after", 2)]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_records_stay_off_the_events_and_no_program_outlives(dev, tmp_path, wait_until, ending):
+    text = (demo_dir() / "heartbeat.hird").read_text(encoding="utf-8")
+    (tmp_path / "heartbeat.hird").write_text(text.replace("1000", "20"), encoding="utf-8")
+    session = dev("--run", env={"TMPDIR": tmp_path})
+    program = psutil.Process(session.expect("run", state="started")["pid"])
+    assert json.loads(session.process.stderr.readline())["args"] == {"count": 1}
+    session.process.send_signal(ending)
+
+    def ended():
+        try:
+            return program.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_until(ended, "the program's end")
+
+
+def test_a_program_that_will_not_stop_is_killed(tmp_path, monkeypatch):
+    deaf = tmp_path / "erl"
+    deaf.write_text("#!/bin/sh\nprintf 'one\\nunfinished'\nexec sleep 600\n")
+    deaf.chmod(0o755)
+    monkeypatch.setattr(emulator, "_GRACE_SECONDS", (0.05, 0.05))
+    statuses = []
+    program = emulator.Emulator(str(deaf), str(tmp_path), [])
+    program.follow(len, len, statuses.append)
+    program.stop()
+    assert program.finished.wait(PATIENCE_SECONDS)
+    assert statuses == [128 + signal.SIGKILL]
