@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,15 +38,34 @@ def compile_in_place(
     """
     from hird_codegen.beam.compiler import ErlangCompiler
 
-    compiler = ErlangCompiler(erl)
+    pending = {f"{extern.unit.name}.beam" for extern in externs}
     try:
-        for extern in sorted(externs, key=_may_need_a_transform):
-            name = extern.unit.name
-            compiled = compiler.compile([extern.unit], env, (extern.path.parent, out_dir))[name]
-            report_extern(extern, compiled, say)
-            write_reserved(out_dir, shown_out_dir, f"{name}.beam", compiled.beam)
+        with _code_folder(out_dir, pending) as code, closing(ErlangCompiler(erl)) as compiler:
+            for extern in sorted(externs, key=_may_need_a_transform):
+                name = extern.unit.name
+                compiled = compiler.compile([extern.unit], env, (extern.path.parent, code))[name]
+                report_extern(extern, compiled, say)
+                (code / f"{name}.beam").write_bytes(compiled.beam)
+                write_reserved(out_dir, shown_out_dir, f"{name}.beam", compiled.beam)
+                pending.remove(f"{name}.beam")
+    except OSError as failure:
+        raise BuildError(f"cannot prepare to compile the externs: {failure}") from None
     finally:
-        compiler.close()
+        for stale in pending:
+            with suppress(OSError):
+                (out_dir / stale).unlink()
+
+
+@contextmanager
+def _code_folder(out_dir: Path, pending: set[str]) -> Iterator[Path]:
+    """The output's modules, less those left by an earlier build, which a run may be loading."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="hird-code-") as folder:
+        for beam in out_dir.glob("*.beam"):
+            if beam.name not in pending:
+                Path(folder, beam.name).symlink_to(beam)
+        yield Path(folder)
 
 
 def _may_need_a_transform(extern: Extern) -> bool:

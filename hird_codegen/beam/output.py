@@ -21,7 +21,7 @@ def write_output(
 ) -> None:
     """Make `files` the directory's build products, writing only those that differ.
 
-    None reserves a name for a file that is written later. `externs` gives the original of each
+    None reserves a name for a file that is replaced later. `externs` gives the original of each
     file that is a copy: the directory may be the one that the original is in.
     """
     with _reported(shown):
@@ -45,7 +45,8 @@ def write_output(
             if not ours <= before:
                 _write_manifest(directory, before | ours)
             for name in sorted(ours):
-                _update(directory, name, files[name])
+                if (content := files[name]) is not None:
+                    _update(directory, name, content)
             for name in before - ours:
                 if (directory / name).is_file():
                     _update(directory, name, None)

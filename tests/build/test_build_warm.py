@@ -102,6 +102,17 @@ def test_only_what_the_client_s_cache_holds_counts_as_reused(
     assert build("--no-cache") == (total, 0)
 
 
+def test_a_module_that_another_run_may_be_loading_stays_until_it_is_replaced(hird, serve, tmp_path):
+    (tmp_path / "native.hird").write_text('extern module "scales.erl"\n')
+    (tmp_path / "scales.erl").write_text('-module(scales).\n-include("units.hrl").\n')
+    (tmp_path / "units.hrl").write_text("")
+    beam = tmp_path / "_build" / "hird" / "scales.beam"
+    assert hird("build").returncode == 0
+    assert serve()[0]["externs"] and beam.exists()
+    (tmp_path / "units.hrl").unlink()
+    assert hird("build").returncode == 1 and not beam.exists()
+
+
 def test_builds_at_once_agree(build, tmp_path):
     with ThreadPoolExecutor() as pool:
         totals = set(pool.map(lambda out: sum(build("-o", out)), ["one", "one", "two"]))
