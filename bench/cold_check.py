@@ -2,10 +2,12 @@
 """Measure `hird check` from nothing, at several project sizes, and print a Markdown table.
 
 Each figure is the best wall time of a whole process. Start-up, taken from a one-line program, is
-subtracted in the last two columns, where a linear checker stays at 1.00.
+subtracted in the last two columns, where a linear checker stays at 1.00. A second table times a
+new process with a filled disk cache.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import sysconfig
@@ -23,15 +25,29 @@ def make_corpus(folder: Path, lines: int) -> int:
     return sum(path.read_bytes().count(b"\n") for path in folder.glob("*.hird"))
 
 
-def seconds_to_check(program: Path) -> float:
+def seconds_to_check(program: Path, cache: Path | None = None) -> float:
+    command = [HIRD, "check", "--no-daemon", *([] if cache else ["--no-cache"]), program]
+    env = {**os.environ, "HIRD_CACHE_DIR": str(cache or "")}
     start = time.perf_counter()
-    done = subprocess.run(
-        [HIRD, "check", "--no-daemon", "--no-cache", program], capture_output=True
-    )
+    done = subprocess.run(command, capture_output=True, env=env)
     elapsed = time.perf_counter() - start
     if done.returncode != 0:
         sys.exit(f"the corpus does not check:\n{done.stderr.decode()[:2000]}")
     return elapsed
+
+
+def cached_row(program: Path, lines: int, uncached: float, runs: int) -> str:
+    caches = [program.with_name(f"{program.name}-cache-{run}") for run in range(runs)]
+    filling = min(seconds_to_check(program, cache) for cache in caches)
+    unchanged = min(seconds_to_check(program, cache) for cache in caches)
+    core = program / "core.hird"
+    text = core.read_text(encoding="utf-8")
+    if "[] → 0," not in text:
+        sys.exit(f"{core} no longer has the body that this benchmark edits")
+    core.write_text(text.replace("[] → 0,", "[] → 1,"), encoding="utf-8")
+    edited = min(seconds_to_check(program, cache) for cache in caches)
+    cells = [f"{time:.2f} s ({time / uncached:.2f})" for time in (filling, unchanged, edited)]
+    return f"| {lines:,} | {' | '.join(cells)} |"
 
 
 def main() -> None:
@@ -49,7 +65,7 @@ def main() -> None:
         print(f"Start-up: {start_up:.3f} s\n")
         print("| Lines | Seconds | Lines/s | Lines/s after start-up | Cost of a line, relative |")
         print("|---:|---:|---:|---:|---:|")
-        first_rate = None
+        first_rate, cached_rows = None, []
         for size in sorted(set(args.lines)):
             program = Path(scratch, str(size))
             lines = make_corpus(program, size)
@@ -61,6 +77,10 @@ def main() -> None:
                 f" | {first_rate / rate:.2f} |",
                 flush=True,
             )
+            cached_rows.append(cached_row(program, lines, seconds, args.runs))
+        print("\nWith the disk cache, and relative to no cache:\n")
+        print("| Lines | Filling it | Nothing changed | A body edited in `core.hird` |")
+        print("|---:|---:|---:|---:|", *cached_rows, sep="\n")
 
 
 if __name__ == "__main__":

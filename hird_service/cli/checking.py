@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from hird_codegen.beam.store import cache_folder
+from hird_service.cache.check import cached_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.meter import Meter
-from hird_service.report.located import Located, error_count, located_diagnostics
+from hird_service.report.located import Located, error_count
 from hird_service.workspace.program import Program
 
 
@@ -39,7 +41,8 @@ def load_input(as_typed: str, request: Request) -> Program:
 
 def check_input(as_typed: str, request: Request) -> Checked:
     program = load_input(as_typed, request)
-    return Checked(program, located_diagnostics(program))
+    folder = None if request.no_cache else cache_folder(request.env, request.cwd)
+    return Checked(program, cached_diagnostics(program, folder, request.warm))
 
 
 def print_diagnostics(checked: Checked, request: Request) -> None:

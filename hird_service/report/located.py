@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hird_db import Database
-from hird_queries.check import program_diagnostics
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.sources import SourceFile, source_file
 from hird_service.workspace.program import Program
@@ -21,6 +20,7 @@ class Located(NamedTuple):
 
 def located_diagnostics(program: Program) -> list[Located]:
     """Check a whole program in its database."""
+    from hird_queries.check import program_diagnostics  # an answer from the cache needs no checker
 
     def locate(db: Database) -> list[Located]:
         found = []

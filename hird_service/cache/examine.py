@@ -1,0 +1,65 @@
+"""Reading a module's entries out of a database."""
+
+from __future__ import annotations
+
+from hird_db import Database
+from hird_queries.check import module_diagnostics
+from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import check_declaration
+from hird_queries.infer.functions import inferred_type
+from hird_queries.infer.groups import group_of
+from hird_queries.sources import decl_text, file_name, module_decls
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_service.cache.entries import Detail, Details, Outcome
+from hird_service.cache.plain import digest, flatten
+from hird_service.cache.plain_types import flatten_type
+
+
+def examine(db: Database, module: str, context: str) -> tuple[Outcome, Details]:
+    decls = module_decls(db, module) or ()
+    positions = {decl: position for position, decl in enumerate(decls)}
+    details = [_detail(db, decl, positions) for decl in decls]
+    key = details_key(db, module, context)
+    diagnostics = [flatten(placed.diagnostic) for placed in module_diagnostics(db, module)]
+    return Outcome(interface_of(key, details), diagnostics, key), details
+
+
+def interface_of(key: str, details: Details) -> str:
+    """Of a body, others see only the type that is inferred from it."""
+    return digest([key, [detail.type for detail in details]])
+
+
+def details_key(db: Database, module: str, context: str) -> str:
+    """A digest of all but the bodies. Editing one, or moving lines, leaves it equal."""
+    shapes = [_without_bodies(db, decl) for decl in module_decls(db, module) or ()]
+    return digest(["details", module, file_name(db, module), context, shapes])
+
+
+def text_digest(db: Database, decl: DeclId) -> str:
+    return digest(None, decl_text(db, decl) or "")[:32]
+
+
+def _detail(db: Database, decl: DeclId, positions: dict[DeclId, int]) -> Detail:
+    found = check_declaration(db, decl)
+    points_elsewhere = any(place.decl not in (None, decl) for d in found for place in d.related)
+    text, diagnostics = text_digest(db, decl), None if points_elsewhere else flatten(found)
+    node = parse(db, decl)
+    if not isinstance(node, tree.FnDecl) or node.signature.result is not None:
+        return Detail(text, diagnostics, None, [])
+    group = [positions[member] for member in group_of(db, decl)]
+    return Detail(text, diagnostics, flatten_type(inferred_type(db, decl)), group)
+
+
+def _without_bodies(db: Database, decl: DeclId) -> list[str]:
+    """The stretches of a declaration's text that other declarations can depend on."""
+    text, node = decl_text(db, decl) or "", parse(db, decl)
+    if isinstance(node, tree.FnDecl):
+        return [decl.kind, text[: node.signature.end], ""]
+    stretches: list[str] = [decl.kind]
+    start = 0
+    for member in node.members if isinstance(node, tree.ActorDecl) else ():
+        if not isinstance(member, tree.TypeMember):
+            stretches.append(text[start : member.body.start])
+            start = member.body.end
+    return [*stretches, text[start:]]

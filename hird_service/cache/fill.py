@@ -1,0 +1,50 @@
+"""Making entries from a workspace's database, which has already done the checking."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Final, TypeVar
+
+from hird_db import Database, Input, query
+from hird_queries.resolve.imports import imported_modules
+from hird_service.cache.entries import Entries, Outcome
+from hird_service.cache.examine import examine
+from hird_service.workspace.program import Program
+
+T = TypeVar("T")
+
+_QUESTION: Final[Input[None, Callable[[Database], Any] | None]] = Input("cache_question", None)
+
+
+class Filler:
+    """An examiner that takes one short turn per module, and charges no request for it."""
+
+    def __init__(self, program: Program, entries: Entries) -> None:
+        self._program = program
+        self._entries = entries
+
+    def imports(self, module: str) -> Sequence[str]:
+        return self._ask(lambda db: imported_modules(db, module))
+
+    def examine(self, module: str, context: str) -> Outcome:
+        outcome, details = self._ask(lambda db: examine(db, module, context))
+        self._entries.add(outcome.details, details)
+        return outcome
+
+    def _ask(self, question: Callable[[Database], T]) -> T:
+        def without_roots(db: Database) -> T:
+            # Read from outside a query, each declaration would be kept after it was deleted.
+            _QUESTION.set(db, None, question)
+            answer: T = cache_answer(db)
+            _QUESTION.clear(db, None)
+            cache_answer(db)
+            return answer
+
+        program = self._program
+        return program.workspace.ask(program.view, without_roots, abandoned=program.abandoned)
+
+
+@query
+def cache_answer(db: Database) -> Any:
+    question = _QUESTION.get(db, None)
+    return None if question is None else question(db)
