@@ -29,6 +29,7 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.hird
 	$(BIN)/python bench/cold_check.py
+	$(BIN)/python bench/warm_check.py
 	$(BIN)/python bench/rebuild.py
 
 erlang: $(VENV)/.hird

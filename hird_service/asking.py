@@ -6,6 +6,7 @@ import os
 
 from hird_service.caller import anchored, this_caller
 from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS
+from hird_service.daemon import link
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
@@ -45,7 +46,17 @@ class Asker:
         options = argv[: argv.index("--")] if "--" in argv else argv
         command = COMMANDS.get(next((word for word in options if word not in GLOBAL_FLAGS), ""))
         local = command is None or command.local
-        # DAEMON
+        if not (local or self._no_daemon or "--no-daemon" in options) and link.daemon_wanted():
+            try:
+                outcome, output = link.ask_command(argv, caller, progress)
+            except OSError:
+                pass  # nothing has been printed, and no source written: start again here
+            else:
+                progress("")
+                for descriptor, text in output:
+                    (out if descriptor == 1 else err)(text)
+                return outcome
+
         from hird_service.cli.dispatch import dispatch
         from hird_service.cli.request import Request
         from hird_service.deep_stack import run_deep

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import Hird, waiting
+from tests.support.command import stop_daemons
 from tests.support.stack import call_on_deep_stack
 
 settings.register_profile(
@@ -34,6 +35,17 @@ def build_cache(tmp_path_factory):
     """One build cache for the whole run, its workers included, and never the user's."""
     base = tmp_path_factory.getbasetemp()
     return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "build-cache"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def daemon_folder(tmp_path_factory):
+    """Each worker's commands share a daemon, which is never the user's and ends with the run."""
+    folder = tmp_path_factory.mktemp("daemon")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HIRD_DAEMON_DIR", str(folder))
+        patch.setenv("HIRD_DAEMON_IDLE", "300")  # in case the run is killed
+        yield folder
+    stop_daemons(folder)
 
 
 @pytest.fixture

@@ -9,7 +9,22 @@ from pathlib import Path
 
 from tests.support.waiting import PATIENCE_SECONDS
 
-_NOT_INHERITED = ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "PYTHONDONTWRITEBYTECODE")
+_NOT_INHERITED = (
+    "CI",
+    "HIRD_NO_DAEMON",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "COLUMNS",
+    "PYTHONDONTWRITEBYTECODE",
+)
+
+
+def stop_daemons(folder):
+    """Stop the daemon of every installation that has one in `folder`."""
+    for lock in Path(folder).glob("*.lock"):
+        from hird_service.daemon import control, place
+
+        control.stop(place.Place(str(folder), lock.stem))
 
 
 class Hird:

@@ -31,5 +31,6 @@ COMMANDS = {
         "Check again on every change; with --run, restart too", forwards_arguments=True, local=True
     ),
     "cache": Command("Empty the cache of check results and compiled modules", local=True),
+    "daemon": Command("Start, stop or look at the compiler daemon", local=True),
     "toolchain": Command("Install Erlang/OTP, or show which one is used", local=True),
 }
