@@ -67,6 +67,8 @@ def draw(picture: Picture, console: Console, width: int, height: int) -> list[Te
     for index, step in enumerate(picture.steps):
         if broken and step.event and step.event.tone == "active":
             step = step._replace(event=step.event._replace(details=["the last good program"]))
+        elif broken and step.event:
+            step = step._replace(event=step.event._replace(blocks=()))  # they are of older text
         rows.append(_status(step, picture.tick, width))
         room = height - len(footer) - len(rows) - (len(picture.steps) - index - 1)
         if step.event and room > 0:

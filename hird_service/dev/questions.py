@@ -50,7 +50,9 @@ class Questions:
                 message = f"cannot read {self._cwd}: {failure.strerror}"
                 return failed_survey(CommandError(message, "file_not_found"))
             os.chdir("/")
-        _, out, err = self.ask("check", ["--json", f"--survey={width}"], colour=colour)
+        # An answer from the cache folder would leave the database cold for the first edit.
+        flags = ["--json", f"--survey={width}", "--no-cache"]
+        _, out, err = self.ask("check", flags, colour=colour)
         if not out:
             return failed_survey(CommandError(err.removeprefix("hird: ").strip(), "read_error"))
         document = json.loads(out)

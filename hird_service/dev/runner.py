@@ -47,6 +47,7 @@ class Runner:
         self._emulator: Emulator | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._outdated = False
 
     def after_clean_check(self, survey: Survey) -> None:
         start = perf_counter()
@@ -69,7 +70,7 @@ class Runner:
             except (BuildError, OSError) as failure:
                 self._fail(f"hird: {printable_lines(str(failure))}\n")
                 return
-            self._emulator = emulator
+            self._emulator, self._outdated = emulator, False
         self._report("started", "active", "running", [built], said, pid=emulator.pid)
         emulator.follow(
             self._display.records,
@@ -113,12 +114,15 @@ class Runner:
         write_output(self._options.out_dir, self._options.shown_out_dir, files, originals)
 
     def _fail(self, message: str) -> None:
+        if self._closed:
+            return  # the build was cut short on purpose
+        self._outdated = True
         running = self._emulator is not None and not self._emulator.finished.is_set()
         details = ["the last good program is still running"] if running else []
         self._report("failed", "bad", "build failed", details, message, ok=False, running=running)
 
     def _ended(self, emulator: Emulator, status: int) -> None:
-        details = [f"status {status}"]
+        details = [f"status {status}", *["the latest build failed"] * self._outdated]
         if emulator.asked_to_stop:
             self._report("stopped", "quiet", "stopped", details, pid=emulator.pid, status=status)
             return

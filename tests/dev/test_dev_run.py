@@ -23,7 +23,7 @@ fn main() -> () ! {Stand} =
 SCALES = "-module(scales).\n-export([read/1]).\nread(_) -> {}.\n"
 
 
-def test_only_a_sound_edit_restarts_and_every_record_is_kept(dev, tmp_path, wait_until):
+def test_only_a_sound_edit_restarts_and_every_record_is_kept(dev, tmp_path):
     app, scales = tmp_path / "app", tmp_path / "scales.erl"
     app.mkdir()
     (app / "shop.hird").write_text(SHOP)
@@ -84,3 +84,20 @@ def test_a_program_that_will_not_stop_is_killed(tmp_path, monkeypatch):
     program.stop()
     assert program.finished.wait(PATIENCE_SECONDS)
     assert statuses == [128 + signal.SIGKILL]
+
+
+def test_a_header_of_an_extern_is_watched(dev, tmp_path):
+    app = tmp_path / "app"
+    app.mkdir()
+    (app / "shop.hird").write_text(SHOP.replace(" ! {Stand}", "").replace("stand();", ""))
+    (tmp_path / "scales.erl").write_text(
+        SCALES.format("?GRAMS").replace("read(_)", '-include("grams.hrl").\nread(_)')
+    )
+    (tmp_path / "grams.hrl").write_text("-define(GRAMS, 1).\n")
+    session = dev("app", "--run")
+    session.expect("run", state="exited", status=0)
+    (tmp_path / "grams.hrl").write_text("-define(GRAMS, 2).\n")
+    session.expect("run", state="exited", status=0)
+    session.process.terminate()
+    results = [json.loads(line)["result"]["ok"] for line in session.process.stderr]
+    assert results[:2] + results[-2:] == [1, 1, 2, 2]

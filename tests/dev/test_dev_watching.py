@@ -45,6 +45,7 @@ def source(tmp_path):
 
 @pytest.mark.parametrize("flags", [(), ("--no-daemon",)])
 def test_ten_saves_of_each_kind_are_seen(dev, hird, source, flags):
+    assert hird("check", "app", "--no-daemon").returncode == 0  # fills the cache folder
     session = dev("app", *flags)
     session.expect("check", ok=True, diagnostics=[])
     source.write_text(GOOD.replace("+ 1", "+ 2"))
