@@ -26,7 +26,7 @@ def make_corpus(folder: Path, lines: int) -> int:
 
 
 def seconds_to_check(program: Path, cache: Path | None = None) -> float:
-    command = [HIRD, "check", "--no-daemon", *([] if cache else ["--no-cache"]), program]
+    command = [str(HIRD), "check", "--no-daemon", *([] if cache else ["--no-cache"]), str(program)]
     env = {**os.environ, "HIRD_CACHE_DIR": str(cache or "")}
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, env=env)

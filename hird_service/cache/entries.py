@@ -43,7 +43,7 @@ class Detail(NamedTuple):
     text: str
     """A digest of the declaration."""
     diagnostics: Plain
-    """None if they point into another declaration, where an edit could move their target."""
+    """None if they point into another declaration with a body, whose edit could shift them."""
     type: Plain
     """None unless it is a function without a result type."""
     group: list[int]

@@ -42,8 +42,9 @@ def text_digest(db: Database, decl: DeclId) -> str:
 
 def _detail(db: Database, decl: DeclId, positions: dict[DeclId, int]) -> Detail:
     found = check_declaration(db, decl)
-    points_elsewhere = any(place.decl not in (None, decl) for d in found for place in d.related)
-    text, diagnostics = text_digest(db, decl), None if points_elsewhere else flatten(found)
+    targets = {place.decl for each in found for place in each.related} - {decl}
+    may_shift = any(target is not None and target.kind in ("fn", "actor") for target in targets)
+    text, diagnostics = text_digest(db, decl), None if may_shift else flatten(found)
     node = parse(db, decl)
     if not isinstance(node, tree.FnDecl) or node.signature.result is not None:
         return Detail(text, diagnostics, None, [])

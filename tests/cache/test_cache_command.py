@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -76,9 +77,17 @@ def test_two_processes_fill_it_at_once(hird, cache):
     assert check(hird, "--no-daemon") == (first, 0)
 
 
-def test_a_new_daemon_starts_warm(hird, cache, tmp_path):
-    fresh, _ = check(hird, "--no-daemon")
-    with_daemon = {"env": {"HIRD_NO_DAEMON": None}}
+@pytest.fixture
+def with_daemon(hird):
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"env": {"HIRD_NO_DAEMON": None, "HIRD_DAEMON_DIR": folder}}
+        yield options
+        hird("daemon", "stop", **options)
+
+
+def test_a_new_daemon_starts_warm(hird, cache, with_daemon, tmp_path):
+    fresh, _ = check(hird, **with_daemon)
+    assert hird("daemon", "stop", **with_daemon).returncode == 0
     assert check(hird, **with_daemon) == (fresh, 0)
     for body in range(2, 6):
         (tmp_path / "src/core.hird").write_text(CORE.replace("1", str(body)))

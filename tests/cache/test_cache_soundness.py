@@ -170,3 +170,11 @@ def test_an_edit_checks_only_its_declaration(tmp_path, edit, checked):
     history.check()
     history.edit(*edit)
     assert history.check()[1] == checked
+
+
+def test_leaving_a_recursive_group_changes_the_types_of_those_left(tmp_path):
+    others = "\nfn g() = let n = f() in []\nfn h() -> List<String> = g()\n"
+    for body, codes in [("let xs = [1, ..g()] in 1", ["C0001"]), ("1", [])]:
+        view = {"A": Source("a.hird", f"fn f() = {body}{others}")}
+        found = cached_diagnostics(program_of(view), tmp_path, WarmState())
+        assert [each.diagnostic.code for each in found] == codes
