@@ -1,4 +1,4 @@
-"""Telling one installation of the code from any other, in well under a millisecond.
+"""Telling one installation of the code from any other, in about a millisecond.
 
 Every command does this, so it reads no file. A file's change time cannot be set back, so an edit
 is seen even if it keeps the size and the modification time.
@@ -29,7 +29,9 @@ def code_fingerprint() -> str:
 
 def code_stamps() -> dict[str, Stamp]:
     """The state of each of our files, by path."""
-    stamps = {}
+    # mypyc puts the code that its modules share beside the packages.
+    shared = [f"{ROOT}/{name}" for name in _names(ROOT) if "__mypyc." in name]
+    stamps = {path: stamp(path) for path in shared}
     folders = [f"{ROOT}/{name}" for name in _PACKAGES]
     if not os.path.isdir(f"{ROOT}/hird_codegen/_bundled"):
         folders.append(f"{ROOT}/runtime")
@@ -63,7 +65,11 @@ def library_folders() -> list[str]:
 
 
 def _distributions(folder: str) -> list[str]:
+    return [folder, *sorted(name for name in _names(folder) if name.endswith(".dist-info"))]
+
+
+def _names(folder: str) -> list[str]:
     try:
-        return [folder, *sorted(name for name in os.listdir(folder) if name.endswith(".dist-info"))]
+        return os.listdir(folder)
     except OSError:
         return []

@@ -32,7 +32,7 @@ class WireError(OSError):
     """The other end has sent, or would be sent, something that is not a message."""
 
 
-def send(connection: socket, tag: str, value: object = None) -> None:
+def send(connection: socket, tag: str, value: Any = None) -> None:
     body = marshal.dumps((tag, value))
     _require_within_limit(len(body))
     connection.sendall(_MARK + len(body).to_bytes(4) + body)
