@@ -154,7 +154,7 @@ def test_what_erlang_cannot_be_given_is_refused(hird, option):
 
 
 def test_ctrl_c_while_compiling_leaves_nothing_behind(hird, tmp_path, wait_until):
-    process = hird.start("run", HELLO, "--no-cache", env={"TMPDIR": tmp_path})
+    process = hird.start("run", HELLO, "--no-daemon", "--no-cache", env={"TMPDIR": tmp_path})
     wait_until(lambda: list(tmp_path.glob("hird-compile-*/hird_[!c]*.erl")), "the compiler")
     os.killpg(process.pid, signal.SIGINT)
     assert (*process.communicate(timeout=60), process.returncode) == ("", "", 130)
