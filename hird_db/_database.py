@@ -52,6 +52,7 @@ class Database:
         self._pending: list[list[Memo]] = [[] for _ in range(LAZY_RANK)]
         self._settled = True
         self._max_roots = max_roots
+        self._in_passing = False
         self._orphans: set[Memo] = set()
         self._trace: Trace | None = None
 
@@ -111,6 +112,15 @@ class Database:
             yield trace
         finally:
             self._trace = outer
+
+    @contextmanager
+    def in_passing(self) -> Iterator[None]:
+        """Reads inside the `with` block make no roots: what only they need can be collected."""
+        outer, self._in_passing = self._in_passing, True
+        try:
+            yield
+        finally:
+            self._in_passing = outer
 
     def stats(self) -> dict[str, QueryStats]:
         """Counters for each input and query that has been used, by name. Any thread may ask."""
@@ -175,6 +185,9 @@ class Database:
         return memo.value
 
     def _keep_root(self, memo: Memo) -> None:
+        if self._in_passing:
+            self._orphans.add(memo)
+            return
         roots = memo.table.roots
         roots.pop(memo, None)
         roots[memo] = None

@@ -64,10 +64,10 @@ def cached_diagnostics(program: Program, folder: Path | None, warm: WarmState) -
     def catch_up() -> None:
         if warm.resident:
             time.sleep(_SECONDS_BEFORE_CATCHING_UP)
-        if standing.latest is not program.view:
-            return
+        # The newest view, or edits in quick succession would keep the database cold for good.
+        view = standing.latest or program.view
         unmetered = program._replace(
-            meter=Meter(), progress=None, abandoned=lambda: standing.latest is not program.view
+            view=view, meter=Meter(), progress=None, abandoned=lambda: standing.latest is not view
         )
         with suppress(Abandoned):
             if standing.behind:

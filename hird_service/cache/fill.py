@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Final, TypeVar
+from typing import TypeVar
 
-from hird_db import Database, Input, query
+from hird_db import Database
 from hird_queries.resolve.imports import imported_modules
 from hird_service.cache.entries import Entries, Outcome
 from hird_service.cache.examine import examine
 from hird_service.workspace.program import Program
 
 T = TypeVar("T")
-
-_QUESTION: Final[Input[None, Callable[[Database], Any] | None]] = Input("cache_question", None)
 
 
 class Filler:
@@ -32,19 +30,9 @@ class Filler:
         return outcome
 
     def _ask(self, question: Callable[[Database], T]) -> T:
-        def without_roots(db: Database) -> T:
-            # Read from outside a query, each declaration would be kept after it was deleted.
-            _QUESTION.set(db, None, question)
-            answer: T = cache_answer(db)
-            _QUESTION.clear(db, None)
-            cache_answer(db)
-            return answer
+        def in_passing(db: Database) -> T:
+            with db.in_passing():
+                return question(db)
 
         program = self._program
-        return program.workspace.ask(program.view, without_roots, abandoned=program.abandoned)
-
-
-@query
-def cache_answer(db: Database) -> Any:
-    question = _QUESTION.get(db, None)
-    return None if question is None else question(db)
+        return program.workspace.ask(program.view, in_passing, abandoned=program.abandoned)

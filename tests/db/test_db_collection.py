@@ -62,6 +62,17 @@ def test_reads_of_one_query_do_not_push_out_the_root_of_another():
     assert ran.keys == {}
 
 
+def test_a_read_in_passing_keeps_nothing_and_drops_no_root():
+    db = Database()
+    length(db, "a")
+    with db.in_passing():
+        assert [length(db, name) for name in "ab"] == [0, 0]
+    db.collect()
+    with db.trace() as ran:
+        assert [length(db, name) for name in "ab"] == [0, 0]
+    assert ran.keys_of(length) == ["b"]
+
+
 def test_an_input_that_is_set_outlives_its_readers():
     db = Database(max_roots=0)
     text.set(db, "a", "abc")

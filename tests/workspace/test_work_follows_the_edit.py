@@ -1,0 +1,62 @@
+"""What a long-lived daemon does for an edit, and what it keeps of it."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+MAKE_CORPUS = Path(__file__).parents[2] / "bench" / "make_corpus.py"
+
+EDITOR = """
+import json
+from pathlib import Path
+from hird_service.asking import Asker
+
+asker = Asker()
+
+def ask(*argv):
+    out = []
+    assert asker.ask(list(argv), out.append, lambda text: None) == 0
+    return "".join(out)
+
+for edit in range(5001):
+    helper = f"fn helper_{edit}(n: Int) -> (Int, String) = (n + {edit}, \\"{edit}\\")\\n"
+    user = f"fn user_{edit}() = helper_{edit}(base())\\n"
+    Path("a.hird").write_text("fn base() -> Int = 1\\n" + (helper + user if edit % 2 else ""))
+    ask("check")
+    if edit in (0, 500, 5000):
+        print(ask("daemon", "status", "--json"), end="")
+"""
+
+
+def test_only_an_edited_body_is_checked_again(hird, tmp_path):
+    subprocess.run([sys.executable, MAKE_CORPUS, tmp_path / "corpus", "--lines", "10000"])
+    core = tmp_path / "corpus" / "core.hird"
+
+    def checked():
+        done = hird("check", "corpus", "--timings=json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stderr.splitlines()[-1])["counters"]["declarations_checked"]
+
+    checked()
+    assert checked() == 0
+    core.write_text("\n\n// moved\n" + core.read_text())
+    assert checked() == 0
+    core.write_text(re.sub(r"\d+(?=.*// edit-point)", "987654", core.read_text()))
+    assert checked() == 1
+
+
+def test_memory_stays_level_over_thousands_of_edits(hird, tmp_path):
+    hird.env["HIRD_CACHE_DIR"] = str(tmp_path / "cache")  # cold, so the first check fills memos
+    done = subprocess.run(
+        [sys.executable, "-c", EDITOR], cwd=tmp_path, env=hird.env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    start, early, end = map(json.loads, done.stdout.splitlines())
+
+    def memos(status):
+        return sum(query["memos"] for query in status["queries"].values())
+
+    assert 0 < memos(end) <= memos(start) + 5
+    assert end["rss_bytes"] <= 1.2 * early["rss_bytes"]
