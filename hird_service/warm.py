@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
     from hird_codegen.beam.compiler import ErlangCompiler
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from hird_service.workspace.background import Background
     from hird_service.workspace.pool import Pool
     from hird_service.workspace.workspace import Workspace
+
+_BACKGROUND_PATIENCE_SECONDS: Final = 1.0
 
 
 class WarmState:
@@ -69,6 +71,7 @@ class WarmState:
         return self._pool.roots() if self._pool else []
 
     def query_stats(self) -> dict[str, QueryStats]:
+        self._await_background()
         return self._pool.stats() if self._pool else {}
 
     def tidy(self) -> None:
@@ -78,8 +81,13 @@ class WarmState:
 
     def close(self) -> None:
         """End the compilers' emulators."""
+        self._await_background()
         for compiler in list(self._compilers.values()):
             compiler.close()
+
+    def _await_background(self) -> None:
+        if self._background:
+            self._background.wait(_BACKGROUND_PATIENCE_SECONDS)
 
 
 def _canonical(root: Path) -> Path:

@@ -13,7 +13,7 @@ class Background:
     """Runs jobs one at a time, on a thread that lives while there are any."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._jobs: dict[Hashable, Callable[[], None]] = {}
         self._running = False
 
@@ -26,11 +26,17 @@ class Background:
             self._running = True
         threading.Thread(target=run_deep, args=[self._work], daemon=True).start()
 
+    def wait(self, seconds: float) -> None:
+        """Until no job is left, or the time is up."""
+        with self._lock:
+            self._lock.wait_for(lambda: not self._running, seconds)
+
     def _work(self) -> None:
         while True:
             with self._lock:
                 if not self._jobs:
                     self._running = False
+                    self._lock.notify_all()
                     return
                 job = self._jobs.pop(next(iter(self._jobs)))
             try:
