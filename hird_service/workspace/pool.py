@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from pathlib import Path
 from typing import Final
@@ -17,10 +18,13 @@ from hird_service.workspace.workspace import Workspace
 MAX_PROGRAMS: Final = 32
 _MAX_CHARACTERS: Final = 8_000_000
 _KEEP_SECONDS: Final = 3600
+# After each read or write, a short request waits this long for a busy thread to let it run.
+_SWITCH_SECONDS: Final = 0.0005
 
 
 class Pool:
     def __init__(self) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._lock = threading.Lock()
         self._heap = Heap()
         self._alive: WeakValueDictionary[Path, Workspace] = WeakValueDictionary()

@@ -34,7 +34,8 @@ def endless(until, started=None):
             if started:
                 started.set()
             if until():
-                return "finished"
+                break
+        return "finished"
 
     return question
 
