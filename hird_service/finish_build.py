@@ -29,6 +29,8 @@ class BuildFollowUp(FollowUp):
     """To print once the build is complete."""
     launch: list[str] | None
     """The run's own arguments to the emulator, or None to run nothing."""
+    logs: dict[str, str]
+    """The paths, as typed, of those of `audit_file`, `replay` and `resume` that the run has."""
     timings: Timings
     timings_form: str | None
 
@@ -47,11 +49,31 @@ def finish_build(
     if work["launch"] is not None:
         from hird_service.launcher import launch
 
+        if work["logs"] and not _claim_logs(work["logs"], err):
+            return 1
         start = perf_counter_ns()
         status = launch(work["erl"], work["out_dir"], work["launch"], err)
         _charge_emulator(timings, "run", start)
     err(render_timings(timings, work["timings_form"]))
     return status
+
+
+def _claim_logs(logs: dict[str, str], err: Callable[[str], None]) -> bool:
+    """Lock the log that the run writes, until this process and the emulator have both ended."""
+    import os
+
+    from hird_service import log_guard
+
+    try:
+        lock = log_guard.claim(logs, err)
+    except log_guard.LogRefused as refusal:
+        from hird_service.report.printable import printable
+
+        err(f"hird: {printable(str(refusal))}\n")
+        return False
+    if lock is not None:
+        os.set_inheritable(lock, True)
+    return True
 
 
 def _charge_emulator(timings: Timings, phase: str, start: int) -> None:

@@ -7,12 +7,14 @@ launcher has died. What a signal means is for the support library to decide.
 from __future__ import annotations
 
 import os
-import signal
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
+    import signal
     from collections.abc import Callable
     from typing import NoReturn
+else:
+    import _signal as signal  # the same functions, without the import of `enum`
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _EMULATOR_FLAGS = (

@@ -19,7 +19,11 @@ from hird_service.report.timings import render_timings
 
 
 def build_input(
-    args: Namespace, request: Request, *, launch: list[str] | None = None
+    args: Namespace,
+    request: Request,
+    *,
+    launch: list[str] | None = None,
+    logs: dict[str, str] | None = None,
 ) -> int | FollowUp:
     """Build `args.input` into `args.out_dir`. With `launch`, follow up by running it so."""
     if not args.out_dir:
@@ -69,6 +73,7 @@ def build_input(
         "externs": [(*extern.unit, str(extern.path), extern.shown) for extern in deferred],
         "summary": summary + "\n",
         "launch": launch,
+        "logs": logs or {},
         "timings": meter.timings,
         "timings_form": args.timings,
     }

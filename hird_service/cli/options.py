@@ -1,6 +1,9 @@
 """Arguments that several commands share."""
 
+import os
 from argparse import SUPPRESS, ArgumentParser
+
+from hird_service.errors import CommandError
 
 
 def add_input(parser: ArgumentParser) -> None:
@@ -13,11 +16,11 @@ def add_input(parser: ArgumentParser) -> None:
     )
 
 
-def add_out_dir(parser: ArgumentParser) -> None:
+def add_out_dir(parser: ArgumentParser, default: str = "_build/hird") -> None:
     parser.add_argument(
         "-o",
         "--out-dir",
-        default="_build/hird",
+        default=default,
         metavar="DIR",
         help="where the .erl and .beam files go (default: %(default)s)",
     )
@@ -33,3 +36,11 @@ def add_timings(parser: ArgumentParser) -> None:
         parser.add_argument(
             spelling, dest="timings", action="store_const", const=form, help=purpose
         )
+
+
+def require_utf8(word: str) -> None:
+    """The emulator fails to boot on any other argument, and says so on standard output."""
+    try:
+        os.fsencode(word).decode("utf-8")
+    except UnicodeError:
+        raise CommandError(f"cannot pass {word} to Erlang: it is not UTF-8") from None

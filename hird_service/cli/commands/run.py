@@ -1,6 +1,5 @@
 """`hird run`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 
 from hird_service.cli import options
@@ -18,6 +17,16 @@ def configure(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="append the audit records to this file instead of printing them",
     )
+    parser.add_argument(
+        "--replay",
+        metavar="LOG",
+        help="answer every tool call from this log, and fail if the program departs from it",
+    )
+    parser.add_argument(
+        "--resume",
+        metavar="LOG",
+        help="replay this log, then go on live and append to it: no recorded call runs again",
+    )
     options.add_timings(parser)
     parser.epilog = (
         "Arguments after -- go to the program. Standard output carries one JSON record\n"
@@ -27,21 +36,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int | FollowUp:
-    launch = []
-    if args.audit_file == "":
-        raise CommandError("--audit-file is empty; name a file", "invalid_params")
-    if args.audit_file is not None:
-        launch += ["-hird_audit_file", str(request.path(args.audit_file))]
+    logs, launch = {}, []
+    for option in ("audit_file", "replay", "resume"):
+        as_typed, flag = getattr(args, option), "--" + option.replace("_", "-")
+        if as_typed is None:
+            continue
+        if not as_typed:
+            raise CommandError(f"{flag} is empty; name a file", "invalid_params")
+        if args.resume is not None and option != "resume":
+            reason = "it already replays its log and appends to it"
+            raise CommandError(f"--resume cannot be used with {flag}: {reason}", "invalid_params")
+        logs[option] = as_typed
+        launch += [f"-hird_{option}", str(request.path(as_typed))]
     if args.forwarded:
         launch += ["-extra", *args.forwarded]
     for word in (str(request.path(args.out_dir)), *launch):
-        _require_utf8(word)
-    return build_input(args, request, launch=launch)
-
-
-def _require_utf8(word: str) -> None:
-    """The emulator fails to boot on any other argument, and says so on standard output."""
-    try:
-        os.fsencode(word).decode("utf-8")
-    except UnicodeError:
-        raise CommandError(f"cannot pass {word} to Erlang: it is not UTF-8") from None
+        options.require_utf8(word)
+    return build_input(args, request, launch=launch, logs=logs)

@@ -1,0 +1,139 @@
+"""Replaying a built program against a log, for its verdict alone. It runs in the user's process."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from signal import SIGKILL
+from typing import Any, Final, NamedTuple
+
+from hird_service.launcher import emulator_command, emulator_environment
+
+_KEPT_MESSAGE_BYTES: Final = 1 << 16
+
+
+class Outcome(NamedTuple):
+    """How one program fared against one log."""
+
+    verdict: str
+    """`agreed`, `diverged`, `incomplete` or `load_error` from the runtime; else `crashed`,
+    `build_failed` or `cancelled`."""
+    details: Mapping[str, Any]
+    """The runtime's other fields: `kind`, `position`, `consumed`, `log_size`, `message`, …"""
+    status: int | None
+    """The exit status, if the program ran."""
+    messages: str
+    """The end of what it wrote to standard error, or why it never ran. Not yet made printable."""
+
+    @property
+    def agreed(self) -> bool:
+        return self.verdict == "agreed"
+
+    @property
+    def summary(self) -> str:
+        """The verdict in a few words, such as `parted at call 2 (tool_mismatch)`."""
+        details = self.details
+        match self.verdict:
+            case "agreed":
+                return f"agreed with all {details['log_size']} calls"
+            case "diverged":
+                return f"parted at call {details['position']} ({details['kind']})"
+            case "incomplete":
+                made = f"{details['consumed']} of {details['log_size']}"
+                return f"stopped after {made} calls (replay_incomplete)"
+            case "load_error":
+                place = f" at line {details['line']}" if details.get("line") else ""
+                return f"could not read the log{place} (replay_load_error)"
+            case "crashed":
+                return f"crashed (status {self.status})"
+            case "build_failed":
+                return "failed to build"
+        return self.verdict
+
+    def as_json(self) -> dict[str, object]:
+        """`verdict`, `summary`, `status` and the details. A failure always has a `message`."""
+        fields = {"verdict": self.verdict, "summary": self.summary, "status": self.status}
+        return fields | ({} if self.agreed else {"message": self.messages}) | dict(self.details)
+
+
+class Replay:
+    """One replay of the program in `out_dir`. `run` blocks; any thread may `cancel` at any time."""
+
+    def __init__(self, erl: str, out_dir: str, log: str, arguments: Sequence[str] = ()) -> None:
+        """`arguments` are the program's own."""
+        self._erl, self._out_dir = erl, out_dir
+        self._flags = ["-hird_replay", os.path.join(os.getcwd(), log)]
+        self._flags += ["-extra", *arguments] if arguments else []
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._cancelled = False
+
+    def run(self) -> Outcome:
+        try:
+            with tempfile.TemporaryDirectory(prefix="hird-replay-") as folder:
+                verdict_file = Path(folder, "verdict.json")
+                status, messages = self._emulate(["-hird_verdict", str(verdict_file)])
+                details = _read_verdict(verdict_file)
+        except OSError as failure:
+            return Outcome("crashed", {}, 1, f"hird: cannot start the replay: {failure}\n")
+        if self._cancelled:
+            return Outcome("cancelled", {}, status, messages)
+        verdict = details.pop("verdict", "crashed")
+        if verdict == "agreed" and status != 0:
+            verdict, details = "crashed", {}  # every call matched, but the run failed
+        return Outcome(verdict, details, status, messages)
+
+    def cancel(self) -> None:
+        """End it at once. A replay runs no extern and writes no log, so nothing is lost."""
+        with self._lock:
+            self._cancelled = True
+            if self._process is not None and self._process.returncode is None:
+                with suppress(OSError):
+                    os.killpg(self._process.pid, SIGKILL)
+
+    def _emulate(self, flags: list[str]) -> tuple[int | None, str]:
+        control, relay = os.pipe()  # should this process die, the emulator sees it close
+        try:
+            with self._lock:
+                if self._cancelled:
+                    return None, ""
+                self._process = process = subprocess.Popen(
+                    emulator_command(self._erl, self._out_dir, control, flags + self._flags),
+                    env=emulator_environment(),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                    pass_fds=[control],
+                    start_new_session=True,
+                )
+            assert process.stderr is not None
+            said = b""
+            with process.stderr:
+                while chunk := os.read(process.stderr.fileno(), _KEPT_MESSAGE_BYTES):
+                    said = (said + chunk)[-_KEPT_MESSAGE_BYTES:]
+            status = process.wait()
+        finally:
+            os.close(control)
+            os.close(relay)
+        return status if status >= 0 else 128 - status, said.decode("utf-8", "replace")
+
+
+def _read_verdict(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes(), parse_int=_integer))
+    except (OSError, ValueError, RecursionError):
+        return {}
+
+
+def _integer(digits: str) -> int | str:
+    """An `Int` may have more digits than Python is willing to convert."""
+    try:
+        return int(digits)
+    except ValueError:
+        return digits
