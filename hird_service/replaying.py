@@ -4,18 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import tempfile
-import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from signal import SIGKILL
-from typing import Any, Final, NamedTuple
+from typing import Any, NamedTuple
 
-from hird_service.launcher import emulator_command, emulator_environment
-
-_KEPT_MESSAGE_BYTES: Final = 1 << 16
+from hird_service.quiet_run import QuietRun
 
 
 class Outcome(NamedTuple):
@@ -67,61 +61,28 @@ class Replay:
 
     def __init__(self, erl: str, out_dir: str, log: str, arguments: Sequence[str] = ()) -> None:
         """`arguments` are the program's own."""
-        self._erl, self._out_dir = erl, out_dir
+        self._run = QuietRun(erl, out_dir)
         self._flags = ["-hird_replay", os.path.join(os.getcwd(), log)]
         self._flags += ["-extra", *arguments] if arguments else []
-        self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._cancelled = False
 
     def run(self) -> Outcome:
         try:
             with tempfile.TemporaryDirectory(prefix="hird-replay-") as folder:
                 verdict_file = Path(folder, "verdict.json")
-                status, messages = self._emulate(["-hird_verdict", str(verdict_file)])
+                status, said = self._run.run(["-hird_verdict", str(verdict_file), *self._flags])
                 details = _read_verdict(verdict_file)
         except OSError as failure:
             return Outcome("crashed", {}, 1, f"hird: cannot start the replay: {failure}\n")
-        if self._cancelled:
-            return Outcome("cancelled", {}, status, messages)
+        if self._run.cancelled:
+            return Outcome("cancelled", {}, status, said)
         verdict = details.pop("verdict", "crashed")
         if verdict == "agreed" and status != 0:
             verdict, details = "crashed", {}  # every call matched, but the run failed
-        return Outcome(verdict, details, status, messages)
+        return Outcome(verdict, details, status, said)
 
     def cancel(self) -> None:
         """End it at once. A replay runs no extern and writes no log, so nothing is lost."""
-        with self._lock:
-            self._cancelled = True
-            if self._process is not None and self._process.returncode is None:
-                with suppress(OSError):
-                    os.killpg(self._process.pid, SIGKILL)
-
-    def _emulate(self, flags: list[str]) -> tuple[int | None, str]:
-        control, relay = os.pipe()  # should this process die, the emulator sees it close
-        try:
-            with self._lock:
-                if self._cancelled:
-                    return None, ""
-                self._process = process = subprocess.Popen(
-                    emulator_command(self._erl, self._out_dir, control, flags + self._flags),
-                    env=emulator_environment(),
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.PIPE,
-                    pass_fds=[control],
-                    start_new_session=True,
-                )
-            assert process.stderr is not None
-            said = b""
-            with process.stderr:
-                while chunk := os.read(process.stderr.fileno(), _KEPT_MESSAGE_BYTES):
-                    said = (said + chunk)[-_KEPT_MESSAGE_BYTES:]
-            status = process.wait()
-        finally:
-            os.close(control)
-            os.close(relay)
-        return status if status >= 0 else 128 - status, said.decode("utf-8", "replace")
+        self._run.cancel()
 
 
 def _read_verdict(path: Path) -> dict[str, Any]:

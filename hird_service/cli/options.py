@@ -16,11 +16,11 @@ def add_input(parser: ArgumentParser) -> None:
     )
 
 
-def add_out_dir(parser: ArgumentParser, default: str = "_build/hird") -> None:
+def add_out_dir(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--out-dir",
-        default=default,
+        default="_build/hird",
         metavar="DIR",
         help="where the .erl and .beam files go (default: %(default)s)",
     )

@@ -1,0 +1,119 @@
+"""Replaying one log against several programs, for `hird compare` and `hird demo`.
+
+These commands work in the user's process, and ask the daemon only to build.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from typing import Final, NamedTuple, NoReturn, cast
+
+from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
+from hird_service.asking import Asker
+from hird_service.cli.request import Request
+from hird_service.errors import CommandError
+from hird_service.finish_build import BuildFollowUp
+from hird_service.follow_up import carry_out
+from hird_service.replaying import Outcome, Replay
+from hird_service.report.printable import printable
+
+_NAME_COLUMNS: Final = 16
+
+
+class Built(NamedTuple):
+    erl: str
+    out_dir: str
+
+
+class Comparison:
+    """Each program is built into a folder of its own, which nothing else can disturb."""
+
+    def __init__(self, folder: str, asker: Asker, request: Request) -> None:
+        self._folder, self._asker, self._request = folder, asker, request
+        self._builds: dict[str, Built | Outcome] = {}
+
+    def build(self, as_typed: str) -> Built | Outcome:
+        """The runnable program at INPUT, or why there is none."""
+        if as_typed not in self._builds:
+            self._builds[as_typed] = self._build(as_typed)
+        return self._builds[as_typed]
+
+    def replay(self, log: str, inputs: Sequence[str]) -> list[Outcome]:
+        """One outcome for each input. A program replays while the next one is being built."""
+        replays: list[Replay] = []
+        pending: list[Future[Outcome] | Outcome] = []
+        with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as pool:
+            try:
+                for as_typed in inputs:
+                    built = self.build(as_typed)
+                    if isinstance(built, Built):
+                        replays.append(Replay(built.erl, built.out_dir, log))
+                        pending.append(pool.submit(replays[-1].run))
+                    else:
+                        pending.append(built)
+                self._request.progress(f"replaying {log}")
+                return [each.result() if isinstance(each, Future) else each for each in pending]
+            finally:
+                for replay in replays:
+                    replay.cancel()
+
+    def _build(self, as_typed: str) -> Built | Outcome:
+        request, said = self._request, list[str]()
+        request.progress(f"building {as_typed}")
+        argv = ["run", f"--out-dir={self._folder}/{len(self._builds)}"]
+        argv += ["--no-cache"] * request.no_cache
+        argv.append(f"./{as_typed}" if as_typed.startswith("-") else as_typed)
+        work = self._asker.ask(argv, said.append, said.append, colour=False)
+        if not isinstance(work, int):
+            build = cast(BuildFollowUp, work)
+            without_running: BuildFollowUp = {**build, "launch": None, "summary": ""}
+            if carry_out(without_running, said.append, said.append) == 0:
+                return Built(build["erl"], build["out_dir"])
+        return Outcome("build_failed", {}, None, "".join(said))
+
+
+@contextmanager
+def comparison(args: Namespace, request: Request) -> Iterator[Comparison]:
+    """Use it on the main thread. However it ends, no emulator and no folder is left."""
+    try:
+        find_erlang(request.env, request.cwd)  # to say so once, and not for each program
+    except ErlangNotFoundError as failure:
+        raise CommandError(str(failure)) from None
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose the exit statuses
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _unwind)
+    with (
+        tempfile.TemporaryDirectory(prefix="hird-compare-", ignore_cleanup_errors=True) as folder,
+        closing(Asker(args.no_daemon)) as asker,
+    ):
+        yield Comparison(folder, asker, request)
+
+
+def verdict_lines(named: Sequence[tuple[str, Outcome]]) -> str:
+    rows = [(printable(name), outcome.summary) for name, outcome in named]
+    longest = max(len(name) for name, _ in rows)
+    columns = _NAME_COLUMNS if longest < _NAME_COLUMNS else longest + 2
+    return "".join(f"{name:{columns}}{summary}\n" for name, summary in rows)
+
+
+def explanations(named: Sequence[tuple[str, Outcome]]) -> str:
+    """What went wrong for each name. Those with the same story, as of a bad log, share it."""
+    stories: dict[str, list[str]] = {}
+    for name, outcome in named:
+        if story := outcome.messages.strip("\n"):
+            stories.setdefault(story, []).append(name)
+    lines = []
+    for story, sharers in stories.items():
+        lines += [f"{', '.join(sharers)}:", *(f"  {line}" for line in story.split("\n")), ""]
+    return "".join(f"{printable(line).rstrip()}\n" for line in lines)
+
+
+def _unwind(number: int, _frame: object) -> NoReturn:
+    raise SystemExit(128 + number)
