@@ -44,6 +44,14 @@ def occupy_standard_descriptors() -> None:
             os.set_inheritable(descriptor, True)
 
 
+def reader_has_gone(descriptor: int) -> bool:
+    import select
+
+    poller = select.poll()
+    poller.register(descriptor, 0)
+    return any(flags & (select.POLLERR | select.POLLHUP) for _, flags in poller.poll(0))
+
+
 def wants_colour(descriptor: int) -> bool:
     env = os.environ
     if env.get("NO_COLOR"):

@@ -57,9 +57,7 @@ class Display:
 
     def unread(self) -> bool:
         """Whether the reader of standard output has gone."""
-        poller = select.poll()
-        poller.register(1, 0)
-        return any(flags & (select.POLLERR | select.POLLHUP) for _, flags in poller.poll(0))
+        return streams.reader_has_gone(1)
 
     def _write(self, descriptor: int, content: str | bytes) -> None:
         if isinstance(content, str):
