@@ -13,7 +13,7 @@ TESTS ?=
 .PHONY: demo test pytest lint erlang bench lock
 
 demo: erlang
-	$(BIN)/hird run demo/agent_planner.hird
+	$(BIN)/hird demo
 
 test: lint pytest
 
