@@ -4,7 +4,7 @@
 %% to one binary, which the emulator grows in place.
 -module(hird_wire).
 
--export([value/2, begin_record/2, end_record/5, timestamp/1]).
+-export([value/2, begin_record/2, end_record/5, record/4, timestamp/1]).
 -export_type([mismatch/0]).
 
 %% `path' leads from the whole value to the offending term, by labels and 0-based positions.
@@ -19,22 +19,30 @@ value(Shape, Term) ->
 %% The record up to the end of its arguments.
 -spec begin_record(hird_tool:site(), term()) -> {ok, binary()} | {error, mismatch()}.
 begin_record(#{name := Name, input := Input}, Args) ->
-    Empty = <<>>,
-    Start = <<Empty/binary, "{\"schema_version\":1,\"tool\":\"", Name/binary, "\",\"args\":">>,
-    checked(Input, Args, Start).
+    checked(Input, Args, opening(Name)).
 
 %% The whole line, stamped with the present time.
 -spec end_record(binary(), ok | err, hird_shape:shape(), term(), Caller :: binary()) ->
     {ok, binary()} | {error, mismatch()}.
 end_record(Begun, Outcome, Shape, Term, Caller) ->
     case checked(Shape, Term, result_key(Outcome, Begun)) of
-        {ok, Text} ->
-            Now = now_text(),
-            {ok, <<Text/binary, "},\"timestamp\":\"", Now/binary,
-                   "\",\"caller\":\"", Caller/binary, "\"}\n">>};
-        Error ->
-            Error
+        {ok, Text} -> {ok, closing(Text, Caller)};
+        Error -> Error
     end.
+
+%% The same line, from values that are already encoded.
+-spec record(hird_tool:site(), Args :: binary(), ok | err, Result :: binary()) -> binary().
+record(#{name := Name, caller := Caller}, Args, Outcome, Result) ->
+    Keyed = result_key(Outcome, <<(opening(Name))/binary, Args/binary>>),
+    closing(<<Keyed/binary, Result/binary>>, Caller).
+
+opening(Name) ->
+    Empty = <<>>,
+    <<Empty/binary, "{\"schema_version\":1,\"tool\":\"", Name/binary, "\",\"args\":">>.
+
+closing(Text, Caller) ->
+    Now = now_text(),
+    <<Text/binary, "},\"timestamp\":\"", Now/binary, "\",\"caller\":\"", Caller/binary, "\"}\n">>.
 
 result_key(ok, Text) -> <<Text/binary, ",\"result\":{\"ok\":">>;
 result_key(err, Text) -> <<Text/binary, ",\"result\":{\"err\":">>.

@@ -1,0 +1,195 @@
+%% A log to replay. It is read twice, a block at a time: once to check every line before the program
+%% starts, and again as the records are wanted. What comes from a pipe is kept in a nameless file.
+-module(hird_log).
+
+-export([open/3, next/1]).
+-export_type([log/0, summary/0, load_error/0]).
+
+-include_lib("kernel/include/file.hrl").
+
+-define(BLOCK_BYTES, (64 * 1024)).
+-define(MAX_LINE_BYTES, (64 * 1024 * 1024)).
+
+-record(reader, {
+    file :: file:fd(),
+    %% Where the bytes are also written, if the file cannot be read again.
+    copy = none :: file:fd() | none,
+    bytes = 0 :: non_neg_integer(),
+    %% The start of the line that the last block ended in.
+    partial = <<>> :: binary()
+}).
+-record(log, {
+    reader :: #reader{},
+    tools :: hird_record:tools(),
+    lines = [] :: [binary()],
+    %% The number of the next line, and of the records yet to come.
+    line = 1 :: pos_integer(),
+    left :: non_neg_integer()
+}).
+
+-opaque log() :: #log{}.
+%% `bytes' is where the last whole line ends, and `span_ms' runs from the earliest record to the latest.
+-type summary() :: #{size := integer(), bytes := integer(), torn := boolean(), span_ms := integer()}.
+-type load_error() :: #{line => pos_integer(), cause := binary()}.
+
+-spec open(file:filename_all(), [module()], #{torn => refuse | ignore}) ->
+    {ok, log(), summary()} | {error, load_error()}.
+open(Path, Modules, Options) ->
+    case file:open(Path, [read, raw, binary]) of
+        {ok, File} ->
+            try
+                load(File, hird_record:tools(Modules), maps:get(torn, Options, refuse))
+            catch
+                throw:{load_error, Error} ->
+                    _ = file:close(File),
+                    {error, Error}
+            end;
+        {error, Reason} ->
+            {error, unreadable(Reason)}
+    end.
+
+%% Fails with `{replay_load_error, load_error()}' if the file was spoilt after it was opened.
+-spec next(log()) -> {hird_record:record(), log()} | eof.
+next(#log{left = 0}) ->
+    eof;
+next(#log{lines = [Line | Lines], line = N, left = Left, tools = Tools} = Log) ->
+    case hird_record:read(without_mark(Line, N), Tools) of
+        {ok, Record} -> {Record#{line => N}, Log#log{lines = Lines, line = N + 1, left = Left - 1}};
+        blank -> next(Log#log{lines = Lines, line = N + 1});
+        _ -> changed(N)
+    end;
+next(#log{reader = Reader, line = N} = Log) ->
+    try lines(Reader, N) of
+        {last, <<>>} -> changed(N);
+        {last, Line} -> next(Log#log{lines = [Line], reader = Reader#reader{partial = <<>>}});
+        {Lines, Advanced} -> next(Log#log{lines = Lines, reader = Advanced})
+    catch
+        throw:{load_error, Error} -> error({replay_load_error, Error})
+    end.
+
+-spec changed(pos_integer()) -> no_return().
+changed(N) ->
+    error({replay_load_error, #{line => N, cause => <<"the log changed during the replay">>}}).
+
+%% Checking
+
+load(File, Tools, Torn) ->
+    Copy =
+        case must(file:read_file_info(File, [{time, posix}])) of
+            #file_info{type = regular} -> none;
+            _ -> nameless_file()
+        end,
+    Summary = check(#reader{file = File, copy = Copy}, 1, {0, none}, Tools, Torn),
+    Kept =
+        case Copy of
+            none -> File;
+            _ -> _ = file:close(File), Copy
+        end,
+    0 = must(file:position(Kept, bof)),
+    {ok, #log{reader = #reader{file = Kept}, tools = Tools, left = map_get(size, Summary)}, Summary}.
+
+%% Seen is the number of records so far, with their earliest and latest timestamps.
+check(#reader{bytes = Bytes} = Reader, N, Seen, Tools, Torn) ->
+    case lines(Reader, N) of
+        {last, Line} ->
+            case is_torn(without_mark(Line, N), Tools) of
+                false -> summary(check_lines([Line], N, Seen, Tools), Bytes, false);
+                true when Torn =:= ignore -> summary(Seen, Bytes - byte_size(Line), true);
+                true -> refuse(N, "torn last line: the log ends in the middle of a record")
+            end;
+        {Lines, Advanced} ->
+            check(Advanced, N + length(Lines), check_lines(Lines, N, Seen, Tools), Tools, Torn)
+    end.
+
+check_lines([], _, Seen, _) ->
+    Seen;
+check_lines([Line | Lines], N, {Size, Span} = Seen, Tools) ->
+    case hird_record:read(without_mark(Line, N), Tools) of
+        {ok, #{timestamp := Time}} -> check_lines(Lines, N + 1, {Size + 1, widen(Span, Time)}, Tools);
+        blank -> check_lines(Lines, N + 1, Seen, Tools);
+        unfinished -> refuse(N, "torn line: it ends in the middle of a record");
+        {error, Cause} -> refuse(N, Cause)
+    end.
+
+%% Only the start of a record counts, since a resumed run cuts it off. After a power cut, a file
+%% may end in zeros where its last bytes should be.
+is_torn(Line, Tools) ->
+    case written_size(Line, byte_size(Line)) of
+        Size when Size =:= byte_size(Line) ->
+            hird_record:read(Line, Tools) =:= unfinished;
+        Size ->
+            case hird_record:read(binary_part(Line, 0, Size), Tools) of
+                {error, _} -> false;
+                _ -> true
+            end
+    end.
+
+written_size(Line, Size) when binary_part(Line, Size - 1, 1) =:= <<0>> -> written_size(Line, Size - 1);
+written_size(_, Size) -> Size.
+
+widen(none, Time) -> {Time, Time};
+widen({First, Last}, Time) when Time >= Last -> {First, Time};
+widen({First, Last}, Time) -> {min(First, Time), Last}.
+
+summary({Size, Span}, Bytes, Torn) ->
+    #{size => Size, bytes => Bytes, torn => Torn, span_ms => span_ms(Span)}.
+
+span_ms(none) -> 0;
+span_ms({First, Last}) -> max(0, hird_record:milliseconds(Last) - hird_record:milliseconds(First)).
+
+without_mark(<<16#FEFF/utf8, Line/binary>>, 1) -> Line;
+without_mark(Line, _) -> Line.
+
+%% Lines
+
+%% The next whole lines, of which the first is line N, or what follows the file's last newline.
+lines(#reader{file = File, copy = Copy, bytes = Bytes, partial = Partial} = Reader, N) ->
+    case file:read(File, ?BLOCK_BYTES) of
+        eof ->
+            {last, Partial};
+        Read ->
+            Block = must(Read),
+            Bytes =:= 0 andalso check_encoding(Block),
+            Copy =:= none orelse copied(file:write(Copy, Block)),
+            [End | Others] = binary:split(Block, <<$\n>>, [global]),
+            byte_size(Partial) + byte_size(End) =< ?MAX_LINE_BYTES orelse
+                refuse(N, "the line is longer than the limit of 64 MiB"),
+            [Rest | Whole] = lists:reverse([<<Partial/binary, End/binary>> | Others]),
+            {lists:reverse(Whole), Reader#reader{bytes = Bytes + byte_size(Block), partial = Rest}}
+    end.
+
+check_encoding(<<16#FF, 16#FE, 0, 0, _/binary>>) -> wrong_encoding("UTF-32");
+check_encoding(<<0, 0, 16#FE, 16#FF, _/binary>>) -> wrong_encoding("UTF-32");
+check_encoding(<<Start:16, _/binary>>) when
+    Start =:= 16#FFFE; Start =:= 16#FEFF; Start =:= ${
+->
+    wrong_encoding("UTF-16");
+check_encoding(<<${, 0, $", 0, _/binary>>) -> wrong_encoding("UTF-16");
+check_encoding(_) -> ok.
+
+wrong_encoding(Name) ->
+    refuse(1, ["the file is ", Name, ", and a log must be UTF-8"]).
+
+nameless_file() ->
+    Name = lists:concat(["hird-replay-", os:getpid(), "-", os:system_time()]),
+    Directory = hd([Set || Set <- [os:getenv("TMPDIR", ""), "/tmp"], Set =/= ""]),
+    Path = filename:join(Directory, Name),
+    {ok, File} = copied(file:open(Path, [read, write, exclusive, raw, binary])),
+    copied(file:delete(Path, [raw])),
+    File.
+
+copied({error, Reason}) ->
+    Cause = ["cannot keep a copy of it in the temporary directory: ", file:format_error(Reason)],
+    throw({load_error, #{cause => iolist_to_binary(Cause)}});
+copied(Done) ->
+    Done.
+
+must({ok, Value}) -> Value;
+must({error, Reason}) -> throw({load_error, unreadable(Reason)}).
+
+unreadable(eisdir) -> #{cause => <<"cannot read it: it is a directory">>};
+unreadable(Reason) -> #{cause => iolist_to_binary(["cannot read it: ", file:format_error(Reason)])}.
+
+-spec refuse(pos_integer(), iodata()) -> no_return().
+refuse(N, Cause) ->
+    throw({load_error, #{line => N, cause => iolist_to_binary(Cause)}}).

@@ -1,0 +1,114 @@
+%% A call that the program offers, held against a record. Both sides are brought to the canonical
+%% spelling, so equal values are equal bytes.
+-module(hird_match).
+
+-export([offer/2, compare/2, outcome/2, line/2, likeness/2, difference/2, recorded_args/1]).
+-export_type([offer/0, difference/0]).
+
+-type offer() :: #{site := hird_tool:site(), args := binary()}.
+-type difference() ::
+    {values, hird_excerpt:path(), Recorded :: side(), Offered :: side()}
+    | {unfit, hird_respell:fault()}.
+-type side() :: hird_json:json() | absent.
+
+%% Arguments that cannot be recorded crash the caller, as they do in a live run.
+-spec offer(hird_tool:site(), term()) -> offer().
+offer(#{input := Input, tool := {_, Function}, at := At} = Site, Args) ->
+    case hird_wire:value(Input, Args) of
+        {ok, Text} -> #{site => Site, args => Text};
+        {error, Mismatch} -> hird_error:crash({tool_args, Function, Mismatch}, At, #{site => Site})
+    end.
+
+-spec compare(offer(), hird_record:record()) -> match | tool_mismatch | args_mismatch.
+compare(#{site := #{name := Name}, args := Args} = Offer, #{name := Name} = Record) ->
+    case call(Offer, Record) of
+        {Args, _, _, _} -> match;
+        _ -> args_mismatch
+    end;
+compare(_, _) ->
+    tool_mismatch.
+
+%% What a matching record yields.
+-spec outcome(offer(), hird_record:record()) -> {ok, term()} | {err, hird_error:type_key(), term()}.
+outcome(Offer, Record) ->
+    {_, Outcome, Shape, Text} = call(Offer, Record),
+    %% Without the copy, a string that the program keeps would keep a whole block of the log.
+    Value = hird_canonical:term(Shape, binary:copy(Text)),
+    case Outcome of
+        ok -> {ok, Value};
+        {err, Type} -> {err, Type, Value}
+    end.
+
+%% A matching record, as this run writes it.
+-spec line(offer(), hird_record:record()) -> binary().
+line(#{site := Site} = Offer, Record) ->
+    case call(Offer, Record) of
+        {Args, ok, _, Value} -> hird_wire:record(Site, Args, ok, Value);
+        {Args, {err, _}, _, Error} -> hird_wire:record(Site, Args, err, Error)
+    end.
+
+call(#{site := Site}, #{call := {json, Args, Result}}) ->
+    try
+        hird_respell:call(Site, Args, Result)
+    catch
+        throw:{fault, Fault} -> {unfit, Fault}
+    end;
+call(_, #{call := Call}) ->
+    Call.
+
+%% Higher is more alike: the tool counts most, then the caller, then the arguments' common ends.
+-spec likeness(offer(), hird_record:record()) -> non_neg_integer().
+likeness(#{site := #{name := Name, caller := Caller}, args := Args}, Record) ->
+    Both = [Args, recorded_args(Record)],
+    bit(Name =:= map_get(name, Record), 41) + bit(Caller =:= map_get(caller, Record), 40) +
+        binary:longest_common_prefix(Both) + binary:longest_common_suffix(Both).
+
+bit(true, N) -> 1 bsl N;
+bit(false, _) -> 0.
+
+-spec recorded_args(hird_record:record()) -> JsonText :: binary().
+recorded_args(#{call := {json, Args, _}}) -> hird_json:encode(Args);
+recorded_args(#{call := {Args, _, _, _}}) -> Args.
+
+%% The reason for an `args_mismatch'.
+-spec difference(offer(), hird_record:record()) -> difference().
+difference(#{site := #{input := Input}, args := Offered} = Offer, Record) ->
+    Root = [<<"args">>],
+    try hird_respell:value(Input, tree(recorded_args(Record)), Root) of
+        Offered -> {unfit, _} = call(Offer, Record);
+        Recorded -> first_difference(tree(Recorded), tree(Offered), Root)
+    catch
+        throw:{fault, Fault} -> {unfit, Fault}
+    end.
+
+tree(Text) ->
+    {ok, Json} = hird_json:decode(Text),
+    Json.
+
+%% The trees have one type. Only in an ADT does `ctor' come before `args'.
+first_difference({object, [{<<"ctor">>, A}, {<<"args">>, _}]} = Recorded,
+                 {object, [{<<"ctor">>, B}, _]} = Offered, Path) when A =/= B ->
+    {values, Path, Recorded, Offered};
+first_difference({object, Recorded}, {object, Offered}, Path) ->
+    among(Recorded, Offered, Path);
+first_difference(Recorded, Offered, Path) when is_list(Recorded), is_list(Offered) ->
+    among(lists:enumerate(Recorded), lists:enumerate(Offered), Path);
+first_difference(Same, Same, _) ->
+    none;
+first_difference(Recorded, Offered, Path) ->
+    {values, Path, Recorded, Offered}.
+
+among([], [], _) ->
+    none;
+among([{Key, Recorded} | _], [], Path) ->
+    {values, [step(Key) | Path], Recorded, absent};
+among([], [{Key, Offered} | _], Path) ->
+    {values, [step(Key) | Path], absent, Offered};
+among([{Key, Recorded} | MoreRecorded], [{Key, Offered} | MoreOffered], Path) ->
+    case first_difference(Recorded, Offered, [step(Key) | Path]) of
+        none -> among(MoreRecorded, MoreOffered, Path);
+        Difference -> Difference
+    end.
+
+step(Nth) when is_integer(Nth) -> Nth - 1;
+step(Key) -> Key.
