@@ -27,10 +27,11 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy bench
 	$(BIN)/lint-imports --no-logo
 
-bench: $(VENV)/.hird
+bench: $(VENV)/.dev erlang
 	$(BIN)/python bench/cold_check.py
 	$(BIN)/python bench/warm_check.py
 	$(BIN)/python bench/rebuild.py
+	$(BIN)/python bench/replay.py
 
 erlang: $(VENV)/.hird
 	@$(BIN)/hird toolchain status >/dev/null 2>&1 || { \

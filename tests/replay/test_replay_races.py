@@ -17,21 +17,21 @@ def busy(log):
     return len(log) >= 60 and pivots(log)
 
 
-def timed_out(log):
-    return pivots(log) and sum(call["caller"] == "Asker.init" for call in log) > 3
+def restarted(log):
+    return pivots(log) and sum(call["args"] == {"who": "started", "n": 0} for call in log) > 3
 
 
 # For each program: when to stop it, if it stands, and the status of its runs.
 RACES = {
     "workers": (None, 0),
     "dispatcher": (None, 0),
-    "timeouts": (timed_out, 0),
+    "timeouts": (restarted, 0),
     "all_for_one": (busy, 0),
     "approval": (None, 0),
     "after_stand": (lambda log: len(log) >= 30, 0),
     "giving_up": (None, 1),
     "pipeline": (busy, 0),
-    "links": (busy, 0),
+    "links": (restarted, 1),  # the spawned heirs have no supervisor
     "barrier": (None, 0),
     "installs": (None, 0),
     "retries": (None, 0),

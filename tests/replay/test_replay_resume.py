@@ -98,7 +98,7 @@ def test_standing_actors_killed_again_and_again_carry_on(stage):
     program.assert_agrees()
 
 
-CRASHING = ["all_for_one", "links", "pipeline", "timeouts"]
+CRASHING = ["all_for_one", "pipeline", "timeouts"]
 
 
 @pytest.mark.parametrize("name", CRASHING if THOROUGH else CRASHING[:1])
