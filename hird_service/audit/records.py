@@ -12,6 +12,7 @@ from hird_service.audit.values import Number, escaped, show_value
 
 _KEYS: Final = ("schema_version", "tool", "args", "result", "timestamp", "caller")
 _STRING_OR_BRACKET: Final = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]')
+_PART_OF_A_TOKEN: Final = re.compile(r"[\w\\.+-]*\r?")
 _KEPT_DEPTH: Final = 200
 
 
@@ -78,11 +79,23 @@ def _parse(line: Line) -> object:
             return _DECODER.decode(_without_depths(text))
     except UnicodeDecodeError as failure:
         reason = f"invalid UTF-8 at byte {failure.start + 1}"
+        unfinished = failure.reason == "unexpected end of data"
     except json.JSONDecodeError as failure:
         reason = f"not JSON at column {failure.pos + 1}: {failure.msg.removesuffix(' at')}"
-    if not line.terminated and line.content.lstrip().startswith(b"{"):
+        if failure.msg == "Extra data":
+            reason = f"more follows at column {failure.pos + 1}; a line feed must end each record"
+        unfinished = _is_unfinished(failure)
+    if unfinished and not line.terminated and line.content.lstrip().startswith(b"{"):
         raise TornLineError("the last line is torn: it ends partway through a record")
     raise BadLineError(reason)
+
+
+def _is_unfinished(failure: json.JSONDecodeError) -> bool:
+    """Whether the text ran out, between tokens or inside one."""
+    if failure.msg.startswith("Unterminated string"):
+        return True
+    last_token = _PART_OF_A_TOKEN.fullmatch(failure.doc, failure.pos)
+    return last_token is not None and failure.msg != "Extra data"
 
 
 def _without_depths(text: str) -> str:

@@ -75,7 +75,7 @@ def _row(record: Record, width: int | None) -> _Row:
     if width and (stamp := _TIMESTAMP.fullmatch(record.timestamp)):
         time = stamp[2] if width >= _ROOM_FOR_MILLISECONDS else stamp[2].partition(".")[0]
     else:
-        time = show_name(record.timestamp, 24)
+        time = show_name(record.timestamp, 40)
     return _Row(
         str(record.position),
         time,

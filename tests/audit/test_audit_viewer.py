@@ -13,7 +13,8 @@ from contextlib import suppress
 import pytest
 from rich.cells import cell_len
 
-from hird_service.audit.lines import MAX_LINE_BYTES
+from hird_service.audit.lines import MAX_LINE_BYTES, Line
+from hird_service.audit.records import TornLineError, read_record
 from tests.support.waiting import PATIENCE_SECONDS
 
 STAMP = "2031-03-09T17:05:00.042Z"
@@ -111,6 +112,17 @@ def test_a_torn_last_line_is_a_warning(audit):
     done = audit(LOG.encode() + '{"schema_version":1,"tool":"ð'.encode()[:-1])
     assert (done.returncode, rows(done)) == (0, ROWS)
     assert "line 4: the last line is torn" in done.stderr
+
+
+def test_a_line_cut_anywhere_is_torn_and_no_other_is(audit):
+    whole = line(args=["é😀\n", "RAW", -1.5e-20, None], meta={"a": True}).replace("RAW", "語")
+    data = whole.rstrip().encode()
+    for end in range(1, len(data)):
+        with pytest.raises(TornLineError):
+            read_record(Line(1, data[:end], terminated=False), 0)
+    done = audit(LOG.replace("\n", "\r"))
+    assert done.returncode == 1
+    assert "a line feed must end each record" in done.stderr
 
 
 def test_what_is_no_log_is_refused(audit, hird):
