@@ -31,6 +31,9 @@ class Display:
     def busy(self, name: str, doing: str) -> None:
         """Work has begun that will end in an event of this name."""
 
+    def withdraw(self, name: str) -> None:
+        """The latest event of this name no longer holds, and work towards another has ended."""
+
     def reflow(self, event: Event) -> None:
         """The latest check again, rendered for a new width."""
 

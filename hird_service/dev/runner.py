@@ -7,14 +7,11 @@ and the old program has stopped.
 
 from __future__ import annotations
 
-import re
-import shutil
-import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Final, NamedTuple, cast
+from typing import Final, NamedTuple
 
 from hird_codegen.beam.output import write_output
 from hird_codegen.beam.units import BuildError
@@ -22,14 +19,11 @@ from hird_service.dev.display import Display
 from hird_service.dev.emulator import Emulator
 from hird_service.dev.events import Event, Tone, duration
 from hird_service.dev.questions import Questions
+from hird_service.dev.staging import Staging
 from hird_service.dev.survey import Survey
-from hird_service.finish_build import BuildFollowUp
-from hird_service.follow_up import carry_out
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
 
-# A build begins by repeating the check's warnings, up to their count.
-_REPEATED_WARNINGS: Final = re.compile(r"\A.*?^\d+ warnings?\n", re.DOTALL | re.MULTILINE)
 _DRAIN_SECONDS: Final = 5
 
 
@@ -41,18 +35,25 @@ class RunOptions(NamedTuple):
 
 
 class Runner:
+    inputs: Sequence[Path] = ()
+
     def __init__(self, options: RunOptions, questions: Questions, display: Display) -> None:
-        self._options, self._questions, self._display = options, questions, display
-        self._staging = Path(tempfile.mkdtemp(prefix="hird-dev-"))
+        self._options, self._display = options, display
+        self._staging = Staging(questions)
         self._emulator: Emulator | None = None
         self._lock = threading.Lock()
         self._closed = False
         self._outdated = False
 
+    def outdate(self) -> None:
+        """The last good program runs on until another is ready."""
+
     def after_clean_check(self, survey: Survey) -> None:
         start = perf_counter()
         self._display.busy("run", "building")
-        work, said = self._build()
+        audit_file = self._options.audit_file
+        flags = [] if audit_file is None else [f"--audit-file={audit_file}"]
+        work, said = self._staging.build(flags, self._options.arguments)
         if work is None:
             self._fail(said)
             return
@@ -90,24 +91,12 @@ class Runner:
             self._emulator.stop()
             if not self._emulator.finished.wait(_DRAIN_SECONDS):
                 self._display.failure = "the program's last output was not read"
-        shutil.rmtree(self._staging, ignore_errors=True)
-
-    def _build(self) -> tuple[BuildFollowUp | None, str]:
-        """Fill the staging folder. Return how to start the program, and what the build said."""
-        flags = [f"--out-dir={self._staging}"]
-        if self._options.audit_file is not None:
-            flags.append(f"--audit-file={self._options.audit_file}")
-        work, _, text = self._questions.ask("run", flags, self._options.arguments)
-        said = [_REPEATED_WARNINGS.sub("", text)]
-        if isinstance(work, int):
-            return None, said[0]
-        build = cast(BuildFollowUp, work)
-        without_running: BuildFollowUp = {**build, "launch": None, "summary": ""}
-        failed = carry_out(without_running, said.append, said.append)
-        return None if failed else build, "".join(said)
+        self._staging.remove()
 
     def _publish(self, survey: Survey) -> None:
-        built = (path for path in self._staging.iterdir() if path.suffix in (".erl", ".beam"))
+        built = (
+            path for path in self._staging.folder.iterdir() if path.suffix in (".erl", ".beam")
+        )
         files = {path.name: path.read_bytes() for path in built}
         sources = {f"{name}.erl": Path(path) for name, path in survey["externs"].items()}
         originals = {name: path for name, path in sources.items() if name in files}

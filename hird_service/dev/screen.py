@@ -65,6 +65,12 @@ class Screen(Display):
             self._sections.setdefault(name, Section())
             self._work[name] = doing, self._work.get(name, ("", time.monotonic()))[1]
 
+    def withdraw(self, name: str) -> None:
+        with self._lock:
+            self._sections[name] = Section()
+            self._work.pop(name, None)
+        self._wake()
+
     def reflow(self, event: Event) -> None:
         with self._lock:
             section = self._sections[event.name]

@@ -26,6 +26,12 @@ _INCLUDE: Final = re.compile(rb'-\s*include(?:_lib)?\s*\(\s*"([^"\0]+)"')
 class Step(Protocol):
     """Work that follows each clean check, and shows its own events."""
 
+    inputs: Sequence[Path]
+    """Files besides the program's whose change calls for this step again, and for no check."""
+
+    def outdate(self) -> None:
+        """The program or an input has changed. `after_clean_check` follows if the check allows."""
+
     def after_clean_check(self, survey: Survey) -> None: ...
 
     def hurry(self) -> None:
@@ -48,7 +54,8 @@ class Session:
         self._changed: set[str] = set()
         self._closed = False
         self._watcher = Watcher(self._note, display.warn)
-        self._watcher.watch([self._directory])
+        self._inputs = {path for step in steps for path in step.inputs}
+        self._watcher.watch([self._directory], self._inputs)
 
     def run(self) -> None:
         """Check now and after every change, until `close`."""
@@ -61,9 +68,14 @@ class Session:
                 changed, self._changed = self._changed, set()
             if self._closed:
                 return
-            if any(map(self._matters, changed)):
+            if any(map(self._matters, changed.difference(map(str, self._inputs)))):
                 self._check()
-            elif self._width != self._display.width:
+                continue
+            affected = [step for step in self._steps if changed.intersection(map(str, step.inputs))]
+            for step in affected:
+                step.outdate()
+            self._take(affected)
+            if self._width != self._display.width:
                 self._display.reflow(check_event(self._survey(), 0))
 
     def resized(self) -> None:
@@ -100,19 +112,24 @@ class Session:
         return self._questions.survey(self._display.colour, self._width)
 
     def _check(self) -> None:
+        for step in self._steps:
+            step.outdate()
         self._display.busy("check", "checking")
         start = perf_counter()
         survey = self._latest = self._survey()
         event = check_event(survey, perf_counter() - start)
-        clean = survey["answer"]["ok"]
-        if clean:
+        if survey["answer"]["ok"]:
             # Before any step reads them, and before the user learns that the check is over.
             externs = _with_headers(map(Path, survey["externs"].values()))
-            self._watcher.watch([self._directory], externs)
+            self._watcher.watch([self._directory], externs | self._inputs)
         if not self._closed:
             self._display.show(event)
-        for step in self._steps:
-            if clean and not self._closed:
+        self._take(self._steps)
+
+    def _take(self, steps: Sequence[Step]) -> None:
+        survey = self._latest
+        for step in steps:
+            if survey is not None and survey["answer"]["ok"] and not self._closed:
                 step.after_clean_check(survey)
 
 

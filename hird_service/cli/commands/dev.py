@@ -24,6 +24,9 @@ def configure(parser: ArgumentParser) -> None:
         "--run", action="store_true", help="restart the program after each clean check"
     )
     parser.add_argument(
+        "--replay", metavar="LOG", help="replay this recording after each clean check"
+    )
+    parser.add_argument(
         "--json", action="store_true", help="print one JSON object a line on standard output"
     )
     options.add_out_dir(parser)
@@ -31,8 +34,8 @@ def configure(parser: ArgumentParser) -> None:
         "--audit-file", metavar="PATH", help="append the program's audit records to this file"
     )
     parser.epilog = (
-        "With --run, arguments after -- go to the program, and a broken edit leaves the\n"
-        "last good program running. Ctrl-C stops the program and quits."
+        "Arguments after -- go to the program. With --run, a broken edit leaves the last\n"
+        "good program running. Ctrl-C stops the program and quits."
     )
 
 
@@ -48,6 +51,11 @@ def run(args: Namespace, request: Request) -> int:
     display = _display(args, request, foreground.wake)
     questions = Questions(request.cwd, args.input, no_daemon=args.no_daemon, no_cache=args.no_cache)
     steps: list[Step] = []
+    if args.replay:  # first, because stopping the program of `--run` may take seconds
+        from hird_service.dev.replayer import Replayer
+
+        log = request.path(args.replay)
+        steps.append(Replayer(log, args.replay, args.forwarded, questions, display))
     if args.run:
         from hird_service.dev.runner import Runner, RunOptions
 
@@ -60,12 +68,18 @@ def run(args: Namespace, request: Request) -> int:
 def _validate(args: Namespace, request: Request) -> None:
     """Refuse what no later edit is likely to mend."""
     paths = {"INPUT": args.input, "--out-dir": args.out_dir, "--audit-file": args.audit_file}
-    for name, value in paths.items():
+    for name, value in {**paths, "--replay": args.replay}.items():
         if value == "":
             raise CommandError(f"{name} is empty; name a path", "invalid_params")
-    if not args.run and (args.forwarded or args.audit_file):
-        unused = "arguments after -- need" if args.forwarded else "--audit-file needs"
-        raise CommandError(f"{unused} --run", "invalid_params")
+    if args.audit_file and not args.run:
+        raise CommandError("--audit-file needs --run", "invalid_params")
+    if args.forwarded and not (args.run or args.replay):
+        raise CommandError("arguments after -- need --run or --replay", "invalid_params")
+    if args.replay:
+        log = os.path.realpath(request.path(args.replay))
+        options.require_utf8(str(request.path(args.replay)))
+        if args.audit_file and os.path.realpath(request.path(args.audit_file)) == log:
+            raise CommandError("--audit-file names the log of --replay", "invalid_params")
     root = request.path(args.input)
     try:
         root.stat()
@@ -73,7 +87,7 @@ def _validate(args: Namespace, request: Request) -> None:
         raise source_files.unreadable(root, args.input, failure) from None
     if not root.is_dir() and not source_files.is_module_file(root.name):
         raise CommandError(f"{args.input} is not a module or a directory", "invalid_params")
-    if args.run:
+    if args.run or args.replay:
         from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 
         try:

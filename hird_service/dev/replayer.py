@@ -1,0 +1,88 @@
+"""The step of `--replay`. A replay runs in the background, so that it never holds up a check."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from time import perf_counter
+
+from hird_service.dev.display import Display
+from hird_service.dev.events import Event, duration
+from hird_service.dev.questions import Questions
+from hird_service.dev.staging import Staging
+from hird_service.dev.survey import Survey
+from hird_service.log_guard import trace_of
+from hird_service.replaying import Outcome, Replay
+from hird_service.report.envelope import envelope
+from hird_service.report.printable import printable_lines
+
+
+class Replayer:
+    def __init__(
+        self,
+        log: Path,
+        shown_log: str,
+        arguments: Sequence[str],
+        questions: Questions,
+        display: Display,
+    ) -> None:
+        self._log, self._shown_log, self._arguments = log, shown_log, arguments
+        self._display, self._staging = display, Staging(questions)
+        self.inputs: Sequence[Path] = (log, Path(trace_of(str(log))))
+        self._running: tuple[Replay, threading.Thread] | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def outdate(self) -> None:
+        self._cancel()
+        self._display.withdraw("replay")
+
+    def after_clean_check(self, survey: Survey) -> None:
+        start = perf_counter()
+        self._display.busy("replay", "replaying")
+        work, said = self._staging.build(arguments=self._arguments)
+        if work is None:
+            self._report(Outcome("build_failed", {}, None, said), start)
+            return
+        replay = Replay(work["erl"], str(self._staging.folder), str(self._log), self._arguments)
+        thread = threading.Thread(target=lambda: self._report(replay.run(), start), daemon=True)
+        with self._lock:
+            if not self._closed:
+                self._running = replay, thread
+                thread.start()
+
+    def hurry(self) -> None:
+        """Nothing is waited for: `close` ends a replay at once."""
+
+    def close(self) -> None:
+        self._closed = True
+        self._cancel()
+        self._staging.remove()
+
+    def _cancel(self) -> None:
+        """Once this returns, no emulator reads the staging folder and no verdict is on its way."""
+        with self._lock:
+            if self._running is not None:
+                replay, thread = self._running
+                replay.cancel()
+                thread.join()
+                self._running = None
+
+    def _report(self, outcome: Outcome, start: float) -> None:
+        if self._closed or outcome.verdict == "cancelled":
+            return
+        fields = envelope(outcome.agreed, log=self._shown_log, **outcome.as_json())
+        details = [duration(perf_counter() - start), self._shown_log]
+        reasons = "" if outcome.agreed else printable_lines(outcome.messages.rstrip("\n"))
+        blocks = [reasons + "\n"] if reasons else []
+        self._display.show(
+            Event(
+                "replay",
+                fields,
+                "good" if outcome.agreed else "bad",
+                outcome.summary,
+                details,
+                blocks,
+            )
+        )
