@@ -22,8 +22,12 @@ Sink = Callable[[bytes], None]
 
 
 class Emulator:
-    def __init__(self, erl: str, out_dir: str, arguments: list[str]) -> None:
+    def __init__(
+        self, erl: str, out_dir: str, arguments: list[str], log_lock: int | None = None
+    ) -> None:
+        """It takes over `log_lock`, the descriptor from `log_guard.claim`."""
         control, self._relay = os.pipe()
+        self._held = [] if log_lock is None else [log_lock]
         try:
             # In a session of its own, so that it hears of a Ctrl-C once, and from the relay.
             self._process = subprocess.Popen(
@@ -32,11 +36,11 @@ class Emulator:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                pass_fds=[control],
+                pass_fds=[control, *self._held],
                 start_new_session=True,
             )
         except OSError:
-            os.close(self._relay)
+            self._release()
             raise
         finally:
             os.close(control)
@@ -56,7 +60,7 @@ class Emulator:
             status = self._process.wait()
             with self._lock:
                 self._exited.set()
-                os.close(self._relay)
+                self._release()
             audit.join()
             console.join(1)  # a process that an extern started may still hold this pipe
             ended(status if status >= 0 else 128 - status)
@@ -87,6 +91,10 @@ class Emulator:
         for member in family:
             with suppress(psutil.Error):
                 member.kill()
+
+    def _release(self) -> None:
+        for descriptor in (self._relay, *self._held):
+            os.close(descriptor)
 
 
 def _spawn(work: Callable[..., None], *arguments: object) -> threading.Thread:

@@ -21,6 +21,7 @@ from hird_service.dev.events import Event, Tone, duration
 from hird_service.dev.questions import Questions
 from hird_service.dev.staging import Staging
 from hird_service.dev.survey import Survey
+from hird_service.log_guard import LogRefused, claim
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
 
@@ -67,8 +68,10 @@ class Runner:
                 return
             try:
                 self._publish(survey)
-                emulator = Emulator(work["erl"], str(self._options.out_dir), work["launch"] or [])
-            except (BuildError, OSError) as failure:
+                lock = claim(work["logs"], lambda note: self._display.messages(note.encode()))
+                out_dir = str(self._options.out_dir)
+                emulator = Emulator(work["erl"], out_dir, work["launch"] or [], lock)
+            except (BuildError, LogRefused, OSError) as failure:
                 self._fail(f"hird: {printable_lines(str(failure))}\n")
                 return
             self._emulator, self._outdated = emulator, False
