@@ -2,18 +2,23 @@
 %% Any other spelling is first rewritten by `hird_respell', which also words what is wrong.
 -module(hird_canonical).
 
--export([split/2, term/2]).
+-export([split/2, is_value/2, term/2]).
 
 %% A decimal this short is the shortest spelling of the double nearest to it.
 -define(EXACT_DIGITS, 15).
 
-%% The canonical value at the start of Text, and what follows it.
--spec split(hird_shape:shape(), binary()) -> {binary(), binary()} | other.
+%% The canonical value at the start of Text, and what follows it. Throws if there is none.
+-spec split(hird_shape:shape(), binary()) -> {binary(), binary()}.
 split(Shape, Text) ->
+    {_, Rest} = read(Shape, Text, check),
+    {binary_part(Text, 0, byte_size(Text) - byte_size(Rest)), Rest}.
+
+-spec is_value(hird_shape:shape(), binary()) -> boolean().
+is_value(Shape, Text) ->
     try read(Shape, Text, check) of
-        {_, Rest} -> {binary_part(Text, 0, byte_size(Text) - byte_size(Rest)), Rest}
+        {_, Rest} -> Rest =:= <<>>
     catch
-        throw:_ -> other
+        throw:_ -> false
     end.
 
 %% The inverse of `hird_wire:value/2'.

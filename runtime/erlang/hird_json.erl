@@ -4,7 +4,7 @@
 %% their repeats, numbers stay text until `hird_number' is asked, and no atom is made.
 -module(hird_json).
 
--export([decode/1, encode/1, string/1, format_error/1]).
+-export([decode/1, encode/1, split/1, string/1, format_error/1]).
 -export_type([json/0, error/0]).
 
 -type json() ::
@@ -29,6 +29,11 @@ decode(Text) ->
         throw:{json, _, <<>>} -> {error, {unfinished, byte_size(Text)}};
         throw:{json, Cause, Rest} -> {error, {Cause, byte_size(Text) - byte_size(Rest)}}
     end.
+
+%% The text of the value at the start of Text, and what follows it. Throws `{json, Cause, Rest}'.
+-spec split(binary()) -> {binary(), binary()}.
+split(Text) ->
+    split_binary(Text, byte_size(Text) - value(Text, split)).
 
 -spec format_error(error()) -> iodata().
 format_error({unfinished, Offset}) ->
@@ -94,6 +99,7 @@ next(<<$], Rest/binary>>, Value, [Elements | Open]) when is_list(Elements) ->
     next(Rest, lists:reverse(Elements, [Value]), Open);
 next(<<C, Rest/binary>>, Value, Open) when ?IS_SPACE(C) -> next(Rest, Value, Open);
 next(<<>>, Value, []) -> Value;
+next(Rest, _, split) -> byte_size(Rest);
 next(Text, {object, _}, []) -> fail("trailing text after the closing brace", Text);
 next(Text, _, []) -> fail("trailing text after the value", Text);
 next(Text, _, [{_, _} | _]) -> fail("expected `,` or `}`", Text);
@@ -112,7 +118,8 @@ digits(Text, _, _) -> fail("expected a digit", Text).
 
 more_digits(<<C, Rest/binary>>, N, Part) when ?IS_DIGIT(C) -> more_digits(Rest, N + 1, Part);
 more_digits(<<$., Rest/binary>>, N, whole) -> digits(Rest, N + 1, fraction);
-more_digits(<<E, Rest/binary>>, N, Part) when E bor 32 =:= $e, Part =/= exponent -> exponent(Rest, N + 1);
+more_digits(<<E, Rest/binary>>, N, Part) when E bor 32 =:= $e, Part =/= exponent ->
+    exponent(Rest, N + 1);
 more_digits(_, N, whole) -> {integer, N};
 more_digits(_, N, _) -> {decimal, N}.
 
@@ -186,7 +193,8 @@ hex(Text, _, _) -> fail("expected a hex digit in a `\\u` escape", Text).
 
 -spec unless_cut(binary(), [binary()], string()) -> no_return().
 unless_cut(Text, Tokens, Cause) ->
-    case [Token || Token <- Tokens, binary:longest_common_prefix([Text, Token]) =:= byte_size(Text)] of
+    Size = byte_size(Text),
+    case [Token || Token <- Tokens, binary:longest_common_prefix([Text, Token]) =:= Size] of
         [] -> fail(Cause, Text);
         _ -> fail(unfinished, <<>>)
     end.

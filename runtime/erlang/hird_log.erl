@@ -8,6 +8,7 @@
 -include_lib("kernel/include/file.hrl").
 
 -define(BLOCK_BYTES, (64 * 1024)).
+-define(MAX_JOBS, 8).
 -define(MAX_LINE_BYTES, (64 * 1024 * 1024)).
 
 -record(reader, {
@@ -28,8 +29,9 @@
 }).
 
 -opaque log() :: #log{}.
-%% `bytes' is where the last whole line ends, and `span_ms' runs from the earliest record to the latest.
--type summary() :: #{size := integer(), bytes := integer(), torn := boolean(), span_ms := integer()}.
+%% `bytes' is where the last whole line ends, and `span_ms' is the time that the records cover.
+-type summary() ::
+    #{size := integer(), bytes := integer(), torn := boolean(), span_ms := integer()}.
 -type load_error() :: #{line => pos_integer(), cause := binary()}.
 
 -spec open(file:filename_all(), [module()], #{torn => refuse | ignore}) ->
@@ -53,8 +55,8 @@ open(Path, Modules, Options) ->
 next(#log{left = 0}) ->
     eof;
 next(#log{lines = [Line | Lines], line = N, left = Left, tools = Tools} = Log) ->
-    case hird_record:read(without_mark(Line, N), Tools) of
-        {ok, Record} -> {Record#{line => N}, Log#log{lines = Lines, line = N + 1, left = Left - 1}};
+    case hird_record:read(without_mark(Line, N), N, Tools) of
+        {ok, Record} -> {Record, Log#log{lines = Lines, line = N + 1, left = Left - 1}};
         blank -> next(Log#log{lines = Lines, line = N + 1});
         _ -> changed(N)
     end;
@@ -79,33 +81,59 @@ load(File, Tools, Torn) ->
             #file_info{type = regular} -> none;
             _ -> nameless_file()
         end,
-    Summary = check(#reader{file = File, copy = Copy}, 1, {0, none}, Tools, Torn),
+    Summary = check(#reader{file = File, copy = Copy}, 1, [], {0, none}, Tools, Torn),
     Kept =
         case Copy of
             none -> File;
             _ -> _ = file:close(File), Copy
         end,
     0 = must(file:position(Kept, bof)),
-    {ok, #log{reader = #reader{file = Kept}, tools = Tools, left = map_get(size, Summary)}, Summary}.
+    #{size := Size} = Summary,
+    {ok, #log{reader = #reader{file = Kept}, tools = Tools, left = Size}, Summary}.
 
-%% Seen is the number of records so far, with their earliest and latest timestamps.
-check(#reader{bytes = Bytes} = Reader, N, Seen, Tools, Torn) ->
-    case lines(Reader, N) of
+%% Each block's lines are checked by a process of their own, a few blocks at once. Jobs are those
+%% under way, the oldest first. Seen is a number of records, with their earliest and latest times.
+check(Reader, N, [Oldest | Jobs], Seen, Tools, Torn) when length(Jobs) >= ?MAX_JOBS ->
+    check(Reader, N, Jobs, await([Oldest], Jobs, Seen), Tools, Torn);
+check(#reader{bytes = Bytes} = Reader, N, Jobs, Seen, Tools, Torn) ->
+    try lines(Reader, N) of
         {last, Line} ->
+            Whole = await(Jobs, [], Seen),
             case is_torn(without_mark(Line, N), Tools) of
-                false -> summary(check_lines([Line], N, Seen, Tools), Bytes, false);
-                true when Torn =:= ignore -> summary(Seen, Bytes - byte_size(Line), true);
+                false -> summary(check_lines([Line], N, Whole, Tools), Bytes, false);
+                true when Torn =:= ignore -> summary(Whole, Bytes - byte_size(Line), true);
                 true -> refuse(N, "torn last line: the log ends in the middle of a record")
             end;
         {Lines, Advanced} ->
-            check(Advanced, N + length(Lines), check_lines(Lines, N, Seen, Tools), Tools, Torn)
+            Check = fun() -> exit(catch check_lines(Lines, N, {0, none}, Tools)) end,
+            {_, Job} = spawn_opt(Check, [monitor, {min_heap_size, 32768}]),
+            check(Advanced, N + length(Lines), Jobs ++ [Job], Seen, Tools, Torn)
+    catch
+        throw:Failure ->
+            _ = await(Jobs, [], Seen),
+            throw(Failure)
+    end.
+
+%% The earliest bad line is the one reported, and no message is left behind.
+await([], _, Seen) ->
+    Seen;
+await([Job | Jobs], Later, {Size, Span} = Seen) ->
+    receive
+        {'DOWN', Job, _, _, {0, none}} ->
+            await(Jobs, Later, Seen);
+        {'DOWN', Job, _, _, {More, {First, Last}}} when is_integer(More) ->
+            await(Jobs, Later, {Size + More, widen(widen(Span, First), Last)});
+        {'DOWN', Job, _, _, Failure} ->
+            _ = [demonitor(Other, [flush]) || Other <- Jobs ++ Later],
+            throw(Failure)
     end.
 
 check_lines([], _, Seen, _) ->
     Seen;
 check_lines([Line | Lines], N, {Size, Span} = Seen, Tools) ->
-    case hird_record:read(without_mark(Line, N), Tools) of
-        {ok, #{timestamp := Time}} -> check_lines(Lines, N + 1, {Size + 1, widen(Span, Time)}, Tools);
+    case hird_record:read(without_mark(Line, N), N, Tools) of
+        {ok, #{timestamp := Time}} ->
+            check_lines(Lines, N + 1, {Size + 1, widen(Span, Time)}, Tools);
         blank -> check_lines(Lines, N + 1, Seen, Tools);
         unfinished -> refuse(N, "torn line: it ends in the middle of a record");
         {error, Cause} -> refuse(N, Cause)
@@ -116,16 +144,18 @@ check_lines([Line | Lines], N, {Size, Span} = Seen, Tools) ->
 is_torn(Line, Tools) ->
     case written_size(Line, byte_size(Line)) of
         Size when Size =:= byte_size(Line) ->
-            hird_record:read(Line, Tools) =:= unfinished;
+            hird_record:read(Line, 1, Tools) =:= unfinished;
         Size ->
-            case hird_record:read(binary_part(Line, 0, Size), Tools) of
+            case hird_record:read(binary_part(Line, 0, Size), 1, Tools) of
                 {error, _} -> false;
                 _ -> true
             end
     end.
 
-written_size(Line, Size) when binary_part(Line, Size - 1, 1) =:= <<0>> -> written_size(Line, Size - 1);
-written_size(_, Size) -> Size.
+written_size(Line, Size) when binary_part(Line, Size - 1, 1) =:= <<0>> ->
+    written_size(Line, Size - 1);
+written_size(_, Size) ->
+    Size.
 
 widen(none, Time) -> {Time, Time};
 widen({First, Last}, Time) when Time >= Last -> {First, Time};

@@ -47,9 +47,13 @@ line(#{site := Site} = Offer, Record) ->
         {Args, {err, _}, _, Error} -> hird_wire:record(Site, Args, err, Error)
     end.
 
-call(#{site := Site}, #{call := {json, Args, Result}}) ->
+call(#{site := Site, args := Offered}, #{call := {json, Args, Tag, Result}}) ->
     try
-        hird_respell:call(Site, Args, Result)
+        {Outcome, Shape} = hird_respell:first_choice(Tag, Site),
+        case Args =:= Offered andalso hird_canonical:is_value(Shape, Result) of
+            true -> {Args, Outcome, Shape, Result};
+            false -> hird_respell:call(Site, tree(Args), {Tag, tree(Result)})
+        end
     catch
         throw:{fault, Fault} -> {unfit, Fault}
     end;
@@ -67,7 +71,7 @@ bit(true, N) -> 1 bsl N;
 bit(false, _) -> 0.
 
 -spec recorded_args(hird_record:record()) -> JsonText :: binary().
-recorded_args(#{call := {json, Args, _}}) -> hird_json:encode(Args);
+recorded_args(#{call := {json, Args, _, _}}) -> Args;
 recorded_args(#{call := {Args, _, _, _}}) -> Args.
 
 %% The reason for an `args_mismatch'.

@@ -19,8 +19,10 @@ ten_to(N) ->
     binary_to_integer(<<$1, (binary:copy(<<$0>>, N))/binary>>).
 
 %% Pairs of N and 10^N, each N twice the next.
-powers([{N, _} | _] = Powers, Size) when 2 * N >= Size -> Powers;
-powers([{N, Power} | _] = Powers, Size) -> powers([{2 * N, times(Power, Power, 4 * N)} | Powers], Size).
+powers([{N, _} | _] = Powers, Size) when 2 * N >= Size ->
+    Powers;
+powers([{N, Power} | _] = Powers, Size) ->
+    powers([{2 * N, times(Power, Power, 4 * N)} | Powers], Size).
 
 join(Digits, []) ->
     binary_to_integer(Digits);

@@ -1,7 +1,7 @@
 %% Reads one line of a log as a record, against the program's tool declarations.
 -module(hird_record).
 
--export([tools/1, read/2, milliseconds/1]).
+-export([tools/1, read/3, milliseconds/1]).
 -export_type([record/0, tools/0]).
 
 %% A name has no one type if its tool is generic or two modules declare it. Its records stay JSON.
@@ -10,8 +10,8 @@
     name := binary(),
     caller := binary(),
     timestamp := binary(),
-    call := hird_respell:call() | {json, hird_json:json(), {ok | err, hird_json:json()}},
-    line => pos_integer()
+    call := hird_respell:call() | {json, Args :: binary(), ok | err, Result :: binary()},
+    line := pos_integer()
 }.
 
 -define(KEYS, [
@@ -19,7 +19,8 @@
 ]).
 -define(ARE_DIGITS(A, B), (A >= $0 andalso A =< $9 andalso B >= $0 andalso B =< $9)).
 -define(IS_WITHIN(A, B, Least, Most),
-    (?ARE_DIGITS(A, B) andalso (A - $0) * 10 + B - $0 >= Least andalso (A - $0) * 10 + B - $0 =< Most)
+    (?ARE_DIGITS(A, B) andalso
+        (A - $0) * 10 + B - $0 >= Least andalso (A - $0) * 10 + B - $0 =< Most)
 ).
 
 -spec tools([module()]) -> tools().
@@ -33,62 +34,61 @@ declare(#{name := Name}, Tools) ->
     Tools#{Name => at_the_call}.
 
 %% `unfinished' is a line that stops in the middle of its object.
--spec read(binary(), tools()) -> {ok, record()} | blank | unfinished | {error, Cause :: binary()}.
-read(Line, Tools) ->
+-spec read(binary(), LineNumber :: pos_integer(), tools()) ->
+    {ok, record()} | blank | unfinished | {error, Cause :: binary()}.
+read(Line, N, Tools) ->
     try
-        {ok, canonical(Line, Tools)}
+        {ok, canonical(Line, N, Tools)}
     catch
-        throw:_ -> tolerant(Line, Tools)
+        throw:_ -> tolerant(Line, N, Tools)
     end.
 
 %% The quick way, for a line as the runtime writes it. It throws at anything else.
 
-canonical(<<"{\"schema_version\":1,\"tool\":\"", Text/binary>>, Tools) ->
-    case hird_json:string(Text) of
-        {Name, <<",\"args\":", Keyed/binary>>} when is_map(map_get(Name, Tools)) ->
-            #{input := Input} = Tool = map_get(Name, Tools),
-            case hird_canonical:split(Input, Keyed) of
-                {Args, Rest} -> canonical_result(Rest, Tool, Args);
-                other -> throw(other)
-            end;
+canonical(<<"{\"schema_version\":1,\"tool\":\"", Text/binary>>, N, Tools) ->
+    {Name, Named} = hird_json:string(Text),
+    case canonical_call(Named, maps:get(Name, Tools, unknown)) of
+        {Call, <<"},\"timestamp\":\"", Time:24/binary, "\",\"caller\":\"", Quoted/binary>>} ->
+            {Caller, End} = hird_json:string(Quoted),
+            (is_timestamp(Time) andalso is_end(End)) orelse throw(other),
+            #{name => Name, caller => Caller, timestamp => Time, call => Call, line => N};
         _ ->
             throw(other)
     end;
-canonical(_, _) ->
+canonical(_, _, _) ->
     throw(other).
 
-canonical_result(<<",\"result\":{\"ok\":", Text/binary>>, #{output := Shape} = Tool, Args) ->
-    canonical_end(hird_canonical:split(Shape, Text), Tool, Args, ok, Shape);
-%% A later error type may serve only if no spelling of an earlier one does.
-canonical_result(<<",\"result\":{\"err\":", Text/binary>>, #{errors := [First | _]} = Tool, Args) ->
-    {Key, Shape} = First,
-    canonical_end(hird_canonical:split(Shape, Text), Tool, Args, {err, Key}, Shape);
-canonical_result(_, _, _) ->
+is_end(<<"}">>) -> true;
+is_end(<<"}\r">>) -> true;
+is_end(_) -> false.
+
+canonical_call(<<",\"args\":", Text/binary>>, #{input := Input} = Tool) ->
+    {Args, Keyed} = hird_canonical:split(Input, Text),
+    {Tag, Tagged} = result_key(Keyed),
+    {Outcome, Shape} = hird_respell:first_choice(Tag, Tool),
+    {Result, Rest} = hird_canonical:split(Shape, Tagged),
+    {{Args, Outcome, Shape, Result}, Rest};
+canonical_call(<<",\"args\":", Text/binary>>, at_the_call) ->
+    {Args, Keyed} = hird_json:split(Text),
+    {Tag, Tagged} = result_key(Keyed),
+    {Result, Rest} = hird_json:split(Tagged),
+    {{json, Args, Tag, Result}, Rest};
+canonical_call(_, _) ->
     throw(other).
 
-canonical_end(
-    {Result, <<"},\"timestamp\":\"", Time:24/binary, "\",\"caller\":\"", Text/binary>>},
-    #{name := Name}, Args, Outcome, Shape
-) ->
-    case is_timestamp(Time) andalso hird_json:string(Text) of
-        {Caller, End} when End =:= <<"}">>; End =:= <<"}\r">> ->
-            Call = {Args, Outcome, Shape, Result},
-            #{name => Name, caller => Caller, timestamp => Time, call => Call};
-        _ ->
-            throw(other)
-    end;
-canonical_end(_, _, _, _, _) ->
-    throw(other).
+result_key(<<",\"result\":{\"ok\":", Rest/binary>>) -> {ok, Rest};
+result_key(<<",\"result\":{\"err\":", Rest/binary>>) -> {err, Rest};
+result_key(_) -> throw(other).
 
 %% The general way, which alone decides that a line is bad.
 
-tolerant(Line, Tools) ->
+tolerant(Line, N, Tools) ->
     case {first_token(Line), hird_json:decode(Line)} of
         {none, _} ->
             blank;
         {_, {ok, Json}} ->
             try
-                {ok, envelope(Json, Tools)}
+                {ok, envelope(Json, N, Tools)}
             catch
                 throw:{fault, Fault} -> {error, hird_excerpt:fault(Fault)}
             end;
@@ -102,7 +102,7 @@ first_token(<<C, Rest/binary>>) when C =:= $\s; C =:= $\t; C =:= $\r -> first_to
 first_token(<<C, _/binary>>) -> C;
 first_token(<<>>) -> none.
 
-envelope({object, Members}, Tools) ->
+envelope({object, Members}, N, Tools) ->
     %% Another version may have other keys, so it is named before they are.
     version(lists:keyfind(<<"schema_version">>, 1, Members)),
     #{<<"tool">> := Name, <<"args">> := Args, <<"result">> := Result, <<"timestamp">> := Time,
@@ -119,13 +119,14 @@ envelope({object, Members}, Tools) ->
         {object, _} -> ok;
         Meta -> hird_respell:expected("an object", Meta, [<<"meta">>])
     end,
+    {Tag, Value} = outcome(Result),
     Call =
         case map_get(Name, Tools) of
-            at_the_call -> {json, Args, outcome(Result)};
-            Tool -> hird_respell:call(Tool, Args, outcome(Result))
+            at_the_call -> {json, hird_json:encode(Args), Tag, hird_json:encode(Value)};
+            Tool -> hird_respell:call(Tool, Args, {Tag, Value})
         end,
-    #{name => Name, caller => Caller, timestamp => Time, call => Call};
-envelope(Json, _) ->
+    #{name => Name, caller => Caller, timestamp => Time, call => Call, line => N};
+envelope(Json, _, _) ->
     hird_respell:expected("a record, which is a JSON object", Json, []).
 
 version({_, Version}) when Version =/= {integer, <<"1">>} ->

@@ -2,7 +2,7 @@
 %% where. Two spellings mean the same value exactly when they come out alike.
 -module(hird_respell).
 
--export([call/3, value/3, members/4, expected/3, reject/2]).
+-export([call/3, first_choice/2, value/3, members/4, expected/3, reject/2]).
 -export_type([fault/0, call/0]).
 
 -type fault() :: {hird_excerpt:path(), unicode:chardata()}.
@@ -18,14 +18,20 @@ call(#{input := Input} = Types, Args, Result) ->
     {Outcome, Shape, Value} = result(Types, Result),
     {Text, Outcome, Shape, Value}.
 
-result(#{output := Shape}, {ok, Json}) ->
-    {ok, Shape, value(Shape, Json, [<<"ok">>, <<"result">>])};
-result(#{errors := [], name := Name}, {err, _}) ->
-    reject([<<"result">>], ["`err` for the tool ", Name, ", which declares no Exn"]);
-result(#{errors := [{Key, Shape}]}, {err, Json}) ->
-    {{err, Key}, Shape, value(Shape, Json, [<<"err">>, <<"result">>])};
-result(#{errors := Errors}, {err, Json}) ->
-    first_fit(Errors, Json, Errors).
+result(#{errors := [_, _ | _] = Errors}, {err, Json}) ->
+    first_fit(Errors, Json, Errors);
+result(Types, {Tag, Json}) ->
+    {Outcome, Shape} = first_choice(Tag, Types),
+    {Outcome, Shape, value(Shape, Json, [atom_to_binary(Tag), <<"result">>])}.
+
+%% The type to try first for a result. A later error type serves only if this one cannot.
+-spec first_choice(ok | err, map()) -> {ok | {err, hird_error:type_key()}, hird_shape:shape()}.
+first_choice(ok, #{output := Shape}) ->
+    {ok, Shape};
+first_choice(err, #{errors := [{Key, Shape} | _]}) ->
+    {{err, Key}, Shape};
+first_choice(err, #{name := Name}) ->
+    reject([<<"result">>], ["`err` for the tool ", Name, ", which declares no Exn"]).
 
 first_fit([{Key, Shape} | Others], Json, Errors) ->
     try
@@ -75,7 +81,8 @@ text({adt, _, _, _} = Shape, {object, Members}, Path) ->
         members([<<"ctor">>, <<"args">>], [], Members, Path),
     Shapes = constructor(Shape, Name, Path),
     is_list(Values) orelse expected("an array", Values, [<<"args">> | Path]),
-    length(Values) =:= length(Shapes) orelse arity(["the constructor ", Name], Shapes, Values, Path),
+    length(Values) =:= length(Shapes) orelse
+        arity(["the constructor ", Name], Shapes, Values, Path),
     [<<"{\"ctor\":\"">>, Name, <<"\",\"args\":">>, array(Shapes, Values, [<<"args">> | Path]), $}];
 text({adt, hird_shape, <<"Bool">>, _}, Json, Path) when is_boolean(Json) ->
     expected("Bool, written like {\"ctor\":\"True\",\"args\":[]}", Json, Path);

@@ -76,7 +76,7 @@ offered(#{site := #{name := Name, caller := Caller, at := {File, Line}}, args :=
 
 call(Name, Args) ->
     {ok, Json} = hird_json:decode(Args),
-    {#{tool => Name, args => portable(Json, ?MAX_DEPTH)}, [Name, $\s, hird_excerpt:text(Args)]}.
+    {#{tool => Name, args => portable(Json, ?MAX_DEPTH)}, [Name, $\s, hird_excerpt:value(Json)]}.
 
 difference(args_mismatch, Record, Offer) ->
     case hird_match:difference(Offer, Record) of
@@ -90,8 +90,8 @@ difference(args_mismatch, Record, Offer) ->
             {#{difference => maps:from_list([{path, Path} | Sides])},
              [row("first difference", Path), "\n      log:     ", Was, "\n      program: ", Is]};
         {unfit, {Steps, Cause} = Fault} ->
-            Data = #{path => hird_excerpt:path(Steps), cause => unicode:characters_to_binary(Cause)},
-            {#{difference => Data},
+            Why = unicode:characters_to_binary(Cause),
+            {#{difference => #{path => hird_excerpt:path(Steps), cause => Why}},
              row("the record does not fit this call's types", hird_excerpt:fault(Fault))}
     end;
 difference(_, _, _) ->
@@ -139,8 +139,8 @@ write(Path, Verdict) ->
         ok ->
             ok;
         {error, Reason} ->
-            Name = hird_show:path(Path),
-            hird_console:say(["cannot write the verdict to ", Name, ": ", file:format_error(Reason)])
+            Why = file:format_error(Reason),
+            hird_console:say(["cannot write the verdict to ", hird_show:path(Path), ": ", Why])
     end.
 
 json(Map) when is_map(Map) ->

@@ -11,6 +11,9 @@
 -type mismatch() :: #{expected := binary(), found := term(), path := [atom() | integer()]}.
 
 -define(IS_PLAIN(C), (C >= 16#20 andalso C < 16#80 andalso C =/= $" andalso C =/= $\\)).
+-define(OPENING(Name), "{\"schema_version\":1,\"tool\":\"", Name/binary, "\",\"args\":").
+-define(CLOSING(Time, Caller),
+    "},\"timestamp\":\"", Time/binary, "\",\"caller\":\"", Caller/binary, "\"}\n").
 
 -spec value(hird_shape:shape(), term()) -> {ok, binary()} | {error, mismatch()}.
 value(Shape, Term) ->
@@ -19,33 +22,26 @@ value(Shape, Term) ->
 %% The record up to the end of its arguments.
 -spec begin_record(hird_tool:site(), term()) -> {ok, binary()} | {error, mismatch()}.
 begin_record(#{name := Name, input := Input}, Args) ->
-    checked(Input, Args, opening(Name)).
+    Empty = <<>>,
+    checked(Input, Args, <<Empty/binary, ?OPENING(Name)>>).
 
 %% The whole line, stamped with the present time.
 -spec end_record(binary(), ok | err, hird_shape:shape(), term(), Caller :: binary()) ->
     {ok, binary()} | {error, mismatch()}.
 end_record(Begun, Outcome, Shape, Term, Caller) ->
-    case checked(Shape, Term, result_key(Outcome, Begun)) of
-        {ok, Text} -> {ok, closing(Text, Caller)};
+    case checked(Shape, Term, <<Begun/binary, (result_key(Outcome))/binary>>) of
+        {ok, Text} -> {ok, <<Text/binary, ?CLOSING((now_text()), Caller)>>};
         Error -> Error
     end.
 
 %% The same line, from values that are already encoded.
 -spec record(hird_tool:site(), Args :: binary(), ok | err, Result :: binary()) -> binary().
 record(#{name := Name, caller := Caller}, Args, Outcome, Result) ->
-    Keyed = result_key(Outcome, <<(opening(Name))/binary, Args/binary>>),
-    closing(<<Keyed/binary, Result/binary>>, Caller).
+    <<?OPENING(Name), Args/binary, (result_key(Outcome))/binary, Result/binary,
+      ?CLOSING((now_text()), Caller)>>.
 
-opening(Name) ->
-    Empty = <<>>,
-    <<Empty/binary, "{\"schema_version\":1,\"tool\":\"", Name/binary, "\",\"args\":">>.
-
-closing(Text, Caller) ->
-    Now = now_text(),
-    <<Text/binary, "},\"timestamp\":\"", Now/binary, "\",\"caller\":\"", Caller/binary, "\"}\n">>.
-
-result_key(ok, Text) -> <<Text/binary, ",\"result\":{\"ok\":">>;
-result_key(err, Text) -> <<Text/binary, ",\"result\":{\"err\":">>.
+result_key(ok) -> <<",\"result\":{\"ok\":">>;
+result_key(err) -> <<",\"result\":{\"err\":">>.
 
 checked(Shape, Term, Text) ->
     try
