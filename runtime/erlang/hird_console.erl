@@ -30,6 +30,7 @@ say(Message) ->
 drop_own_reports(#{meta := #{domain := [otp | _]}, msg := Message}, _) ->
     case {get(hird_role), Message} of
         {{supervisor, Sup}, {report, #{label := {supervisor, shutdown}}}} ->
+            hird_trace:event([gave_up]),
             hird_run:supervisor_gave_up(Sup),
             stop;
         {{_, _}, _} ->

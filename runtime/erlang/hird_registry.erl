@@ -4,33 +4,82 @@
 %% since one that is killed runs no clean-up of its own. Callers keep their own copy of the registry
 %% and a shared revision tells them when it is stale, so a tool call costs no message and no copy.
 %% (A persistent term would make every block scan every process.)
+%%
+%% In a replayed or resumed run the conductor keeps the blocks instead.
 -module(hird_registry).
 
--export([install/2, current/0]).
+-export([install/2, current/0, current/1, forget/0]).
 
 -spec install([{hird_tool:tool(), hird_tool:handler()}], fun(() -> T)) -> T.
 install(Arms, Body) ->
-    Block = ask({open, Arms}),
-    try
-        Body()
-    after
-        ask({close, Block})
+    Name = {hird_trace:id(), hird_trace:serial()},
+    case hird_gate:conducted() of
+        true ->
+            change({open, Name, Arms}),
+            try Body() after change({close, Name}) end;
+        false ->
+            Block = ask({open, {Name, Arms}}),
+            try Body() after ask({close, Block}) end
     end.
+
+change(Change) ->
+    forget(),
+    hird_gate:tell(Change).
+
+%% Drops the caller's copy.
+-spec forget() -> ok.
+forget() ->
+    erase(?MODULE),
+    ok.
 
 -spec current() -> hird_tool:handlers().
 current() ->
-    case persistent_term:get(?MODULE, none) of
-        none -> #{};
-        Counter -> at_revision(atomics:get(Counter, 1), get(?MODULE))
+    current(none).
+
+%% The registry for a call of Tool. The trace says which blocks a process saw whenever they have
+%% changed, and before each wrapper, which may reach other processes ahead of any other event.
+-spec current(hird_tool:tool() | none) -> hird_tool:handlers().
+current(Tool) ->
+    case hird_gate:conducted() of
+        true -> conducted(get(?MODULE));
+        false -> at_revision(revision(), get(?MODULE), Tool)
     end.
 
-at_revision(Revision, {Revision, Registry}) ->
+revision() ->
+    case persistent_term:get(?MODULE, none) of
+        none -> 0;
+        Counter -> atomics:get(Counter, 1)
+    end.
+
+at_revision(Revision, {Revision, Names, Registry}, Tool) ->
+    case Registry of
+        #{Tool := {{wrapper, _}, _}} -> trace(Names);
+        #{} -> ok
+    end,
     Registry;
-at_revision(_, _Stale) ->
-    {Revision, Blocks} = ask(blocks),
+at_revision(Latest, _Stale, _) ->
+    {Revision, Watched} = if Latest =:= 0 -> {0, []}; true -> ask(blocks) end,
+    Blocks = [Block || {_, Block} <- Watched],
+    Names = lists:append([[Owner, Serial] || {{Owner, Serial}, _} <- Blocks]),
+    trace(Names),
+    keep(Revision, Names, Blocks).
+
+trace(Names) ->
+    hird_trace:alone() orelse hird_trace:event([sees | Names]).
+
+conducted(Kept) ->
+    Alone = hird_trace:alone(),
+    Sure = Kept =/= undefined andalso (Alone orelse hird_gate:holds_records()),
+    Look = if Alone -> alone; Kept =:= undefined -> first; true -> again end,
+    case Sure orelse hird_gate:pass({look, Look}) of
+        Blocks when is_list(Blocks) -> keep(conducted, [], Blocks);
+        _ -> element(3, Kept)
+    end.
+
+keep(Revision, Names, Blocks) ->
     Enter = fun({_, Arms}, Outer) -> hird_tool:install(Arms, Outer) end,
     Registry = lists:foldr(Enter, #{}, Blocks),
-    put(?MODULE, {Revision, Registry}),
+    put(?MODULE, {Revision, Names, Registry}),
     Registry.
 
 ask(Request) ->
@@ -41,7 +90,7 @@ init() ->
     persistent_term:put(?MODULE, Counter),
     loop(Counter, []).
 
-%% Blocks is [{Monitor, Arms}], the newest first. Those of different processes end in any order.
+%% Blocks is [{Monitor, {Name, Arms}}], the newest first. They end in any order.
 loop(Counter, Blocks) ->
     receive
         {From, blocks} ->

@@ -5,7 +5,10 @@
 -module(hird_run).
 
 -export([main/1, await_stop/0, request_stop/1]).
--export([actor_started/2, actor_crashed/2, supervisor_gave_up/1]).
+-export([actor_started/2, actor_crashed/1, actor_ended/2, supervisor_gave_up/1]).
+-export([open_sink/2, conclude/2, abort/1]).
+
+-include_lib("kernel/include/file.hrl").
 
 -define(SIGHUP, 1).
 -define(SIGINT, 2).
@@ -21,7 +24,7 @@
     stopping = false :: boolean(),
     interrupted = false :: boolean(),
     standing = [] :: [{pid(), reference()}],
-    actors = #{} :: #{pid() => {module(), hird_actor:parent()}},
+    actors = #{} :: #{pid() => {hird_trace:id() | undefined, {module(), hird_actor:parent()}}},
     status = 0 :: 0 | 1
 }).
 
@@ -36,23 +39,53 @@ main(Program) ->
         _:Reason:Stack -> abort(hird_report:internal({Reason, Stack}))
     end.
 
-run(#{main := Main, at := At, stands := Stands}) ->
+run(#{main := Main, at := At, stands := Stands, modules := Modules}) ->
     register(?MODULE, self()),
     process_flag(priority, high),
     hird_signal:listen(),
     hird_console:take_over(),
-    open_sink(),
-    {_, Monitor} = spawn_monitor(fun() -> run_main(Main) end),
-    loop(#run{main = Monitor, at = At, stands = Stands}).
-
-open_sink() ->
-    Target =
-        case init:get_argument(hird_audit_file) of
-            error -> stdout;
-            {ok, [[Path]]} -> Path;
-            {ok, _} -> abort("-hird_audit_file takes one path")
+    {Kind, Body} =
+        case {path(hird_replay), path(hird_resume), path(hird_audit_file)} of
+            {none, none, Audit} ->
+                open_sink(Audit),
+                hird_audit:traced() andalso ets:new(hird_children, [named_table, public]),
+                {live, fun() -> run_live(Main) end};
+            {Log, none, Audit} ->
+                same_file(Log, Audit) andalso abort("the audit file cannot be the replayed log"),
+                {replay, fun() -> conduct(replay, Log, Audit, Modules, Main) end};
+            {none, Log, none} ->
+                {resume, fun() -> conduct(resume, Log, none, Modules, Main) end};
+            _ ->
+                abort("-hird_resume excludes -hird_replay and -hird_audit_file")
         end,
-    case hird_audit:open(Target, fun(Reason) -> sink_failed(Target, Reason) end) of
+    {_, Monitor} = spawn_monitor(Body),
+    %% A replay's stand is not the user's to end: a signal cuts the replay short.
+    loop(#run{main = Monitor, at = At, stands = Stands andalso Kind =/= replay}).
+
+path(Flag) ->
+    case init:get_argument(Flag) of
+        error -> none;
+        {ok, [[Path]]} -> Path;
+        {ok, _} -> abort([$-, atom_to_list(Flag), " takes one path"])
+    end.
+
+same_file(_, none) ->
+    false;
+same_file(One, Other) ->
+    case {file:read_file_info(One, [raw]), file:read_file_info(Other, [raw])} of
+        {{ok, #file_info{type = regular, inode = Inode, major_device = Device}},
+         {ok, #file_info{inode = Inode, major_device = Device}}} ->
+            Inode =/= 0 orelse One =:= Other;
+        _ ->
+            false
+    end.
+
+open_sink(none) -> open_sink(stdout, #{});
+open_sink(Path) -> open_sink(Path, #{}).
+
+-spec open_sink(stdout | file:filename(), map()) -> ok.
+open_sink(Target, Options) ->
+    case hird_audit:open(Target, fun(Reason) -> sink_failed(Target, Reason) end, Options) of
         ok -> ok;
         {error, Reason} -> abort(hird_report:sink("open", Target, Reason))
     end.
@@ -67,17 +100,38 @@ abort(Message) ->
     halt(1).
 
 %% The process stays, since its exit would take its supervisors down before the run has ended.
+run_live(Main) ->
+    hird_audit:traced() andalso hird_trace:begin_main(),
+    conclude(run_main(Main), none),
+    receive after infinity -> ok end.
+
+conduct(Kind, Log, Audit, Modules, Main) ->
+    Conducted = fun() -> hird_trace:begin_main(), hird_gate:pass({finish, run_main(Main)}) end,
+    try hird_recording:load(Kind, Log, Modules) of
+        {ok, Setting} ->
+            Kind =:= replay andalso open_sink(Audit),
+            hird_conductor:run(Setting, Conducted);
+        {error, Verdict} ->
+            conclude(stuck, {failed, Verdict})
+    catch
+        _:Reason:Stack -> abort(hird_report:internal({Reason, Stack}))
+    end.
+
 run_main(Main) ->
     process_flag(trap_exit, true),
     put(hird_role, main),
     try Main() of
-        _ -> tell(main_returned)
+        _ -> returned
     catch
-        Class:Reason:Stack -> tell({main_crashed, hird_error:uncaught(Class, Reason, Stack)})
-    end,
-    receive after infinity -> ok end.
+        Class:Reason:Stack -> {crashed, hird_error:uncaught(Class, Reason, Stack)}
+    end.
 
 %% Events
+
+%% Ends the run: how far `main' got, and the verdict of a replay.
+-spec conclude(returned | {crashed, term()} | stuck | cut, {passed | failed, term()} | none) -> ok.
+conclude(Outcome, Judgement) ->
+    tell({concluded, Outcome, Judgement}).
 
 %% The caller is sent `{Ref, stop}' once a stop has been requested.
 -spec await_stop() -> reference().
@@ -92,11 +146,16 @@ request_stop(Cause) ->
 
 -spec actor_started(module(), hird_actor:parent()) -> ok.
 actor_started(Actor, Parent) ->
-    tell({actor_started, self(), {Actor, Parent}}).
+    tell({actor_started, self(), {hird_trace:id(), {Actor, Parent}}}).
 
--spec actor_crashed(init | {handling, term()}, {term(), list()}) -> ok.
-actor_crashed(Doing, Crash) ->
-    tell({actor_crashed, self(), Doing, Crash}).
+-spec actor_crashed(hird_actor:fate()) -> ok.
+actor_crashed(Fate) ->
+    tell({actor_crashed, self(), Fate}).
+
+%% For the conductor, which watches its actors itself.
+-spec actor_ended({module(), hird_actor:parent()}, hird_actor:fate()) -> ok.
+actor_ended(Actor, Fate) ->
+    tell({actor_ended, Actor, Fate}).
 
 -spec supervisor_gave_up(module()) -> ok.
 supervisor_gave_up(Sup) ->
@@ -111,22 +170,19 @@ tell(Event) ->
 
 loop(#run{main = Main, actors = Actors} = Run) ->
     receive
-        main_returned ->
-            finish(Run#run.status);
-        {main_crashed, Crash} ->
-            fail(Crash, Run);
+        {concluded, Outcome, Judgement} ->
+            conclude(Outcome, Judgement, Run);
         {'DOWN', Main, process, _, Reason} ->
-            fail({Reason, []}, Run);
+            conclude({crashed, {Reason, []}}, none, Run);
         {actor_started, Pid, Actor} ->
             monitor(process, Pid),
             loop(Run#run{actors = Actors#{Pid => Actor}});
-        {actor_crashed, Pid, Doing, Crash} ->
-            {{Actor, Parent}, Others} = maps:take(Pid, Actors),
-            hird_console:say(hird_report:actor(Actor, Parent, Doing, Crash)),
-            loop(failed_if(is_atom(Parent), Run#run{actors = Others}));
+        {actor_crashed, Pid, Fate} ->
+            loop(bury(Pid, Fate, Run));
         {'DOWN', _, process, Pid, Reason} when is_map_key(Pid, Actors) ->
-            {Actor, Others} = maps:take(Pid, Actors),
-            loop(actor_exited(Actor, Reason, Run#run{actors = Others}));
+            loop(bury(Pid, {exited, Reason}, Run));
+        {actor_ended, Actor, Fate} ->
+            loop(ended(Actor, Fate, Run));
         {gave_up, Sup} ->
             hird_console:say(hird_report:gave_up(Sup)),
             loop(Run);
@@ -137,6 +193,19 @@ loop(#run{main = Main, actors = Actors} = Run) ->
         _ ->
             loop(Run)
     end.
+
+%% Traced here, a death counts towards the status of a replay exactly if it did towards this one.
+bury(Pid, Fate, #run{actors = Actors} = Run) ->
+    {{Id, Actor}, Others} = maps:take(Pid, Actors),
+    Class = hird_trace:class(hird_actor:reason(Fate)),
+    Id =/= undefined andalso hird_audit:trace([Id, died, Class]),
+    ended(Actor, Fate, Run#run{actors = Others}).
+
+ended({Actor, Parent}, {crashed, Doing, Crash}, Run) ->
+    hird_console:say(hird_report:actor(Actor, Parent, Doing, Crash)),
+    failed_if(is_atom(Parent), Run);
+ended(Actor, Fate, Run) ->
+    actor_exited(Actor, hird_actor:reason(Fate), Run).
 
 %% The actor did not crash in its own code: it stopped, or an exit signal ended it. Such a signal
 %% travels up the links, and fails the run if it reaches `main' and not a supervisor.
@@ -155,11 +224,11 @@ stop(launcher_died, Run) ->
     erlang:send_after(?ORPHAN_MS, self(), {stop, orphaned}),
     stop(?SIGHUP, Run);
 stop(orphaned, _) ->
-    finish(128 + ?SIGHUP);
+    cut_short(?SIGHUP);
 stop(Signal, #run{stands = false}) ->
-    finish(128 + Signal);
+    cut_short(Signal);
 stop(?SIGINT, #run{interrupted = true}) ->
-    finish(128 + ?SIGINT);
+    cut_short(?SIGINT);
 stop(Signal, #run{interrupted = Interrupted} = Run) ->
     release(Run#run{stopping = true, interrupted = Interrupted orelse Signal =:= ?SIGINT}).
 
@@ -169,12 +238,18 @@ release(#run{stopping = true, standing = Waiters} = Run) ->
 release(Run) ->
     Run.
 
--spec fail({term(), list()}, #run{}) -> no_return().
-fail(Crash, #run{at = At}) ->
-    hird_audit:close(),
-    abort(hird_report:main(At, Crash)).
+-spec conclude(term(), term(), #run{}) -> no_return().
+conclude(Outcome, Judgement, #run{at = At, status = Status}) ->
+    hird_audit:close(case Outcome of stuck -> []; cut -> [[0, cut]]; _ -> [[0, finish]] end),
+    _ = [hird_console:say(hird_report:main(At, Crash)) || {crashed, Crash} <- [Outcome]],
+    _ = [hird_verdict:announce(Verdict) || {_, Verdict} <- [Judgement]],
+    case {Outcome, Judgement} of
+        {{crashed, _}, _} -> halt(1);
+        {_, {failed, _}} -> halt(1);
+        _ -> halt(Status)
+    end.
 
--spec finish(non_neg_integer()) -> no_return().
-finish(Status) ->
-    hird_audit:close(),
-    halt(Status).
+-spec cut_short(pos_integer()) -> no_return().
+cut_short(Signal) ->
+    hird_audit:close([[0, cut]]),
+    halt(128 + Signal).

@@ -41,24 +41,67 @@ add([{Tool, Handler} | Arms], RunsUnder, Entries) ->
 
 -spec call(site(), term(), handlers()) -> term().
 call(#{tool := Tool} = Site, Args, Handlers) ->
-    {Handler, RunsUnder} = find(Tool, Handlers, Site),
-    %% The arguments are encoded first, so that a call that cannot be recorded is never made.
-    case hird_wire:begin_record(Site, Args) of
-        {ok, Begun} -> record(serve(Handler, Args, RunsUnder, Site), Begun, Site);
-        {error, Mismatch} -> crash(tool_args, Mismatch, Site)
+    Entry = find(Tool, Handlers),
+    case hird_gate:conducted() of
+        false -> perform(Entry, Site, Args);
+        true -> replay(Entry, Site, Args)
     end.
 
-find(Tool, Handlers, Site) ->
+find(Tool, Handlers) ->
     case Handlers of
         #{Tool := Entry} -> Entry;
-        #{registry := Registry} -> find_installed(Tool, Registry, Site);
-        #{} -> find_installed(Tool, hird_registry:current(), Site)
+        #{registry := Registry} -> maps:get(Tool, Registry, unhandled);
+        #{} -> maps:get(Tool, hird_registry:current(Tool), unhandled)
     end.
 
-find_installed({_, Function} = Tool, Registry, #{at := At} = Site) ->
-    case Registry of
-        #{Tool := Entry} -> Entry;
-        #{} -> hird_error:crash({unhandled_tool, Function}, At, #{site => Site})
+%% A wrapper is part of the program, so it runs. Any other handler runs only past the log's end.
+replay({{wrapper, _} = Wrapper, RunsUnder}, Site, Args) ->
+    Begun = begin_record(Site, Args),
+    Served = serve(Wrapper, Args, RunsUnder, Site),
+    case hird_gate:answer(hird_match:offer(Site, Args)) of
+        live -> record(Served, Begun, Site);
+        Recorded -> yield(Recorded, Site)
+    end;
+replay(Entry, Site, Args) ->
+    case hird_gate:answer(hird_match:offer(Site, Args)) of
+        live -> perform(Entry, Site, Args);
+        Recorded -> yield(Recorded, Site)
+    end.
+
+yield({ok, Value}, _) -> Value;
+yield({err, Type, Error}, #{at := At}) -> hird_error:raise(Type, Error, At).
+
+perform({{wrapper, _} = Wrapper, RunsUnder}, Site, Args) ->
+    Begun = begin_record(Site, Args),
+    record(serve(Wrapper, Args, RunsUnder, Site), Begun, Site);
+perform(Entry, #{name := Name} = Site, Args) ->
+    Begun = begin_record(Site, Args),
+    try
+        {Handler, RunsUnder} = handler(Entry, Site),
+        record(serve(Handler, Args, RunsUnder, Site), Begun, Site)
+    catch
+        throw:{hird_raise, _, _, _} = Raised ->
+            throw(Raised);
+        Class:Reason:Stack ->
+            %% A replay does not run this handler, and must crash here all the same.
+            hird_trace:event([crash, binary_to_atom(Name), {term, {Class, Reason, bare(Stack)}}]),
+            erlang:raise(Class, Reason, Stack)
+    end.
+
+%% A frame may hold the arguments of its call.
+bare(Stack) ->
+    [{M, F, if is_list(A) -> length(A); true -> A end, Place} || {M, F, A, Place} <- Stack].
+
+handler(unhandled, #{tool := {_, Function}, at := At} = Site) ->
+    hird_error:crash({unhandled_tool, Function}, At, #{site => Site});
+handler(Entry, _) ->
+    Entry.
+
+%% The arguments are encoded first, so that a call that cannot be recorded is never made.
+begin_record(Site, Args) ->
+    case hird_wire:begin_record(Site, Args) of
+        {ok, Begun} -> Begun;
+        {error, Mismatch} -> crash(tool_args, Mismatch, Site)
     end.
 
 %% Gives the handler's value, or its error with the tool's error types that it may have.

@@ -1,0 +1,111 @@
+%% Streams the events of a trace that count: those of the log's first run and of its resumptions.
+-module(hird_trace_reader).
+
+-export([open/1, next/1, skips/1, bytes/1, survey/1]).
+-export_type([reader/0]).
+
+-record(reader, {
+    file :: file:io_device(),
+    offset :: non_neg_integer(),
+    %% The end of the last whole line.
+    bytes = 0 :: non_neg_integer(),
+    %% From where a resumed run left the trace to where its own events begin.
+    jumps = #{} :: #{integer() => integer()},
+    skips = #{} :: #{integer() => integer()}
+}).
+
+-opaque reader() :: #reader{}.
+
+-spec open(file:filename()) -> {ok, reader()} | {error, missing | unusable | term()}.
+open(Path) ->
+    case file:open(Path, [read, raw, binary, {read_ahead, 65536}]) of
+        {ok, File} ->
+            Header = hird_trace_writer:header(0),
+            Start = byte_size(Header),
+            case file:read(File, Start) of
+                {ok, Header} -> {ok, seek(Start, index(#reader{file = File, offset = Start}))};
+                eof -> {error, missing};
+                _ -> {error, unusable}
+            end;
+        {error, enoent} ->
+            {error, missing};
+        Error ->
+            Error
+    end.
+
+index(#reader{jumps = Jumps, skips = Skips} = Reader) ->
+    case line(Reader) of
+        {<<C, _/binary>>, Next} when C >= $0, C =< $9 ->
+            index(Next);
+        {Line, #reader{offset = After} = Next} ->
+            case words(Line) of
+                [resume, Left] when is_integer(Left), Left < After ->
+                    index(Next#reader{jumps = Jumps#{Left => After}});
+                [skip, From, To] when is_integer(From), is_integer(To), From < To ->
+                    index(Next#reader{skips = Skips#{From => To}});
+                _ ->
+                    index(Next)
+            end;
+        eof ->
+            Reader#reader{bytes = Reader#reader.offset}
+    end.
+
+%% The next event and the offset of its line. A damaged line is `[damaged]'.
+-spec next(reader()) -> {hird_trace:event() | eof, non_neg_integer(), reader()}.
+next(#reader{offset = Offset, jumps = Jumps} = Reader) when is_map_key(Offset, Jumps) ->
+    next(seek(map_get(Offset, Jumps), Reader));
+next(#reader{offset = Offset} = Reader) ->
+    case line(Reader) of
+        {<<"skip ", _/binary>>, Next} -> next(Next);
+        {<<>>, _} -> {eof, Offset, Reader};
+        {Line, Next} -> {words(Line), Offset, Next};
+        eof -> {eof, Offset, Reader}
+    end.
+
+%% The stretches of the log that followed a requested stop, as first position => next position.
+-spec skips(reader()) -> #{integer() => integer()}.
+skips(#reader{skips = Skips}) ->
+    Skips.
+
+-spec bytes(reader()) -> non_neg_integer().
+bytes(#reader{bytes = Bytes}) ->
+    Bytes.
+
+%% Looks ahead: whether the last run was stopped, and how many calls precede that or the end.
+-spec survey(reader()) -> {stopped | unstopped, non_neg_integer()}.
+survey(#reader{offset = Offset} = Reader) ->
+    Found = survey(Reader, 0),
+    _ = seek(Offset, Reader),
+    Found.
+
+survey(Reader, Calls) ->
+    case next(Reader) of
+        {[_, calls, More], _, Next} when is_integer(More) -> survey(Next, Calls + More);
+        {[_, stop], _, _} -> {stopped, Calls};
+        {eof, _, _} -> {unstopped, Calls};
+        {_, _, Next} -> survey(Next, Calls)
+    end.
+
+seek(Offset, #reader{file = File} = Reader) ->
+    {ok, _} = file:position(File, Offset),
+    Reader#reader{offset = Offset}.
+
+line(#reader{file = File, offset = Offset} = Reader) ->
+    case file:read_line(File) of
+        {ok, Line} when binary_part(Line, byte_size(Line), -1) =:= <<"\n">> ->
+            Size = byte_size(Line),
+            {binary_part(Line, 0, Size - 1), Reader#reader{offset = Offset + Size}};
+        _ ->
+            eof
+    end.
+
+words(Line) ->
+    try
+        [word(Word) || Word <- binary:split(Line, <<" ">>, [global])]
+    catch
+        error:_ -> [damaged]
+    end.
+
+word(<<C, _/binary>> = Digits) when C >= $0, C =< $9 -> binary_to_integer(Digits);
+word(<<$=, Encoded/binary>>) -> {term, binary_to_term(base64:decode(Encoded))};
+word(Name) -> binary_to_atom(Name).

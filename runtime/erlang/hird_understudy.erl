@@ -1,0 +1,98 @@
+%% What stands in for `gen_server' and `supervisor' in a replayed or resumed run: the same logic,
+%% with every choice and every look at the clock left to the conductor.
+-module(hird_understudy).
+
+-export([start_actor/3, start_supervisor/2]).
+
+-spec start_actor(module(), [term()], hird_actor:parent()) -> {ok, pid()} | {error, term()}.
+start_actor(Actor, Args, Parent) ->
+    case start(Actor, Args, Parent) of
+        {ok, _, Pid} -> {ok, Pid};
+        Error -> Error
+    end.
+
+start(Actor, Args, Parent) ->
+    {How, Name} =
+        case Parent of
+            {supervisor, _, Id} -> {start, Id};
+            _ -> {spawn, Actor}
+        end,
+    hird_trace:accompany(),
+    Body = fun() -> act(Actor, hird_actor:run_init(Actor, Args, Parent)) end,
+    hird_gate:pass({start, How, Name, {Actor, Parent}, Body}).
+
+act(Actor, {continue, State}) ->
+    act(Actor, hird_actor:run_handler(Actor, hird_gate:pass(take), State));
+act(_, Ending) ->
+    hird_gate:pass({exit, Ending}).
+
+-spec start_supervisor(module(), [term()]) -> {ok, pid()} | {error, term()}.
+start_supervisor(Sup, StartArgs) ->
+    hird_trace:accompany(),
+    Body = fun() -> supervise(Sup, StartArgs) end,
+    case hird_gate:pass({start, supervise, Sup, {supervisor, Sup}, Body}) of
+        {ok, _, Pid} -> {ok, Pid};
+        Error -> Error
+    end.
+
+%% Each child is its declaration with `arg' and `process': `{Number, Pid}', `restarting' or `none'.
+supervise(Sup, StartArgs) ->
+    #{children := Declared} = Sup:'$module'(),
+    Children = [C#{arg => Arg, process => none} || {C, Arg} <- lists:zip(Declared, StartArgs)],
+    case start_all(Sup, Children, []) of
+        {ok, Started} ->
+            watch(Sup, Started);
+        {{failed, Id, Reason}, _} ->
+            hird_gate:pass({quit, {shutdown, {failed_to_start_child, Id, Reason}}})
+    end.
+
+start_all(_, [], Started) ->
+    {ok, lists:reverse(Started)};
+start_all(Sup, [#{id := Id, actor := Actor, arg := Arg} = Child | Rest], Started) ->
+    case start(Actor, [Arg], {supervisor, Sup, Id}) of
+        {ok, Number, Pid} ->
+            start_all(Sup, Rest, [Child#{process := {Number, Pid}} | Started]);
+        {error, Reason} ->
+            {{failed, Id, Reason}, lists:reverse(Started, [Child#{process := restarting} | Rest])}
+    end.
+
+watch(Sup, Children) ->
+    Listing = [{Id, pid(P), worker, [A]} || #{id := Id, process := P, actor := A} <- Children],
+    Message = hird_gate:pass({watch, lists:reverse(Listing)}),
+    case {Message, lists:splitwith(fun(Child) -> not concerns(Message, Child) end, Children)} of
+        {_, {_, []}} ->
+            watch(Sup, Children);
+        {_, {Before, [#{restart := temporary} | After]}} ->
+            watch(Sup, Before ++ After);
+        {[exit, _, Class], {Before, [#{restart := transient} = Child | After]}} when
+            Class =/= crashed
+        ->
+            watch(Sup, Before ++ [Child#{process := none} | After]);
+        {_, {Before, [Child | After]}} ->
+            watch(Sup, restart(Sup, Before, Child#{process := none}, After))
+    end.
+
+pid({_, Pid}) -> Pid;
+pid(none) -> undefined;
+pid(restarting) -> restarting.
+
+concerns([exit, Number, _], #{process := {Number, _}}) -> true;
+concerns([retry, Id], #{id := Id, process := restarting}) -> true;
+concerns(_, _) -> false.
+
+restart(Sup, Before, Child, After) ->
+    #{strategy := Strategy, intensity := Intensity, period := Period} = Sup:'$module'(),
+    ok = hird_gate:pass({budget, Intensity, Period}),
+    case Strategy of
+        one_for_one -> Before ++ renew(Sup, [Child]) ++ After;
+        rest_for_one -> Before ++ renew(Sup, [Child | After]);
+        one_for_all -> renew(Sup, Before ++ [Child | After])
+    end.
+
+renew(Sup, Children) ->
+    _ = [hird_gate:tell({shut_down, N}) || #{process := {N, _}} <- lists:reverse(Children)],
+    Kept = [Child#{process := none} || #{restart := R} = Child <- Children, R =/= temporary],
+    case start_all(Sup, Kept, []) of
+        {ok, Started} -> Started;
+        {{failed, Id, _}, Some} -> hird_gate:tell({retry, Id}), Some
+    end.
