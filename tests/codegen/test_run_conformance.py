@@ -1,4 +1,4 @@
-"""Every program of `conformance/run` writes its expected records and ends with its status."""
+"""Each program of `conformance/run` writes its expected records. One that succeeds replays them."""
 
 import re
 
@@ -18,10 +18,23 @@ def expected_status(program):
     return 0
 
 
+def timeless(records):
+    return re.sub(rb'"timestamp":"[^"]*"', b'"timestamp":"T"', records)
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_a_program_writes_its_expected_records(hird, name):
+def test_a_program_writes_its_expected_records(hird, tmp_path, name):
     program = CASES / name if (CASES / name).is_dir() else CASES / f"{name}.hird"
-    result = hird("run", program, encoding=None, input=b"")
-    records = re.sub(rb'"timestamp":"[^"]*"', b'"timestamp":"T"', result.stdout)
-    assert records == (CASES / f"{name}.expected.jsonl").read_bytes(), result.stderr.decode()
-    assert result.returncode == expected_status(program), result.stderr.decode()
+    expected, status = (CASES / f"{name}.expected.jsonl").read_bytes(), expected_status(program)
+
+    def run(*flags):
+        result = hird("run", program, *flags, encoding=None, input=b"")
+        assert result.returncode == status, result.stderr.decode()
+        return timeless(result.stdout)
+
+    if status != 0:
+        assert run() == expected
+        return
+    assert run("--audit-file", "log") == b""
+    assert timeless((tmp_path / "log").read_bytes()) == expected
+    assert run("--replay", "log") == expected

@@ -9,7 +9,7 @@ import pytest
 
 from hird_codegen.resources import demo_dir
 
-DEMOS = sorted(path for path in demo_dir().iterdir() if not path.name.startswith(("_", ".")))
+DEMOS = sorted(path for path in demo_dir().glob("[!_.]*") if path.suffix in ("", ".hird"))
 
 
 def records(text):

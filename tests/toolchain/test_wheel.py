@@ -14,7 +14,7 @@ def files_in(folder):
     return {path for path in found if leftovers.isdisjoint(path.parts)}
 
 
-def test_the_wheel_holds_every_package_the_runtime_and_the_demos(tmp_path):
+def test_the_wheel_holds_every_package_the_runtime_and_the_demos(hird, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(REPO, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "conformance"))
     build = "from setuptools import build_meta; build_meta.build_wheel('..')"
@@ -29,3 +29,13 @@ def test_the_wheel_holds_every_package_the_runtime_and_the_demos(tmp_path):
     for name, folder in zip(("runtime", "demo"), found, strict=True):
         assert (site / folder).is_relative_to(site)
         assert files_in(site / folder) == files_in(REPO / name)
+
+    demo = subprocess.run(
+        [sys.executable, "-m", "hird_service", "demo", "--no-daemon"],
+        cwd=tmp_path,
+        env={**hird.env, "PYTHONPATH": str(site)},
+        capture_output=True,
+        text=True,
+    )
+    assert demo.returncode == 0, demo.stderr
+    assert "eager           parted at call 4 (args_mismatch)\n" in demo.stdout
