@@ -18,7 +18,7 @@ def busy(log):
 
 
 def restarted(log):
-    return pivots(log) and sum(call["args"] == {"who": "started", "n": 0} for call in log) > 3
+    return pivots(log) and sum(call["args"] == {"who": "started", "n": 0} for call in log) > 7
 
 
 # For each program: when to stop it, if it stands, and the status of its runs.
