@@ -6,12 +6,14 @@ These commands work in the user's process, and ask the daemon only to build.
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Final, NamedTuple, NoReturn, cast
 
 from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
@@ -24,6 +26,7 @@ from hird_service.replaying import Outcome, Replay
 from hird_service.report.printable import printable
 
 _NAME_COLUMNS: Final = 16
+_OWN_DESCRIPTORS: Final = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")
 
 
 class Built(NamedTuple):
@@ -46,6 +49,7 @@ class Comparison:
 
     def replay(self, log: str, inputs: Sequence[str]) -> list[Outcome]:
         """One outcome for each input. A program replays while the next one is being built."""
+        readable = self._readable_by_all(log)
         replays: list[Replay] = []
         pending: list[Future[Outcome] | Outcome] = []
         with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as pool:
@@ -53,7 +57,7 @@ class Comparison:
                 for as_typed in inputs:
                     built = self.build(as_typed)
                     if isinstance(built, Built):
-                        replays.append(Replay(built.erl, built.out_dir, log))
+                        replays.append(Replay(built.erl, built.out_dir, readable))
                         pending.append(pool.submit(replays[-1].run))
                     else:
                         pending.append(built)
@@ -62,6 +66,17 @@ class Comparison:
             finally:
                 for replay in replays:
                     replay.cancel()
+
+    def _readable_by_all(self, log: str) -> str:
+        """A pipe can be read only once, and a descriptor only by this process: copy those."""
+        try:
+            if not (os.path.abspath(log).startswith(_OWN_DESCRIPTORS) or Path(log).is_fifo()):
+                return log
+            with open(log, "rb") as source, open(f"{self._folder}/piped.jsonl", "wb") as copy:
+                shutil.copyfileobj(source, copy)
+        except OSError as failure:
+            raise CommandError(f"cannot read {log}: {failure.strerror}", "read_error") from None
+        return copy.name
 
     def _build(self, as_typed: str) -> Built | Outcome:
         request, said = self._request, list[str]()

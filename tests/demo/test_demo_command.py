@@ -134,3 +134,8 @@ def test_compare_explains_a_bad_log_once(hird, variant):
     assert done.returncode == 1
     assert done.stdout.count("could not read the log") == 2
     assert done.stderr.count("replay_load_error") == 1
+
+
+def test_compare_shares_a_piped_log_among_the_programs(hird, variant):
+    done = hird("compare", "/dev/stdin", variant("a"), variant("b"), input=GOLDEN.read_text())
+    assert (done.returncode, done.stdout.count("agreed with all 7 calls")) == (0, 2)
