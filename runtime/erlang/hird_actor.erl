@@ -51,10 +51,9 @@ start_server(Actor, Args, Parent) ->
     Started = gen_server:start_link(Actor, {Args, Parent, Id}, []),
     case {Started, Parent} of
         {{ok, Pid}, {supervisor, _, _}} -> hird_supervisor:child_started(Pid, Id);
-        {{ok, _}, _} -> ok;
-        _ -> hird_trace:event([failed])
+        _ -> ok
     end,
-    Started.
+    hird_trace:started(Started).
 
 -spec send(pid(), term()) -> ok.
 send(Pid, Message) ->

@@ -30,7 +30,7 @@ run(Setting, Main) ->
             stopping => false, began => none, early => 0, moves => 0,
             %% How many processes have been running for so long that others go on without them.
             slow => 0, busy => false,
-            progress => {0, erlang:monotonic_time(millisecond)},
+            progress => {none, erlang:monotonic_time(millisecond)},
             refused => none, suspect => none, note => none},
     Stage = maps:merge(maps:merge(hird_stage:new(), Own), Setting),
     Cast = hird_stage:cast(0, #{role => main}, Main, Stage),
@@ -70,7 +70,7 @@ handle({'DOWN', _, process, Pid, Reason} = Down, #{numbers := Numbers} = Stage) 
     self() ! Down,
     case map_get(Pid, Numbers) of
         0 -> conclude({crashed, {Reason, []}}, none, Stage);
-        Id -> inquire(hird_stage:bury(Id, hird_stage:set(Id, #{fate => {exited, Reason}}, Stage)))
+        Id -> inquire(hird_fate:bury(Id, hird_stage:set(Id, #{fate => {exited, Reason}}, Stage)))
     end;
 handle(tick, #{mode := Mode} = Stage) when Mode =/= live ->
     erlang:send_after(?TICK_MS, self(), tick),
@@ -128,7 +128,7 @@ leave(Why, #{event := Event, used := Used} = Stage) ->
     Note = case Why =:= ended andalso consumed(Stage) of true -> none; false -> Why end,
     Unwritten = case Stage of #{kind := resume} -> Kept; #{} -> [] end,
     Free = Stage#{mode := free, unwritten := Unwritten, note := Note, children := #{}},
-    speak(recheck_all(hird_stage:bury_doomed(Free))).
+    speak(recheck_all(hird_fate:bury_doomed(Free))).
 
 %% A lone `main' needs no trace, so nothing is said until there is a second process.
 speak(#{note := Note, last := Last} = Stage) when Note =/= none, Last > 0 ->
@@ -153,36 +153,42 @@ improvise(#{moves := Moves} = Stage) ->
 
 %% Some processes never rest. The others must not wait for ever on their account.
 relieve(Stage) ->
-    case {consumed(Stage), next_timer(Stage), Stage} of
-        {true, _, #{kind := resume}} -> go_live(Stage);
-        {true, Timer, _} -> end_stand_or(fun(Same) -> fire_if(Timer =:= message, Same) end, Stage);
-        {false, Timer, _} -> fire_if(Timer =:= message andalso in_span(Stage), Stage)
+    Fire = fun(Same) -> fire_if(next_timer(Same) =:= message andalso overdue(Same), Same) end,
+    case {consumed(Stage), Stage} of
+        {true, #{kind := resume}} -> go_live(Stage);
+        {true, _} -> end_stand_or(Fire, Stage);
+        {false, _} -> Fire(Stage)
     end.
 
-at_rest(#{running := Running, callers := Callers} = Stage) ->
-    Consumed = consumed(Stage),
-    Timer = next_timer(Stage),
-    if
-        Consumed, map_get(kind, Stage) =:= resume ->
-            conduct(go_live(Stage));
-        Running > 0, not Consumed ->
-            Stage;
-        Consumed ->
-            Last = fun
-                (Same) when Running > 0 -> {rest, Same};
-                (Same) when Timer =/= none, Callers =:= [] -> fire_if(true, Same);
-                (Same) -> fire_or_judge(Timer =:= message andalso in_span(Same), Same)
-            end,
-            case end_stand_or(Last, Stage) of
-                {rest, Same} -> Same;
-                Moved -> conduct(Moved)
-            end;
-        true ->
-            %% A request ends one way or the other, whatever the log's span.
-            case Timer =/= none andalso (in_span(Stage) orelse (Callers =:= [] andalso asks(Stage))) of
-                true -> conduct(fire_if(true, suspect(Stage)));
-                false -> conduct(end_stand_or(fun judge/1, suspect(Stage)))
-            end
+%% Whether the computation has gone on for so long that the timer would have fired in a live run.
+overdue(#{timers := Timers, now := Now, progress := {_, Since}}) ->
+    {{Due, _}, _} = hird_queue:first(Timers),
+    Due - Now =< erlang:monotonic_time(millisecond) - Since.
+
+%% Nothing is on the agenda, and only slow processes are running.
+at_rest(#{running := Running, kind := Kind} = Stage) ->
+    case consumed(Stage) of
+        true when Kind =:= resume -> conduct(go_live(Stage));
+        _ when Running > 0 -> Stage;
+        true -> conduct(end_stand_or(fun(Same) -> pass_time(Same, fun judge/1) end, Stage));
+        false -> conduct(pass_time(suspect(Stage), fun give_up/1))
+    end.
+
+%% What `main' does after its stand is the last hope for the record.
+give_up(Stage) ->
+    end_stand_or(fun judge/1, Stage).
+
+%% A request ends one way or the other, whatever the log's span, unless a waiting call explains it.
+pass_time(#{callers := Callers} = Stage, Otherwise) ->
+    Due =
+        case next_timer(Stage) of
+            none -> false;
+            timeout when Callers =/= [] -> not consumed(Stage) andalso in_span(Stage);
+            _ -> in_span(Stage) orelse (Callers =:= [] andalso asks(Stage))
+        end,
+    case Due of
+        true -> fire_if(true, Stage);
+        false -> Otherwise(Stage)
     end.
 
 asks(#{timers := Timers}) ->
@@ -206,33 +212,38 @@ fire_if(true, #{early := Early} = Stage) ->
 fire_if(false, Stage) ->
     Stage.
 
-fire_or_judge(true, Stage) -> fire_if(true, Stage);
-fire_or_judge(false, Stage) -> judge(Stage).
-
 end_stand_or(Otherwise, Stage) ->
     case hird_improvise:end_stands(Stage) of
         none -> Otherwise(Stage);
         Moved -> Moved
     end.
 
-tick(#{progress := {Position, Since}, mode := Mode, busy := Busy, running := Running} = Stage) ->
+%% The only look at the real clock, for the sake of processes that compute without end.
+tick(#{progress := {Mark, Since}, mode := Mode, busy := Busy, running := Running} = Stage) ->
     Now = erlang:monotonic_time(millisecond),
     Ticked = Stage#{busy := false, slow := if Busy -> map_get(slow, Stage); true -> Running end},
-    case position(Stage) of
-        Position when Mode =:= free, map_get(lease, Stage) =:= none ->
-            case Now - Since > patience(Stage) of
-                true -> end_stand_or(fun judge/1, suspect(Ticked#{progress := {Position, Now}}));
-                false when Busy; Running =:= 0 -> Ticked;
-                false -> relieve(Ticked)
+    case {position(Stage), map_get(offset, Stage)} of
+        Mark when map_get(lease, Stage) =:= none ->
+            Afresh = Ticked#{progress := {Mark, Now}},
+            case {Mode, Now - Since > patience(Stage)} of
+                {follow, true} -> leave(strayed, Afresh);
+                {free, true} -> give_up(suspect(Afresh));
+                {free, false} when not Busy, Running > 0 -> relieve(Ticked);
+                _ -> Ticked
             end;
         Reached ->
             Ticked#{progress := {Reached, Now}}
     end.
 
+patience(#{mode := follow, event := [Id | _], span_ms := Span} = Stage) ->
+    case gate(Id, Stage) of
+        running -> infinity;
+        _ -> 2 * Span + ?PATIENCE_MS
+    end;
 patience(#{callers := Callers, refused := Refused, span_ms := Span} = Stage) ->
-    Finished = case gate(0, Stage) of {finish, _} -> true; _ -> false end,
+    Idle = case gate(0, Stage) of {finish, _} -> true; {stand, _} -> true; _ -> false end,
     case position(Stage) of
-        _ when Callers =:= [], not Finished -> infinity;
+        _ when Callers =:= [], not Idle -> infinity;
         Refused -> ?REFUSED_MS;
         _ -> 2 * Span + ?PATIENCE_MS
     end.

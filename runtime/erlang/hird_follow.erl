@@ -3,7 +3,8 @@
 
 -export([advance/1, step/1]).
 
--import(hird_stage, [process/2, gate/2, set/3, grant/3, emit/2, doom/3]).
+-import(hird_stage, [process/2, gate/2, set/3, grant/3, emit/2]).
+-import(hird_fate, [doom/3]).
 
 %% Reads the next event. `used' counts the records made under the present one.
 -spec advance(map()) -> map().
@@ -53,7 +54,6 @@ prepare(Id, {look, first}, #{open := Open} = Stage) -> {moved, hird_stage:show(I
 prepare(Id, {look, again}, Stage) -> {moved, grant(Id, unchanged, Stage)};
 prepare(Id, {budget, _, _}, Stage) -> {moved, grant(Id, ok, Stage)};
 prepare(_, running, _) -> wait;
-prepare(_, {starting, _}, _) -> wait;
 prepare(_, _, _) -> {leave, strayed}.
 
 play([finish], _, {finish, _}, _) ->
@@ -78,6 +78,11 @@ play([How, New, Name], Id, {start, How, Offered, _, _}, Stage) when
     end;
 play([refused], Id, {start, supervise, _, _, _}, Stage) ->
     grant(Id, {error, {already_started, none}}, emit([Id, refused], Stage));
+play([started], Id, {starting, _}, Stage) ->
+    case process(Id, Stage) of
+        #{answer := {ok, _, _} = Started} -> grant(Id, Started, emit([Id, started], Stage));
+        _ -> wait
+    end;
 play([failed], Id, {starting, Child}, Stage) ->
     case process(Child, Stage) of
         #{role := {supervisor, _}, gate := running} ->
@@ -88,7 +93,7 @@ play([failed], Id, {starting, Child}, Stage) ->
     end;
 play([take, exit, Child, Class], Id, {watch, _}, Stage) ->
     Exit = [exit, Child, Class],
-    Doomed = doom(Child, {exited, Class}, Stage),
+    Doomed = doom(Child, {exited, Class}, hird_fate:unlink(Id, Child, Stage)),
     case hird_stage:take(Id, Exit, Doomed) of
         none -> grant(Id, Exit, emit([Id, take | Exit], Doomed));
         Taken -> Taken
@@ -132,12 +137,12 @@ play([exit, Class], Id, {exit, Fate}, Stage) ->
 play([died, Class], Id, Gate, Stage) when Gate =/= gone, Id =/= 0 ->
     case process(Id, Stage) of
         #{fate := buried} -> none;
-        _ -> hird_stage:bury(Id, doom(Id, {exited, Class}, Stage))
+        _ -> hird_fate:bury(Id, doom(Id, {exited, Class}, Stage))
     end;
 play([gave_up], Id, {budget, _, _}, Stage) ->
     hird_improvise:give_up(Id, Stage);
 play([Verb | _] = Outcome, Id, {stand, _}, Stage) when Outcome =:= [stop]; Verb =:= down ->
-    hird_stage:end_stand(Id, Outcome, Stage);
+    hird_fate:end_stand(Id, Outcome, Stage);
 play(_, _, _, _) ->
     none.
 

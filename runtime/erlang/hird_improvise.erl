@@ -45,6 +45,8 @@ move(Id, #{gate := {start, How, Name, _, _}}, #{last := Last} = Stage) ->
         true -> grant(Id, {error, {already_started, none}}, emit([Id, refused], Stage));
         false -> hird_stage:start(Id, Last + 1, Stage)
     end;
+move(Id, #{gate := {starting, _}, answer := {ok, _, _} = Started}, Stage) ->
+    grant(Id, Started, emit([Id, started], Stage));
 move(Id, #{gate := {starting, _}, answer := {failed, Reason}}, Stage) ->
     grant(Id, {error, Reason}, emit([Id, failed], Stage));
 move(Id, #{answer := {_, _} = Answer}, Stage) ->
@@ -58,7 +60,7 @@ move(Id, #{gate := {child, Sup, Name}}, #{numbers := Numbers} = Stage) ->
     end;
 move(Id, #{gate := {exit, Fate}}, Stage) ->
     Class = hird_trace:class(hird_actor:reason(Fate)),
-    hird_stage:doom(Id, Fate, emit([Id, exit, Class], Stage));
+    hird_fate:doom(Id, Fate, emit([Id, exit, Class], Stage));
 move(Id, #{gate := {budget, Intensity, Period}, restarts := Earlier}, Stage) ->
     Now = hird_stage:now(Stage),
     case [Now | [Then || Then <- Earlier, Now - Then =< Period * 1000]] of
@@ -67,8 +69,8 @@ move(Id, #{gate := {budget, Intensity, Period}, restarts := Earlier}, Stage) ->
     end;
 move(Id, #{gate := {stand, Started}}, #{numbers := Numbers} = Stage) ->
     case {[Sup || {Sup, Pid} <- Started, not is_map_key(Pid, Numbers)], Stage} of
-        {[Gone | _], _} -> hird_stage:end_stand(Id, [down, Gone], Stage);
-        {[], #{mode := live, stopping := true}} -> hird_stage:end_stand(Id, [stop], Stage);
+        {[Gone | _], _} -> hird_fate:end_stand(Id, [down, Gone], Stage);
+        {[], #{mode := live, stopping := true}} -> hird_fate:end_stand(Id, [stop], Stage);
         _ -> Stage
     end;
 move(_, _, Stage) ->
@@ -103,7 +105,7 @@ end_request(Id, Answer, Stage) ->
 give_up(Id, Stage) ->
     #{role := {supervisor, Sup}} = process(Id, Stage),
     hird_run:supervisor_gave_up(Sup),
-    hird_stage:bury(Id, set(Id, #{fate => {exited, shutdown}}, emit([Id, gave_up], Stage))).
+    hird_fate:bury(Id, set(Id, #{fate => {exited, shutdown}}, emit([Id, gave_up], Stage))).
 
 %% Fires the earliest timer or timeout.
 -spec fire(map()) -> map().
@@ -119,6 +121,6 @@ fire(#{timers := Timers, now := Now, numbers := Numbers} = Stage) ->
 -spec end_stands(map()) -> map() | none.
 end_stands(#{processes := Processes} = Stage) ->
     case lists:sort([Id || {Id, #{gate := {stand, _}}} <- maps:to_list(Processes)]) of
-        [Id | _] -> hird_stage:end_stand(Id, [stop], Stage);
+        [Id | _] -> hird_fate:end_stand(Id, [stop], Stage);
         [] -> none
     end.

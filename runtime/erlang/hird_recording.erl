@@ -9,6 +9,7 @@ load(Kind, Path, Modules) ->
     case open_log(Kind, Path, Modules) of
         {ok, Log, #{size := Size} = Facts} ->
             {Trace, Why, Skips, Stopped} = open_trace(Kind, hird_trace:path(Path), Size),
+            Kind =:= replay andalso maps:foreach(fun note_skip/2, Skips),
             Cursor = hird_cursor:new(Log, Size, maps:merge(Skips, Stopped)),
             {ok, maps:merge(maps:with([bytes, torn, span_ms], Facts), #{
                 kind => Kind, path => Path, cursor => Cursor,
@@ -48,6 +49,12 @@ aftermath(Calls, Skips, Size) ->
     end,
     Stop = lists:foldl(Pass, Calls, lists:sort(maps:to_list(Skips))),
     maps:from_list([{Stop, Size} || Stop < Size]).
+
+note_skip(From, To) ->
+    hird_console:say([
+        "note: passing over ", integer_to_binary(To - From), " record(s) from position ",
+        integer_to_binary(From), ", which followed a stop that a resumed run took back"
+    ]).
 
 -spec note(term(), map()) -> ok.
 note(cut, _) ->

@@ -1,5 +1,5 @@
 %% The conductor's model of the program: its processes, their mailboxes and links, and the timers.
-%% It makes the moves; `hird_follow' and `hird_improvise' choose them.
+%% With `hird_fate' it makes the moves; `hird_follow' and `hird_improvise' choose them.
 %%
 %% The stage is a map that `hird_conductor' describes. A process's `gate' is `running', or what it
 %% is waiting at.
@@ -7,9 +7,7 @@
 
 -export([new/0, process/2, gate/2, set/3, cast/4, arrive/3, grant/3, hear/3, emit/2, recheck/2]).
 -export([start/3, take/3, post/4, set_timer/3, add_timer/4, drop_timer/2, show/3]).
--export([doom/3, bury/2, bury_doomed/1, end_stand/3, lend/3, now/1]).
-
--compile({no_auto_import, [now/0]}).
+-export([settle/4, lend/3, now/1]).
 
 -define(MAX_LEASE, 256).
 
@@ -92,17 +90,31 @@ grant(Id, Answer, #{running := Running, callers := Callers} = Stage) ->
     set(Id, #{gate => running, answer => none}, Moved).
 
 arrive(Id, Gate, #{running := Running} = Stage) ->
-    Stopped = set(Id, #{gate => Gate}, Stage#{running := Running - 1}),
-    case process(Id, Stage) of
-        #{fate := buried} -> remove(Id, Stopped);
-        Process -> recheck(Id, arrived(Id, Gate, Process, Stopped))
+    Process = process(Id, Stage),
+    Counted = set(Id, #{gate => Gate}, Stage#{running := Running - 1}),
+    Stopped = ready(Id, Gate, Process, Counted),
+    case Process of
+        #{fate := buried} -> hird_fate:remove(Id, Stopped);
+        #{} -> recheck(Id, arrived(Id, Gate, Stopped))
     end.
 
-arrived(Id, {call, _}, _, #{callers := Callers} = Stage) ->
+%% A process that is idle for the first time has finished starting.
+ready(Id, Gate, #{starter := Starter, pid := Pid}, Stage) when
+    Starter =/= none, (Gate =:= take orelse element(1, Gate) =:= watch)
+->
+    Started = set(Id, #{starter => none}, Stage),
+    case gate(Starter, Stage) of
+        {starting, Id} -> recheck(Starter, set(Starter, #{answer => {ok, Id, Pid}}, Started));
+        _ -> Started
+    end;
+ready(_, _, _, Stage) ->
+    Stage.
+
+arrived(Id, {call, _}, #{callers := Callers} = Stage) ->
     Stage#{callers := [Id | Callers]};
-arrived(Id, {look, alone}, _, #{open := Open} = Stage) ->
+arrived(Id, {look, alone}, #{open := Open} = Stage) ->
     grant(Id, view(Open, Stage), Stage);
-arrived(Id, {request, To, Tag, Timeout}, _, #{numbers := Numbers} = Stage) ->
+arrived(Id, {request, To, Tag, Timeout}, #{numbers := Numbers} = Stage) ->
     Target = maps:get(To, Numbers, none),
     case process(Target, Stage) of
         _ when Target =:= Id ->
@@ -116,17 +128,9 @@ arrived(Id, {request, To, Tag, Timeout}, _, #{numbers := Numbers} = Stage) ->
         _ ->
             set(Id, #{answer => {failed, noproc}}, Stage)
     end;
-arrived(Id, {quit, Reason}, _, Stage) ->
-    bury(Id, set(Id, #{fate => {exited, Reason}}, Stage));
-arrived(Id, Gate, #{starter := Starter, pid := Pid}, Stage) when
-    Starter =/= none, (Gate =:= take orelse element(1, Gate) =:= watch)
-->
-    Started = set(Id, #{starter => none}, Stage),
-    case gate(Starter, Stage) of
-        {starting, Id} -> grant(Starter, {ok, Id, Pid}, Started);
-        _ -> Started
-    end;
-arrived(_, _, _, Stage) ->
+arrived(Id, {quit, Reason}, Stage) ->
+    hird_fate:bury(Id, set(Id, #{fate => {exited, Reason}}, Stage));
+arrived(_, _, Stage) ->
     Stage.
 
 %% What a process says without waiting.
@@ -138,8 +142,8 @@ hear(_, {reply, Asker, Ref, Value}, Stage) ->
     settle(Asker, Ref, {ok, Value}, Stage);
 hear(Id, {retry, Child}, Stage) ->
     post(Id, [retry, Child], [retry, Child], Stage);
-hear(_, {shut_down, Child}, Stage) ->
-    doom(Child, {exited, shutdown}, Stage);
+hear(Id, {shut_down, Child}, Stage) ->
+    hird_fate:doom(Child, {exited, shutdown}, hird_fate:unlink(Id, Child, Stage));
 hear(_, {open, Block, Arms}, #{blocks := Blocks, open := Open} = Stage) ->
     Stage#{blocks := Blocks#{Block => Arms}, open := [Block | Open]};
 hear(_, {close, Block}, #{mode := follow, last := Last, open := Open} = Stage) when Last > 0 ->
@@ -159,7 +163,10 @@ hear(Id, {unused, Left}, #{lease := Lent, cursor := Cursor, kind := Kind} = Stag
 
 settle(Asker, Ref, Answer, Stage) ->
     case process(Asker, Stage) of
-        #{gate := {asking, _, Ref}, answer := none} ->
+        %% The first reply stands, even if it comes from a process that is already buried.
+        #{gate := {asking, _, Ref}, answer := Earlier} when element(1, Earlier) =:= ok ->
+            Stage;
+        #{gate := {asking, _, Ref}} ->
             recheck(Asker, set(Asker, #{answer => Answer}, Stage));
         _ ->
             Stage
@@ -217,85 +224,3 @@ drop_timer(Key, #{timers := Timers} = Stage) ->
         {_, _, Rest} -> Stage#{timers := Rest};
         none -> Stage
     end.
-
-%% Endings. A fate is `stop', `{crashed, Doing, Crash}' or `{exited, Reason}'.
-
-%% While the trace is followed a doomed process lives on, since it may have had time to do more.
-doom(Id, Fate, #{mode := Mode} = Stage) ->
-    case process(Id, Stage) of
-        #{fate := none} when Mode =:= follow -> set(Id, #{fate => Fate}, Stage);
-        #{fate := none} -> bury(Id, set(Id, #{fate => Fate}, Stage));
-        _ -> Stage
-    end.
-
-bury_doomed(#{processes := Processes} = Stage) ->
-    Finish = fun(Id, Now) ->
-        case process(Id, Now) of
-            #{fate := buried} -> remove(Id, Now);
-            #{fate := Fate} when Fate =/= none -> bury(Id, Now);
-            _ -> Now
-        end
-    end,
-    lists:foldl(Finish, Stage, lists:sort(maps:keys(Processes))).
-
-bury(Id, #{open := Open, mode := Mode} = Stage) ->
-    #{fate := Fate, role := Role, gate := Gate, links := Links} = Process = process(Id, Stage),
-    Reason = hird_actor:reason(Fate),
-    Reported =
-        case Role of
-            {supervisor, _} -> recheck_stands(Stage);
-            _ -> hird_run:actor_ended(Role, Fate), emit([Id, died, hird_trace:class(Reason)], Stage)
-        end,
-    Closed = Reported#{open := [Block || {Owner, _} = Block <- Open, Owner =/= Id]},
-    %% One that is still running may owe a message that it sent in the recorded run.
-    Gone =
-        case Gate =:= running andalso Mode =:= follow of
-            true -> set(Id, #{fate => buried}, Closed);
-            false -> remove(Id, Closed)
-        end,
-    Fail = fun(Asker, Ref, Now) -> settle(Asker, Ref, {failed, Reason}, Now) end,
-    Signal = fun(Other, _, Now) -> signal(Other, Id, Process, Reason, Now) end,
-    maps:fold(Signal, maps:fold(Fail, Gone, map_get(askers, Process)), Links).
-
-signal(To, From, #{parent := Parent}, Reason, Stage) ->
-    case process(To, Stage) of
-        none ->
-            Stage;
-        #{links := Links, role := Role, gate := Gate} ->
-            Unlinked = set(To, #{links => maps:remove(From, Links)}, Stage),
-            case Role of
-                _ when Gate =:= {starting, From} ->
-                    recheck(To, set(To, #{answer => {failed, Reason}}, Unlinked));
-                {supervisor, _} when To =:= Parent ->
-                    Exit = [exit, From, hird_trace:class(Reason)],
-                    post(To, Exit, Exit, Unlinked);
-                {supervisor, _} ->
-                    doom(To, {exited, shutdown}, Unlinked);
-                _ when Role =:= main; Reason =:= normal ->
-                    Unlinked;
-                _ when is_tuple(Reason), element(1, Reason) =:= shutdown ->
-                    doom(To, {exited, shutdown}, Unlinked);
-                _ ->
-                    doom(To, {exited, Reason}, Unlinked)
-            end
-    end.
-
-remove(Id, #{processes := Processes, numbers := Numbers, running := Running} = Stage) ->
-    {#{pid := Pid, gate := Gate}, Others} = maps:take(Id, Processes),
-    exit(Pid, kill),
-    %% Whatever it had sent the sink is there before the trace goes on.
-    receive {'DOWN', _, process, Pid, _} -> ok end,
-    Left = Stage#{processes := Others, numbers := maps:remove(Pid, Numbers),
-                  callers := lists:delete(Id, map_get(callers, Stage)),
-                  running := if Gate =:= running -> Running - 1; true -> Running end},
-    drop_timer({timeout, Id}, Left).
-
-recheck_stands(#{processes := Processes} = Stage) ->
-    Standing = [Id || {Id, #{gate := {stand, _}}} <- maps:to_list(Processes)],
-    lists:foldl(fun recheck/2, Stage, Standing).
-
-%% Outcome is `[stop]' or `[down, Supervisor]'.
-end_stand(Id, Outcome, #{numbers := Numbers} = Stage) ->
-    {stand, Started} = gate(Id, Stage),
-    ShutDown = fun({_, Pid}, Now) -> doom(maps:get(Pid, Numbers, none), {exited, shutdown}, Now) end,
-    grant(Id, Outcome, lists:foldl(ShutDown, emit([Id | Outcome], Stage), Started)).

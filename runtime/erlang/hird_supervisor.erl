@@ -36,9 +36,7 @@ start_link(Sup, StartArgs) ->
 start_traced(Sup, StartArgs) ->
     Start = {{local, Sup}, Sup, {StartArgs, hird_trace:starting(supervise, Sup)}},
     Options = [{debug, [{install, {fun observe/3, none}}]}],
-    Started = gen_server:start_link({local, Sup}, supervisor, Start, Options),
-    element(1, Started) =:= ok orelse hird_trace:event([failed]),
-    Started.
+    hird_trace:started(gen_server:start_link({local, Sup}, supervisor, Start, Options)).
 
 %% Runs in the supervisor, before it handles each message.
 observe(none, {in, {'EXIT', Pid, Reason}}, _) ->

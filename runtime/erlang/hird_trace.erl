@@ -4,7 +4,7 @@
 -module(hird_trace).
 
 -export([path/1, begin_main/0, id/0, adopt/1, alone/0, accompany/0, serial/0]).
--export([event/1, starting/2, signed/1, class/1]).
+-export([event/1, starting/2, started/1, signed/1, class/1]).
 -export_type([id/0, event/0]).
 
 -type id() :: non_neg_integer().
@@ -66,6 +66,11 @@ starting(How, Name) ->
             event([How, New, Name]),
             New
     end.
+
+%% Passes on the result of that start.
+-spec started(Result) -> Result when Result :: {ok, pid()} | {error, term()}.
+started({ok, _} = Result) -> event([started]), Result;
+started(Result) -> event([failed]), Result.
 
 %% The message with its sender, for the taker to trace.
 -spec signed(term()) -> term().
