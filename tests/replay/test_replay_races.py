@@ -109,3 +109,13 @@ def test_a_change_that_keeps_the_calls_agrees_though_it_cannot_follow_the_trace(
     program.edit("Clock)) ! {Send<WalkerMsg>}", "Clock)) ! {Schedule<WalkerMsg>}")
     program.edit("{Tool<Step>, Send<WalkerMsg>, ", "{Tool<Step>, ")
     assert "trace" in program.assert_agrees(by_trace=False).stderr
+
+
+def test_a_standing_program_whose_timers_stop_making_calls_is_not_waited_for(stage):
+    program = stage("alarms")
+    program.record(lambda log: len(log) >= 3)
+    program.edit('tell("snooze", n);', '(if n == 0 then tell("snooze", n) else ());')
+    done = program.replay()
+    assert done.returncode == 1
+    assert calls(done.stdout) == program.calls()[:2]
+    assert reports(done.stderr, consumed=2, log_size=len(program.calls())), done.stderr

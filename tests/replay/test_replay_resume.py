@@ -104,7 +104,7 @@ CRASHING = ["all_for_one", "pipeline", "timeouts"]
 @pytest.mark.parametrize("name", CRASHING if THOROUGH else CRASHING[:1])
 def test_a_program_that_keeps_crashing_resumes_and_then_replays(stage, name):
     program = stage(name)
-    for _ in range(KILLS - 1):
+    for _ in range(KILLS):
         before = program.calls()
         process = program.start("--resume", LOG)
         program.wait(process, grown_by(program, 20))
