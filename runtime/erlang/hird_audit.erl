@@ -85,6 +85,8 @@ close(Last) ->
 init(Target, OnFailure, Options) ->
     process_flag(trap_exit, true),
     process_flag(priority, high),
+    process_flag(min_heap_size, 50000),
+    process_flag(min_bin_vheap_size, 200000),
     case open_files(Target, Options) of
         {ok, Device, Trace} ->
             Sync = maps:get(sync, Options, false),

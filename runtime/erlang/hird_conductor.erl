@@ -24,6 +24,9 @@
 %% Setting is what `hird_recording:load/3' gives.
 -spec run(map(), fun(() -> term())) -> no_return().
 run(Setting, Main) ->
+    %% Records pass through in batches, which a small heap would copy again and again.
+    process_flag(min_heap_size, 200000),
+    process_flag(min_bin_vheap_size, 1000000),
     Own = #{mode => follow, event => eof, offset => 0, used => 0, unwritten => [],
             %% Those who wait for a supervisor to finish a restart.
             inquirers => [],
@@ -31,7 +34,7 @@ run(Setting, Main) ->
             %% How many processes have been running for so long that others go on without them.
             slow => 0, busy => false,
             progress => {none, erlang:monotonic_time(millisecond)},
-            refused => none, suspect => none, note => none},
+            strayed => false, refused => none, suspect => none, note => none},
     Stage = maps:merge(maps:merge(hird_stage:new(), Own), Setting),
     Cast = hird_stage:cast(0, #{role => main}, Main, Stage),
     _ = hird_run:await_stop(),
@@ -127,7 +130,8 @@ leave(Why, #{event := Event, used := Used} = Stage) ->
     Kept = case Event of [Id, calls, _] when Used > 0 -> [[Id, calls, Used]]; _ -> [] end,
     Note = case Why =:= ended andalso consumed(Stage) of true -> none; false -> Why end,
     Unwritten = case Stage of #{kind := resume} -> Kept; #{} -> [] end,
-    Free = Stage#{mode := free, unwritten := Unwritten, note := Note, children := #{}},
+    Free = Stage#{mode := free, unwritten := Unwritten, note := Note, children := #{},
+                  strayed := Why =:= strayed},
     speak(recheck_all(hird_fate:bury_doomed(Free))).
 
 %% A lone `main' needs no trace, so nothing is said until there is a second process.
@@ -245,6 +249,8 @@ patience(#{callers := Callers, refused := Refused, span_ms := Span} = Stage) ->
     case position(Stage) of
         _ when Callers =:= [], not Idle -> infinity;
         Refused -> ?REFUSED_MS;
+        %% Off the trace, and passing messages to no effect.
+        _ when map_get(strayed, Stage), map_get(busy, Stage) -> ?REFUSED_MS;
         _ -> 2 * Span + ?PATIENCE_MS
     end.
 

@@ -176,8 +176,10 @@ settle(Asker, Ref, Answer, Stage) ->
 lend(Id, Most, #{cursor := Cursor, lease_size := Size, kind := Kind} = Stage) ->
     {Records, Read} = hird_cursor:peek(min(Most, Size), Cursor),
     Began = case Stage of #{began := none, now := Now} -> Now; #{began := Then} -> Then end,
-    Lent = Stage#{cursor := Read, lease := length(Records), began := Began},
-    grant(Id, {lease, {Records, Kind =:= replay}}, Lent).
+    Lent = grant(Id, {lease, {Records, Kind =:= replay}}, Stage),
+    %% The next batch is read while the process matches this one.
+    {_, Ahead} = hird_cursor:peek(2 * length(Records), Read),
+    Lent#{cursor := Ahead, lease := length(Records), began := Began}.
 
 show(Id, Blocks, Stage) ->
     Words = lists:append([[Owner, Serial] || {Owner, Serial} <- Blocks]),

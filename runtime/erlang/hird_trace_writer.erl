@@ -42,6 +42,8 @@ header(LogBytes) ->
     iolist_to_binary(line(['hird-trace', 1, LogBytes])).
 
 -spec call(hird_trace:id() | outside, writer()) -> writer().
+call(Owner, #writer{owner = Owner, calls = Calls} = Writer) ->
+    Writer#writer{calls = Calls + 1};
 call(Owner, Writer) ->
     add([Owner, calls, 1], Writer).
 
