@@ -137,14 +137,13 @@ def test_after_a_requested_stop_the_program_stands_again(stage):
 
 
 def test_a_call_that_ends_during_a_requested_stop_does_not_run_again(stage):
-    program = stage("slow_stop")
-    program.record(
-        lambda _: program.has_mark("hold gate") and program.has_mark("hold shutdown"),
-        option="--resume",
-    )
-    program.take_marks()
-    program.record(lambda _: program.has_mark("hold shutdown"), option="--resume")
-    assert [call["args"] for call in program.calls()].count("gate") <= 1
+    program = stage("relay")
+    program.edit("Walk, 10", "Walk, 0")  # every actor is nearly always in a call
+    for _ in range(KILLS):
+        before = program.calls()
+        program.record(grown_by(program, 10), option="--resume")
+        assert_carried_on(program, before, processes=4)
+    assert_chained(program.calls())
 
 
 def test_timers_keep_their_deadlines_and_an_overdue_one_fires_once(stage):

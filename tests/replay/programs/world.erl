@@ -32,15 +32,7 @@ step(#{who := Who, n := N}) ->
 
 echo(Value) -> mark("echo"), dawdle(2), Value.
 
-%% Returns once a file of that name exists. "shutdown" instead opens the gate when its caller is
-%% told to shut down, and takes its time to comply.
-hold(<<"shutdown">>) ->
-    process_flag(trap_exit, true),
-    mark("hold shutdown"),
-    receive {'EXIT', _, _} -> ok = file:write_file("gate", "") end,
-    timer:sleep(200),
-    process_flag(trap_exit, false),
-    exit(self(), shutdown);
+%% Returns once a file of that name exists.
 hold(Gate) -> mark(["hold ", Gate]), await(Gate).
 
 await(Gate) ->
