@@ -312,7 +312,7 @@ conclude(Outcome, Verdict, #{kind := Kind, cursor := Cursor} = Stage) ->
         case Verdict of
             none -> none;
             agreed when Kind =:= resume -> hird_recording:mend(Stage), none;
-            agreed -> {passed, hird_verdict:agreed(hird_cursor:size(Cursor))};
+            agreed -> {passed, hird_verdict:agreed(hird_cursor:replayed(Cursor))};
             _ -> {failed, Verdict}
         end,
     hird_run:conclude(Outcome, Judgement),

@@ -1,23 +1,27 @@
 %% The place in the log, with the few records read ahead of it.
 -module(hird_cursor).
 
--export([new/3, position/1, size/1, record/1, peek/2, advance/2]).
+-export([new/3, position/1, size/1, replayed/1, record/1, peek/2, advance/2]).
 -export_type([cursor/0]).
 
 -compile({no_auto_import, [size/1]}).
 
--record(cursor, {log, size, skips, position = 0, ahead = []}).
+-record(cursor, {log, size, replayed, skips, position = 0, ahead = []}).
 
 -opaque cursor() :: #cursor{}.
 
 %% Skips maps a position to a later one, for records that no replay is to make.
 -spec new(term(), non_neg_integer(), #{integer() => integer()}) -> cursor().
 new(Log, Size, Skips) ->
-    settle(#cursor{log = Log, size = Size, skips = Skips}).
+    Skipped = lists:sum([max(0, min(To, Size) - From) || {From, To} <- maps:to_list(Skips)]),
+    settle(#cursor{log = Log, size = Size, replayed = Size - Skipped, skips = Skips}).
 
 position(#cursor{position = Position}) -> Position.
 
 size(#cursor{size = Size}) -> Size.
+
+%% How many records a replay that agrees has matched.
+replayed(#cursor{replayed = Replayed}) -> Replayed.
 
 -spec record(cursor()) -> map() | eof.
 record(#cursor{ahead = [Record | _]}) -> Record;

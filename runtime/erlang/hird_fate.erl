@@ -27,21 +27,22 @@ bury_doomed(#{processes := Processes} = Stage) ->
 bury(Id, #{open := Open, mode := Mode} = Stage) ->
     #{fate := Fate, role := Role, gate := Gate, links := Links} = Process = process(Id, Stage),
     Reason = hird_actor:reason(Fate),
-    Reported =
-        case Role of
-            {supervisor, _} -> recheck_stands(Stage);
-            _ -> hird_run:actor_ended(Role, Fate), emit([Id, died, hird_trace:class(Reason)], Stage)
-        end,
-    Closed = Reported#{open := [Block || {Owner, _} = Block <- Open, Owner =/= Id]},
+    Closed = Stage#{open := [Block || {Owner, _} = Block <- Open, Owner =/= Id]},
     %% One that is still running may owe a message that it sent in the recorded run.
     Gone =
         case Gate =:= running andalso Mode =:= follow of
             true -> set(Id, #{fate => buried}, Closed);
             false -> remove(Id, Closed)
         end,
+    %% Only now, since a live process may record a call up to the moment when it is killed.
+    Reported =
+        case Role of
+            {supervisor, _} -> recheck_stands(Gone);
+            _ -> hird_run:actor_ended(Role, Fate), emit([Id, died, hird_trace:class(Reason)], Gone)
+        end,
     Fail = fun(Asker, Ref, Now) -> settle(Asker, Ref, {failed, Reason}, Now) end,
     Signal = fun(Other, _, Now) -> signal(Other, Id, Process, Reason, Now) end,
-    maps:fold(Signal, maps:fold(Fail, Gone, map_get(askers, Process)), Links).
+    maps:fold(Signal, maps:fold(Fail, Reported, map_get(askers, Process)), Links).
 
 signal(To, From, #{parent := Parent}, Reason, Stage) ->
     case process(To, Stage) of

@@ -18,7 +18,7 @@ advance(#{trace := Trace} = Stage) ->
     {moved, map()} | wait | {leave, ended | strayed | refused} | {finish | cut, map()}.
 step(#{event := eof}) ->
     {leave, ended};
-step(#{event := [_, Stop], kind := resume}) when Stop =:= stop; Stop =:= cut ->
+step(#{event := [_, cut], kind := resume}) ->
     {leave, ended};
 step(#{event := [_, cut]} = Stage) ->
     {cut, Stage};

@@ -27,7 +27,7 @@ open_log(resume, Path, Modules) ->
     hird_log:open(Path, Modules, #{torn => ignore}).
 
 open_trace(Kind, Path, Size) ->
-    case hird_trace_reader:open(Path) of
+    case hird_trace_reader:open(Path, Kind) of
         {ok, Trace} ->
             Skips = hird_trace_reader:skips(Trace),
             case Kind =:= resume andalso hird_trace_reader:survey(Trace) of

@@ -1,7 +1,7 @@
 %% Streams the events of a trace that count: those of the log's first run and of its resumptions.
 -module(hird_trace_reader).
 
--export([open/1, next/1, skips/1, bytes/1, survey/1]).
+-export([open/2, next/1, skips/1, bytes/1, survey/1]).
 -export_type([reader/0]).
 
 -record(reader, {
@@ -11,19 +11,26 @@
     bytes = 0 :: non_neg_integer(),
     %% From where a resumed run left the trace to where its own events begin.
     jumps = #{} :: #{integer() => integer()},
-    skips = #{} :: #{integer() => integer()}
+    skips = #{} :: #{integer() => integer()},
+    %% A stop before this offset has been taken back by a resumed run.
+    resumed_at = 0 :: non_neg_integer() | infinity,
+    %% After such a stop, the processes that it has touched.
+    touched = #{} :: map()
 }).
 
 -opaque reader() :: #reader{}.
 
--spec open(file:filename()) -> {ok, reader()} | {error, missing | unusable | term()}.
-open(Path) ->
+-spec open(file:filename(), replay | resume) ->
+    {ok, reader()} | {error, missing | unusable | term()}.
+open(Path, Kind) ->
     case file:open(Path, [read, raw, binary, {read_ahead, 65536}]) of
         {ok, File} ->
             Header = hird_trace_writer:header(0),
             Start = byte_size(Header),
+            Resumed = if Kind =:= resume -> infinity; true -> 0 end,
+            Reader = #reader{file = File, offset = Start, resumed_at = Resumed},
             case file:read(File, Start) of
-                {ok, Header} -> {ok, seek(Start, index(#reader{file = File, offset = Start}))};
+                {ok, Header} -> {ok, seek(Start, index(Reader))};
                 eof -> {error, missing};
                 _ -> {error, unusable}
             end;
@@ -40,7 +47,8 @@ index(#reader{jumps = Jumps, skips = Skips} = Reader) ->
         {Line, #reader{offset = After} = Next} ->
             case words(Line) of
                 [resume, Left] when is_integer(Left), Left < After ->
-                    index(Next#reader{jumps = Jumps#{Left => After}});
+                    Resumed = max(After, Next#reader.resumed_at),
+                    index(Next#reader{jumps = Jumps#{Left => After}, resumed_at = Resumed});
                 [skip, From, To] when is_integer(From), is_integer(To), From < To ->
                     index(Next#reader{skips = Skips#{From => To}});
                 _ ->
@@ -53,13 +61,24 @@ index(#reader{jumps = Jumps, skips = Skips} = Reader) ->
 %% The next event and the offset of its line. A damaged line is `[damaged]'.
 -spec next(reader()) -> {hird_trace:event() | eof, non_neg_integer(), reader()}.
 next(#reader{offset = Offset, jumps = Jumps} = Reader) when is_map_key(Offset, Jumps) ->
-    next(seek(map_get(Offset, Jumps), Reader));
+    next(seek(map_get(Offset, Jumps), Reader#reader{touched = #{}}));
 next(#reader{offset = Offset} = Reader) ->
     case line(Reader) of
         {<<"skip ", _/binary>>, Next} -> next(Next);
         {<<>>, _} -> {eof, Offset, Reader};
-        {Line, Next} -> {words(Line), Offset, Next};
+        {Line, Next} -> sift(words(Line), Offset, Next);
         eof -> {eof, Offset, Reader}
+    end.
+
+sift([Id, stop], Offset, #reader{resumed_at = Resumed, touched = Touched} = Next) when
+    Offset < Resumed
+->
+    next(Next#reader{touched = Touched#{Id => []}});
+sift(Event, Offset, #reader{touched = Touched} = Next) ->
+    case map_size(Touched) > 0 andalso hird_aftermath:sort(Event, Touched) of
+        {drop, More} -> next(Next#reader{touched = More});
+        over -> {eof, Offset, seek(Offset, Next)};
+        _ -> {Event, Offset, Next}
     end.
 
 %% The stretches of the log that followed a requested stop, as first position => next position.
@@ -71,7 +90,7 @@ skips(#reader{skips = Skips}) ->
 bytes(#reader{bytes = Bytes}) ->
     Bytes.
 
-%% Looks ahead: whether the last run was stopped, and how many calls precede that or the end.
+%% Looks ahead: whether the last run was stopped, and how many calls count.
 -spec survey(reader()) -> {stopped | unstopped, non_neg_integer()}.
 survey(#reader{offset = Offset} = Reader) ->
     Found = survey(Reader, 0),
@@ -81,7 +100,7 @@ survey(#reader{offset = Offset} = Reader) ->
 survey(Reader, Calls) ->
     case next(Reader) of
         {[_, calls, More], _, Next} when is_integer(More) -> survey(Next, Calls + More);
-        {[_, stop], _, _} -> {stopped, Calls};
+        {eof, _, #reader{touched = Touched}} when map_size(Touched) > 0 -> {stopped, Calls};
         {eof, _, _} -> {unstopped, Calls};
         {_, _, Next} -> survey(Next, Calls)
     end.

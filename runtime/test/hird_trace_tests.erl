@@ -10,7 +10,10 @@ write(Start, Events) ->
     {ok, _} = hird_trace_writer:write(Filled, true).
 
 reader() ->
-    {ok, Reader} = hird_trace_reader:open(?PATH),
+    reader(replay).
+
+reader(Kind) ->
+    {ok, Reader} = hird_trace_reader:open(?PATH, Kind),
     Reader.
 
 entries(Reader) ->
@@ -38,7 +41,7 @@ the_calls_of_one_process_share_a_line_test() ->
 a_lone_main_leaves_no_trace_and_removes_a_stale_one_test() ->
     write({run, 0}, [[0, stop]]),
     write({run, 0}, [[0, calls, 5], [0, finish]]),
-    ?assertEqual({error, missing}, hird_trace_reader:open(?PATH)).
+    ?assertEqual({error, missing}, hird_trace_reader:open(?PATH, replay)).
 
 only_the_first_run_counts_test() ->
     write({run, 0}, [[0, stop]]),
@@ -54,16 +57,23 @@ a_torn_line_is_ignored_and_then_cut_test() ->
 
 each_resumption_replaces_what_it_left_test() ->
     write({run, 0}, [[0, calls, 2], [0, stop], [0, calls, 1], [0, finish]]),
-    ?assertEqual({stopped, 2}, hird_trace_reader:survey(reader())),
+    ?assertEqual({stopped, 2}, hird_trace_reader:survey(reader(resume))),
     resume([0, stop], [[skip, 2, 3], [1, calls, 4], [1, replied]]),
     resume([1, calls, 4], [[1, calls, 3]]),
     ?assertEqual([[0, calls, 2], [1, calls, 3]], events()),
     ?assertEqual(#{2 => 3}, hird_trace_reader:skips(reader())),
     ?assertEqual({unstopped, 5}, hird_trace_reader:survey(reader())).
 
+a_call_that_ended_during_a_shutdown_still_counts_test() ->
+    Untouched = [[2, take, 2], [2, calls, 1]],
+    Touched = [[3, died, shutdown], [4, unanswered, shutdown], [5, take, 0]],
+    write({run, 0}, [[0, stop]] ++ Touched ++ Untouched ++ [[5, calls, 1], [2, calls, 1]]),
+    ?assertEqual(Untouched, [Event || {Event, _} <- entries(reader(resume))]),
+    ?assertEqual({stopped, 1}, hird_trace_reader:survey(reader(resume))).
+
 another_version_is_not_followed_test() ->
     ok = file:write_file(?PATH, "hird-trace 2 0\n0 finish\n"),
-    ?assertEqual({error, unusable}, hird_trace_reader:open(?PATH)).
+    ?assertEqual({error, unusable}, hird_trace_reader:open(?PATH, replay)).
 
 a_damaged_line_is_no_event_test() ->
     ok = file:write_file(?PATH, <<"hird-trace 1 0\n0 calls 1x\n0 ", 255, "\n">>),

@@ -138,12 +138,19 @@ def test_after_a_requested_stop_the_program_stands_again(stage):
 
 def test_a_call_that_ends_during_a_requested_stop_does_not_run_again(stage):
     program = stage("relay")
-    program.edit("Walk, 10", "Walk, 0")  # every actor is nearly always in a call
+    trace = program.log.with_name(f"{LOG}.trace")
     for _ in range(KILLS):
         before = program.calls()
-        program.record(grown_by(program, 10), option="--resume")
+        program.record(grown_by(program, 20), option="--resume")
         assert_carried_on(program, before, processes=4)
+        # As if the supervisor had been slow: three calls end between the stop and the shutdown.
+        events = trace.read_text().splitlines()
+        stop = max(at for at, event in enumerate(events) if event == "0 stop")
+        calls = [at for at, event in enumerate(events[:stop]) if " calls " in event]
+        events.insert(calls[-3], events.pop(stop))
+        trace.write_text("".join(f"{event}\n" for event in events))
     assert_chained(program.calls())
+    assert "cannot follow" not in program.replay().stderr
 
 
 def test_timers_keep_their_deadlines_and_an_overdue_one_fires_once(stage):
