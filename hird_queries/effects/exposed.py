@@ -1,0 +1,59 @@
+"""The algebraic types that cross a boundary: those that a tool or a message reaches."""
+
+from __future__ import annotations
+
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.resolve.lookup import lookup
+from hird_queries.sources import module_decls, program_modules
+from hird_queries.types.definitions import declared_adt
+from hird_queries.types.interfaces import tool_signature
+from hird_queries.types.terms import Con, Term
+from hird_queries.types.walk import parts
+
+
+@query
+def exposed_in(db: Database, module: str) -> frozenset[DeclId]:
+    """A module's `type` declarations that the program exposes. Editing a body does not reach it."""
+    return _exposed(db).get(module, frozenset())
+
+
+@query
+def _exposed(db: Database) -> dict[str, frozenset[DeclId]]:
+    work = [decl for module in program_modules(db) for decl in _roots(db, module)]
+    seen: set[DeclId] = set()
+    by_module: dict[str, list[DeclId]] = {}
+    while work:
+        decl = work.pop()
+        if decl not in seen:
+            seen.add(decl)
+            work += _named_types(db, decl)
+            if decl.kind == "type":
+                by_module.setdefault(decl.module, []).append(decl)
+    return {module: frozenset(decls) for module, decls in by_module.items()}
+
+
+@query
+def _roots(db: Database, module: str) -> frozenset[DeclId]:
+    decls = [d for d in module_decls(db, module) or () if d.kind in ("tool", "actor")]
+    return frozenset([named for decl in decls for named in _named_types(db, decl)])
+
+
+@query
+def _named_types(db: Database, decl: DeclId) -> frozenset[DeclId]:
+    """The declarations of the types written in a tool's signature, or in an ADT's fields."""
+    work: list[Term] = []
+    if decl.kind == "tool":
+        if tool := tool_signature(db, decl):
+            work = [tool.input, tool.output, tool.row]
+    elif adt := declared_adt(db, decl):
+        work = [field for ctor in adt.constructors for field in ctor.fields]
+    found: set[DeclId] = set()
+    while work:
+        term = work.pop()
+        work += parts(term)
+        if isinstance(term, Con) and term.module:
+            symbol = lookup(db, term.module, "type", term.name)
+            if symbol is not None and symbol.kind == "adt" and symbol.decl is not None:
+                found.add(symbol.decl)
+    return frozenset(found)
