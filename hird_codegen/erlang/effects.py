@@ -6,9 +6,9 @@ from hird_codegen.erlang import layout, literals, names, shapes
 from hird_codegen.erlang.frame import HANDLERS, SELF
 from hird_codegen.erlang.mocks import is_mock
 from hird_codegen.erlang.ordering import Weight
-from hird_codegen.erlang.walk import children
 from hird_codegen.erlang.writer import Writer
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.walk import children
 from hird_queries.types.terms import Fn
 
 _DEFAULT_TIMEOUT_MS: Final = "5000"

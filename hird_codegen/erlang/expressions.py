@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from hird_codegen.erlang import effects, layout, literals, names, operators, patterns
 from hird_codegen.erlang.frame import HANDLERS, render
 from hird_codegen.erlang.ordering import Weight
-from hird_codegen.erlang.walk import children
 from hird_codegen.erlang.writer import MOST_ARGUMENTS, MOST_CAPTURES, MOST_STATEMENTS, Writer
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.walk import children
 from hird_queries.types.terms import UNIT
 
 Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Constructor

@@ -6,10 +6,10 @@ tell: a pure function may call a tool under a `handle` of its own, and that call
 
 from typing import Final, NamedTuple
 
-from hird_codegen.erlang.walk import descendants
 from hird_db import Database, query
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
+from hird_queries.ir.walk import descendants
 from hird_queries.resolve.lookup import declaration_of
 from hird_queries.types.terms import Con, Record, Tuple, Type
 

@@ -7,8 +7,8 @@ can perform an effect, crash or loop, so only those need a variable of their own
 from enum import IntEnum
 from typing import Final
 
-from hird_codegen.erlang.walk import children
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.walk import children
 from hird_queries.types.terms import FLOAT
 
 _TERMS: Final = (ir.Constructor, ir.Tuple, ir.List, ir.Record)
