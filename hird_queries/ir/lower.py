@@ -105,10 +105,17 @@ def _supervisor(
         signature = None if actor is None else actor_signature(db, actor)
         if actor is None or signature is None:
             raise BrokenUse
-        assert child.id and child.start_args and child.restart
+        assert child.id and child.actor and child.start_args and child.restart
         start_args = body.expr(child.start_args)
         children.append(
-            ir.ChildSpec(child.id.name, actor.module, actor.name, start_args, child.restart)
+            ir.ChildSpec(
+                child.id.name,
+                actor.module,
+                actor.name,
+                start_args,
+                child.restart,
+                child.actor.start,
+            )
         )
         rows.append(signature.summary)
     assert spec.strategy and spec.intensity and spec.period

@@ -379,6 +379,8 @@ class ChildSpec:
     actor: str
     start_args: Expr
     restart: str
+    offset: int
+    """Of the actor's name."""
 
 
 @define(eq=False)

@@ -8,12 +8,14 @@ from hird_codegen.beam.cache import BuildCache, cache_folder
 from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
 from hird_codegen.erlang.program import erlang_program
+from hird_queries.reach.missing_installs import missing_installs
 from hird_service.builder import Builder
 from hird_service.cli.checking import check_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.follow_up import FollowUp
+from hird_service.report.missing_install import render_missing_install
 from hird_service.report.printable import printable, printable_lines
 from hird_service.report.timings import render_timings
 
@@ -41,6 +43,9 @@ def build_input(
         raise CommandError("; ".join(program.problems))
     if launch is not None and not program.has_main:
         raise CommandError(f"nothing to run: no module of {args.input} defines `fn main`")
+    if "replay" not in (logs or {}):  # A replay answers every call from its log.
+        for missing in checked.program.ask(missing_installs, "emit"):
+            request.err(render_missing_install(missing, checked.program.shown_path))
 
     out_dir = request.path(args.out_dir)
     try:

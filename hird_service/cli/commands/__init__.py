@@ -31,6 +31,8 @@ COMMANDS = {
         "Check again on every change; with --run, restart too", forwards_arguments=True, local=True
     ),
     "emit-effect-graph": Command("Show what each actor, supervisor and function can reach"),
+    "effect-diff": Command("Compare what a program can reach with an approved baseline"),
+    "why": Command("Show the calls by which a function or actor performs an effect"),
     "audit": Command("Show an audit log as a table, or count its calls", local=True),
     "compare": Command("Replay one audit log against several programs", local=True),
     "demo": Command("Record an agent, and replay it against three versions", local=True),

@@ -1,0 +1,229 @@
+"""Which functions an expression can evaluate to, in one chain of calls.
+
+Nothing is evaluated ahead of need. A variable stands for an expression and a *path* into its value,
+and only the callee of a call that matters is followed back to a lambda or a name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Final, NamedTuple
+
+from attrs import define, evolve
+
+from hird_db import Database
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.types.reach import reachable
+from hird_queries.types.terms import Con, Effect, Fn, Param, Record, Row, Term, Var
+from hird_queries.types.walk import parts
+
+# Recursion makes contexts and paths without end, so both are cut. A cut loses answers and
+# invents none.
+_CONTEXT_DEPTH: Final = 4
+_PATH_LENGTH: Final = 8
+
+
+@define(eq=False)
+class Scope:
+    """A place in a body, as one chain of calls reaches it. Each adds a variable to `outer`."""
+
+    decl: DeclId
+    member: str | None
+    types: dict[Term, tuple[Term, Scope]]
+    """What the caller put for each type variable."""
+    context: tuple[ir.Expr, ...] = ()
+    """The latest calls on the way, which tell one visit to a body from another."""
+    name: str = ""
+    value: Value | None = None
+    outer: Scope | None = None
+
+    def define(self, name: str, value: Value | None) -> Scope:
+        return Scope(self.decl, self.member, self.types, self.context, name, value, self)
+
+    def find(self, name: str) -> Value | None:
+        scope: Scope | None = self
+        while scope is not None and scope.name != name:
+            scope = scope.outer
+        return None if scope is None else scope.value
+
+
+class Call(NamedTuple):
+    site: ir.Expr
+    args: Sequence[ir.Expr]
+    scope: Scope
+
+
+Selector = str | int | tuple[str, int] | Call | None
+"""A record's label, a tuple's index, a constructor's field, a call's result, or a list's item."""
+
+
+class Value(NamedTuple):
+    expr: ir.Expr
+    scope: Scope
+    path: tuple[Selector, ...] = ()
+
+    def part(self, selector: Selector) -> Value:
+        return Value(self.expr, self.scope, (*self.path, selector))
+
+
+def bind(scope: Scope, pattern: ir.Pattern, value: Value) -> Scope:
+    match pattern:
+        case ir.BindPattern():
+            return scope.define(pattern.name, value)
+        case ir.TuplePattern():
+            for index, elem in enumerate(pattern.elems):
+                scope = bind(scope, elem, value.part(index))
+        case ir.ConstructorPattern():
+            for index, field in enumerate(pattern.fields):
+                scope = bind(scope, field, value.part((pattern.name, index)))
+        case ir.ListPattern():
+            for elem in pattern.elems:
+                scope = bind(scope, elem, value.part(None))
+            if pattern.rest is not None:
+                scope = bind(scope, pattern.rest, value)
+    return scope
+
+
+def block_parts(block: ir.Block, scope: Scope) -> list[Value]:
+    """Each bound expression and then the body, in the scope that it sees."""
+    found = []
+    for binding in block.bindings:
+        found.append(Value(binding.value, scope))
+        scope = bind(scope, binding.pattern, found[-1])
+    return [*found, Value(block.body, scope)]
+
+
+def match_arms(match: ir.Match, scope: Scope) -> list[Value]:
+    subject = Value(match.scrutinee, scope)
+    return [Value(arm.body, bind(scope, arm.pattern, subject)) for arm in match.arms]
+
+
+def enter(db: Database, function: Value, call: Call) -> Value | None:
+    """The body that a call of a lambda or named function runs. None if it has none to show."""
+    expr, context = function.expr, (*call.scope.context, call.site)[-_CONTEXT_DEPTH:]
+    if isinstance(expr, ir.Lambda):
+        params, body, scope = expr.params, expr.body, evolve(function.scope, context=context)
+    elif isinstance(expr, ir.FunctionRef):
+        decl = DeclId(expr.module, "fn", expr.name)
+        node = lower(db, decl)
+        if not isinstance(node, ir.Function):
+            return None
+        params, body = node.params, node.body
+        own = Fn(tuple([param.type for param in params]), node.result, node.row)
+        given = (part for param in params for part, _ in reachable(db, param.type))
+        varies = not own.ground or any(isinstance(part, Fn) for part in given)
+        types = {var: (term, function.scope) for var, term in _instances(own, expr.type)}
+        scope = Scope(decl, None, types, context if varies else ())
+    else:
+        return None
+    for index, param in enumerate(params):
+        argument = Value(call.args[index], call.scope) if index < len(call.args) else None
+        scope = scope.define(param.name, argument)
+    return Value(body, scope)
+
+
+def functions(db: Database, start: Value) -> Iterator[Value | None]:
+    """The lambdas and names that a value can be, and None for each source out of sight."""
+    pending: list[Value | None] = [start]
+    seen: set[object] = set()
+    while pending:
+        value = pending.pop()
+        if value is None or len(value.path) > _PATH_LENGTH:
+            yield None
+            continue
+        path = tuple([step.site if isinstance(step, Call) else step for step in value.path])
+        if (key := (value.expr, value.scope.context, path)) in seen:
+            continue
+        seen.add(key)
+        if not path and isinstance(
+            value.expr, ir.Lambda | ir.FunctionRef | ir.ToolRef | ir.ExternRef | ir.Builtin
+        ):
+            yield value
+        else:
+            pending += reversed(_sources(db, value))
+
+
+def _sources(db: Database, value: Value) -> Sequence[Value | None]:
+    """One step back along the flow of a value."""
+    expr, scope, path = value
+    first, rest = path[0] if path else None, path[1:]
+    match expr:
+        case ir.Local():
+            bound = scope.find(expr.name)
+            return [bound and bound._replace(path=bound.path + path)]
+        case ir.Block():
+            return [block_parts(expr, scope)[-1]._replace(path=path)]
+        case ir.Match():
+            return [arm._replace(path=path) for arm in match_arms(expr, scope)]
+        case ir.Handle():
+            caught = [arm.handler for arm in expr.arms if arm.effect.head == "Exn"]
+            results = [Value(arm, scope, (Call(arm, (), scope), *path)) for arm in caught]
+            return [Value(expr.body, scope, path), *results]
+        case ir.Field():
+            return [Value(expr.receiver, scope, (expr.label, *path))]
+        case ir.App():
+            return [Value(expr.func, scope, (Call(expr, expr.args, scope), *path))]
+        case ir.Lambda() | ir.FunctionRef() if isinstance(first, Call):
+            body = enter(db, value, first)
+            return [body and body._replace(path=rest)]
+        case ir.Record() if isinstance(first, str):
+            field = dict(expr.fields).get(first)
+            if field is not None:
+                return [Value(field, scope, rest)]
+            return [expr.base and Value(expr.base, scope, path)]
+        case ir.Tuple() if isinstance(first, int):
+            return [Value(expr.elems[first], scope, rest)]
+        case ir.List():
+            tail = [] if expr.tail is None else [Value(expr.tail, scope, path)]
+            return [*(Value(elem, scope, rest) for elem in expr.elems), *tail]
+        case ir.Operator():
+            return [Value(operand, scope, path) for operand in expr.args]
+        case ir.Constructor() if isinstance(first, tuple) and not isinstance(first, Call):
+            return [Value(expr.args[first[1]], scope, rest)] if first[0] == expr.name else []
+        case ir.Crash():
+            return []
+    return [None]
+
+
+def is_instance(term: Term, scope: Scope, wanted: Term) -> bool:
+    """Whether a type or effect of `scope` is `wanted`, given what the callers passed."""
+    while term in scope.types:
+        term, scope = scope.types[term]
+    if term == wanted or isinstance(term, Var):
+        return True
+    if term.ground or isinstance(term, Param) or _shape(term) != _shape(wanted):
+        return False
+    pairs = zip(parts(term), parts(wanted), strict=True)
+    return all(is_instance(part, scope, other) for part, other in pairs)
+
+
+def _shape(term: Term) -> tuple[object, ...]:
+    match term:
+        case Con():
+            name: object = (term.module, term.name)
+        case Effect():
+            name = term.head
+        case Record():
+            name = term.labels
+        case _:
+            name = None
+    return type(term), name, len(parts(term))
+
+
+def _instances(general: Term, instance: Term) -> Iterator[tuple[Term, Term]]:
+    """The type that stands in `instance` for each variable of `general`."""
+    if isinstance(general, Param | Var):
+        yield general, instance
+    elif not general.ground:
+        if isinstance(general, Row):  # its effects have no order, and its tail may add some
+            pairs = list(product(parts(general), parts(instance)))
+        elif _shape(general) == _shape(instance):
+            pairs = list(zip(parts(general), parts(instance), strict=True))
+        else:
+            return
+        # A variable's first occurrence counts, and a `dict` keeps the last.
+        for pair in reversed(pairs):
+            yield from _instances(*pair)

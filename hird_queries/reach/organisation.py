@@ -1,0 +1,103 @@
+"""A program as boxes and arrows: who supervises whom, who messages whom, who reaches a tool."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Final, Literal, NamedTuple
+
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.reach.arms import program_arms
+from hird_queries.reach.references import Link, declarer, links, reached, tools_among
+from hird_queries.sources import module_decls, program_modules
+
+BoxKind = Literal["main", "supervisor", "actor", "tool", "extern"]
+ArrowKind = Literal["child", "message", "tool"]
+
+_BOX_KINDS: Final[dict[str, BoxKind]] = {
+    "fn": "main",
+    "supervisor": "supervisor",
+    "actor": "actor",
+    "tool": "tool",
+}
+
+
+class Box(NamedTuple):
+    id: str
+    """Letters and digits only, whatever the program's names are."""
+    kind: BoxKind
+    lines: tuple[str, ...]
+
+
+class Arrow(NamedTuple):
+    source: str
+    target: str
+    kind: ArrowKind
+    label: str
+
+
+class Organisation(NamedTuple):
+    boxes: tuple[Box, ...]
+    arrows: tuple[Arrow, ...]
+
+
+@query
+def organisation(db: Database) -> Organisation:
+    """Boxes come by kind, module and source order. Broken declarations are left out."""
+    decls = [decl for name in sorted(program_modules(db)) for decl in module_decls(db, name) or ()]
+    nodes = {
+        decl: node
+        for kind in _BOX_KINDS
+        for decl in decls
+        if decl.kind == kind and (kind != "fn" or decl.name == "main") and (node := lower(db, decl))
+    }
+    ids = {decl: f"{_BOX_KINDS[decl.kind]}{index}" for index, decl in enumerate(nodes)}
+    namesakes = Counter((decl.kind, decl.name) for decl in nodes)
+    bound = {arm.tool for arm in program_arms(db) if arm.extern}
+    boxes, arrows = [], []
+    for decl, node in nodes.items():
+        kind: BoxKind = "extern" if decl in bound else _BOX_KINDS[decl.kind]
+        lines = [f"{decl.module}.{decl.name}" if namesakes[decl.kind, decl.name] > 1 else decl.name]
+        if isinstance(node, ir.Supervisor):
+            lines += [node.strategy, f"intensity {node.intensity}, period {node.period}"]
+        elif kind == "extern":
+            lines.append("extern")
+        boxes.append(Box(ids[decl], kind, tuple(lines)))
+        for target, arrow, label in _arrows_from(db, decl, node):
+            if target in ids:
+                arrows.append(Arrow(ids[decl], ids[target], arrow, label))
+    return Organisation(tuple(boxes), tuple(arrows))
+
+
+def _arrows_from(
+    db: Database, decl: DeclId, node: ir.Decl
+) -> Iterator[tuple[DeclId | None, ArrowKind, str]]:
+    if isinstance(node, ir.Supervisor):
+        for number, spec in enumerate(node.children, 1):
+            restart = "" if spec.restart == "permanent" else f" ({spec.restart})"
+            yield DeclId(spec.module, "actor", spec.actor), "child", f"{number}: {spec.id}{restart}"
+    if not isinstance(node, ir.Actor | ir.Function):
+        return
+    # A row leaves out the tools that a `handle` serves, so the calls are followed as well.
+    code = reached(db, [decl], _in_same_process)
+    started = {link.target for part in code for link in links(db, part) if link.form == "supervise"}
+    for supervisor in sorted(started):
+        yield supervisor, "child", "Supervise"
+    contacts = {
+        (actor, effect.head)
+        for effect in node.row.effects
+        if effect.head in ("Send", "Spawn", "Schedule")
+        and (actor := declarer(db, effect.args[0], "actor"))
+    }
+    for actor, head in sorted(contacts):
+        yield actor, "message", head
+    called = {part for part in code if part.kind == "tool"}
+    for tool in sorted(called.union(tools_among(db, node.row.effects))):
+        yield tool, "tool", ""
+
+
+def _in_same_process(link: Link) -> bool:
+    return link.kind in ("call", "reference", "handler") and link.form != "install"

@@ -1,0 +1,161 @@
+"""What each declaration refers to, and the index that answers the reverse question."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Final, Literal, NamedTuple
+
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.ir.walk import children
+from hird_queries.resolve.lookup import lookup
+from hird_queries.sources import module_decls, program_modules
+from hird_queries.types.terms import Con, Effect, Type
+
+ReferenceKind = Literal["call", "reference", "handler", "spawn", "send", "supervise", "child"]
+
+KINDS_WITH_BODIES: Final = ("fn", "actor", "supervisor")
+
+
+class Reference(NamedTuple):
+    target: DeclId
+    """A function, extern, tool, actor or supervisor."""
+    kind: ReferenceKind
+    offset: int
+    """From the first token of the declaration that refers."""
+    member: str | None
+    """In an actor, `init` or a handler's constructor; in a supervisor, the child's id."""
+    form: str = ""
+    """The keyword of a process form, or `install` anywhere in the handler of such a block."""
+
+
+class Link(NamedTuple):
+    """A reference without its place."""
+
+    target: DeclId
+    kind: ReferenceKind
+    form: str
+
+
+@query
+def references(db: Database, decl: DeclId) -> tuple[Reference, ...]:
+    """A declaration's references in source order, or none if it is broken. Moving it keeps them."""
+    node = lower(db, decl) if decl.kind in KINDS_WITH_BODIES else None
+    found = [ref for member, body in bodies(node) for ref in _references_in(db, body, member)]
+    if isinstance(node, ir.Supervisor):
+        found += [
+            Reference(DeclId(spec.module, "actor", spec.actor), "child", spec.offset, spec.id)
+            for spec in node.children
+        ]
+    return tuple(sorted(found, key=lambda reference: reference.offset))
+
+
+@query
+def links(db: Database, decl: DeclId) -> frozenset[Link]:
+    """An edit leaves these equal unless it changes whom the declaration refers to, or how."""
+    return frozenset([Link(ref.target, ref.kind, ref.form) for ref in references(db, decl)])
+
+
+def callees(db: Database, decl: DeclId) -> list[DeclId]:
+    """The other declarations that one names, sorted. Sending to an actor does not name it."""
+    return sorted({link.target for link in links(db, decl) if link.kind != "send"} - {decl})
+
+
+@query
+def callers(db: Database, target: DeclId) -> tuple[DeclId, ...]:
+    """The declarations that have `target` among their callees, in program and source order."""
+    modules = program_modules(db)
+    return tuple([decl for name in modules for decl in _callers_in(db, name).get(target, ())])
+
+
+@query
+def _callers_in(db: Database, module: str) -> dict[DeclId, list[DeclId]]:
+    index: dict[DeclId, list[DeclId]] = {}
+    for decl in module_decls(db, module) or ():
+        for target in callees(db, decl):
+            index.setdefault(target, []).append(decl)
+    return index
+
+
+def reached(db: Database, roots: Iterable[DeclId], follow: Callable[[Link], bool]) -> set[DeclId]:
+    """The roots, and all that the links which `follow` accepts lead to from them."""
+    seen = set(roots)
+    pending = sorted(seen)
+    while pending:
+        for link in links(db, pending.pop()):
+            if link.target not in seen and follow(link):
+                seen.add(link.target)
+                pending.append(link.target)
+    return seen
+
+
+def bodies(node: ir.Decl | None) -> list[tuple[str | None, ir.Expr]]:
+    """The expressions of a declaration, each with its member's name."""
+    if isinstance(node, ir.Function):
+        return [(None, node.body)]
+    if isinstance(node, ir.Actor):
+        handlers = [(handler.message.name, handler.body) for handler in node.handlers]
+        return [("init", node.init.body), *handlers]
+    if isinstance(node, ir.Supervisor):
+        return [(spec.id, spec.start_args) for spec in node.children]
+    return []
+
+
+def declarer(db: Database, type_: Type, kind: Literal["actor", "tool"]) -> DeclId | None:
+    """The actor that owns a message type, or the tool that a marker type stands for."""
+    if not isinstance(type_, Con) or not type_.module:
+        return None
+    symbol = lookup(db, type_.module, "type", type_.name)
+    return symbol.decl if symbol and symbol.decl and symbol.decl.kind == kind else None
+
+
+def tools_among(db: Database, effects: Iterable[Effect]) -> list[DeclId]:
+    tools = [declarer(db, effect.args[0], "tool") for effect in effects if effect.head == "Tool"]
+    return sorted({tool for tool in tools if tool is not None})
+
+
+def named_by(expr: ir.Expr) -> DeclId | None:
+    """The function, tool or extern that an expression is the name of."""
+    if isinstance(expr, ir.FunctionRef):
+        return DeclId(expr.module, "fn", expr.name)
+    if isinstance(expr, ir.ToolRef):
+        return DeclId(expr.module, "tool", expr.tool)
+    if isinstance(expr, ir.ExternRef):
+        return DeclId(expr.module, "extern", expr.name)
+    return None
+
+
+def _references_in(db: Database, body: ir.Expr, member: str | None) -> Iterator[Reference]:
+    pending: list[tuple[ir.Expr, ReferenceKind, str]] = [(body, "reference", "")]
+    while pending:
+        expr, use, within = pending.pop()
+        if target := named_by(expr):
+            yield Reference(target, use, expr.offset, member, within)
+        elif link := _form_link(db, expr):
+            yield Reference(link.target, link.kind, expr.offset, member, link.form)
+        if isinstance(expr, ir.Handle):
+            block = "install" if expr.install else within
+            pending += [(arm.handler, "handler", block) for arm in expr.arms]
+            pending.append((expr.body, "reference", within))
+        else:
+            called = expr.func if isinstance(expr, ir.App) else None
+            for part in children(expr):
+                pending.append((part, "call" if part is called else "reference", within))
+
+
+def _form_link(db: Database, expr: ir.Expr) -> Link | None:
+    if isinstance(expr, ir.Spawn):
+        return Link(DeclId(expr.module, "actor", expr.actor), "spawn", "spawn")
+    if isinstance(expr, ir.Supervise | ir.Child):
+        return Link(DeclId(expr.module, "supervisor", expr.supervisor), "supervise", keyword(expr))
+    if isinstance(expr, ir.Send | ir.Request | ir.Schedule) and isinstance(expr.pid.type, Con):
+        actor = declarer(db, expr.pid.type.args[0], "actor")
+        return None if actor is None else Link(actor, "send", keyword(expr))
+    return None
+
+
+def keyword(form: ir.Expr) -> str:
+    """How a process form is written."""
+    return type(form).__name__.lower()

@@ -1,0 +1,218 @@
+"""The search for the fewest calls by which a body performs an effect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import count
+from typing import Literal, NamedTuple
+
+from hird_db import Database
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.walk import children
+from hird_queries.reach import flow
+from hird_queries.reach.flow import Call, Scope, Value
+from hird_queries.reach.references import keyword, named_by
+from hird_queries.types.display import show_effect
+from hird_queries.types.terms import Con, Effect, Fn
+
+StepKind = Literal["call", "handler", "child", "tool", "form", "extern", "value", "recursion"]
+
+
+class Hop(NamedTuple):
+    """A step that is not yet placed in its file."""
+
+    decl: DeclId
+    member: str | None
+    offset: int
+    kind: StepKind
+    target: str
+    action: str
+
+
+class Trail(NamedTuple):
+    """The steps so far, last first, so that chains share their beginnings."""
+
+    hop: Hop
+    before: Trail | None
+
+    def hops(self) -> tuple[Hop, ...]:
+        found = []
+        trail: Trail | None = self
+        while trail is not None:
+            found.append(trail.hop)
+            trail = trail.before
+        return tuple(reversed(found))
+
+
+class Search:
+    """With `own_tool`, a tool counts only for itself, and not for the effects in its row."""
+
+    def __init__(self, db: Database, effect: Effect, own_tool: bool) -> None:
+        self._db = db
+        self._effect = effect
+        self._own_tool = own_tool
+        self._queue: list[tuple[int, int, Value | None, Trail | None]] = []
+        """Bodies to scan, and finished chains, by the least length that they can come to."""
+        self._arrivals = count()
+        self._length = 0
+        self._seen: set[object] = set()
+        self._loose_ends: dict[int, Trail] = {}
+        """The first chain that stops short of a tool or form, by how little it explains."""
+
+    def run(self, starts: Sequence[tuple[Value, Trail | None]]) -> tuple[Hop, ...] | None:
+        """Each start is a body, with at most one step behind it."""
+        for start, behind in starts:
+            self._push(1 if behind is None else 2, start, behind)
+        while self._queue:
+            self._length, _, body, trail = heappop(self._queue)
+            if body is not None:
+                self._scan(body, trail)
+            elif trail is not None:
+                return trail.hops()
+        return self._loose_ends[min(self._loose_ends)].hops() if self._loose_ends else None
+
+    def _push(self, further: int, body: Value | None, trail: Trail | None) -> None:
+        heappush(self._queue, (self._length + further, next(self._arrivals), body, trail))
+
+    def _scan(self, body: Value, trail: Trail | None) -> None:
+        for expr, scope in self._evaluated(body):
+            if isinstance(expr, ir.App):
+                self._call(Value(expr.func, scope), Call(expr, expr.args, scope), trail)
+            elif isinstance(expr, ir.Handle) and not expr.install:
+                for arm in self._contributing_arms(expr, scope):
+                    call = Call(arm.handler, (), scope)
+                    self._call(Value(arm.handler, scope), call, trail, show_effect(arm.effect))
+            elif self._among(_performed_by_form(expr), scope):
+                word = "install" if isinstance(expr, ir.Handle) else keyword(expr)
+                hop = _hop(expr, scope, "form", word, f"uses `{word}`")
+                self._push(0, None, Trail(hop, trail))
+
+    def _evaluated(self, body: Value) -> Iterator[tuple[ir.Expr, Scope]]:
+        """What runs when the body does, except under a `handle` that discharges the effect."""
+        pending = [body]
+        while pending:
+            expr, scope, _ = pending.pop()
+            yield expr, scope
+            match expr:
+                case ir.Lambda():
+                    inner = []
+                case ir.Block():
+                    inner = flow.block_parts(expr, scope)
+                case ir.Match():
+                    inner = [Value(expr.scrutinee, scope), *flow.match_arms(expr, scope)]
+                case ir.Handle() if self._among(expr.discharged, scope):
+                    inner = [Value(arm.handler, scope) for arm in expr.arms]
+                case _:
+                    inner = [Value(part, scope) for part in children(expr)]
+            pending += reversed(inner)
+
+    def _contributing_arms(self, block: ir.Handle, scope: Scope) -> Iterator[ir.HandlerArm]:
+        """A tool handler's errors surface at the tool's call, unless an extern's has none."""
+        serving = {arm.effect: arm for arm in block.arms}
+        for arm in sorted(block.arms, key=lambda arm: serving[arm.effect] is not arm):
+            uncalled = isinstance(arm.handler, ir.ExternRef) and arm.effect not in block.discharged
+            at_call = self._effect.head == "Exn" and arm.effect.head == "Tool"
+            if not at_call or (uncalled and not self._among(list(serving), scope)):
+                yield arm
+
+    def _call(self, callee: Value, call: Call, trail: Trail | None, serves: str = "") -> None:
+        if not self._may_perform(callee):
+            return
+        for function in flow.functions(self._db, callee):
+            if function is not None and not self._may_perform(function):
+                continue
+            written = _name(callee.expr, callee.scope)
+            name = written if function is None else _name(function.expr, callee.scope)
+            direct = function is None or function.expr is callee.expr
+            what = _quoted(name) if direct else f"{_quoted(written)}, which is {_quoted(name)}"
+            action = f"handles {serves} with {what}" if serves else f"calls {what}"
+            hop = _hop(call.site, call.scope, "handler" if serves else "call", name, action)
+            if function is None:
+                hop = hop._replace(kind="value", action=f"{action}, which it is given")
+                self._loose_ends.setdefault(0 if self._lists(callee) else 1, Trail(hop, trail))
+            elif isinstance(function.expr, ir.Lambda | ir.FunctionRef):
+                self._descend(flow.enter(self._db, function, call), hop, trail)
+            elif end := self._last_hop(function):
+                alone = direct and not serves
+                before = trail if alone else Trail(hop, trail)
+                self._push(0 if alone else 1, None, Trail(end, before))
+
+    def _descend(self, body: Value | None, hop: Hop, trail: Trail | None) -> None:
+        if body is None:  # The callee has an error, so its row is all that is known.
+            self._loose_ends.setdefault(0, Trail(hop, trail))
+        elif (key := (body.expr, body.scope.context)) not in self._seen:
+            self._seen.add(key)
+            self._push(1, body, Trail(hop, trail))
+        elif not self._own_tool:
+            action = f"{hop.action}, whose row has the effect only through recursion"
+            self._loose_ends.setdefault(
+                2, Trail(hop._replace(kind="recursion", action=action), trail)
+            )
+
+    def _last_hop(self, function: Value) -> Hop | None:
+        expr, scope, _ = function
+        if not self._lists(function):
+            return None
+        if isinstance(expr, ir.ToolRef):
+            own = Effect("Tool", (Con(expr.module, expr.tool),)) == self._effect
+            action = f"calls the tool `{expr.tool}`" + ("" if own else ", whose row has the effect")
+            counts = own or not self._own_tool
+            return _hop(expr, scope, "tool", expr.tool, action) if counts else None
+        if isinstance(expr, ir.ExternRef):
+            return _hop(expr, scope, "extern", expr.name, f"binds the extern `{expr.name}`")
+        return _hop(expr, scope, "form", "raise", "uses `raise`")
+
+    def _may_perform(self, function: Value) -> bool:
+        type_ = function.expr.type
+        return isinstance(type_, Fn) and (type_.row.tail is not None or self._lists(function))
+
+    def _lists(self, function: Value) -> bool:
+        type_ = function.expr.type
+        return isinstance(type_, Fn) and self._among(type_.row.effects, function.scope)
+
+    def _among(self, effects: Sequence[Effect], scope: Scope) -> bool:
+        return any(flow.is_instance(effect, scope, self._effect) for effect in effects)
+
+
+def _performed_by_form(expr: ir.Expr) -> list[Effect]:
+    def on(head: str, capability: ir.Expr) -> Effect:
+        return Effect(head, capability.type.args if isinstance(capability.type, Con) else ())
+
+    match expr:
+        case ir.Send():
+            return [on("Send", expr.pid)]
+        case ir.Reply():
+            return [on("Send", expr.reply_to)]
+        case ir.Request():
+            return [on("Send", expr.pid), Effect("Await", (expr.type,))]
+        case ir.Schedule():
+            return [on("Schedule", expr.pid)]
+        case ir.Spawn():
+            return [on("Spawn", expr)]
+        case ir.Supervise() | ir.Stand() | ir.Clock():
+            return [Effect(keyword(expr).capitalize())]
+        case ir.Handle():
+            return [Effect("Install")]
+    return []
+
+
+def _hop(expr: ir.Expr, scope: Scope, kind: StepKind, target: str, action: str) -> Hop:
+    return Hop(scope.decl, scope.member, expr.offset, kind, target, action)
+
+
+def _name(expr: ir.Expr, seen_from: Scope) -> str:
+    """What to call a callee: `λ` for a lambda, and nothing for a computed one."""
+    if decl := named_by(expr):
+        home = decl.module == seen_from.decl.module
+        return decl.name if home else f"{decl.module}.{decl.name}"
+    if isinstance(expr, ir.Local | ir.Builtin):
+        return expr.name
+    if isinstance(expr, ir.Field):
+        return f"{_name(expr.receiver, seen_from)}.{expr.label}"
+    return "λ" if isinstance(expr, ir.Lambda) else ""
+
+
+def _quoted(name: str) -> str:
+    return {"λ": "a lambda", "": "a function value"}.get(name, f"`{name}`")

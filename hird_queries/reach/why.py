@@ -1,0 +1,99 @@
+"""Why a function, actor or supervisor performs an effect: the shortest chain of calls."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.reach.flow import Scope, Value
+from hird_queries.reach.references import bodies
+from hird_queries.reach.search import Hop, Search, StepKind, Trail
+from hird_queries.sources import source_file
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.display import Printer
+from hird_queries.types.terms import Effect, Fn, Row
+
+
+class Step(NamedTuple):
+    """One link of a chain. `_asdict()` is its JSON form."""
+
+    file: str
+    """The file's name, without a directory."""
+    line: int
+    column: int
+    module: str
+    name: str
+    """Whose code it is: `f`, `Actor.init`, `Actor.Ctor` or `Supervisor.child`."""
+    kind: StepKind
+    target: str
+    """The function, tool, actor or keyword that the step leads to."""
+    text: str
+
+
+Chain = tuple[Step, ...]
+
+
+def why(db: Database, decl: DeclId, effect_display: str, member: str | None = None) -> Chain | None:
+    """None if the declaration is broken, or if its row (or its member's) lacks the effect."""
+    effects = [effect for shown, effect in performed(db, decl, member) if shown == effect_display]
+    chains = [
+        hops for effect in effects if (hops := shortest_hops(db, decl, member, effect, False))
+    ]
+    return placed(db, min(chains, key=len)) if chains else None
+
+
+def performed(db: Database, decl: DeclId, member: str | None) -> list[tuple[str, Effect]]:
+    """The effects in the row of a declaration or an actor's member, as the graph shows them."""
+    node = lower(db, decl)
+    if isinstance(node, ir.Function):
+        written = parse(db, decl)
+        inferred = isinstance(written, tree.FnDecl) and written.signature.result is None
+        type_ = Fn(tuple([param.type for param in node.params]), node.result, node.row)
+        return Printer([type_], rename_types=inferred, rename_rows=True).effects(node.row)
+    if not isinstance(node, ir.Actor | ir.Supervisor):
+        return []
+    rows: dict[str | None, Row] = {None: node.row}
+    if isinstance(node, ir.Actor):
+        rows["init"] = node.init.row
+        rows.update((handler.message.name, handler.row) for handler in node.handlers)
+    row = rows.get(member)
+    return [] if row is None else Printer([row], rename_rows=True).effects(row)
+
+
+@query
+def shortest_hops(
+    db: Database, decl: DeclId, member: str | None, effect: Effect, own_tool: bool
+) -> tuple[Hop, ...] | None:
+    """Moving lines keeps it, and so does editing a body that the search did not enter."""
+    node = lower(db, decl)
+    starts: list[tuple[Value, Trail | None]] = [(body, None) for body in _roots(db, decl, member)]
+    for spec in node.children if isinstance(node, ir.Supervisor) else ():
+        hop = Hop(decl, spec.id, spec.offset, "child", spec.actor, f"starts `{spec.actor}`")
+        actor = DeclId(spec.module, "actor", spec.actor)
+        if any(effect == own for _, own in performed(db, actor, None)):
+            starts += [(body, Trail(hop, None)) for body in _roots(db, actor, None)]
+    return Search(db, effect, own_tool).run(starts)
+
+
+def _roots(db: Database, decl: DeclId, member: str | None) -> list[Value]:
+    return [
+        Value(body, Scope(decl, name, {}))
+        for name, body in bodies(lower(db, decl))
+        if member in (None, name)
+    ]
+
+
+def placed(db: Database, hops: tuple[Hop, ...]) -> Chain:
+    steps = []
+    for decl, member, offset, kind, target, action in hops:
+        source = source_file(db, decl.module)
+        assert source is not None
+        line, column = source.lines.position(source.offset_of(decl) + offset)
+        name = decl.name if member is None else f"{decl.name}.{member}"
+        text = f"`{name}` {action}"
+        steps.append(Step(source.file_name, line, column, decl.module, name, kind, target, text))
+    return tuple(steps)
