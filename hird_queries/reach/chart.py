@@ -69,8 +69,10 @@ def _dot(graph: Organisation) -> Iterator[str]:
     children: dict[str, dict[str, None]] = {}
     supervisors = {box.id for box in graph.boxes if box.kind == "supervisor"}
     for arrow in graph.arrows:
-        label = f'label=" {_dot_text(arrow.label)} ", ' if arrow.label else ""
-        yield f"  {arrow.source} -> {arrow.target} [{label}{_DOT_ARROWS[arrow.kind]}];"
+        label = f'label="  {_dot_text(arrow.label)}  ", ' if arrow.label else ""
+        # On the right, a loop would lie across the arrow to the next child.
+        loop = ", tailport=w, headport=w" if arrow.source == arrow.target else ""
+        yield f"  {arrow.source} -> {arrow.target} [{label}{_DOT_ARROWS[arrow.kind]}{loop}];"
         if arrow.source in supervisors:
             children.setdefault(arrow.source, {})[arrow.target] = None
     for row in children.values():

@@ -173,7 +173,7 @@ def _sources(db: Database, value: Value) -> Sequence[Value | None]:
             field = dict(expr.fields).get(first)
             if field is not None:
                 return [Value(field, scope, rest)]
-            return [expr.base and Value(expr.base, scope, path)]
+            return [] if expr.base is None else [Value(expr.base, scope, path)]
         case ir.Tuple() if isinstance(first, int):
             return [Value(expr.elems[first], scope, rest)]
         case ir.List():
