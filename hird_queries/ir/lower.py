@@ -53,7 +53,7 @@ def lower(db: Database, decl: DeclId) -> ir.Decl | None:
     body = BodyLowering(db, body_typing(db, decl))
     try:
         if isinstance(node, tree.FnDecl):
-            return _function(body, node)
+            return lower_function(body, node)
         if isinstance(node, tree.ActorDecl):
             return _actor(db, decl, body, node)
         return _supervisor(db, decl, body, node)
@@ -61,7 +61,7 @@ def lower(db: Database, decl: DeclId) -> ir.Decl | None:
         return None
 
 
-def _function(body: BodyLowering, node: tree.FnDecl) -> ir.Function:
+def lower_function(body: BodyLowering, node: tree.FnDecl) -> ir.Function:
     type_ = body.type_of(node.name)
     assert isinstance(type_, Fn)
     params = body.parameters([param.name for param in node.signature.params])

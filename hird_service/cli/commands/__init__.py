@@ -30,6 +30,7 @@ COMMANDS = {
     "dev": Command(
         "Check again on every change; with --run, restart too", forwards_arguments=True, local=True
     ),
+    "emit-ast": Command("Print a module's typed IR, as source or as JSON"),
     "emit-effect-graph": Command("Show what each actor, supervisor and function can reach"),
     "effect-diff": Command("Compare what a program can reach with an approved baseline"),
     "why": Command("Show the calls by which a function or actor performs an effect"),

@@ -1,0 +1,165 @@
+"""The IR as the plain data of `emit-ast --json`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Final
+
+from attrs import define
+
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.body_json import BodyEncoder, Json
+from hird_queries.ir.lower import lower
+from hird_queries.sources import module_decls
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.display import Printer
+from hird_queries.types.interfaces import tool_signature
+from hird_queries.types.terms import Fn
+
+_Ref = tuple[str, str, str]
+_NO_TOOLS: Final[frozenset[_Ref]] = frozenset()
+
+
+@define(eq=False)  # `==` on a deep document would overflow the stack
+class _Encoded:
+    node: Json | None
+    tools: frozenset[_Ref]
+    """The name, module and tool of each imported tool function that it mentions."""
+
+
+def declaration_json(db: Database, decl: DeclId) -> Json | None:
+    """One declaration's node, or None if it has none or is broken. Memoized: never change it.
+
+    A `let` nests in the one before it, so the node can be too deep for `json.dumps`.
+    """
+    return _encoded(db, decl).node
+
+
+def module_json(db: Database, module: str) -> Json:
+    """A module's document. Broken declarations are left out."""
+    decls = module_decls(db, module) or ()
+    encoded = [_encoded(db, decl) for decl in decls]
+    tools = sorted({tool for each in encoded for tool in each.tools})
+    paths = [lower(db, decl) for decl in decls if decl.kind == "extern_module"]
+    optional: dict[str, Any] = {
+        "imported_tools": [_imported_tool(db, *tool) for tool in tools],
+        "extern_modules": [
+            {"name": it.name, "path": it.path} for it in paths if isinstance(it, ir.ExternModule)
+        ],
+    }
+    return {
+        "name": module,
+        "declarations": [each.node for each in encoded if each.node is not None],
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def function_json(module: str, function: ir.Function, *, inferred: bool) -> Json:
+    encoder = BodyEncoder(module)
+    return encoder.finish(_declaration(encoder, function), rename_types=inferred)
+
+
+@query
+def _encoded(db: Database, decl: DeclId) -> _Encoded:
+    lowered = lower(db, decl)
+    if lowered is None or isinstance(lowered, ir.ExternModule):
+        return _Encoded(None, _NO_TOOLS)
+    written, encoder = parse(db, decl), BodyEncoder(decl.module)
+    inferred = isinstance(written, tree.FnDecl) and written.signature.result is None
+    node = encoder.finish(_declaration(encoder, lowered), rename_types=inferred)
+    return _Encoded(node, frozenset(encoder.imported_tools))
+
+
+def _imported_tool(db: Database, name: str, module: str, tool: str) -> Json:
+    signature = tool_signature(db, DeclId(module, "tool", tool))
+    assert signature is not None
+    shown = Printer([signature.function]).type(signature.function)
+    return {"name": name, "module": module, "tool": tool, "ty": shown}
+
+
+def _declaration(encoder: BodyEncoder, decl: ir.Decl) -> Json:
+    node, name = encoder.node, decl.name
+    if isinstance(decl, ir.Function):
+        encoder.name_first(Fn(tuple([p.type for p in decl.params]), decl.result, decl.row))
+        return node(
+            kind="Fn",
+            name=name,
+            params=encoder.parameters(decl.params),
+            return_type=decl.result,
+            effect_row=decl.row,
+            body=encoder.expr(decl.body),
+        )
+    if isinstance(decl, ir.Adt):
+        return {"kind": "Type", **_adt(decl)}
+    if isinstance(decl, ir.Tool):
+        return node(
+            kind="Tool",
+            name=name,
+            params=list(decl.params),
+            input=decl.input,
+            output=decl.output,
+            effect_row=decl.row,
+        )
+    if isinstance(decl, ir.Extern):
+        module, function = decl.target_module, decl.target_function
+        return node(kind="Extern", name=name, type=decl.type, module=module, function=function)
+    if isinstance(decl, ir.Actor):
+        return _actor(encoder, decl)
+    assert isinstance(decl, ir.Supervisor)
+    return node(
+        kind="Supervisor",
+        name=name,
+        strategy=decl.strategy,
+        intensity=decl.intensity,
+        period=decl.period,
+        children=[
+            node(
+                id=it.id, actor=it.actor, start_args=encoder.expr(it.start_args), restart=it.restart
+            )
+            for it in decl.children
+        ],
+        effect_row=decl.row,
+    )
+
+
+def _adt(adt: ir.Adt) -> Json:
+    return {
+        "name": adt.name,
+        "params": list(adt.params),
+        "constructors": _variants(adt.constructors),
+    }
+
+
+def _variants(variants: Iterable[ir.Variant]) -> list[Json]:
+    return [
+        {"name": it.name, "fields": list(map(Printer(it.fields).type, it.fields))}
+        for it in variants
+    ]
+
+
+def _actor(encoder: BodyEncoder, actor: ir.Actor) -> Json:
+    node, init = encoder.node, actor.init
+    return node(
+        kind="Actor",
+        name=actor.name,
+        state=actor.state,
+        message=_adt(actor.message),
+        init=node(
+            params=encoder.parameters(init.params),
+            effect_row=init.row,
+            body=encoder.expr(init.body),
+        ),
+        handlers=[
+            node(
+                message=encoder.pattern(handler.message),
+                state=encoder.pattern(handler.state),
+                effect_row=handler.row,
+                body=encoder.expr(handler.body),
+            )
+            for handler in actor.handlers
+        ],
+        effect_row=actor.row,
+    )

@@ -1,0 +1,117 @@
+"""Fitting text into a width: each group goes on one line, or breaks at all of its own gaps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+WIDTH: Final = 100
+_MAX_INDENT: Final = 60  # keeps the text of a long chain linear in its length
+
+
+class Gap(NamedTuple):
+    flat: str
+    before_break: str = ""
+    forced: bool = False
+
+
+class Box:
+    __slots__ = ("grouped", "indent", "parts", "width")
+
+    def __init__(self, parts: Sequence[Doc], indent: int = 0, grouped: bool = False) -> None:
+        self.parts = parts
+        self.indent = indent
+        self.grouped = grouped
+        self.width: int = sum(map(_flat_width, parts))
+
+
+Doc = str | Gap | Box
+
+SPACE: Final = Gap(" ")
+TIGHT: Final = Gap("")
+NEWLINE: Final = Gap("", forced=True)
+
+
+def cat(*parts: Doc) -> Box:
+    return Box(parts)
+
+
+def group(*parts: Doc) -> Box:
+    return Box(parts, grouped=True)
+
+
+def nest(*parts: Doc) -> Box:
+    return Box(parts, 2)
+
+
+def hang(head: Doc, body: Doc) -> Box:
+    """`body` after `head` if it fits there, or else indented below it."""
+    return cat(head, group(nest(SPACE, body)))
+
+
+def bracketed(
+    opening: str,
+    items: Sequence[Doc],
+    closing: Doc,
+    gap: Gap = TIGHT,
+    *,
+    trailing_comma: bool = True,
+) -> Doc:
+    """A comma-separated list. `gap` is what stands inside the brackets."""
+    if not items:
+        return cat(opening, closing)
+    parts: list[Doc] = [gap, items[0]]
+    for item in items[1:]:
+        parts += [",", SPACE, item]
+    return group(opening, Box(parts, 2), gap._replace(before_break="," * trailing_comma), closing)
+
+
+def tuple_of(items: Sequence[Doc]) -> Doc:
+    return cat("(", items[0], ",)") if len(items) == 1 else bracketed("(", items, ")")
+
+
+def render(doc: Doc) -> str:
+    text: list[str] = []
+    column = 0
+    work: list[tuple[Doc, int, bool]] = [(doc, 0, False)]
+    while work:
+        item, indent, flat = work.pop()
+        if isinstance(item, Box):
+            if item.grouped and not flat:
+                flat = _fits(WIDTH - column - item.width, work)
+            indent += item.indent
+            work += [(part, indent, flat) for part in reversed(item.parts)]
+        elif isinstance(item, Gap) and not flat:
+            column = min(indent, _MAX_INDENT)
+            text.append(f"{item.before_break}\n{' ' * column}")
+        else:
+            piece = item if isinstance(item, str) else item.flat
+            text.append(piece)
+            line_end = piece.rfind("\n")  # in a raw string
+            column = column + len(piece) if line_end < 0 else len(piece) - line_end - 1
+    return "".join(text)
+
+
+def _flat_width(doc: Doc) -> int:
+    if isinstance(doc, Box):
+        return doc.width
+    if isinstance(doc, Gap):
+        return WIDTH + 1 if doc.forced else len(doc.flat)
+    return len(doc)
+
+
+def _fits(room: int, work: list[tuple[Doc, int, bool]]) -> bool:
+    """Whether what must follow on this line, up to the next gap, has room too."""
+    for following, _, _ in reversed(work):
+        ahead = [following]
+        while ahead and room >= 0:
+            item = ahead.pop()
+            if isinstance(item, Gap):
+                return room >= len(item.before_break)
+            if isinstance(item, str):
+                room -= len(item)
+            else:
+                ahead += reversed(item.parts[: WIDTH + 1])
+        if room < 0:
+            break
+    return room >= 0

@@ -1,0 +1,35 @@
+"""`hird emit-ast`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from hird_queries.ir.to_json import module_json
+from hird_queries.ir.to_source.module import module_source
+from hird_service.cli.checking import check_input, print_diagnostics
+from hird_service.cli.request import Request
+from hird_service.errors import CommandError
+from hird_service.follow_up import FollowUp
+from hird_service.report.deep_json import print_json
+from hird_service.workspace.snapshot import module_of
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a .hird file; only its own module is printed")
+    parser.add_argument("--json", action="store_true", help="print the IR as JSON, not as source")
+    parser.epilog = "Needs no Erlang. A program with an error prints nothing, and the status is 1."
+
+
+def run(args: Namespace, request: Request) -> int | FollowUp:
+    path = request.path(args.file)
+    if args.file and os.path.isdir(path):
+        message = f"{args.file} is a directory; emit-ast prints one module, so name a .hird file"
+        raise CommandError(message, "invalid_params")
+    checked = check_input(args.file, request)
+    print_diagnostics(checked, request)
+    if not checked.ok:
+        return 1
+    module = module_of(path.name)
+    if args.json:
+        return print_json(checked.program.ask(lambda db: module_json(db, module)))
+    request.out(checked.program.ask(lambda db: module_source(db, module)))
+    return 0
