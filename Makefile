@@ -9,13 +9,21 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c r
 ERL_DIR := $(BIN)/python -c 'import os; from hird_codegen.beam.toolchain import find_erlang; \
 	print(find_erlang(os.environ).erl.parent)'
 TESTS ?=
+GATE ?= --exact
+DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: demo test pytest lint erlang bench lock
+.PHONY: demo test pytest lint effects erlang bench lock
 
 demo: erlang
 	$(BIN)/hird demo
 
-test: lint pytest
+test: lint effects pytest
+
+effects: $(VENV)/.hird
+	@status=0; for demo in $(DEMOS); do echo "== $$demo"; \
+		$(BIN)/hird --no-daemon effect-diff $(GATE) \
+			demo/effect-baselines/$$(basename $$demo .hird).json $$demo || status=1; \
+	done; exit $$status
 
 pytest: $(VENV)/.dev erlang
 	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest -n 2 --dist worksteal $(TESTS)

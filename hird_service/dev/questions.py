@@ -32,9 +32,10 @@ class Questions:
         flags: Sequence[str],
         forwarded: Sequence[str] = (),
         *,
+        before_input: Sequence[str] = (),
         colour: bool = False,
     ) -> Answer:
-        argv = [command, self._input, *flags, *self._flags]
+        argv = [command, *before_input, self._input, *flags, *self._flags]
         if forwarded:
             argv += ["--", *forwarded]
         out: list[str] = []

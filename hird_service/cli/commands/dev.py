@@ -16,6 +16,7 @@ from hird_service.dev.questions import Questions
 from hird_service.dev.session import Session, Step
 from hird_service.dev.survey import failed_survey
 from hird_service.errors import CommandError
+from hird_service.gate.baseline_file import is_special
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,6 +26,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--replay", metavar="LOG", help="replay this recording after each clean check"
+    )
+    parser.add_argument(
+        "--baseline", metavar="FILE", help="show the effect diff after each clean check"
     )
     parser.add_argument(
         "--json", action="store_true", help="print one JSON object a line on standard output"
@@ -51,7 +55,11 @@ def run(args: Namespace, request: Request) -> int:
     display = _display(args, request, foreground.wake)
     questions = Questions(request.cwd, args.input, no_daemon=args.no_daemon, no_cache=args.no_cache)
     steps: list[Step] = []
-    if args.replay:  # first, because stopping the program of `--run` may take seconds
+    if args.baseline:
+        from hird_service.dev.effects import EffectWatch
+
+        steps.append(EffectWatch(request.path(args.baseline), args.baseline, questions, display))
+    if args.replay:  # early, because stopping the program of `--run` may take seconds
         from hird_service.dev.replayer import Replayer
 
         log = request.path(args.replay)
@@ -68,7 +76,7 @@ def run(args: Namespace, request: Request) -> int:
 def _validate(args: Namespace, request: Request) -> None:
     """Refuse what no later edit is likely to mend."""
     paths = {"INPUT": args.input, "--out-dir": args.out_dir, "--audit-file": args.audit_file}
-    for name, value in {**paths, "--replay": args.replay}.items():
+    for name, value in {**paths, "--replay": args.replay, "--baseline": args.baseline}.items():
         if value == "":
             raise CommandError(f"{name} is empty; name a path", "invalid_params")
     if args.audit_file and not args.run:
@@ -80,6 +88,9 @@ def _validate(args: Namespace, request: Request) -> None:
         options.require_utf8(str(request.path(args.replay)))
         if args.audit_file and os.path.realpath(request.path(args.audit_file)) == log:
             raise CommandError("--audit-file names the log of --replay", "invalid_params")
+    if args.baseline and is_special(request.path(args.baseline)):
+        message = f"--baseline needs a file that can be read again, and {args.baseline} is not one"
+        raise CommandError(message, "invalid_params")
     root = request.path(args.input)
     try:
         root.stat()

@@ -1,0 +1,88 @@
+"""`hird effect-diff`."""
+
+import json
+import os
+from argparse import ArgumentParser, Namespace
+
+from hird_queries.effects.diff.compare import EMPTY, compare, missing_keys
+from hird_queries.effects.diff.text import report_lines
+from hird_queries.effects.graph import effect_graph
+from hird_queries.effects.graph_json import graph_json
+from hird_service.cli import options
+from hird_service.cli.checking import check_input, print_diagnostics
+from hird_service.cli.request import Request
+from hird_service.errors import CommandError
+from hird_service.follow_up import FollowUp
+from hird_service.gate import follow_ups
+from hird_service.gate.baseline_file import is_special, read_baseline
+from hird_service.gate.chains import chains_text
+from hird_service.report.printable import printable, printable_lines
+
+_FLAGS = {
+    "json": "print the report as JSON",
+    "exact": "fail on any change, not only on one that widens",
+    "update": "print the report, then rewrite or create the baseline",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "baseline", metavar="BASELINE", help="a saved `hird emit-effect-graph --json`"
+    )
+    options.add_input(parser)
+    for flag, purpose in _FLAGS.items():
+        parser.add_argument(f"--{flag}", action="store_true", help=purpose)
+    parser.epilog = "Needs no Erlang. The exit status is 1 if the program's reach has widened."
+
+
+def run(args: Namespace, request: Request) -> int | FollowUp:
+    try:
+        return _run(args, request)
+    except CommandError as error:
+        # With --json too: standard output holds a report or nothing.
+        request.err(f"hird: {printable_lines(error.message)}\n")
+        return 2 if error.code == "invalid_params" else 1
+
+
+def _run(args: Namespace, request: Request) -> int | FollowUp:
+    if not args.baseline:
+        raise CommandError("BASELINE is empty; name a file", "invalid_params")
+    path = request.path(args.baseline)
+    if args.update and is_special(path):
+        raise CommandError(f"cannot update the baseline {args.baseline}: it is not a regular file")
+    if os.path.lexists(path) and not os.path.isfile(path) and not args.no_daemon:
+        return _without_daemon(args)
+    creating = args.update and not os.path.exists(path)
+    baseline = EMPTY if creating else read_baseline(path, args.baseline)
+
+    checked = check_input(args.input, request)
+    print_diagnostics(checked, request)
+    if not checked.ok:
+        return 1
+    program = checked.program
+    report = compare(baseline, program.ask(effect_graph))
+    if missing := missing_keys(baseline):
+        request.err(
+            f"hird: note: the baseline {printable(args.baseline)} lacks the blind-spot keys"
+            f" ({', '.join(missing)}), so they were not compared; --update adds them\n"
+        )
+    if args.json:
+        request.out(json.dumps(report, ensure_ascii=False, indent=2) + "\n")
+    else:
+        request.out("".join(f"{printable(line)}\n" for line in report_lines(report)))
+        if report["widens"] and not creating:
+            request.err(chains_text(program, report))
+    if args.update:
+        return follow_ups.Update(
+            action=f"{follow_ups.__name__}:update",
+            path=str(path),
+            shown=args.baseline,
+            document=program.ask(graph_json),
+        )
+    return int(report["widens"] or (args.exact and bool(report["changes"])))
+
+
+def _without_daemon(args: Namespace) -> follow_ups.AskHere:
+    flags = [f"--{flag}".replace("_", "-") for flag in (*_FLAGS, "no_cache") if getattr(args, flag)]
+    argv = ["effect-diff", "--no-daemon", *flags, "--", args.baseline, args.input]
+    return follow_ups.AskHere(action=f"{follow_ups.__name__}:ask_here", argv=argv)

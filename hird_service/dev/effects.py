@@ -1,0 +1,65 @@
+"""The step of `--baseline`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from hird_queries.effects.diff import text
+from hird_queries.effects.diff.compare import Report
+from hird_service.dev.display import Display
+from hird_service.dev.events import Event, Tone
+from hird_service.dev.questions import Questions
+from hird_service.dev.survey import Survey
+from hird_service.errors import CommandError
+from hird_service.report.envelope import envelope, failure
+from hird_service.report.printable import printable
+
+
+class EffectWatch:
+    def __init__(self, baseline: Path, shown: str, questions: Questions, display: Display) -> None:
+        self._baseline, self._shown = baseline, shown
+        self._questions, self._display = questions, display
+        self.inputs: Sequence[Path] = (baseline,)
+        self._closed = False
+
+    def outdate(self) -> None:
+        self._display.withdraw("effects")
+
+    def after_clean_check(self, survey: Survey) -> None:
+        self._display.busy("effects", "comparing effects")
+        _, out, err = self._questions.ask(
+            "effect-diff", ["--json"], before_input=[str(self._baseline)]
+        )
+        said = [
+            line.removeprefix("hird: ").replace(str(self._baseline), self._shown)
+            for line in err.splitlines()
+            if line.startswith("hird: ")
+        ]
+        if self._closed or not (out or said):
+            self.outdate()  # an edit since the check has broken the program
+        elif out:
+            self._display.show(self._compared(json.loads(out), said))
+        else:
+            self._display.show(self._failed(said[-1]))
+
+    def hurry(self) -> None:
+        """Nothing is waited for."""
+
+    def close(self) -> None:
+        self._closed = True
+
+    def _compared(self, report: Report, notes: list[str]) -> Event:
+        widens, changes = report["widens"], report["changes"]
+        fields = envelope(not widens, baseline=self._shown, widens=widens, changes=changes)
+        tone: Tone = "bad" if widens else "warning" if changes else "good"
+        lines = [*map(text.change_line, changes), *notes]
+        blocks = ["".join(f"{printable(line)}\n" for line in lines)] if lines else []
+        details = [text.counts(report), self._shown]
+        return Event("effects", fields, tone, text.verdict(report), details, blocks)
+
+    def _failed(self, message: str) -> Event:
+        fields = {**failure(CommandError(message, "read_error")), "baseline": self._shown}
+        block = f"hird: {printable(message)}\n"
+        return Event("effects", fields, "bad", "cannot compare", [self._shown], [block])

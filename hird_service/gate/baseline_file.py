@@ -1,0 +1,40 @@
+"""Reading a baseline, which may be a pipe."""
+
+from __future__ import annotations
+
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Final
+
+from hird_queries.effects.diff.baseline import BaselineError, parse_baseline
+from hird_queries.effects.diff.shape import Node
+from hird_service import source_files
+from hird_service.errors import CommandError
+
+_MAX_BYTES: Final = 1 << 30
+_CHUNK_BYTES: Final = 1 << 22
+
+# Keyed by content, so never stale. Validating a large baseline costs more than comparing it.
+_parsed: Final = lru_cache(maxsize=2)(parse_baseline)
+
+
+def is_special(path: Path) -> bool:
+    """Whether something is there, but not a regular file."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def read_baseline(path: Path, shown: str) -> Node:
+    """The document, which nobody may mutate. For a pipe, this waits until its writer ends."""
+    chunks: list[bytes] = []
+    try:
+        with open(path, "rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                chunks.append(chunk)
+                if len(chunks) * _CHUNK_BYTES > _MAX_BYTES:
+                    raise BaselineError(f"it is over the limit of {_MAX_BYTES >> 30} GiB")
+        return _parsed(b"".join(chunks))
+    except OSError as failure:
+        raise source_files.unreadable(path, f"the baseline {shown}", failure) from None
+    except BaselineError as problem:
+        raise CommandError(f"cannot use the baseline {shown}: {problem}", "read_error") from None

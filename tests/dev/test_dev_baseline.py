@@ -1,0 +1,17 @@
+"""`hird dev --baseline`."""
+
+
+def test_the_diff_follows_the_program_and_the_baseline(dev, hird, tmp_path):
+    source = tmp_path / "shop.hird"
+    source.write_text("fn one() -> Int = 1\n")
+    session = dev("--baseline", "base.json")
+    missing = session.expect("effects", ok=False, baseline="base.json")
+    assert missing["error"]["message"].startswith("cannot read the baseline base.json")
+
+    hird("effect-diff", "base.json", "--update")
+    session.expect("effects", ok=True, widens=False, changes=[])
+    assert [event["event"] for event in session.seen].count("check") == 1
+
+    source.write_text("fn one() -> Int = 1\ntool Ring : { n: Int } -> ()\n")
+    [change] = session.expect("effects", ok=False, widens=True)["changes"]
+    assert (change["kind"], change["name"], change["severity"]) == ("tool", "Ring", "widened")
