@@ -46,9 +46,9 @@ def dispatch(argv: Sequence[str], request: Request) -> int | FollowUp:
         request.out(wanted.text)
         return 0
     except CommandError as error:
-        return _report(error, "--json" in options, request)
+        return _report(error, _fails_as_json(options), request)
     except Exception as bug:
-        return _report(_internal_error(bug, request), "--json" in options, request)
+        return _report(_internal_error(bug, request), _fails_as_json(options), request)
 
 
 def _run(options: list[str], rest: list[str], request: Request) -> int | FollowUp:
@@ -111,6 +111,11 @@ def _internal_error(bug: Exception, request: Request) -> CommandError:
         " set HIRD_TRACEBACK=1 for the details to report",
         "internal_error",
     )
+
+
+def _fails_as_json(options: list[str]) -> bool:
+    command = COMMANDS.get(next((word for word in options if word not in GLOBAL_FLAGS), ""))
+    return "--json" in options and not (command is not None and command.bare_json)
 
 
 def _report(error: CommandError, as_json: bool, request: Request) -> int:

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from hird_queries.ids import DeclId
 from hird_queries.ir.to_json import declaration_json, module_json
 from hird_service.report.deep_json import indented_lines
@@ -92,3 +94,10 @@ def test_errors_and_directories_are_refused(hird, tmp_path):
     broken, folder = hird("emit-ast", "a.hird", "--json"), hird("emit-ast", ".")
     assert (broken.returncode, broken.stdout, "C0003" in broken.stderr) == (1, "", True)
     assert (folder.returncode, folder.stdout, "is a directory" in folder.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize("command", ["emit-ast", "emit-effect-graph"])
+def test_a_failure_puts_nothing_in_a_redirected_document(hird, command):
+    done = hird(command, "gone.hird", "--json")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("hird: cannot read gone.hird")

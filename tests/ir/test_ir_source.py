@@ -47,6 +47,10 @@ pub fn key() = Key
             "fn f(a: Int, g: Int → t ! {Exn<t>}) ! {Exn<t>} = g(a)",
             "fn f(a: Int, g: Int → b ! {Exn<b>}) → b ! {Exn<b>} = g(a)",
         ),
+        (
+            "use Lib as q\nfn f(q: { n: Int }) = (q).n",
+            "use Lib as q\n\nfn f(q: { n: Int }) → Int = (q).n",
+        ),
         ("type Bool = Yes\nfn f() = 1 < 2", "type Bool = Yes\n\nfn f() = 1 < 2"),
         (
             'fn f(x: a) = let _ = f(crash!("")) in 1',

@@ -125,6 +125,8 @@ class BodyPrinter:
             self._speller.needs.append(Need("qualifier", base.name))
             parts = [base.name]
         elif isinstance(base, tree.Var) and self._would_be_misread(base.name, first):
+            # The qualifier that forces the parentheses stays, so that printing again agrees.
+            self._speller.needs.append(Need("qualifier", base.name))
             parts = ["(", self.expr(base), ")"]
         else:
             parts = [self.expr(base, _POSTFIX, last=False)]

@@ -209,7 +209,7 @@ def _record(labels: Sequence[str], fields: Sequence[Doc]) -> Doc:
 
 
 def _row(entries: Sequence[Doc]) -> Doc:
-    return bracketed(" ! {", entries, "}") if entries else ""
+    return group(nest(SPACE, bracketed("! {", entries, "}"))) if entries else ""
 
 
 def _arrow(operands: Sequence[Doc], row: Doc, enclose: bool) -> Doc:

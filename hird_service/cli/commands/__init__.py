@@ -12,13 +12,20 @@ raising `CommandError`. The thin client reads this table: import nothing here.
 
 class Command:
     def __init__(
-        self, summary: str, *, forwards_arguments: bool = False, local: bool = False
+        self,
+        summary: str,
+        *,
+        forwards_arguments: bool = False,
+        local: bool = False,
+        bare_json: bool = False,
     ) -> None:
         self.summary = summary
         self.forwards_arguments = forwards_arguments
         """Whether what follows `--` is kept from the parser, and given as `args.forwarded`."""
         self.local = local
         """Whether it always runs in the user's process, on the main thread."""
+        self.bare_json = bare_json
+        """Whether `--json` prints a document or nothing, and never a failure as JSON."""
 
 
 GLOBAL_FLAGS = ("--no-daemon", "--no-cache")
@@ -30,8 +37,10 @@ COMMANDS = {
     "dev": Command(
         "Check again on every change; with --run, restart too", forwards_arguments=True, local=True
     ),
-    "emit-ast": Command("Print a module's typed IR, as source or as JSON"),
-    "emit-effect-graph": Command("Show what each actor, supervisor and function can reach"),
+    "emit-ast": Command("Print a module's typed IR, as source or as JSON", bare_json=True),
+    "emit-effect-graph": Command(
+        "Show what each actor, supervisor and function can reach", bare_json=True
+    ),
     "effect-diff": Command("Compare what a program can reach with an approved baseline"),
     "why": Command("Show the calls by which a function or actor performs an effect"),
     "audit": Command("Show an audit log as a table, or count its calls", local=True),
