@@ -76,7 +76,7 @@ def _run(options: list[str], rest: list[str], request: Request) -> int | FollowU
         parser.set_defaults(forwarded=rest[1:])
     else:
         words += rest
-    outcome: int | FollowUp = module.run(parser.parse_args(words), request)
+    outcome: int | FollowUp = module.run(parser.parse_command(words), request)
     return outcome
 
 

@@ -27,6 +27,15 @@ class Parser(argparse.ArgumentParser):
     def add_subparsers(self, **options: Any) -> Any:
         return super().add_subparsers(parser_class=partial(Parser, width=self._width), **options)  # type: ignore[call-overload]
 
+    def parse_command(self, words: list[str]) -> argparse.Namespace:
+        """Flags may stand between positional arguments, even before one that can be left out."""
+        found, left_over = self.parse_known_args(words)
+        if not left_over:
+            return found
+        # In Python 3.11, such an argument takes its default as soon as a flag is met.
+        retry = "--" not in words and self.get_default("input") is not None
+        return self.parse_intermixed_args(words) if retry else self.parse_args(words)
+
     def print_help(self, file: object = None) -> NoReturn:
         raise HelpRequested(self.format_help())
 

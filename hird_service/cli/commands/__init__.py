@@ -41,7 +41,9 @@ COMMANDS = {
     "emit-effect-graph": Command(
         "Show what each actor, supervisor and function can reach", bare_json=True
     ),
-    "effect-diff": Command("Compare what a program can reach with an approved baseline"),
+    "effect-diff": Command(
+        "Compare what a program can reach with an approved baseline", bare_json=True
+    ),
     "why": Command("Show the calls by which a function or actor performs an effect"),
     "audit": Command("Show an audit log as a table, or count its calls", local=True),
     "compare": Command("Replay one audit log against several programs", local=True),

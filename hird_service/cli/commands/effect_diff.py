@@ -16,7 +16,7 @@ from hird_service.follow_up import FollowUp
 from hird_service.gate import follow_ups
 from hird_service.gate.baseline_file import is_special, read_baseline
 from hird_service.gate.chains import chains_text
-from hird_service.report.printable import printable, printable_lines
+from hird_service.report.printable import printable
 
 _FLAGS = {
     "json": "print the report as JSON",
@@ -36,15 +36,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int | FollowUp:
-    try:
-        return _run(args, request)
-    except CommandError as error:
-        # With --json too: standard output holds a report or nothing.
-        request.err(f"hird: {printable_lines(error.message)}\n")
-        return 2 if error.code == "invalid_params" else 1
-
-
-def _run(args: Namespace, request: Request) -> int | FollowUp:
     if not args.baseline:
         raise CommandError("BASELINE is empty; name a file", "invalid_params")
     path = request.path(args.baseline)
