@@ -9,7 +9,7 @@ import pytest
 
 from hird_codegen.resources import demo_dir
 
-DEMOS = sorted(path for path in demo_dir().glob("[!_.]*") if path.suffix in ("", ".hird"))
+DEMOS = sorted({*demo_dir().glob("*.hird"), *(it.parent for it in demo_dir().glob("*/*.hird"))})
 
 
 def records(text):
