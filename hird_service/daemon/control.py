@@ -56,7 +56,10 @@ def stop(place: Place) -> int | None:
         process = psutil.Process(pid)
         deadline = time.monotonic() + (_EXIT_SECONDS if willing else 0)
         # Not `wait`: where nobody reaps orphans, as in many containers, a zombie stays for good.
-        while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline + 1:
+        while time.monotonic() < deadline + _EXIT_SECONDS:
+            # It shows as a zombie while its other threads are still ending, and hold the lock.
+            if process.status() == psutil.STATUS_ZOMBIE and lock.holder(place) != pid:
+                break
             # Only the lock says that the number is the daemon's, and not since given to another.
             if time.monotonic() >= deadline and lock.holder(place) == pid:
                 process.kill()
