@@ -1,0 +1,1 @@
+"""Repairs: the edits that would mend a diagnostic. Internal."""
