@@ -1,0 +1,186 @@
+"""Every repair: its id, the codes it answers, its level, and where its repairer is."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Final
+
+from attrs import frozen
+
+from hird_queries.repairs.model import Repairer, Safety
+
+
+@frozen
+class Repair:
+    id: str
+    codes: tuple[str, ...]
+    safety: Safety
+    """The usual level. A plan carries its own, which may differ."""
+    home: str
+    """The module of this package with the repairer, a function named after the id."""
+    summary: str
+
+    def repairer(self) -> Repairer:
+        """Imported on first use, so that a clean program and `hird explain` load none."""
+        home = import_module(f"hird_queries.repairs.{self.home}")
+        repairer: Repairer = getattr(home, self.id.replace("-", "_"))
+        return repairer
+
+
+_UNKNOWN_NAME = ("C0003", "C0004", "C0007", "C0027", "C0039", "C0042", "C0047", "C0052")
+_NOT_EXPORTED = ("C0023", "C0024")
+_MISSPELT = tuple(sorted((*_UNKNOWN_NAME, *_NOT_EXPORTED, "C0010", "C0033", "C0037", "C0053")))
+
+REPAIRS: Final = (
+    Repair(
+        "fix-identifier-case",
+        ("P0001", "P0002", "P0003"),
+        "safe",
+        "syntax",
+        "Respell the name, everywhere, as the naming rules ask.",
+    ),
+    Repair(
+        "insert-missing-comma",
+        ("P0001", "P0002"),
+        "safe",
+        "syntax",
+        "Add the comma between two arms, fields or actor members.",
+    ),
+    Repair(
+        "insert-missing-equals",
+        ("P0001",),
+        "safe",
+        "syntax",
+        "Add `=` between a signature and its body.",
+    ),
+    Repair(
+        "parenthesize-record-argument",
+        ("P0001", "P0002"),
+        "safe",
+        "syntax",
+        "Put parentheses around a record argument.",
+    ),
+    Repair(
+        "remove-handler-return-type",
+        ("P0006",),
+        "safe",
+        "syntax",
+        "Delete the result type of a handler or `init`.",
+    ),
+    Repair(
+        "remove-alias-opaque", ("P0007",), "interface", "syntax", "Delete `opaque` from the alias."
+    ),
+    Repair(
+        "fix-module-name", ("C0019",), "safe", "declarations", "Name the module after its file."
+    ),
+    Repair(
+        "remove-redundant-effect",
+        ("C0056",),
+        "safe",
+        "declarations",
+        "Delete the declaration of a built-in effect.",
+    ),
+    Repair(
+        "use-string-concat",
+        ("C0001",),
+        "safe",
+        "expressions",
+        "Join strings with `++` instead of `+`.",
+    ),
+    Repair(
+        "wrap-in-continue",
+        ("C0001",),
+        "safe",
+        "expressions",
+        "Wrap a handler's new state in `Continue(...)`.",
+    ),
+    Repair(
+        "add-import",
+        _UNKNOWN_NAME,
+        "safe",
+        "names",
+        "Import the name from the one module that exports it.",
+    ),
+    Repair(
+        "make-public",
+        _NOT_EXPORTED,
+        "interface",
+        "names",
+        "Put `pub` on the declaration in the other module.",
+    ),
+    Repair(
+        "rename-to-near-match",
+        _MISSPELT,
+        "guess",
+        "names",
+        "Replace the name with the closest valid one.",
+    ),
+    Repair(
+        "declare-missing-symbol",
+        ("C0003",),
+        "placeholder",
+        "placeholders",
+        "Add a stub function of that name.",
+    ),
+    Repair("declare-effect", ("C0027",), "interface", "declarations", "Declare the effect."),
+    Repair(
+        "add-effects-to-row",
+        ("C0030",),
+        "widens-effects",
+        "rows",
+        "Make the row equal to what the body performs, and update the callers.",
+    ),
+    Repair(
+        "remove-effects-from-row",
+        ("C0030",),
+        "interface",
+        "rows",
+        "Delete the effects that the body does not perform, and update the callers.",
+    ),
+    Repair(
+        "update-actor-summary",
+        ("C0038",),
+        "widens-effects",
+        "rows",
+        "Make the summary the union of the `init` and handler rows.",
+    ),
+    Repair(
+        "add-missing-match-arms",
+        ("C0015",),
+        "placeholder",
+        "placeholders",
+        "Add a placeholder arm for each uncovered case.",
+    ),
+    Repair(
+        "add-missing-handler",
+        ("C0041",),
+        "placeholder",
+        "placeholders",
+        "Add a placeholder handler for each unhandled message.",
+    ),
+    Repair(
+        "remove-unreachable-arm",
+        ("C0016",),
+        "guess",
+        "expressions",
+        "Delete the arm that can never match.",
+    ),
+    Repair(
+        "discard-with-let",
+        ("C0058",),
+        "guess",
+        "expressions",
+        "Discard the value with `let _ = ... in`.",
+    ),
+)
+"""Where several apply to a diagnostic, the first is its repair and the others are alternatives."""
+
+_BY_CODE: Final = {
+    code: tuple(repair for repair in REPAIRS if code in repair.codes)
+    for listed in REPAIRS
+    for code in listed.codes
+}
+
+
+def repairs_for(code: str) -> tuple[Repair, ...]:
+    return _BY_CODE.get(code, ())
