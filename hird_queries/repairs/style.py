@@ -1,0 +1,56 @@
+"""How a file is written, so that inserted text can match it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Final
+
+from attrs import frozen
+
+from hird_db import Database, query
+from hird_queries.sources import SourceFile, source_file
+from hird_queries.syntax.lexer import UNICODE_SPELLINGS, scan, scan_file
+
+_ASCII_SPELLINGS: Final = {fancy: plain for plain, fancy in UNICODE_SPELLINGS.items()}
+
+
+@frozen
+class FileStyle:
+    newline: str = "\n"
+    ascii: bool = False
+
+    @property
+    def arrow(self) -> str:
+        return "->" if self.ascii else "→"
+
+    def spell(self, text: str) -> str:
+        """Respell source written with LF and Unicode operators, but not in strings or comments."""
+        if self.ascii:
+            parts: list[str] = []
+            done = 0
+            for token in scan(text):
+                if token.text in _ASCII_SPELLINGS:
+                    parts += [text[done : token.start], _ASCII_SPELLINGS[token.text]]
+                    done = token.end
+            text = "".join(parts) + text[done:]
+        return text.replace("\n", self.newline)
+
+
+@query
+def file_style(db: Database, module: str) -> FileStyle:
+    """The more common line end and spelling of operators. Ties go to LF and to Unicode."""
+    source = source_file(db, module)
+    if source is None:
+        return FileStyle()
+    text = source.text
+    crlf = text.count("\r\n")
+    line_ends = {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
+    tokens = Counter(token.text for token in scan_file(text))
+    lead = sum(tokens[plain] - tokens[fancy] for plain, fancy in UNICODE_SPELLINGS.items())
+    return FileStyle(max(line_ends, key=line_ends.__getitem__), ascii=lead > 0)
+
+
+def indent_at(source: SourceFile, offset: int) -> str:
+    """The spaces and tabs that open the line holding `offset`."""
+    line = source.lines.line_text(source.lines.line_of(offset))
+    return line[: len(line) - len(line.lstrip(" \t"))]
