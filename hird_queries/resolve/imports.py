@@ -78,7 +78,7 @@ def resolve_use(db: Database, decl: DeclId, diagnostics: list[Diagnostic]) -> Im
         name = use.alias or use.path[-1]
         return [(_qualifier(name.text, target if problem is None else None), name)]
     for member in use.members:
-        obtained = _member(db, target, member.text) if problem is None else []
+        obtained = member_bindings(db, target, member.text) if problem is None else []
         if problem is None and not obtained:
             diagnostics.append(_not_exported(db, target, member))
         found += [(binding, member) for binding in obtained] or _broken_member(member)
@@ -107,7 +107,8 @@ def _path_problem(db: Database, importer: str, use: tree.UseDecl, target: str) -
     return None
 
 
-def _member(db: Database, module: str, name: str) -> list[Binding]:
+def member_bindings(db: Database, module: str, name: str) -> list[Binding]:
+    """All that listing one name in a `use` of `module` obtains."""
     found: list[Binding] = []
     for binding in own_name(db, module, name):
         owner = binding.symbol.decl

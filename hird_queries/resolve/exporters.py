@@ -1,0 +1,58 @@
+"""Who exports which name, and what a module could therefore import."""
+
+from __future__ import annotations
+
+from hird_db import Database, query
+from hird_queries.resolve.exports import own_names
+from hird_queries.resolve.imports import imported_modules
+from hird_queries.resolve.symbols import Binding, Namespace
+from hird_queries.sources import program_modules
+
+
+def importable_modules(db: Database) -> tuple[str, ...]:
+    """Every module that a suggested `use` may name. All suggestions draw on this one list.
+
+    A single file's program is that file and what it imports, so its other siblings are not here.
+    """
+    return program_modules(db)
+
+
+@query
+def exports_of(db: Database, module: str) -> tuple[Binding, ...]:
+    """A module's public names. Editing a body or a private declaration leaves them equal."""
+    return tuple([b for bindings in own_names(db, module).values() for b in bindings if b.public])
+
+
+@query
+def exporters(db: Database) -> dict[tuple[Namespace, str], tuple[str, ...]]:
+    """The modules that export each name. Under `qualifier`, those whose plain `use` binds it."""
+    found: dict[tuple[Namespace, str], list[str]] = {}
+    for module in sorted(importable_modules(db)):
+        found.setdefault(("qualifier", qualifier_of(module)), []).append(module)
+        for binding in exports_of(db, module):
+            found.setdefault((binding.namespace, binding.name), []).append(module)
+    return {key: tuple(modules) for key, modules in found.items()}
+
+
+def qualifier_of(module: str) -> str:
+    return module.rpartition(".")[2]
+
+
+def listed_as(binding: Binding) -> str:
+    """The name to list in a `use` to obtain an export: a tool's function comes with the tool."""
+    decl = binding.symbol.decl
+    return decl.name if decl is not None and decl.kind == "tool" else binding.name
+
+
+def would_cycle(db: Database, importer: str, target: str) -> bool:
+    return importer in _reached_from(db, target)
+
+
+@query
+def _reached_from(db: Database, module: str) -> frozenset[str]:
+    reached, waiting = {module}, [module]
+    while waiting:
+        fresh = set(imported_modules(db, waiting.pop())) - reached
+        reached |= fresh
+        waiting += sorted(fresh)
+    return frozenset(reached)
