@@ -36,7 +36,7 @@ REPAIRS: Final = (
         "fix-identifier-case",
         ("P0001", "P0002", "P0003"),
         "safe",
-        "syntax",
+        "casing",
         "Respell the name, everywhere, as the naming rules ask.",
     ),
     Repair(

@@ -1,0 +1,146 @@
+"""Respelling a name that breaks the case rule, throughout the program."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+from attrs import frozen
+
+from hird_db import Database, query
+from hird_queries.diagnostic import Placed
+from hird_queries.ids import DeclId
+from hird_queries.names import is_upper, snake
+from hird_queries.repairs.editing import site_of
+from hird_queries.repairs.model import Edit, Plan
+from hird_queries.resolve.exports import own_names
+from hird_queries.resolve.outline import definitions_in
+from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
+from hird_queries.sources import decl_text, module_decls, program_modules, source_file
+from hird_queries.syntax.lexer import NAME_KINDS, Tokens, lex
+from hird_queries.syntax.parse import parse_text
+from hird_queries.types.predeclared import PREDECLARED_ADTS, PREDECLARED_VALUES
+
+_PREDECLARED: Final = frozenset(
+    [*BUILTIN_HEADS, *BUILTIN_TYPES, *PREDECLARED_ADTS, *PREDECLARED_VALUES]
+)
+
+
+class _Occurrence(NamedTuple):
+    name: str
+    decl: DeclId
+    start: int
+    in_interface: bool
+
+
+@frozen
+class _Names:
+    valid: frozenset[str]
+    miscased: tuple[_Occurrence, ...]
+
+
+def fix_identifier_case(db: Database, placed: Placed) -> Plan | None:
+    site = site_of(db, placed)
+    if site is None:
+        return None
+    name = site.text(site.start, site.end)
+    return _plans(db).get(name) if _is_miscased(lex(name), 0) else None
+
+
+def respelled(name: str) -> str:
+    """`maxLoad` → `max_load`; `Max_Load` and `MAX_LOAD` → `MaxLoad`. Leading `_`s stay."""
+    bare = name.lstrip("_")
+    lead, words = name.removesuffix(bare), bare.split("_")
+    if not is_upper(name):
+        return lead + "_".join(map(snake, words))
+    return lead + "".join(w.capitalize() if w.isupper() else w[:1].upper() + w[1:] for w in words)
+
+
+def with_valid_names(text: str) -> str:
+    """A declaration with a stand-in of the same class and length for each miscased name."""
+    tokens, characters = lex(text), list(text)
+    for at, name in enumerate(tokens.texts):
+        if _is_miscased(tokens, at):
+            stand_in = "X" if is_upper(name) else "x"
+            characters[tokens.starts[at] : tokens.ends[at]] = stand_in * len(name)
+    return "".join(characters)
+
+
+def _is_miscased(tokens: Tokens, at: int) -> bool:
+    text = tokens.texts[at]
+    return tokens.kinds[at] == "error" and text.isascii() and text.isidentifier()
+
+
+@query
+def _plans(db: Database) -> dict[str, Plan]:
+    """The plan for each miscased name of the program whose new spelling is free."""
+    taken = set(_PREDECLARED)
+    occurrences: dict[str, list[_Occurrence]] = {}
+    for module in sorted(program_modules(db)):
+        taken.update(own_names(db, module))  # A tool's function need not be written anywhere.
+        for decl in module_decls(db, module) or ():
+            names = _names_in(db, decl)
+            taken |= names.valid
+            for found in names.miscased:
+                occurrences.setdefault(found.name, []).append(found)
+    plans: dict[str, Plan] = {}
+    for old, places in occurrences.items():
+        new = respelled(old)
+        if new not in taken:
+            taken.add(new)  # Two names must not merge into one.
+            plans[old] = Plan(
+                "fix-identifier-case",
+                "interface" if any(place.in_interface for place in places) else "safe",
+                f"Respell `{old}` as `{new}`.",
+                [_respell(db, place, new) for place in places],
+            )
+    return plans
+
+
+def _respell(db: Database, place: _Occurrence, new: str) -> Edit:
+    source = source_file(db, place.decl.module)
+    assert source is not None
+    start = source.offset_of(place.decl) + place.start
+    return Edit(place.decl.module, start, start + len(place.name), new)
+
+
+@query
+def _names_in(db: Database, decl: DeclId) -> _Names:
+    """The names written in a declaration. Only an edit inside it changes them."""
+    text = decl_text(db, decl) or ""
+    tokens = lex(text)
+    valid = frozenset(t for t, k in zip(tokens.texts, tokens.kinds, strict=True) if k in NAME_KINDS)
+    miscased = [at for at in range(len(tokens.kinds)) if _is_miscased(tokens, at)]
+    interface = _defined_for_others(decl, text) | _members(decl, tokens) if miscased else set()
+    found = [
+        _Occurrence(tokens.texts[at], decl, tokens.starts[at], tokens.starts[at] in interface)
+        for at in miscased
+    ]
+    return _Names(valid, tuple(found))
+
+
+def _defined_for_others(decl: DeclId, text: str) -> set[int]:
+    """Where the declaration defines an export, a constructor or a tool."""
+    return {
+        name.start
+        for binding, name in definitions_in(decl, parse_text(with_valid_names(text), decl.kind))
+        if binding.public or (binding.namespace == "value" and decl.kind not in ("fn", "extern"))
+    }
+
+
+def _members(decl: DeclId, tokens: Tokens) -> set[int]:
+    """Where it names a field, or a member of a module. The tokens tell, even if it is broken."""
+    kinds = tokens.kinds
+    found: set[int] = set()
+    brackets: list[str] = []
+    for at, kind in enumerate(kinds[:-1]):
+        previous = kinds[at - 1]
+        if kind in ("(", "[", "{"):
+            brackets.append(kind)
+        elif kind in (")", "]", "}"):
+            del brackets[-1:]
+        elif previous == "." or (
+            brackets[-1:] == ["{"]
+            and (decl.kind == "use" or (kinds[at + 1] == ":" and previous != "let"))
+        ):
+            found.add(tokens.starts[at])
+    return found

@@ -1,0 +1,71 @@
+"""Repairs that rename, delete or add a whole declaration."""
+
+from __future__ import annotations
+
+from string import ascii_lowercase
+
+from hird_db import Database, query
+from hird_queries.diagnostic import Placed
+from hird_queries.names import is_variable
+from hird_queries.repairs.editing import site_of
+from hird_queries.repairs.model import Edit, Plan
+from hird_queries.repairs.style import file_style, indent_at
+from hird_queries.sources import module_decls, source_file
+from hird_queries.syntax import tree
+from hird_queries.syntax.lexer import lex
+
+
+def fix_module_name(db: Database, placed: Placed) -> Plan | None:
+    site, name = site_of(db, placed), placed.module
+    tokens = lex(name)
+    if site is None or (tokens.kinds[0], tokens.texts[0]) != ("upper", name):
+        return None
+    edits = [site.replace(site.start, site.end, name)]
+    return Plan("fix-module-name", "safe", f"Name the module `{name}`.", edits)
+
+
+def remove_redundant_effect(db: Database, placed: Placed) -> Plan | None:
+    site = site_of(db, placed)
+    if site is None:
+        return None
+    edits = [site.remove(0, site.source.end_of(site.decl) - site.origin)]
+    summary = f"Delete the declaration of the built-in effect `{site.decl.name}`."
+    return Plan("remove-redundant-effect", "safe", summary, edits)
+
+
+def declare_effect(db: Database, placed: Placed) -> Plan | None:
+    site = site_of(db, placed)
+    if site is None:
+        return None
+    entry = next((node for node, _ in site.nodes(db) if isinstance(node, tree.TypeName)), None)
+    if entry is None or entry.qualifier is not None or is_variable(entry.name.text):
+        return None
+    name = entry.name.text
+    params = ", ".join(map(_parameter, range(len(entry.args))))
+    declaration = f"effect {name}<{params}>" if params else f"effect {name}"
+    at, before, after = _place_for_effects(db, placed.module)
+    edits = [Edit(placed.module, at, at, before + declaration + after)]
+    return Plan("declare-effect", "interface", f"Declare the effect `{name}`.", edits)
+
+
+def _parameter(index: int) -> str:
+    lap, letter = divmod(index, len(ascii_lowercase))
+    return f"{ascii_lowercase[letter]}{lap or ''}"
+
+
+@query
+def _place_for_effects(db: Database, module: str) -> tuple[int, str, str]:
+    """The offset above the first definition and its doc, and what surrounds a declaration there.
+
+    It is the same for every use of an effect, so their plans conflict and only one is applied.
+    """
+    source = source_file(db, module)
+    assert source is not None
+    first = next(d for d in module_decls(db, module) or () if d.kind not in ("module", "use"))
+    start, lines = source.offset_of(first), source.lines
+    line, indent = lines.line_of(start), indent_at(source, start)
+    if lines.line_start(line) + len(indent) < start:
+        return start, "", " "
+    doc = source.doc_of(first)
+    doc_lines = 0 if doc is None else doc.count("\n") + 1
+    return lines.line_start(line - doc_lines), indent, file_style(db, module).newline * 2

@@ -1,0 +1,92 @@
+"""Edits that leave the text around them tidy, and the nodes that a diagnostic points at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from attrs import frozen
+
+from hird_db import Database, query
+from hird_queries.diagnostic import Placed
+from hird_queries.ids import DeclId
+from hird_queries.repairs.model import Edit
+from hird_queries.sources import SourceFile, source_file
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.syntax.visit import children, descendants
+
+_BLANKS: Final = " \t\f"
+
+
+@frozen
+class Site:
+    """A diagnostic in its declaration. Like a tree's, all offsets count from the declaration."""
+
+    decl: DeclId
+    source: SourceFile
+    origin: int
+    start: int
+    end: int
+
+    def replace(self, start: int, end: int, text: str) -> Edit:
+        return Edit(self.decl.module, self.origin + start, self.origin + end, text)
+
+    def insert(self, at: int, text: str) -> Edit:
+        return self.replace(at, at, text)
+
+    def prefix(self, at: int, words: str) -> Edit:
+        """Insert text that starts with a word, keeping it apart from a word before it."""
+        return self.insert(at, f" {words}" if self.text(at - 1, at).isalnum() else words)
+
+    def remove(self, start: int, end: int) -> Edit:
+        """Delete a span with the blanks on one side, or with its lines if it is alone on them."""
+        text, lines = self.source.text, self.source.lines
+        left = start = self.origin + start
+        right = end = self.origin + end
+        line_start = lines.line_start(lines.line_of(start))
+        while left > line_start and text[left - 1] in _BLANKS:
+            left -= 1
+        while right < len(text) and text[right] in _BLANKS:
+            right += 1
+        ends_line = right == len(text) or text[right] in "\r\n"
+        if left == line_start and ends_line:
+            start, end = left, lines.line_start(lines.line_of(end) + 1)
+        elif left == line_start:
+            end = right
+        elif ends_line or right > end:
+            start = left
+        return Edit(self.decl.module, start, end, "")
+
+    def text(self, start: int, end: int) -> str:
+        return self.source.text[self.origin + start : self.origin + end]
+
+    def breaks_line(self, start: int, end: int) -> bool:
+        between = self.text(start, end)
+        return "\n" in between or "\r" in between
+
+    def nodes(self, db: Database) -> Iterator[tuple[tree.Node, tree.Node]]:
+        """Each node with exactly the diagnostic's span, and its parent."""
+        return iter(_nodes_by_span(db, self.decl).get((self.start, self.end), ()))
+
+
+def site_of(db: Database, placed: Placed) -> Site | None:
+    """None for a problem with the file as a whole."""
+    source = source_file(db, placed.module)
+    if source is None or placed.decl is None:
+        return None
+    origin, found = source.offset_of(placed.decl), placed.diagnostic
+    return Site(placed.decl, source, origin, found.start - origin, found.end - origin)
+
+
+@query
+def _nodes_by_span(
+    db: Database, decl: DeclId
+) -> dict[tuple[int, int], list[tuple[tree.Node, tree.Node]]]:
+    """One walk of a declaration serves all its diagnostics."""
+    root = parse(db, decl)
+    found: dict[tuple[int, int], list[tuple[tree.Node, tree.Node]]] = {}
+    for parent in descendants(root) if root else ():
+        for node in children(parent):
+            found.setdefault((node.start, node.end), []).append((node, parent))
+    return found
