@@ -10,8 +10,14 @@ from hird_queries.ids import DeclId
 
 WARNINGS: Final = frozenset({"C0011", "C0016", "C0056", "C0102"})
 
+Severity = Literal["error", "warning"]
+
 Fact = tuple[tuple[str, str | int | tuple[str, ...]], ...]
 """The keys and values of an `expected` or `actual` object, such as `(("type", "Int"),)`."""
+
+
+def severity_of(code: str) -> Severity:
+    return "warning" if code in WARNINGS else "error"
 
 
 @frozen
@@ -41,8 +47,8 @@ class Diagnostic:
     actual: Fact | None = None
 
     @property
-    def severity(self) -> Literal["error", "warning"]:
-        return "warning" if self.code in WARNINGS else "error"
+    def severity(self) -> Severity:
+        return severity_of(self.code)
 
 
 @frozen

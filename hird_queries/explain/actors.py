@@ -1,0 +1,262 @@
+"""Codes for actors and the process forms."""
+
+from typing import Final
+
+from hird_queries.explain.entry import Entry, example
+
+
+ENTRIES: Final = (
+    Entry(
+        "C0035",
+        "A malformed actor",
+        "An actor has `state`, `message` and `init` once each, and otherwise only handlers."
+        " `state` is a type, `message` a new type with its constructors, and `init` a `fn`. No"
+        " two actors of a module share a name.",
+        "These three members say what the process holds, what it accepts and how it starts.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              handle Add(n), total = Continue(total + n),
+            }
+            """,
+            ("  handle", "  init: fn(start: Int) = start,\n  handle"),
+        ),
+    ),
+    Entry(
+        "C0036",
+        "Two handlers for one message",
+        "Each message constructor has one handler. To tell its values apart, use `match` in"
+        " the body.",
+        "A message is dispatched by its constructor, so a second handler would never run.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(n), _ = Continue(n),
+              handle Add(n), total = Continue(total + n),
+            }
+            """,
+            ("  handle Add(n), _ = Continue(n),\n", ""),
+        ),
+    ),
+    Entry(
+        "C0037",
+        "A handler is not for one of the actor's messages",
+        "A handler's first pattern is a constructor of the actor's own message type. There is"
+        " no catch-all handler.",
+        "Each message has its own handler and row, so what it can cause is written down.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle _, total = Continue(total),
+            }
+            """,
+            ("handle _", "handle Add(_)"),
+        ),
+    ),
+    Entry(
+        "C0038",
+        "An actor's summary is wrong",
+        "The row after an actor's closing brace is exactly the union of the rows of its `init`"
+        " and handlers. No row means `! {}`.",
+        "One line tells a reviewer everything that the actor can do.",
+        example(
+            """
+            tool Log : String → ()
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Note(String),
+              init: fn(start: Int) = start,
+              handle Note(text), total ! {Tool<Log>} = log(text); Continue(total),
+            }
+            """,
+            ("\n}", "\n} ! {Tool<Log>}"),
+        ),
+    ),
+    Entry(
+        "C0039",
+        "A bad `spawn`",
+        "`spawn` takes the bare name of an actor in scope, then one argument for each"
+        " parameter of its `init`.",
+        "The new process starts by calling `init`, and would crash at once.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
+            }
+            fn start() → Pid<TallyMsg> ! {Spawn<TallyMsg>} = spawn(Tally)
+            """,
+            ("spawn(Tally)", "spawn(Tally, 0)"),
+        ),
+    ),
+    Entry(
+        "C0040",
+        "An actor is used as a value",
+        "An actor's name is not a value. `spawn` starts a process and gives its `Pid`, and"
+        " `child` gives that of a supervised one.",
+        "An actor describes any number of processes, and a message goes to one of them.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
+            }
+            fn bump(tally: Pid<TallyMsg>) → () ! {Send<TallyMsg>} = send(Tally, Add(1))
+            """,
+            ("send(Tally,", "send(tally,"),
+        ),
+    ),
+    Entry(
+        "C0041",
+        "A message has no handler",
+        "An actor has a handler for every constructor of its message type.",
+        "Any message that can be sent is one that the actor knows how to deal with.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int) | Close,
+              init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
+            }
+            """,
+            ("\n}", "\n  handle Close, _ = Stop,\n}"),
+        ),
+    ),
+    Entry(
+        "C0042",
+        "`request` needs a constructor",
+        "The second argument of `request` is just the name of a constructor that holds a"
+        " `ReplyTo`. It is not a call, a variable or a lambda.",
+        "`request` makes the reply address and builds the message itself, so each answer"
+        " reaches the caller that waits for it.",
+        example(
+            """
+            type Query = Total(ReplyTo<Int>)
+            fn ask(pid: Pid<Query>) → Int ! {Send<Query>, Await<Int>} = request(pid, Total())
+            """,
+            ("Total()", "Total"),
+        ),
+    ),
+    Entry(
+        "C0043",
+        "A request is built by hand",
+        "A constructor with a `ReplyTo` field appears only in a pattern, or as the second"
+        " argument of `request`.",
+        "Each such message then has a caller that waits for its answer, with a time limit.",
+        example(
+            """
+            type Query = Total(ReplyTo<Int>)
+            fn ask(pid: Pid<Query>, back: ReplyTo<Int>) → () ! {Send<Query>} =
+              send(pid, Total(back))
+            """,
+            ("{Send<Query>}", "{Send<Query>, Await<Int>}"),
+            ("send(pid, Total(back))", "reply(back, request(pid, Total))"),
+            ("Await<Int>}", "Await<Int>, Send<Int>}"),
+        ),
+    ),
+    Entry(
+        "C0044",
+        "A nested or repeated `ReplyTo`",
+        "A message constructor holds at most one `ReplyTo`, directly as a field and never"
+        " inside another type.",
+        "A request has one caller and one answer, and the runtime must know where the address is.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Total(Option<ReplyTo<Int>>),
+              init: fn(start: Int) = start,
+              handle Total(_), total = Continue(total),
+            }
+            """,
+            ("Option<ReplyTo<Int>>", "ReplyTo<Int>"),
+        ),
+    ),
+    Entry(
+        "C0045",
+        "A `ReplyTo` beside other fields",
+        "A message constructor with a `ReplyTo` has no other field. Send the data first, in a"
+        " message of its own.",
+        "`request` builds the message from the reply address alone, and could not fill in the"
+        " rest.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Total(Int, ReplyTo<Int>),
+              init: fn(start: Int) = start,
+              handle Total(_, _), total = Continue(total),
+            }
+            """,
+            ("Total(Int, ", "Total("),
+            ("Total(_, _)", "Total(_)"),
+        ),
+    ),
+    Entry(
+        "C0054",
+        "An actor stands",
+        "An `init` or handler cannot use `stand()`, directly or through a call. It belongs in"
+        " `main`.",
+        "`stand()` blocks until the program stops, so the actor would never read another message.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Wait,
+              init: fn(start: Int) = start,
+              handle Wait, total ! {Stand} = stand(); Continue(total),
+            } ! {Stand}
+            """,
+            (" ! {Stand}", ""),
+            ("stand(); ", ""),
+        ),
+    ),
+    Entry(
+        "C0055",
+        "`self()` outside an actor",
+        "`self()` is written only in an actor's `init` or handlers. Pass its result to any"
+        " function that needs it.",
+        "Its type is the `Pid` of the enclosing actor's messages, and a plain function has no"
+        " such actor.",
+        example(
+            """
+            type Ping = Ping
+            fn again() → () ! {Send<Ping>} = send(self(), Ping)
+            """,
+            ("again()", "again(me: Pid<Ping>)"),
+            ("self()", "me"),
+        ),
+    ),
+    Entry(
+        "C0102",
+        "A handler's pattern can fail",
+        "The patterns inside a handler's message, and its state pattern, should cover all"
+        " their values. Bind a name, and `match` on it in the body.",
+        "There is no other handler to fall back on: a value that does not match crashes the actor.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(1), total = Continue(total + 1),
+            }
+            """,
+            ("Add(1)", "Add(n)"),
+            ("+ 1", "+ n"),
+        ),
+    ),
+)

@@ -1,0 +1,23 @@
+"""The table of all codes."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from hird_queries.explain import actors, effects, names, supervisors, syntax, tools, types
+from hird_queries.explain.entry import Entry
+from hird_queries.repairs.catalogue import REPAIRS, Repair
+
+_TOPICS: Final = (syntax, names, types, effects, tools, actors, supervisors)
+
+ENTRIES: Final[dict[str, Entry]] = {
+    entry.code: entry
+    for entry in sorted(
+        (entry for topic in _TOPICS for entry in topic.ENTRIES), key=lambda entry: entry.code
+    )
+}
+
+
+def repairs_of(code: str) -> list[Repair]:
+    """The repairs that may be offered for a code, the preferred one first."""
+    return [repair for repair in REPAIRS if code in repair.codes]

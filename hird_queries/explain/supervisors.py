@@ -1,0 +1,145 @@
+"""Codes for supervisors and their children."""
+
+from typing import Final
+
+from hird_queries.explain.entry import Entry, example
+
+
+ENTRIES: Final = (
+    Entry(
+        "C0046",
+        "A malformed supervisor",
+        "A supervisor has `strategy` (`one_for_one`, `one_for_all` or `rest_for_one`),"
+        " `intensity` and `period` (from 1 to 4294967295) and `children`, once each. A child"
+        " has a unique lower-case `id`, `actor`, `start_args` and `restart` (`permanent`,"
+        " `transient` or `temporary`). All but `start_args` are literals. No two supervisors of"
+        " a module share a name.",
+        "The supervision tree can be checked and drawn without running the program.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
+            }
+            supervisor Root {
+              strategy: one_by_one, intensity: 3, period: 10,
+              children: [{ id: tally, actor: Tally, start_args: 0, restart: permanent }],
+            }
+            """,
+            ("one_by_one", "one_for_one"),
+        ),
+    ),
+    Entry(
+        "C0047",
+        "A child names no actor",
+        "A child's `actor` is an actor declared in this module or imported by name."
+        " Supervisors do not nest.",
+        "The supervisor must know what to start, and to restart.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
+            }
+            supervisor Root {
+              strategy: one_for_one, intensity: 3, period: 10,
+              children: [{ id: tally, actor: Counter, start_args: 0, restart: permanent }],
+            }
+            """,
+            ("Counter", "Tally"),
+        ),
+    ),
+    Entry(
+        "C0048",
+        "A supervised actor's `init` does not take one parameter",
+        "An actor under a supervisor has an `init` of exactly one parameter. Use a record for"
+        " several values, and `()` for none.",
+        "The supervisor passes it one value, `start_args`.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn() = 0,
+              handle Add(n), total = Continue(total + n),
+            }
+            supervisor Root {
+              strategy: one_for_one, intensity: 3, period: 10,
+              children: [{ id: tally, actor: Tally, start_args: 0, restart: permanent }],
+            }
+            """,
+            ("fn() = 0", "fn(start: Int) = start"),
+        ),
+    ),
+    Entry(
+        "C0049",
+        "`start_args` has effects",
+        "`start_args` performs nothing, except perhaps `clock()`. Do other work in the actor's"
+        " `init`.",
+        "It is evaluated for the supervisor, which has no row to declare an effect in and must"
+        " not fail while it starts a child.",
+        example(
+            """
+            tool Roll : Int → Int
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
+            }
+            supervisor Root {
+              strategy: one_for_one, intensity: 3, period: 10,
+              children: [{ id: tally, actor: Tally, start_args: roll(6), restart: permanent }],
+            }
+            """,
+            ("roll(6)", "6"),
+        ),
+    ),
+    Entry(
+        "C0050",
+        "Retired",
+        "This code is not assigned to any rule, and is never reported.",
+        "A code keeps its meaning for good, so the number is not used again.",
+        retired=True,
+    ),
+    Entry(
+        "C0052",
+        "Unknown supervisor",
+        "`supervise` and `child` take the bare name of a supervisor declared in this module or"
+        " imported by name.",
+        "Which tree is started or searched is known before the program runs.",
+        example(
+            """
+            supervisor Root { strategy: one_for_one, intensity: 3, period: 10, children: [] }
+            fn start() → () ! {Supervise} = supervise(Top)
+            """,
+            ("Top", "Root"),
+        ),
+    ),
+    Entry(
+        "C0053",
+        "Unknown child",
+        "The second argument of `child` is the `id` of one of that supervisor's children.",
+        "The id decides which process is found, and the type of the messages that it takes.",
+        example(
+            """
+            actor Tally {
+              state: Int,
+              message: TallyMsg = Add(Int),
+              init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
+            }
+            supervisor Root {
+              strategy: one_for_one, intensity: 3, period: 10,
+              children: [{ id: tally, actor: Tally, start_args: 0, restart: permanent }],
+            }
+            fn find() → Pid<TallyMsg> = child(Root, counter)
+            """,
+            ("counter", "tally"),
+        ),
+    ),
+)

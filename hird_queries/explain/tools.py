@@ -1,0 +1,109 @@
+"""Codes for tool signatures and externs."""
+
+from typing import Final
+
+from hird_queries.explain.entry import Entry, example
+
+
+ENTRIES: Final = (
+    Entry(
+        "C0014",
+        "An extern has no result type",
+        "An `extern fn` states its result type, even if that is `()`.",
+        "Its body is in another language, so there is nothing to infer the type from.",
+        example(
+            """
+            extern module "scale.erl"
+            extern fn erl_weigh(id: Int) = "scale":"weigh"
+            """,
+            ("Int) =", "Int) → Int ="),
+        ),
+    ),
+    Entry(
+        "C0032",
+        "A tool's data cannot be recorded",
+        "A tool's input, output and errors hold no function, `Pid`, `ReplyTo`, `Clock` or"
+        " opaque type, at any depth.",
+        "Every call is written to the audit log and read back in a replay. These values would"
+        " not survive that, or could be forged by it.",
+        example(
+            "tool Notify : { text: String, target: Pid<String> } → ()",
+            ("Pid<String>", "String"),
+        ),
+    ),
+    Entry(
+        "C0062",
+        "A generic tool's type is not fixed",
+        "Each use of a generic tool settles its input, output and error types completely. An"
+        " annotation on a `let` is usually enough.",
+        "A call is encoded for the audit log, and its answer decoded, by its types.",
+        example(
+            """
+            tool Fetch<a> : String → a
+            fn warm() → () ! {Tool<Fetch>} = let _ = fetch("count") in ()
+            """,
+            ("let _ =", "let _: Int ="),
+        ),
+    ),
+    Entry(
+        "C0064",
+        "An extern's binding is missing or malformed",
+        'An `extern fn` ends in `= "module":"function"`. The function is not empty and has no'
+        " backslash. For an Erlang module it is a lower-case letter, then letters, digits and"
+        " `_`.",
+        "The binding is all that tells the runtime which code to call.",
+        example(
+            """
+            extern module "scale.erl"
+            extern fn erl_weigh(id: Int) → Int
+            """,
+            ("→ Int", '→ Int = "scale":"weigh"'),
+        ),
+    ),
+    Entry(
+        "C0065",
+        "A bad or undeclared extern module",
+        "An `extern module` gives a relative, `/`-separated path that ends in `name.erl`,"
+        " `name.py` or `name.mcp.json`. The name starts with a lower-case letter, not with"
+        " `hird_`, and is declared once in the file. A binding uses only modules that its own"
+        " file declares.",
+        "Each file lists the foreign code that it brings in, and none can replace a part of"
+        " the runtime.",
+        example(
+            """
+            extern fn erl_weigh(id: Int) → Int = "scale":"weigh"
+            """,
+            ("extern fn", 'extern module "scale.erl"\nextern fn'),
+        ),
+    ),
+    Entry(
+        "C0066",
+        "An extern is used directly",
+        "An extern's name appears only as the whole handler of a tool arm. Declare a tool,"
+        " call that, and let the extern handle it.",
+        "All foreign code is then reached through tools, so it shows in rows and in the audit log.",
+        example(
+            """
+            extern module "scale.erl"
+            extern fn erl_weigh(id: Int) → Int = "scale":"weigh"
+            tool Weigh : Int → Int
+            fn weight() → Int = erl_weigh(7)
+            """,
+            ("erl_weigh(7)", "handle { Tool<Weigh> → erl_weigh } in weigh(7)"),
+        ),
+    ),
+    Entry(
+        "C0067",
+        "An extern's row is not allowed",
+        "An extern's row is empty or holds one `Exn<E>`, and has no variable.",
+        "Foreign code can return or fail. It cannot perform Hirð's other effects, and its"
+        " error is decoded as a single type.",
+        example(
+            """
+            extern module "scale.erl"
+            extern fn erl_weigh(id: Int) → Int ! {Clock} = "scale":"weigh"
+            """,
+            (" ! {Clock}", ""),
+        ),
+    ),
+)
