@@ -20,6 +20,28 @@ from hird_service.warm import WarmState
 from hird_service.workspace.program import Program
 
 
+class Sources(NamedTuple):
+    """All the Erlang that a build compiles."""
+
+    own: list[Unit]
+    """The generated modules and the support library."""
+    externs: list[Extern]
+
+    @property
+    def units(self) -> list[Unit]:
+        return [*self.own, *(extern.unit for extern in self.externs)]
+
+    @property
+    def deferred(self) -> list[Extern]:
+        """The externs that are left for `compile_in_place`."""
+        return [extern for extern in self.externs if not extern.unit.self_contained]
+
+
+def erlang_sources(program: ErlangProgram, workspace: Program) -> Sources:
+    own = [*(Unit(file.name, file.source) for file in program.files), *support_library()]
+    return Sources(own, _read_externs(program, workspace, {unit.name for unit in own}))
+
+
 class Builder(NamedTuple):
     erlang: Erlang
     cache: BuildCache
@@ -35,29 +57,30 @@ class Builder(NamedTuple):
     ) -> list[Extern]:
         """Fill `out_dir`, unless a module fails. Return the externs left for `compile_in_place`."""
         with self.meter.phase("load"):
-            generated = [Unit(file.name, file.source) for file in program.files]
-            own = [*generated, *support_library()]
-            externs = _read_externs(program, workspace, {unit.name for unit in own})
-        deferred = [extern for extern in externs if not extern.unit.self_contained]
-        ready = [extern for extern in externs if extern not in deferred]
+            sources = erlang_sources(program, workspace)
+        files = self.files_of(sources)
+        originals = {f"{extern.unit.name}.erl": extern.path for extern in sources.externs}
+        with self.meter.phase("write"):
+            write_output(out_dir, shown_out_dir, files, originals)
+        self.meter.count("modules_compiled", len(sources.deferred))
+        return sources.deferred
 
-        results = self._compile([*own, *(extern.unit for extern in ready)])
+    def files_of(self, sources: Sources) -> dict[str, bytes | None]:
+        """The output's contents by name. None stands for the `.beam` of a deferred extern."""
+        ready = [extern for extern in sources.externs if extern.unit.self_contained]
+        results = self._compile([*sources.own, *(extern.unit for extern in ready)])
         for extern in ready:
             report_extern(extern, results[extern.unit.name], self.say)
-        for unit in own:
+        for unit in sources.own:
             if not results[unit.name].beam:
                 reason = results[unit.name].messages.partition("\n")[0]
                 raise BuildError(f"Erlang could not compile the module {unit.name}: {reason}")
 
         files: dict[str, bytes | None] = {}
-        for name, source in [*own, *(extern.unit for extern in externs)]:
+        for name, source in sources.units:
             files[f"{name}.erl"] = source
             files[f"{name}.beam"] = results[name].beam if name in results else None
-        originals = {f"{extern.unit.name}.erl": extern.path for extern in externs}
-        with self.meter.phase("write"):
-            write_output(out_dir, shown_out_dir, files, originals)
-        self.meter.count("modules_compiled", len(deferred))
-        return deferred
+        return files
 
     def _compile(self, units: list[Unit]) -> dict[str, Compiled]:
         with self.meter.phase("reuse"):

@@ -15,6 +15,7 @@ from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.follow_up import FollowUp
+from hird_service.meter import Meter
 from hird_service.report.missing_install import render_missing_install
 from hird_service.report.printable import printable, printable_lines
 from hird_service.report.timings import render_timings
@@ -49,17 +50,7 @@ def build_input(
 
     out_dir = request.path(args.out_dir)
     try:
-        erlang = find_erlang(request.env, request.cwd)
-        folder = None if args.no_cache else cache_folder(request.env, request.cwd)
-        builder = Builder(
-            erlang,
-            BuildCache(folder, erlang.identity),
-            request.warm,
-            request.env,
-            meter,
-            say=lambda messages: request.err(printable_lines(messages)),
-            abandoned=request.abandoned,
-        )
+        builder = builder_for(request, meter)
         deferred = builder.build(program, checked.program, out_dir, args.out_dir)
     except OutputError as failure:
         raise CommandError(str(failure), "write_error") from None
@@ -72,7 +63,7 @@ def build_input(
         summary += f", reused {counters['modules_reused']} from the build cache"
     work: BuildFollowUp = {
         "action": FINISH_BUILD,
-        "erl": str(erlang.erl),
+        "erl": str(builder.erlang.erl),
         "out_dir": str(out_dir),
         "shown_out_dir": args.out_dir,
         "externs": [(*extern.unit, str(extern.path), extern.shown) for extern in deferred],
@@ -83,3 +74,18 @@ def build_input(
         "timings_form": args.timings,
     }
     return work
+
+
+def builder_for(request: Request, meter: Meter) -> Builder:
+    """Raises `ErlangNotFoundError` if the request has no Erlang to build with."""
+    erlang = find_erlang(request.env, request.cwd)
+    folder = None if request.no_cache else cache_folder(request.env, request.cwd)
+    return Builder(
+        erlang,
+        BuildCache(folder, erlang.identity),
+        request.warm,
+        request.env,
+        meter,
+        say=lambda messages: request.err(printable_lines(messages)),
+        abandoned=request.abandoned,
+    )

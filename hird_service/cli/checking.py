@@ -45,6 +45,13 @@ def check_input(as_typed: str, request: Request) -> Checked:
     return Checked(program, cached_diagnostics(program, folder, request.warm))
 
 
+def diagnostics_json(checked: Checked) -> list[dict[str, object]]:
+    """The `diagnostics` of `check --json`, for the other answers that have them."""
+    from hird_service.report.diagnostic_json import diagnostic_json
+
+    return [diagnostic_json(located) for located in checked.diagnostics]
+
+
 def print_diagnostics(checked: Checked, request: Request) -> None:
     if checked.diagnostics:
         from hird_service.report.diagnostic_text import Style, render_diagnostics

@@ -46,6 +46,8 @@ COMMANDS = {
         "Compare what a program can reach with an approved baseline", bare_json=True
     ),
     "why": Command("Show the calls by which a function or actor performs an effect"),
+    "graph": Command("Show what depends on what: imports, calls, spawns and sends"),
+    "size": Command("Show how many bytes a build's Erlang and BEAM files take"),
     "audit": Command("Show an audit log as a table, or count its calls", local=True),
     "compare": Command("Replay one audit log against several programs", local=True),
     "demo": Command("Record an agent, and replay it against three versions", local=True),

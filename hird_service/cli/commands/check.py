@@ -10,8 +10,12 @@ from hird_service.report.timings import render_timings
 
 def configure(parser: ArgumentParser) -> None:
     options.add_input(parser)
-    parser.add_argument(
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument(
         "--json", action="store_true", help="print one JSON object on standard output"
+    )
+    form.add_argument(
+        "--format", choices=("text", "github"), help="github: annotations for GitHub Actions"
     )
     options.add_timings(parser)
     parser.add_argument("--survey", type=int, metavar="WIDTH", help=SUPPRESS)  # for `hird dev`
@@ -30,7 +34,12 @@ def run(args: Namespace, request: Request) -> int:
 
         request.out(json_line(check_json(checked.diagnostics, checked.meter.timings)))
     else:
-        print_diagnostics(checked, request)
+        if args.format == "github":
+            from hird_service.report.github import annotations
+
+            request.out(annotations(checked.diagnostics))
+        else:
+            print_diagnostics(checked, request)
         if checked.ok:
             request.err(f"checked {len(checked.program.view)} module(s)\n")
     request.err(render_timings(checked.meter.timings, args.timings))

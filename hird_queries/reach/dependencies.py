@@ -1,0 +1,142 @@
+"""What depends on what in a whole program, broken or not: the answer of `hird graph`."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+from hird_db import Database, query
+from hird_queries.check import has_errors, module_diagnostics
+from hird_queries.ids import DeclId
+from hird_queries.ir import nodes as ir
+from hird_queries.ir.lower import lower
+from hird_queries.reach.references import KINDS_WITH_BODIES, ReferenceKind, references
+from hird_queries.reach.uses import Import, module_imports
+from hird_queries.reach.written import Mention, written_references
+from hird_queries.sources import file_name, module_decls, program_modules, source_file
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.display import Printer
+from hird_queries.types.interfaces import actor_signature, function_signature, tool_signature
+from hird_queries.types.terms import UNKNOWN_ROW, Fn, Row
+
+NODE_KINDS: Final = {
+    "fn": "function",
+    "extern": "extern",
+    "tool": "tool",
+    "actor": "actor",
+    "supervisor": "supervisor",
+}
+
+
+class Module(NamedTuple):
+    name: str
+    file: str
+    ok: bool
+    imports: tuple[Import, ...]
+
+
+class Node(NamedTuple):
+    id: str
+    kind: str
+    module: str
+    name: str
+    file: str
+    line: int
+    """Of the name."""
+    public: bool
+    effects: str
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+    kind: ReferenceKind
+    sites: tuple[tuple[int, int], ...]
+    """Lines and columns in the file of `source`, in order."""
+
+
+class Dependencies(NamedTuple):
+    """Each part is sorted. Files are named without a directory."""
+
+    modules: list[Module]
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+class _Unplaced(NamedTuple):
+    name_offset: int
+    public: bool
+    effects: str
+    sound: bool
+    mentions: tuple[Mention, ...]
+
+
+def dependencies(db: Database) -> Dependencies:
+    graphs = [_module_graph(db, module) for module in sorted(program_modules(db))]
+    return Dependencies(
+        [module for graph in graphs for module in graph.modules],
+        sorted([node for graph in graphs for node in graph.nodes]),
+        sorted([edge for graph in graphs for edge in graph.edges]),
+    )
+
+
+def node_id(decl: DeclId) -> str:
+    return f"{NODE_KINDS[decl.kind]}:{decl.module}.{decl.name}"
+
+
+@query
+def _module_graph(db: Database, module: str) -> Dependencies:
+    source, file = source_file(db, module), file_name(db, module)
+    assert source is not None
+    chosen: dict[str, tuple[DeclId, _Unplaced]] = {}
+    for decl in module_decls(db, module) or ():
+        if decl.kind in NODE_KINDS and (found := _unplaced(db, decl)):
+            earlier = chosen.get(id_ := node_id(decl))
+            if earlier is None or (found.sound and not earlier[1].sound):  # An id names one node.
+                chosen[id_] = decl, found
+    nodes: list[Node] = []
+    edges: list[Edge] = []
+    for id_, (decl, found) in chosen.items():
+        start, kind = source.offset_of(decl), NODE_KINDS[decl.kind]
+        line = source.lines.line_of(start + found.name_offset)
+        nodes.append(Node(id_, kind, module, decl.name, file, line, found.public, found.effects))
+        sites: dict[tuple[str, ReferenceKind], list[tuple[int, int]]] = {}
+        for target, use, offset in found.mentions:
+            site = source.lines.position(start + offset)
+            sites.setdefault((node_id(target), use), []).append(site)
+        edges += [Edge(id_, *key, tuple(sorted(places))) for key, places in sites.items()]
+    ok = all(placed.diagnostic.severity != "error" for placed in module_diagnostics(db, module))
+    return Dependencies([Module(module, file, ok, module_imports(db, module))], nodes, edges)
+
+
+@query
+def _unplaced(db: Database, decl: DeclId) -> _Unplaced | None:
+    """A declaration's part of the graph, or None if it has no name. Moving it keeps this."""
+    node = parse(db, decl)
+    if not isinstance(node, tree.NamedDecl | tree.BrokenDecl) or node.name is None:
+        return None
+    sound = not has_errors(db, decl)
+    mentions = _mentions(db, decl) if sound and decl.kind in KINDS_WITH_BODIES else ()
+    return _Unplaced(node.name.start, node.public, _effects(db, decl), sound, mentions)
+
+
+def _mentions(db: Database, decl: DeclId) -> tuple[Mention, ...]:
+    if lower(db, decl) is None:  # The callers of what is broken are just what an edit needs.
+        return tuple(written_references(db, decl))
+    return tuple([Mention(ref.target, ref.kind, ref.offset) for ref in references(db, decl)])
+
+
+def _effects(db: Database, decl: DeclId) -> str:
+    """Row variables are named as in the effect graph. A row that an error hides is `?`."""
+    term = _effectful(db, decl)
+    return Printer([term], rename_rows=True).row(term.row if isinstance(term, Fn) else term)
+
+
+def _effectful(db: Database, decl: DeclId) -> Fn | Row:
+    if decl.kind == "tool":
+        return tool.function if (tool := tool_signature(db, decl)) else UNKNOWN_ROW
+    if decl.kind == "actor":
+        return actor.summary if (actor := actor_signature(db, decl)) else UNKNOWN_ROW
+    if decl.kind == "supervisor":
+        return node.row if isinstance(node := lower(db, decl), ir.Supervisor) else UNKNOWN_ROW
+    return function.type if (function := function_signature(db, decl)) else UNKNOWN_ROW

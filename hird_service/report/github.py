@@ -1,0 +1,35 @@
+"""Diagnostics as the workflow commands that GitHub Actions turns into annotations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Final
+
+from hird_service.report.located import Located
+from hird_service.report.printable import as_utf8, printable_lines
+
+_IN_MESSAGE: Final = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY: Final = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def annotations(diagnostics: Iterable[Located]) -> str:
+    """One line for each diagnostic, whatever its message or its file's name holds."""
+    return "".join(map(_annotation, diagnostics))
+
+
+def _annotation(located: Located) -> str:
+    diagnostic, lines = located.diagnostic, located.source.lines
+    line, column = lines.position(diagnostic.start)
+    end_line, end_column = lines.position(diagnostic.end)
+    # GitHub matches the path against the repository's, so it may not start with `./`.
+    file = as_utf8(PurePath(located.path).as_posix()).translate(_IN_PROPERTY)
+    place = f"file={file},line={line},endLine={end_line}"
+    if line == end_line:  # It takes no columns for a span of several lines.
+        place += f",col={column},endColumn={end_column}"
+    text = [diagnostic.message]
+    text += [f"Line {lines.line_of(it.start)}: {it.message}" for it in diagnostic.related]
+    if diagnostic.help:
+        text.append(f"Hint: {diagnostic.help}")
+    message = printable_lines("\n".join(text)).translate(_IN_MESSAGE)
+    return f"::{diagnostic.severity} {place},title={diagnostic.code}::{message}\n"
