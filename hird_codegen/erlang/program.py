@@ -10,16 +10,15 @@ from hird_codegen.erlang import layout, literals, names, places
 from hird_codegen.erlang.declarations import emit_declaration
 from hird_codegen.erlang.source import description, source_text
 from hird_db import Database, query
+from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.sources import file_name, module_decls, program_modules, source_file
-from hird_queries.types.display import show
-from hird_queries.types.terms import UNIT, Con
+from hird_queries.types.display import show, show_effect
+from hird_queries.types.terms import UNIT
 
 _EMITTED_KINDS: Final = ("fn", "type", "tool", "actor", "supervisor")
-_SELF_SERVING_TOOLS: Final = "Std.Sys"
-"""The module whose tools `main` may leave unhandled."""
 
 
 @frozen
@@ -132,11 +131,7 @@ def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
     if main.result != UNIT:
         yield f"{start} must return `()`, but it returns `{show(main.result)}`"
     unhandled = sorted(
-        f"`Tool<{show(tool)}>`"
-        for effect in main.row.effects
-        if effect.head == "Tool"
-        for tool in effect.args
-        if not (isinstance(tool, Con) and tool.module == _SELF_SERVING_TOOLS)
+        f"`{show_effect(effect)}`" for effect in main.row.effects if needs_a_handler(effect)
     )
     if unhandled:
         yield (

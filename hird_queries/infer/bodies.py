@@ -43,6 +43,8 @@ def compare_rows(
 ) -> bool:
     """Whether the body just inferred performs exactly the declared row."""
     performed = cx.performed.row()
+    if cx.typing is not None:
+        cx.typing.body_rows[body] = performed
     try:
         cx.unifier.unify_rows(declared, performed)
     except RowMismatch as error:

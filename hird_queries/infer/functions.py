@@ -52,6 +52,8 @@ def check_annotated(cx: Context, node: tree.FnDecl, signature: Fn) -> None:
     rigid = Instantiation(cx.unifier, rigid=True)
     type_ = signature if signature.ground else rigid.function(signature)
     cx.row_names = {variable: name for name, variable in rigid.tails.items()}
+    if cx.typing is not None:
+        cx.typing.signature_variables[node] = rigid
 
     def check() -> None:
         if _check_body(cx, node, type_) and rigid.tails:
@@ -81,7 +83,12 @@ def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclI
     for decl in group:
         node, signature = parse(db, decl), function_signature(db, decl)
         if signature is not None and isinstance(node, tree.FnDecl):
-            hints = Instantiation(unifier).function(signature.type)
+            variables, written = Instantiation(unifier), signature.type
+            if typing is not None:
+                typing.signature_variables[node] = variables
+                row = typing.assumed_rows.get(decl, written.row)
+                written = Fn(written.params, written.result, row)
+            hints = variables.function(written)
             placeholders[decl] = Fn(hints.params, unifier.fresh(), hints.row)
             cx: Context = Inferencer(db, decl.module, unifier, inferred_type, typing)
             cx.placeholders = placeholders

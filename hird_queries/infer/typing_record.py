@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+from hird_queries.ids import DeclId
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
 from hird_queries.types.terms import Effect, Row, Type
+from hird_queries.types.walk import Instantiation
 
 
 class Typing:
@@ -14,7 +18,15 @@ class Typing:
     resolve throughout a faulty body.
     """
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        assumed_types: Mapping[DeclId, Type] | None = None,
+        assumed_rows: Mapping[DeclId, Row] | None = None,
+    ) -> None:
+        self.assumed_types = assumed_types or {}
+        """Types to give to mentions of these functions, to see what an edit would do."""
+        self.assumed_rows = assumed_rows or {}
+        """Likewise, rows for the members of the group being inferred."""
         self.types: dict[tree.Node, Type] = {}
         """Of expressions, patterns and parameter names. A call or label has the type of the
         operand up to it, an operator that of its result, a step that of the chain from it on."""
@@ -28,3 +40,7 @@ class Typing:
         self.discharged: dict[tree.HandleStep, tuple[Effect, ...]] = {}
         self.start_rows: list[Row] = []
         """What each of a supervisor's `start_args` performs."""
+        self.body_rows: dict[tree.Expr, Row] = {}
+        """What each body performs, as it was before it met its declared row."""
+        self.signature_variables: dict[tree.FnDecl, Instantiation] = {}
+        """What a function's named variables stand for in its body."""

@@ -89,7 +89,10 @@ def value_named(cx: Context, symbol: Symbol) -> Value | None:
 
 def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
     type_, decl = value.type, value.symbol.decl
-    if decl is not None and value.symbol.kind == "inferred":
+    assumed = None if cx.typing is None or decl is None else cx.typing.assumed_types.get(decl)
+    if assumed is not None and decl not in cx.placeholders:
+        type_ = assumed
+    elif decl is not None and value.symbol.kind == "inferred":
         placeholder = cx.placeholders.get(decl)
         type_ = cx.inferred_type(cx.db, decl) if placeholder is None else placeholder
     if not type_.ground:

@@ -1,0 +1,128 @@
+"""The repairs of rows and actor summaries."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from hird_db import Database
+from hird_queries.diagnostic import Placed
+from hird_queries.effects.entry_point import needs_a_handler
+from hird_queries.repairs.effect_spelling import EffectSpeller, UnwritableError
+from hird_queries.repairs.layout import source_of
+from hird_queries.repairs.model import Edit, Plan, Refusal, RowChange
+from hird_queries.repairs.propagation import propagate
+from hird_queries.repairs.row_edits import row_edits
+from hird_queries.repairs.row_sites import Site, present_findings, sites_of, summary_of, unit_of
+from hird_queries.types.display import in_display_order, show_effect
+from hird_queries.types.interfaces import function_signature
+from hird_queries.types.terms import Effect, Row, RowParam, Type
+from hird_queries.wording import counted, listed
+
+
+def add_effects_to_row(db: Database, placed: Placed) -> Plan | Refusal | None:
+    found = _wrong_row(db, placed)
+    if found is None or not _surplus(found[1], found[0].declared):
+        return None
+    return _plan(db, "add-effects-to-row", propagate(db, *found))
+
+
+def remove_effects_from_row(db: Database, placed: Placed) -> Plan | Refusal | None:
+    found = _wrong_row(db, placed)
+    if found is None or _surplus(found[1], found[0].declared):
+        return None
+    return _plan(db, "remove-effects-from-row", propagate(db, *found))
+
+
+def update_actor_summary(db: Database, placed: Placed) -> Plan | Refusal | None:
+    summary = None if placed.decl is None else summary_of(db, placed.decl)
+    if summary is None:
+        return None
+    return _plan(db, "update-actor-summary", {summary.site: Row(tuple(summary.declarers))})
+
+
+def _wrong_row(db: Database, placed: Placed) -> tuple[Site, Row] | None:
+    """The site whose body holds the diagnostic, and what that body performs."""
+    decl = placed.decl
+    if decl is None or not (sites := sites_of(db, decl)):
+        return None
+    offset = placed.diagnostic.start - source_of(db, placed.module).offset_of(decl)
+    site = sites[bisect_right(sites, offset, key=lambda site: site.node.start) - 1]
+    performed = present_findings(db, unit_of(db, decl)).performed.get(site)
+    return None if performed is None else (site, performed)
+
+
+def _plan(db: Database, id: str, rows: dict[Site, Row] | Refusal) -> Plan | Refusal | None:
+    """`rows` starts with the site of the diagnostic."""
+    if isinstance(rows, Refusal):
+        return rows
+    if not rows:
+        return None
+    edits: list[Edit] = []
+    spellers: dict[str, EffectSpeller] = {}
+    for site, row in rows.items():
+        module, added = site.decl.module, _extra_effects(row, site.declared)
+        if site.decl.kind == "fn" and site.name == "main" and (tools := _unserved_tools(added)):
+            return Refusal(
+                f"no repair is offered, because it would put {listed(tools)} in the row of `main`,"
+                " where no tool may remain: give each an arm in a `handle` block"
+            )
+        if module not in spellers:
+            spellers[module] = EffectSpeller(db, module)
+        try:
+            spelled = spellers[module].spell(added, _parameters(db, site))
+        except UnwritableError as error:
+            return Refusal(f"no repair is offered, because {error}")
+        edits += row_edits(db, site, row, spelled)
+    edits += [edit for speller in spellers.values() for edit in speller.imports()]
+    changes = {
+        site: RowChange(
+            site.decl.module, site.name, _surplus(row, site.declared), _surplus(site.declared, row)
+        )
+        for site, row in rows.items()
+    }
+    widens = any(change.added for change in changes.values())
+    return Plan(
+        id,
+        "widens-effects" if widens else "interface",
+        _summary(list(changes.values())),
+        edits,
+        tuple([changes[site] for site in sorted(changes, key=lambda site: _place(db, site))]),
+    )
+
+
+def _place(db: Database, site: Site) -> tuple[str, int]:
+    module = site.decl.module
+    return module, source_of(db, module).offset_of(site.decl) + site.node.end
+
+
+def _extra_effects(row: Row, other: Row) -> list[Effect]:
+    return list(in_display_order(list(set(row.effects).difference(other.effects))))
+
+
+def _surplus(row: Row, other: Row) -> tuple[str, ...]:
+    """What one row has and the other lacks, as text. A row variable counts."""
+    tail = [row.tail.name] if isinstance(row.tail, RowParam) and row.tail != other.tail else []
+    return (*map(show_effect, _extra_effects(row, other)), *tail)
+
+
+def _unserved_tools(effects: list[Effect]) -> list[str]:
+    return [show_effect(effect) for effect in effects if needs_a_handler(effect)]
+
+
+def _parameters(db: Database, site: Site) -> dict[str, Type] | None:
+    signature = function_signature(db, site.decl) if site.decl.kind == "fn" else None
+    if signature is None:
+        return None
+    return dict(zip(signature.param_names, signature.type.params, strict=True))
+
+
+def _summary(changes: list[RowChange]) -> str:
+    first, *others = changes
+    row = f"the row of `{first.site}`"
+    if first.added and first.removed:
+        text = f"Replace {listed(first.removed)} with {listed(first.added)} in {row}"
+    elif first.added:
+        text = f"Add {listed(first.added)} to {row}"
+    else:
+        text = f"Remove {listed(first.removed)} from {row}"
+    return f"{text}, and update {counted(len(others), 'other row')}." if others else f"{text}."
