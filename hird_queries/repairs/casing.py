@@ -11,11 +11,12 @@ from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper, snake
 from hird_queries.repairs.editing import site_of
+from hird_queries.repairs.layout import source_of
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.outline import definitions_in
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
-from hird_queries.sources import decl_text, module_decls, program_modules, source_file
+from hird_queries.sources import decl_text, module_decls, program_modules
 from hird_queries.syntax.lexer import NAME_KINDS, Tokens, lex
 from hird_queries.syntax.parse import parse_text
 from hird_queries.types.predeclared import PREDECLARED_ADTS, PREDECLARED_VALUES
@@ -72,21 +73,26 @@ def _is_miscased(tokens: Tokens, at: int) -> bool:
 
 @query
 def _plans(db: Database) -> dict[str, Plan]:
-    """The plan for each miscased name of the program whose new spelling is free."""
-    taken = set(_PREDECLARED)
+    """The plan for each miscased name of the program whose new spelling is free.
+
+    A spelling is taken if any module defines it, or if a module that would change has it at all.
+    """
+    defined = set(_PREDECLARED)
+    written: dict[str, set[str]] = {}
     occurrences: dict[str, list[_Occurrence]] = {}
     for module in sorted(program_modules(db)):
-        taken.update(own_names(db, module))  # A tool's function need not be written anywhere.
+        defined.update(own_names(db, module))
+        written[module] = set()
         for decl in module_decls(db, module) or ():
             names = _names_in(db, decl)
-            taken |= names.valid
+            written[module] |= names.valid
             for found in names.miscased:
                 occurrences.setdefault(found.name, []).append(found)
     plans: dict[str, Plan] = {}
     for old, places in occurrences.items():
         new = respelled(old)
-        if new not in taken:
-            taken.add(new)  # Two names must not merge into one.
+        if new not in defined and not any(new in written[p.decl.module] for p in places):
+            defined.add(new)  # Two names must not merge into one.
             plans[old] = Plan(
                 "fix-identifier-case",
                 "interface" if any(place.in_interface for place in places) else "safe",
@@ -97,9 +103,7 @@ def _plans(db: Database) -> dict[str, Plan]:
 
 
 def _respell(db: Database, place: _Occurrence, new: str) -> Edit:
-    source = source_file(db, place.decl.module)
-    assert source is not None
-    start = source.offset_of(place.decl) + place.start
+    start = source_of(db, place.decl.module).offset_of(place.decl) + place.start
     return Edit(place.decl.module, start, start + len(place.name), new)
 
 

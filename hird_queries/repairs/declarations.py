@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from string import ascii_lowercase
+from typing import Final
 
-from hird_db import Database, query
+from hird_db import Database
 from hird_queries.diagnostic import Placed
 from hird_queries.names import is_variable
 from hird_queries.repairs.editing import site_of
-from hird_queries.repairs.model import Edit, Plan
-from hird_queries.repairs.style import file_style, indent_at
-from hird_queries.sources import module_decls, source_file
+from hird_queries.repairs.layout import declaration_above
+from hird_queries.repairs.model import Plan
+from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import lex
+
+_HEADER_KINDS: Final = ("module", "use")
 
 
 def fix_module_name(db: Database, placed: Placed) -> Plan | None:
@@ -43,29 +46,12 @@ def declare_effect(db: Database, placed: Placed) -> Plan | None:
     name = entry.name.text
     params = ", ".join(map(_parameter, range(len(entry.args))))
     declaration = f"effect {name}<{params}>" if params else f"effect {name}"
-    at, before, after = _place_for_effects(db, placed.module)
-    edits = [Edit(placed.module, at, at, before + declaration + after)]
+    # One place for every use of the effect, so that their plans conflict and only one is applied.
+    first = next(d for d in module_decls(db, placed.module) or () if d.kind not in _HEADER_KINDS)
+    edits = [declaration_above(db, first, declaration)]
     return Plan("declare-effect", "interface", f"Declare the effect `{name}`.", edits)
 
 
 def _parameter(index: int) -> str:
     lap, letter = divmod(index, len(ascii_lowercase))
     return f"{ascii_lowercase[letter]}{lap or ''}"
-
-
-@query
-def _place_for_effects(db: Database, module: str) -> tuple[int, str, str]:
-    """The offset above the first definition and its doc, and what surrounds a declaration there.
-
-    It is the same for every use of an effect, so their plans conflict and only one is applied.
-    """
-    source = source_file(db, module)
-    assert source is not None
-    first = next(d for d in module_decls(db, module) or () if d.kind not in ("module", "use"))
-    start, lines = source.offset_of(first), source.lines
-    line, indent = lines.line_of(start), indent_at(source, start)
-    if lines.line_start(line) + len(indent) < start:
-        return start, "", " "
-    doc = source.doc_of(first)
-    doc_lines = 0 if doc is None else doc.count("\n") + 1
-    return lines.line_start(line - doc_lines), indent, file_style(db, module).newline * 2

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from hird_db import Database
-from hird_queries.diagnostic import Placed
+from hird_queries.diagnostic import Diagnostic, Placed
 from hird_queries.infer.declarations import body_typing
 from hird_queries.infer.typing_record import Typing
 from hird_queries.repairs.editing import Site, site_of
@@ -19,7 +19,7 @@ from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.predeclared import RAISE, repeats_predeclared
 from hird_queries.types.terms import STRING, UNKNOWN, RowVar, Type, TypeTooLargeError, Var, builtin
 from hird_queries.types.unify import Unifier, UnifyError
-from hird_queries.types.walk import LocalInstantiation, find, open_parts
+from hird_queries.types.walk import SOLVED, LocalInstantiation, find, open_parts
 
 _CRASHES: Final = ("crash", "panic")
 
@@ -53,7 +53,7 @@ def _is_string(node: tree.Expr, typing: Typing) -> bool:
 
 def wrap_in_continue(db: Database, placed: Placed) -> Plan | None:
     site = site_of(db, placed)
-    if site is None or site.decl.kind != "actor" or _hides_continue(db, placed.module):
+    if site is None or not _concerns_next(placed.diagnostic) or _hides_continue(db, placed.module):
         return None
     body, signature = _handler_body_at(db, site), actor_signature(db, site.decl)
     if body is None or signature is None or (site.start, site.end) not in _result_spans(body):
@@ -62,8 +62,6 @@ def wrap_in_continue(db: Database, placed: Placed) -> Plan | None:
     edits: list[Edit] = []
     for result in _results(body):
         type_ = _type_of(result, typing)
-        if type_ is UNKNOWN and (result.start, result.end) == (site.start, site.end):
-            return None  # The fault is this result's own.
         if _never_returns(result, typing) or _fits(type_, builtin("Next", state)):
             continue
         if _fits(type_, state):
@@ -73,6 +71,11 @@ def wrap_in_continue(db: Database, placed: Placed) -> Plan | None:
     if not edits:
         return None
     return Plan("wrap-in-continue", "safe", "Wrap the new state in `Continue(...)`.", edits)
+
+
+def _concerns_next(mismatch: Diagnostic) -> bool:
+    sides = (*(mismatch.expected or ()), *(mismatch.actual or ()))
+    return any(str(type_).startswith("Next<") for _, type_ in sides)
 
 
 def _hides_continue(db: Database, module: str) -> bool:
@@ -133,6 +136,7 @@ def _fits(found: Type, wanted: Type) -> bool:
     """Whether they unify. A copy is tried, because `found` belongs to a memoized result."""
     unifier = Unifier()
     try:
+        found = SOLVED.type(found)
         variables = {part: None for part in open_parts(found) if isinstance(part, Var | RowVar)}
         unifier.unify(wanted, LocalInstantiation(unifier, tuple(variables)).type(found))
     except (UnifyError, TypeTooLargeError):
