@@ -7,6 +7,7 @@ ErrorCode = Literal[
     "file_not_found",
     "read_error",
     "write_error",
+    "unknown_code",
     "build_error",
     "internal_error",
 ]

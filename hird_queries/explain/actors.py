@@ -4,7 +4,6 @@ from typing import Final
 
 from hird_queries.explain.entry import Entry, example
 
-
 ENTRIES: Final = (
     Entry(
         "C0035",
@@ -55,10 +54,11 @@ ENTRIES: Final = (
               state: Int,
               message: TallyMsg = Add(Int),
               init: fn(start: Int) = start,
+              handle Add(n), total = Continue(total + n),
               handle _, total = Continue(total),
             }
             """,
-            ("handle _", "handle Add(_)"),
+            ("  handle _, total = Continue(total),\n", ""),
         ),
     ),
     Entry(
@@ -94,7 +94,7 @@ ENTRIES: Final = (
               init: fn(start: Int) = start,
               handle Add(n), total = Continue(total + n),
             }
-            fn start() → Pid<TallyMsg> ! {Spawn<TallyMsg>} = spawn(Tally)
+            fn launch() → Pid<TallyMsg> ! {Spawn<TallyMsg>} = spawn(Tally)
             """,
             ("spawn(Tally)", "spawn(Tally, 0)"),
         ),

@@ -4,7 +4,6 @@ from typing import Final
 
 from hird_queries.explain.entry import Entry, example
 
-
 ENTRIES: Final = (
     Entry(
         "C0003",

@@ -4,7 +4,6 @@ from typing import Final
 
 from hird_queries.explain.entry import Entry, example
 
-
 ENTRIES: Final = (
     Entry(
         "C0046",
@@ -80,8 +79,7 @@ ENTRIES: Final = (
         "`start_args` has effects",
         "`start_args` performs nothing, except perhaps `clock()`. Do other work in the actor's"
         " `init`.",
-        "It is evaluated for the supervisor, which has no row to declare an effect in and must"
-        " not fail while it starts a child.",
+        "A supervisor has no written row, so no signature would show the effect.",
         example(
             """
             tool Roll : Int → Int

@@ -109,8 +109,8 @@ ENTRIES: Final = (
     Entry(
         "P0009",
         "A bad escape in a string",
-        'The escapes are `\\"`, `\\\\`, `\\b`, `\\e`, `\\f`, `\\n`, `\\r`, `\\t`, `\\xHH`, `\\x{H…}`,'
-        " `\\u{H…}` and an escaped line end. A code point is at most 10FFFF and is no surrogate."
+        r"The escapes are `\"`, `\\`, `\b`, `\e`, `\f`, `\n`, `\r`, `\t`, `\xHH`, `\x{H…}`,"
+        r" `\u{H…}` and an escaped line end. A code point is at most 10FFFF and is no surrogate."
         " A raw string, in triple quotes, has no escapes.",
         "Every string is valid UTF-8, and a backslash is never silently dropped or kept.",
         example(

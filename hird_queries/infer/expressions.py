@@ -140,7 +140,10 @@ class Inferencer(Context):
         else:
             params = tuple([self.infer(arg) for arg in args])
             wanted = Fn(params, self.unifier.fresh(), Row((), self.unifier.fresh_tail()))
-            self.unify(wanted, callee, start, call.end)
+            try:
+                self.unify(wanted, callee, start, call.end)
+            except Stop as stop:
+                raise Stop(messages.with_call_help(stop.diagnostic, find(callee))) from None
             callee = wanted
         self.perform(callee.row, start, call.end)
         if self.typing is not None:

@@ -46,7 +46,7 @@ def check_extern(db: Database, decl: DeclId, node: tree.ExternDecl) -> list[Diag
     heads = [effect.head for effect in row.effects]
     allowed = row.tail is UNKNOWN_TAIL or (row.tail is None and heads in ([], ["Exn"]))
     if written.row is not None and not allowed:
-        message = f"the extern `{name}` can raise one `Exn<E>` at most, not `{show_row(row)}`"
+        message = f"the row of extern `{name}` must be empty or one `Exn<E>`, not `{show_row(row)}`"
         help = "the tool that it serves already accounts for its contact with the world"
         problems.append(at(written.row, "C0067", message, "not allowed for an extern", help))
     return problems

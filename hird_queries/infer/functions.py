@@ -155,7 +155,7 @@ def _check_row_variables(cx: Context, node: tree.FnDecl, variables: dict[str, Ro
             message = (
                 f"the row variable `{name}` stands for any effects, but this makes it `{text}`"
             )
-            help = f"put `{name}` in the function's row if it calls what has it, or else drop it"
+            help = f"the caller chooses `{name}`: pass it on with `! {{{name}}}`, or remove it"
         elif len(sharing[row.tail]) > 1:
             other = next(other for other in sharing[row.tail] if other != name)
             message = f"the row variables `{name}` and `{other}` can differ, but this merges them"

@@ -8,6 +8,7 @@ from typing import Final
 from attrs import evolve
 
 from hird_queries.diagnostic import Diagnostic, Fact, Related
+from hird_queries.infer.habits import habit_help
 from hird_queries.problems import also, at
 from hird_queries.syntax import tree
 from hird_queries.types import terms
@@ -27,21 +28,10 @@ from hird_queries.wording import counted, listed
 RowNames = Mapping[RowVar, str]
 
 _LONGEST_TYPE: Final = 400
-_HABITS: Final = {
-    "true": "Hirð writes it `True`",
-    "false": "Hirð writes it `False`",
-    "null": "Hirð has no null: use `None` for an absent `Option`, or `()` for no value",
-    "return": "Hirð has no `return`: a function's value is the value of its body",
-    "print": "output is a tool call: `use Std.Sys.{Print}`, then `print({ text: … })`",
-    "throw": "raise an error with `raise(e)`, and list `Exn<E>` in the function's row",
-    "this": "an actor's state is its handler's second pattern, and its pid is `self()`",
-    "def": "a function is declared with `fn name(…) = …`",
-    "import": "a module is imported with `use Module`",
-    "and": "Hirð writes it `&&` or `∧`",
-    "or": "Hirð writes it `||` or `∨`",
-    "for": "Hirð has no loops: use recursion, or `List.each` and `List.map` from `Std.List`",
+_LOWER_CASE_TYPES: Final = {
+    **{name.lower(): name for name in ("Int", "Float", "String", "Bool")},
+    **{"str": "String", "boolean": "Bool", "number": "Int", "void": "()", "unit": "()"},
 }
-_SAME_HABIT: Final = {"nil": "null", "undefined": "null", "println": "print", "while": "for"}
 
 
 def printer(row_names: RowNames, *shown: Term) -> Printer:
@@ -66,7 +56,7 @@ def source_row(show: Printer, row: Row) -> str:
 
 
 def unbound(node: tree.Node, name: str, qualifies: bool) -> Diagnostic:
-    help = _HABITS.get(_SAME_HABIT.get(name, name))
+    help = habit_help(name)
     if qualifies:
         help = f"to reach the members of a module, import it with `use {name}`"
     return at(node, "C0003", f"`{name}` is not defined", "not in scope", help)
@@ -93,7 +83,7 @@ def unification_failure(
             where.start,
             where.end,
             f"expected a function with effects `{wanted}`, found one with `{given}`,"
-            f" which {'also performs' if error.extra else 'does not perform'} `{effect}`",
+            f" which {'performs' if error.extra else 'does not perform'} `{effect}`",
             f"{'performs' if error.extra else 'lacks'} {effect}",
             "rows must be equal: a row variable, as in `! {r}`, lets a parameter take any effects",
             expected=row_fact(show, error.expected),
@@ -139,8 +129,8 @@ def _mismatch_help(expected: Type, found: Type, wanted: str, given: str) -> str 
     for rigid, text in ((expected, wanted), (found, given)):
         if isinstance(rigid, Param):
             help = f"`{text}` is a type variable: the caller chooses it, so it equals only itself"
-            known = text.capitalize() in ("Int", "Float", "String", "Bool")
-            return help + (f"; the type is written `{text.capitalize()}`" if known else "")
+            meant = _LOWER_CASE_TYPES.get(text)
+            return help + (f"; the type is written `{meant}`" if meant else "")
     if isinstance(expected, Record) and isinstance(found, Record):
         lacks = [label for label in expected.labels if label not in found.labels]
         extra = [label for label in found.labels if label not in expected.labels]
@@ -220,7 +210,7 @@ def not_a_record(where: tree.Node, type_: Type, row_names: RowNames) -> Diagnost
         help = "name it with its type first: `let item: { field: Int } = … in`"
         return at(where, "C0009", message, "type not known here", help)
     text = brief(printer(row_names, type_).type(type_))
-    help = "only records have fields: take other values apart with `match`, or pass to a function"
+    help = "only records have fields: for `value.f()` write `f(value)`, or use `match`"
     return at(where, "C0009", f"`{text}` is not a record", "not a record", help)
 
 
@@ -264,6 +254,18 @@ def open_error_type(where: tree.Node, error: Type, row_names: RowNames) -> Diagn
     text = brief(printer(row_names, SOLVED.type(error)).type(error))
     message = f"errors are caught by type, so the error type must be fixed here, but is `{text}`"
     return at(where, "C0100", message, "holds a type variable", "use a concrete error type")
+
+
+def with_call_help(problem: Diagnostic, callee: Type) -> Diagnostic:
+    """For a call of something that is no function, which is seldom meant as a call."""
+    if problem.code != "C0001":
+        return problem
+    help = "a value followed by another is a call: is an operator, `,` or `;` missing between them?"
+    if isinstance(callee, Con) and (callee.module, callee.name) == ("", "List"):
+        help = "there is no `list[i]`: match on `[first, ..rest]`, or use `List.at` from `Std.List`"
+    elif isinstance(callee, Con) and callee not in (terms.INT, terms.FLOAT, terms.STRING):
+        help += " A constructor without fields takes no `()`"
+    return evolve(problem, label="this calls something that is not a function", help=help)
 
 
 def with_operator_help(problem: Diagnostic, symbol: str, found: Type) -> Diagnostic:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context
+from hird_queries.infer.habits import habit_help
 from hird_queries.infer.values import (
     Mention,
     bare_mention,
@@ -139,9 +140,9 @@ class Patterns:
         except TooComplexError:
             self.cx.fail(_too_complex(node))
             return
+        help = _unreachable_help(node) if positions else None
         for position in positions:
             message = "this arm can never match: the arms above it cover all its values"
-            help = "remove it, or move it above the more general arm"
             pattern = node.arms[position].pattern
             self.cx.diagnostics.append(at(pattern, "C0016", message, "unreachable", help))
 
@@ -186,10 +187,20 @@ def without_parens(node: tree.Pattern) -> tree.Pattern:
     return node
 
 
+def _unreachable_help(node: tree.Match) -> str:
+    for arm in node.arms:
+        pattern = without_parens(arm.pattern)
+        if isinstance(pattern, tree.BindPat) and pattern.name in ("true", "false", "none"):
+            meant = pattern.name.capitalize()
+            return f"`{pattern.name}` is a variable, which matches anything: write `{meant}`"
+    return "remove it, or move it above the more general arm"
+
+
 def _unknown_constructor(node: tree.CtorPat) -> Diagnostic:
     name = node.name.text
     help = f"import it with `use Module.{{{name}}}`; a variable starts with a lower-case letter"
-    return at(node, "C0007", f"the constructor `{name}` is not defined", "not in scope", help)
+    message = f"the constructor `{name}` is not defined"
+    return at(node, "C0007", message, "not in scope", habit_help(name) or help)
 
 
 def _too_complex(where: tree.Node) -> Diagnostic:

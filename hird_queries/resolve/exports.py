@@ -51,5 +51,5 @@ def export_hint(db: Database, module: str, name: str) -> str | None:
             if owner.kind == "type" and exported(db, module, "type", owner.name) is not None:
                 return f"`{owner.name}` is opaque: only `{module}` can use its constructors"
             return f"`{name}` belongs to `{owner.name}`, which is private: mark that `pub`"
-        return f"`{name}` is private: mark its declaration in `{module}` `pub`"
+        return f"`{name}` is private: in module `{module}`, put `pub` before its declaration"
     return None

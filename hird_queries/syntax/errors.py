@@ -6,7 +6,7 @@ import unicodedata
 from typing import Final
 
 from hird_queries.diagnostic import Diagnostic
-from hird_queries.syntax.hints import hint
+from hird_queries.syntax.hints import chained_comparison_hint, hint
 from hird_queries.syntax.lexer import RESERVED, Tokens
 from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, Stop, Unexpected
 from hird_queries.syntax.strings import BadEscape, string_value
@@ -84,6 +84,8 @@ def syntax_error(tokens: Tokens, stop: Stop) -> Diagnostic:
         code, message, label, help = _FORBIDDEN[stop.rule]
         if stop.rule == "public_binding":
             at += 1  # `pub extern` could still have gone on with `fn`.
+        elif stop.rule == "compare_op":
+            help = chained_comparison_hint(tokens, at) or help
     else:
         code, label = "P0004", "the limit is passed here"
         message = f"this is nested too deeply: the limit is {MAX_DEPTH} levels"

@@ -6,56 +6,43 @@ import re
 import unicodedata
 from typing import Final
 
+from hird_queries.syntax import habits
+from hird_queries.syntax.habits import DATA, LAMBDA, LOCAL
 from hird_queries.syntax.lexer import NAME_KINDS, RESERVED, Tokens
 
-_FUNCTION: Final = "Declare a function with `fn`: `fn double(n: Int) → Int = n * 2`."
-_IMPORT: Final = "Import with `use`: `use Orders`, or `use Orders.{total, Order}`."
-_DATA: Final = (
-    "Declare data with `type`: `type Shape = Dot | Circle(Int)`, or "
-    "`type alias Point = { x: Int, y: Int }`."
-)
-_LOCAL: Final = "Bind a value with `let name = value in …`. Values never change."
-_LOOP: Final = "There are no loops: use recursion, or a function such as `map` or `fold`."
-_ELSE_IF: Final = "Write `else if`."
 _NO_BLOCKS: Final = (
     "There are no `{ … }` blocks: `{` opens a record. Chain steps with `let … in` and `;`, and "
     "group them with parentheses."
 )
-_FOREIGN_WORDS: Final = {
-    "return": "There is no `return`: a function's value is its last expression.",
-    **dict.fromkeys(("def", "func", "function", "fun"), _FUNCTION),
-    **dict.fromkeys(("import", "from", "require", "include"), _IMPORT),
-    **dict.fromkeys(("struct", "enum", "class", "interface"), _DATA),
-    **dict.fromkeys(("var", "const", "val", "mut"), _LOCAL),
-    **dict.fromkeys(("for", "while", "loop"), _LOOP),
-    **dict.fromkeys(("elif", "elsif"), _ELSE_IF),
-    **dict.fromkeys(("case", "switch"), "Branch with `match value { pattern → result, … }`."),
-    "export": "Export a declaration by starting it with `pub`.",
-    "lambda": "Write a lambda as `λx → x + 1`, or `\\x -> x + 1`.",
-}
-_STRAY_CHARACTERS: Final = {
-    "#": "Comments start with `//`, or stand between `/*` and `*/`.",
-    **dict.fromkeys("'`", 'Strings take double quotes: `"text"`. There is no character type.'),
-    **dict.fromkeys("“”‘’„«»", 'Use straight double quotes: `"text"`.'),
-    "&": "Write `&&` or `∧` for “and”.",
-    "?": "There is no `?` operator: use `if … then … else …`, or `match`.",
-}
+_COMPARISONS: Final = frozenset({"==", "!=", "<", "<=", ">", ">="})
 _CLOSERS: Final = (")", "]", "}", ">")
-_ATOMS: Final = NAME_KINDS | {"int", "float", "string"}
-_ATOM_ENDS: Final = _ATOMS | {"dotted", ")", "]", "}"}
-_LOOK_BACK: Final = 12
+_ATOM_ENDS: Final = NAME_KINDS | {"int", "float", "string", "dotted", ")", "]", "}"}
 
 
 def hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
     """Return advice for the unexpected token at `at`, if there is any to give."""
     if tokens.kinds[at] == "error":
-        return _lexical_hint(tokens.texts[at])
+        in_number = at and tokens.kinds[at - 1] == "int" and tokens.texts[at][0] in "xXbBoO"
+        touches = tokens.ends[at - 1] == tokens.starts[at]
+        return habits.NUMBER if in_number and touches else _lexical_hint(tokens.texts[at])
     return (
         _declaration_hint(tokens, at, expected)
-        or _foreign_word_hint(tokens, at)
-        or _habit_hint(tokens, at, expected)
+        or habits.foreign_word_hint(tokens, at)
+        or habits.foreign_operator_hint(tokens, at)
+        or habits.foreign_form_hint(tokens, at, expected)
+        or _misuse_hint(tokens, at, expected)
         or _omission_hint(tokens, at, expected)
     )
+
+
+def chained_comparison_hint(tokens: Tokens, at: int) -> str | None:
+    """In `a < b and b < c`, the word parses as an argument, so the comparisons meet."""
+    for index in range(at - 1, -1, -1):
+        if tokens.kinds[index] in _COMPARISONS:
+            break
+        if tokens.texts[index] in habits.WORD_OPERATORS:
+            return habits.WORD_OPERATORS[tokens.texts[index]]
+    return None
 
 
 def _lexical_hint(text: str) -> str | None:
@@ -73,7 +60,7 @@ def _lexical_hint(text: str) -> str | None:
         return "This character is invisible. Delete it, or type an ordinary space in its place."
     if text.isalpha():
         return "Names hold only ASCII letters, digits and `_`."
-    return _STRAY_CHARACTERS.get(text)
+    return habits.STRAY_CHARACTERS.get(text)
 
 
 def _declaration_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
@@ -95,20 +82,7 @@ def _declaration_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str
     return None
 
 
-def _foreign_word_hint(tokens: Tokens, at: int) -> str | None:
-    """A foreign keyword parses as a name that is applied, so the error comes a little later."""
-    kinds, texts = tokens.kinds, tokens.texts
-    for index in range(at, max(at - _LOOK_BACK, -1), -1):
-        advice = _FOREIGN_WORDS.get(texts[index])
-        if not advice or (index and kinds[index - 1] in (".", "fn")):
-            continue
-        # Most of these are good names too, which seldom have an atom straight after them.
-        if texts[index] == "return" or kinds[index + 1] in _ATOMS:
-            return advice
-    return None
-
-
-def _habit_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
+def _misuse_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
     kinds = tokens.kinds
     kind, previous = kinds[at], kinds[at - 1] if at else ""
     wants_expression = "expression" in expected
@@ -117,14 +91,14 @@ def _habit_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | Non
     if kind == "::":
         return "Reach into a module with a dot, `Orders.total`, and build a list as `[x, ..rest]`."
     if kind == "!" and wants_expression:
-        return "There is no `!` operator: write `x == False`, or swap the branches of the `if`."
+        return "There is no `!` operator: write `not(x)`."
     if kind == "fn" and wants_expression:
-        return _FOREIGN_WORDS["lambda"]
+        return LAMBDA
     if kind == "{" and "then" in expected:
         return "Write `if condition then a else b`, without braces."
     if kind == "{" and "=" in expected:
         if "type" in kinds[:3]:
-            return _DATA
+            return DATA
         return "A body is `=` and one expression, not a `{ … }` block: `fn one() → Int = 1`."
     if kind == "{" and previous == "=" and "type" in kinds[:3]:
         return "To name a record type, write `type alias Point = { x: Int, y: Int }`."
@@ -134,6 +108,8 @@ def _habit_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | Non
         return "A lambda argument needs parentheses: `f(λx → x)`."
     if expected == (":",) and at > 1 and kinds[at - 2] == "{" and "=" in kinds[:at]:
         return f"A record's entries are written `label: value`. {_NO_BLOCKS}"
+    if previous == "{" and "label" in expected and kind != "end" and "=" in kinds[:at]:
+        return _NO_BLOCKS
     if kind == ":" and "=" in expected and previous == ")":
         return "The result type follows an arrow: `fn one() → Int = 1`."
     if kind == "if" and "→" in expected:
@@ -169,5 +145,5 @@ def _omission_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | 
     if expected == (":",) and kind in (",", ")"):
         return "Every parameter has a type, and every field a value: `n: Int`, `{ n: 1 }`."
     if kind == "=" and "end" in expected:
-        return f"{_LOCAL} Compare with `==`."
+        return f"{LOCAL} Compare with `==`."
     return None

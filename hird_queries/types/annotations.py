@@ -142,7 +142,8 @@ class TypeReader:
             arity = symbol.arity
         if len(args) != arity:
             subject = f"the effect `{head}`"
-            self._fail(wrong_count(entry, "C0028", subject, "argument", arity, len(args), None))
+            help = _write_with_arguments(head, arity)
+            self._fail(wrong_count(entry, "C0028", subject, "argument", arity, len(args), help))
             return None
         return Effect(head, args)
 
@@ -222,11 +223,9 @@ class TypeReader:
 
     def _wrong_arity(self, node: tree.TypeName, arity: int) -> Type:
         name = node.name.text
-        shape = f"{name}<{', '.join(['…'] * arity)}>" if arity else name
+        help = _write_with_arguments(name, arity)
         subject, given = f"the type `{name}`", len(node.args)
-        return self._fail(
-            wrong_count(node, "C0005", subject, "argument", arity, given, f"write `{shape}`")
-        )
+        return self._fail(wrong_count(node, "C0005", subject, "argument", arity, given, help))
 
     def _fail(self, diagnostic: Diagnostic) -> Type:
         if self.mentions is None:
@@ -250,6 +249,10 @@ def bare_variable(node: tree.TypeExpr) -> str | None:
 def unknown_qualifier(node: tree.Node, code: str, qualifier: str, name: str) -> Diagnostic:
     message = f"`{qualifier}`, in `{qualifier}.{name}`, is not an imported module"
     return at(node, code, message, "not in scope", f"import the module with `use {qualifier}`")
+
+
+def _write_with_arguments(name: str, arity: int) -> str:
+    return f"write `{name}<{', '.join(['…'] * arity)}>`" if arity else f"write `{name}`"
 
 
 def _is_variable(node: tree.TypeName) -> bool:
