@@ -32,6 +32,15 @@ class Related:
 
 
 @frozen
+class Offer:
+    """What a diagnostic says of its repair, without the edits."""
+
+    id: str
+    safety: str
+    summary: str
+
+
+@frozen
 class Diagnostic:
     """A problem. Until it is placed, its offsets count code points from its declaration."""
 
@@ -45,6 +54,8 @@ class Diagnostic:
     related: tuple[Related, ...] = ()
     expected: Fact | None = None
     actual: Fact | None = None
+    repair: Offer | None = None
+    """Checking leaves it out, and `repairs.offers` fills it in."""
 
     @property
     def severity(self) -> Severity:

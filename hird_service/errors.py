@@ -8,6 +8,8 @@ ErrorCode = Literal[
     "read_error",
     "write_error",
     "unknown_code",
+    "invalid_plan",
+    "stale_plan",
     "build_error",
     "internal_error",
 ]

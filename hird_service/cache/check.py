@@ -108,6 +108,11 @@ def _from_disk(program: Program, store: Store) -> list[Located] | None:
             is_whole = survey.complete(None)
         if not is_whole and not (_is_mostly_known(survey) and _examine_the_rest(program, survey)):
             return None
+        if not survey.has_diagnostics:
+            return []
+        from hird_service.cache.advice import recall_advice
+
+        advice = recall_advice(program, survey)
     except (OSError, UnstorableError):
         return None
     found = []
@@ -115,7 +120,8 @@ def _from_disk(program: Program, store: Store) -> list[Located] | None:
         if diagnostics := survey.outcomes[module].diagnostics:
             name, text, _ = program.view[module]
             path, source = program.shown_path(name), SourceFile(name, cut(module, text))
-            found += [Located(path, source, restore(plain)) for plain in diagnostics]
+            finished = advice.get(module) or map(restore, diagnostics)
+            found += [Located(path, source, diagnostic) for diagnostic in finished]
     return found
 
 
@@ -154,6 +160,10 @@ def _fill(program: Program, store: Store, standing: _Standing) -> None:
         try:
             survey.complete(Filler(program, entries))
             entries.add_program(program.view)
+            if survey.has_diagnostics:
+                from hird_service.cache.advice import add_advice
+
+                add_advice(program, survey)
         finally:
             entries.save()
         standing.saved = (store.state("check"), survey)

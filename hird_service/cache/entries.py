@@ -1,7 +1,8 @@
-"""The two kinds of entry that a module leaves in the cache folder."""
+"""The entries that checking leaves in the cache folder."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -87,6 +88,14 @@ class Entries:
     def add_program(self, view: View) -> None:
         if not self.has_program(view):
             self._unsaved[digest(["program", *view])] = True
+
+    def advice(self, summary_keys: Mapping[str, str]) -> dict[str, Plain] | None:
+        """By module, the diagnostics with their repairs, for exactly these sources."""
+        found: dict[str, Plain] | None = self._get(digest(["advice", *summary_keys.values()]))
+        return found
+
+    def add_advice(self, summary_keys: Mapping[str, str], advice: dict[str, Plain]) -> None:
+        self._unsaved[digest(["advice", *summary_keys.values()])] = advice
 
     def save(self) -> None:
         unsaved, self._unsaved = self._unsaved, {}

@@ -64,6 +64,12 @@ class Scratch(Database):
         entries.add(outcome.details, details)
         return outcome
 
+    def recall(self, module: str) -> None:
+        """Let the cached results of a surveyed module stand in for checking it."""
+        details = self._survey.entries.details(self._survey.outcomes[module].details)
+        if details is not None:
+            self._reuse(module, details)
+
     def _reuse(self, module: str, earlier: Details) -> None:
         """Keep the results of unedited declarations, unless an edit changed an inferred type."""
         decls = sources.module_decls(self, module) or ()

@@ -32,13 +32,21 @@ class Survey:
         self.entries = entries
         self.outcomes: dict[str, Outcome] = {}
         self.summaries: dict[str, Summary] = {}
+        self.keys: dict[str, str] = {}
+        """Of each module's summary."""
         for module, source in view.items():
             if earlier is not None and earlier.view.get(module) is source:
+                self.keys[module] = earlier.keys[module]
                 summary = earlier.summaries.get(module)
             else:
-                summary = entries.summary(summary_key(module, source))
+                self.keys[module] = summary_key(module, source)
+                summary = entries.summary(self.keys[module])
             if summary is not None:
                 self.summaries[module] = summary
+
+    @property
+    def has_diagnostics(self) -> bool:
+        return any(outcome.diagnostics for outcome in self.outcomes.values())
 
     def complete(self, examiner: Examiner | None) -> bool:
         """Fill `outcomes`. Without an examiner, give up at the first that is not in the cache."""
@@ -59,7 +67,7 @@ class Survey:
                         return False
                     outcome = examiner.examine(module, context)
                     summaries[module] = summaries[module].adding(context, outcome)
-                    self.entries.add(summary_key(module, self.view[module]), summaries[module])
+                    self.entries.add(self.keys[module], summaries[module])
                 self.outcomes[module] = outcome
         return True
 
@@ -70,7 +78,7 @@ class Survey:
         return digest(
             [
                 # None of a cycle's interfaces can be known first, so the whole texts stand in.
-                [summary_key(module, self.view[module]) for module in sorted(on_cycle)],
+                [self.keys[module] for module in sorted(on_cycle)],
                 [
                     [name, self.outcomes[name].interface if name in self.view else None]
                     for name in sorted(outside)

@@ -11,7 +11,6 @@ from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS
 from hird_service.cli.parser import HelpRequested, Parser
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
-from hird_service.report.printable import printable_lines
 
 if TYPE_CHECKING:
     from hird_service.follow_up import FollowUp
@@ -119,10 +118,6 @@ def _fails_as_json(options: list[str]) -> bool:
 
 
 def _report(error: CommandError, as_json: bool, request: Request) -> int:
-    if as_json:
-        from hird_service.report.envelope import failure, json_line
+    from hird_service.report.envelope import report_failure
 
-        request.out(json_line(failure(error)))
-        return 2
-    request.err(f"hird: {printable_lines(error.message)}\n")
-    return 2 if error.code == "invalid_params" else 1
+    return report_failure(error, as_json, request.out, request.err)

@@ -46,6 +46,8 @@ def diagnostic_json(located: Located) -> Json:
             document[key] = {
                 name: list(value) if isinstance(value, tuple) else value for name, value in fact
             }
+    if (repair := diagnostic.repair) is not None:
+        document["repair"] = {"id": repair.id, "safety": repair.safety, "summary": repair.summary}
     return document
 
 

@@ -74,6 +74,9 @@ def render_diagnostic(located: Located, style: Style) -> str:
     if diagnostic.help:
         first, *others = map(printable, diagnostic.help.split("\n"))
         explanation += [f"{style.paint('Hint:', _HINT)} {first}", *others]
+    if (repair := diagnostic.repair) is not None:
+        offer = f"{printable(repair.summary)} [{repair.id}, {repair.safety}]"
+        explanation.append(f"{style.paint('Repair:', _HINT)} {offer}")
     if explanation:
         rows += ["", *explanation]
     return "\n".join(rows) + "\n"

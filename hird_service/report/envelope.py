@@ -1,10 +1,11 @@
 """The fields that every `--json` answer has."""
 
 import json
+from collections.abc import Callable
 
 from hird_service import __version__
 from hird_service.errors import CommandError
-from hird_service.report.printable import as_utf8
+from hird_service.report.printable import as_utf8, printable_lines
 
 Json = dict[str, object]
 
@@ -15,6 +16,17 @@ def envelope(ok: bool, **fields: object) -> Json:
 
 def failure(error: CommandError) -> Json:
     return envelope(False, error={"code": error.code, "message": error.message})
+
+
+def report_failure(
+    error: CommandError, as_json: bool, out: Callable[[str], None], err: Callable[[str], None]
+) -> int:
+    """Return the exit status."""
+    if as_json:
+        out(json_line(failure(error)))
+        return 2
+    err(f"hird: {printable_lines(error.message)}\n")
+    return 2 if error.code == "invalid_params" else 1
 
 
 def json_line(document: Json) -> str:

@@ -19,12 +19,16 @@ class Located(NamedTuple):
 
 
 def located_diagnostics(program: Program) -> list[Located]:
-    """Check a whole program in its database."""
+    """Check a whole program in its database, and name the repairs on offer."""
     from hird_queries.check import program_diagnostics  # an answer from the cache needs no checker
 
     def locate(db: Database) -> list[Located]:
+        if not program_diagnostics(db):
+            return []
+        from hird_queries.repairs.offers import program_advice
+
         found = []
-        for placed in program_diagnostics(db):
+        for placed in program_advice(db):
             source = source_file(db, placed.module)
             assert source is not None
             found.append(Located(program.shown_path(source.file_name), source, placed.diagnostic))

@@ -45,6 +45,9 @@ class Program(NamedTuple):
         """A path relative to the module files, as reached from the user's INPUT."""
         return os.path.join(self.shown_directory, relative)
 
+    def path_of(self, module: str) -> str:
+        return self.shown_path(self.view[module].file_name)
+
     def limited_to(self, modules: Iterable[str]) -> Program:
         wanted = set(modules)
         return self._replace(view={name: it for name, it in self.view.items() if name in wanted})

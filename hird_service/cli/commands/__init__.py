@@ -33,6 +33,7 @@ GLOBAL_FLAGS = ("--no-daemon", "--no-cache")
 COMMANDS = {
     "check": Command("Check a program's syntax, types and effects"),
     "explain": Command("Show the rule behind a diagnostic's code, with examples"),
+    "fix": Command("Apply the repairs that diagnostics offer, or list them with --plan"),
     "build": Command("Compile a program to Erlang source and BEAM files"),
     "run": Command("Build a program and run its `main`", forwards_arguments=True),
     "dev": Command(
