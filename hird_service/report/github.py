@@ -13,7 +13,7 @@ _IN_MESSAGE: Final = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY: Final = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def annotations(diagnostics: Iterable[Located]) -> str:
+def workflow_commands(diagnostics: Iterable[Located]) -> str:
     """One line for each diagnostic, whatever its message or its file's name holds."""
     return "".join(map(_annotation, diagnostics))
 

@@ -1,9 +1,9 @@
-import json
 import queue
 import threading
 
 import pytest
 
+from tests.support.schemas import valid
 from tests.support.waiting import PATIENCE_SECONDS
 
 
@@ -24,7 +24,7 @@ class Dev:
     def expect(self, event, mentioning="", **fields):
         """Skip to the next event with these fields, whose line holds `mentioning`."""
         while line := self._lines.get(timeout=PATIENCE_SECONDS):
-            found = json.loads(line)
+            found = valid("dev-event", line)
             self.seen.append(found)
             if mentioning in line and {"event": event, **fields}.items() <= found.items():
                 return found

@@ -35,9 +35,9 @@ def run(args: Namespace, request: Request) -> int:
         request.out(json_line(check_json(checked.diagnostics, checked.meter.timings)))
     else:
         if args.format == "github":
-            from hird_service.report.github import annotations
+            from hird_service.report.github import workflow_commands
 
-            request.out(annotations(checked.diagnostics))
+            request.out(workflow_commands(checked.diagnostics))
         else:
             print_diagnostics(checked, request)
         if checked.ok:

@@ -36,7 +36,7 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         return 1
     try:
         return _measure(checked, diagnostics, args.json, request)
-    except BuildError as failure:
+    except (BuildError, CommandError) as failure:  # An unreadable extern fails the build too.
         raise CommandError(str(failure)) from None
 
 
