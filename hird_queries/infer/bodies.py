@@ -45,6 +45,7 @@ def compare_rows(
     performed = cx.performed.row()
     if cx.typing is not None:
         cx.typing.body_rows[body] = performed
+        cx.typing.body_sources[body] = [row for row, _, _ in cx.performed.sites]
     try:
         cx.unifier.unify_rows(declared, performed)
     except RowMismatch as error:

@@ -42,5 +42,7 @@ class Typing:
         """What each of a supervisor's `start_args` performs."""
         self.body_rows: dict[tree.Expr, Row] = {}
         """What each body performs, as it was before it met its declared row."""
+        self.body_sources: dict[tree.Expr, list[Row]] = {}
+        """The rows that it is the union of."""
         self.signature_variables: dict[tree.FnDecl, Instantiation] = {}
         """What a function's named variables stand for in its body."""

@@ -16,6 +16,7 @@ from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.groups import Group
 from hird_queries.repairs.dependents import dependents, named_functions
 from hird_queries.repairs.model import Refusal
+from hird_queries.repairs.plain_calls import counted_rows
 from hird_queries.repairs.row_sites import (
     Findings,
     Site,
@@ -45,6 +46,7 @@ class _Propagation:
         self.rows: dict[Site, Row] = {}
         self.function_rows: dict[DeclId, Row] = {}
         self.types: dict[DeclId, Type] = {}
+        self.retyped_callees: dict[DeclId, set[DeclId]] = {}
         self.findings: dict[Group, Findings] = {}
         self.pending: list[tuple[int, Group]] = []
         self.queued: set[Group] = set()
@@ -60,13 +62,26 @@ class _Propagation:
                 self.entered.add(rank)
                 self._forget_lost_effects(self.graph.components[rank])
             visits[unit] += 1
-            if not self._infer(unit, visits[unit]):
+            if not self._count(unit) and not self._infer(unit, visits[unit]):
                 return Refusal(
                     f"no repair is offered, because the row of `{unit[0].name}` would never settle:"
                     " its effects change with each recursive call"
                 )
         changed = {site: row for site, row in self.rows.items() if row != site.declared}
         return self._impurity() or changed | self._summaries(changed)
+
+    def _count(self, unit: Group) -> bool:
+        """Bring a unit up to date without inferring it. False if that cannot be done."""
+        decl, before = unit[0], present_findings(self.db, unit)
+        callees = self.retyped_callees.get(decl, set())
+        recursive = decl in callees or len(self.graph.components[self.graph.rank[decl]]) > 1
+        if recursive or before.inferred:
+            return False
+        assumed = {f: self.function_rows[f] for f in callees if f in self.function_rows}
+        rows = counted_rows(self.db, decl, assumed) if len(assumed) == len(callees) else None
+        for site, row in (rows or {}).items():
+            self._assume(site, _shifted(site.declared, before.performed[site], row))
+        return rows is not None
 
     def _infer(self, unit: Group, visit: int) -> bool:
         """Bring a unit up to date with the assumptions. False if it shows no sign of settling."""
@@ -106,6 +121,7 @@ class _Propagation:
     def _retype(self, function: DeclId, type_: Type) -> None:
         self.types[function] = type_
         for user in self.graph.users.get(function, ()):
+            self.retyped_callees.setdefault(user, set()).add(function)
             self._enqueue(user)
 
     def _enqueue(self, decl: DeclId) -> None:

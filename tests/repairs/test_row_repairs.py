@@ -2,7 +2,7 @@
 
 import pytest
 
-from hird_queries.repairs import rows
+from hird_queries.repairs import propagation, rows
 from hird_queries.repairs.model import Plan, Refusal
 from hird_queries.sources import module_name_of
 from tests.support.project import Project
@@ -256,3 +256,21 @@ def test_a_row_that_grows_without_end_is_refused():
 def test_a_long_chain_is_walked_without_recursion():
     chain = "".join(f"fn f{n + 1}() → () = f{n}()\n" for n in range(1500))
     assert len(mend("fn f0() → () = stand()\n" + chain)[0].effects) == 1501
+
+
+def test_a_caller_of_many_faulty_functions_is_not_inferred_for_each(monkeypatch):
+    leaves = "".join(f"fn f{n}() → () = stand()\n" for n in range(20))
+    project = program(leaves + f"fn main() → () = {'; '.join(f'f{n}()' for n in range(20))}\n")
+    monkeypatch.delattr(propagation, "findings_assuming")
+    plans = [rows.add_effects_to_row(project.db, placed) for placed in project.check()]
+    assert [list(changes(plan)) for plan in plans] == [[f"f{n}", "main"] for n in range(20)]
+
+
+def test_an_effect_goes_only_with_its_last_source():
+    plan, _ = mend(
+        PING + "fn leaf() → Int ! {Tool<Ping>} = 1\n"
+        "fn twice() → Int ! {Tool<Ping>} = leaf() + leaf()\n"
+        "fn also() → Int ! {Tool<Ping>} = ping(leaf())\n"
+        "fn shared() → Int ! {Tool<Ping>} = leaf() + twice()\n"
+    )
+    assert list(changes(plan)) == ["leaf", "twice", "shared"]
