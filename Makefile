@@ -40,6 +40,7 @@ bench: $(VENV)/.dev erlang
 	$(BIN)/python bench/warm_check.py
 	$(BIN)/python bench/rebuild.py
 	$(BIN)/python bench/replay.py
+	$(BIN)/python bench/repairs.py
 
 erlang: $(VENV)/.hird
 	@$(BIN)/hird toolchain status >/dev/null 2>&1 || { \
