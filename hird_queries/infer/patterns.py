@@ -57,7 +57,7 @@ class Patterns:
         if isinstance(node, tree.CtorPat):
             symbol, types = self.constructor_fields(node, self.resolve(node), type_)
             fields = self._all(node.fields, types)
-            return None if symbol is None else Shape(symbol.name, fields, self._family(symbol))
+            return None if symbol is None else Shape(symbol.name, fields, self.family(symbol))
         if isinstance(node, tree.ListPat):
             elem = cx.unifier.fresh()
             cx.unify(type_, terms.builtin("List", elem), node.start, node.end)
@@ -125,7 +125,7 @@ class Patterns:
         if self.broken or (shapes and shapes[-1] is None) or holds_unknown(type_):
             return
         try:
-            cases = Coverage().missing(shapes, None if shapes else self._closed_family(type_))
+            cases = Coverage().missing(shapes, None if shapes else self.closed_family(type_))
         except TooComplexError:
             self.cx.fail(_too_complex(where))
             return
@@ -151,12 +151,12 @@ class Patterns:
     ) -> tuple[Shape | None, ...]:
         return tuple([self.check(node, types[index]) for index, node in enumerate(nodes)])
 
-    def _family(self, constructor: Symbol) -> Family:
+    def family(self, constructor: Symbol) -> Family:
         if constructor.decl is None:
             return _PREDECLARED_FAMILIES[constructor.name]
         return constructor_family(self.cx.db, constructor.decl)
 
-    def _closed_family(self, type_: Type) -> Family | None:
+    def closed_family(self, type_: Type) -> Family | None:
         type_ = find(type_)
         if isinstance(type_, terms.Tuple):
             return tuple_shape((None,) * len(type_.elems)).family

@@ -112,7 +112,7 @@ REPAIRS: Final = (
         "rename-to-near-match",
         _MISSPELT,
         "guess",
-        "names",
+        "renaming",
         "Replace the name with the closest valid one.",
     ),
     Repair(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final
 
 from hird_queries.types.definitions import Family
@@ -86,13 +87,17 @@ class Coverage:
 
     def missing(self, arms: list[Shape | None], family: Family | None) -> list[str]:
         """Up to `MAX_CASES` unmatched cases, sorted. `family` matters only if there is no arm."""
+        return [show_case(case) for case in self.missing_shapes(arms, family)]
+
+    def missing_shapes(self, arms: list[Shape | None], family: Family | None) -> list[Shape | None]:
+        """The cases of `missing`, as patterns."""
         if arms:
             cases = [case[0] for case in self._missing([(arm,) for arm in arms], 1, MAX_CASES)]
         elif family is None:
             cases = [None]
         else:
             cases = [Shape(tag, (None,) * arity, family) for tag, arity in family[:MAX_CASES]]
-        return sorted([_show(case) for case in cases])
+        return sorted(cases, key=show_case)
 
     def _covered(self, rows: list[Vector]) -> bool:
         """Whether a row matches anything. Asking first keeps wide matrices from branching."""
@@ -139,17 +144,18 @@ class Coverage:
         return found
 
 
-def _show(shape: Shape | None) -> str:
+def show_case(shape: Shape | None, spell: Callable[[Shape], str] = lambda ctor: ctor.tag) -> str:
+    """A case as a pattern. `spell` names its constructors."""
     if shape is None:
         return "_"
     if shape.tag in (NIL, CONS):
         elems: list[str] = []
         rest: Shape | None = shape
         while rest is not None and rest.tag == CONS:
-            elems.append(_show(rest.fields[0]))
+            elems.append(show_case(rest.fields[0], spell))
             rest = rest.fields[1]
         return f"[{', '.join(elems if rest is not None else [*elems, '.._'])}]"
-    fields = ", ".join([_show(field) for field in shape.fields])
+    fields = ", ".join([show_case(field, spell) for field in shape.fields])
     if shape.tag == TUPLE:
         return f"({fields},)" if len(shape.fields) == 1 else f"({fields})"
-    return f"{shape.tag}({fields})" if fields else shape.tag
+    return f"{spell(shape)}({fields})" if fields else spell(shape)

@@ -1,0 +1,152 @@
+"""Which name a diagnostic is about, and what its place calls for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final, Literal, NamedTuple
+
+from hird_db import Database, query
+from hird_queries.diagnostic import Placed
+from hird_queries.ids import DeclId
+from hird_queries.names import is_upper
+from hird_queries.repairs.layout import source_of
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.symbols import Namespace, Symbol
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.syntax.visit import descendants
+from hird_queries.types.annotations import without_parens
+
+Role = Literal[
+    "value", "constructor", "message", "type", "tool", "effect", "actor", "supervisor", "qualifier"
+]
+"""A `message` is what a handler's first pattern names, and a `tool` what an arm serves."""
+
+_NAMESPACES: Final[dict[Role, Namespace]] = {
+    "value": "value",
+    "constructor": "value",
+    "message": "value",
+    "type": "type",
+    "tool": "type",
+    "effect": "effect",
+    "actor": "actor",
+    "supervisor": "supervisor",
+    "qualifier": "qualifier",
+}
+_KINDS: Final = {"constructor": "constructor", "message": "constructor", "tool": "tool"}
+_ROLE_OF_CODE: Final = {"C0027": "effect", "C0042": "constructor"}
+"""These codes are also given to what is no name at all, but may start with one."""
+_FORM_ROLES: Final[dict[str, Role]] = {
+    "spawn": "actor",
+    "supervise": "supervisor",
+    "child": "supervisor",
+}
+
+
+class Mention(NamedTuple):
+    """A name as written. Its span counts from its declaration."""
+
+    role: Role
+    name: tree.Name
+    qualifier: tree.Name | None = None
+
+    @property
+    def namespace(self) -> Namespace:
+        return _NAMESPACES[self.role]
+
+    def admits(self, symbol: Symbol) -> bool:
+        """Whether a definition of its namespace can stand here."""
+        return symbol.kind in (_KINDS.get(self.role, symbol.kind), "broken")
+
+
+def span_in_declaration(db: Database, placed: Placed) -> tuple[int, int]:
+    base = 0 if placed.decl is None else source_of(db, placed.module).offset_of(placed.decl)
+    return placed.diagnostic.start - base, placed.diagnostic.end - base
+
+
+@query
+def nodes_by_start(db: Database, decl: DeclId) -> dict[int, list[tree.Node]]:
+    """A declaration's nodes, outermost first, so that its many errors share one walk."""
+    root = parse(db, decl)
+    found: dict[int, list[tree.Node]] = {}
+    for node in () if root is None else descendants(root):
+        found.setdefault(node.start, []).append(node)
+    return found
+
+
+def faulty_mention(db: Database, placed: Placed) -> Mention | None:
+    """The name that a diagnostic finds fault with. Of `Q.x`, that is `Q` if it is not bound."""
+    if placed.decl is None:
+        return None
+    code, (start, end) = placed.diagnostic.code, span_in_declaration(db, placed)
+    mention = mentions_by_start(db, placed.decl).get(start)
+    if mention is None or mention.role != _ROLE_OF_CODE.get(code, mention.role):
+        return None
+    if code == "C0033":
+        return _served_tool(db, placed.decl, mention)
+    if code == "C0047":
+        return Mention("actor", mention.name) if mention.name.end == end else None
+    qualifier = mention.qualifier
+    if qualifier is None or lookup(db, placed.module, "qualifier", qualifier.text):
+        return mention if code != "C0003" or qualifier is None else None
+    if is_upper(qualifier.text) or mention.role != "value":
+        return Mention("qualifier", qualifier)
+    return Mention("value", qualifier)  # `x.label` reads a field
+
+
+def _served_tool(db: Database, decl: DeclId, head: Mention) -> Mention | None:
+    for node in nodes_by_start(db, decl).get(head.name.start, ()):
+        if isinstance(node, tree.TypeName) and node.args:
+            return mentions_by_start(db, decl).get(node.args[0].start)
+    return None
+
+
+@query
+def mentions_by_start(db: Database, decl: DeclId) -> dict[int, Mention]:
+    """Each mention by where it starts, and by where any parentheses around it do."""
+    root = parse(db, decl)
+    found: dict[int, Mention] = {}
+    # A parent comes first, and knows more of its child's role than the child does.
+    for node in () if root is None else descendants(root):
+        for part, role in _roles(node):
+            mention = _as_mention(part, role)
+            if mention is not None:
+                found.setdefault(part.start, mention)
+                found.setdefault((mention.qualifier or mention.name).start, mention)
+    return found
+
+
+def _roles(node: tree.Node) -> Iterator[tuple[tree.Node, Role]]:
+    if isinstance(node, tree.Var | tree.Postfix):
+        yield node, "value"
+    elif isinstance(node, tree.TypeName):
+        yield node, "type"
+    elif isinstance(node, tree.CtorPat):
+        yield node, "constructor"
+    elif isinstance(node, tree.HandlerMember):
+        yield node.message, "message"
+    elif isinstance(node, tree.RowExpr):
+        yield from ((entry, "effect") for entry in node.entries)
+    elif isinstance(node, tree.HandlerArm):
+        yield node.head, "effect"
+        head = without_parens(node.head)
+        if isinstance(head, tree.TypeName) and head.name.text == "Tool":
+            yield from ((arg, "tool") for arg in head.args)
+    elif isinstance(node, tree.Form) and node.keyword == "request":
+        yield node.args[1], "constructor"
+    elif isinstance(node, tree.Form) and node.names:
+        yield node.names[0], _FORM_ROLES[node.keyword]
+
+
+def _as_mention(node: tree.Node, role: Role) -> Mention | None:
+    while isinstance(node, tree.Paren | tree.TypeParen | tree.ParenPat):
+        node = node.inner
+    if isinstance(node, tree.TypeName | tree.CtorPat):
+        return Mention(role, node.name, node.qualifier)
+    if isinstance(node, tree.Postfix) and isinstance(base := node.base, tree.Var):
+        if not isinstance(label := node.suffixes[0], tree.Name):
+            return None
+        return Mention(role, label, tree.Name(base.start, base.end, base.name))
+    if isinstance(node, tree.Var | tree.BindPat):
+        return Mention(role, tree.Name(node.start, node.end, node.name))
+    return Mention(role, node) if isinstance(node, tree.Name) else None

@@ -1,0 +1,91 @@
+"""Finding the name that a misspelling is closest to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Final
+
+_SHORTEST: Final = 3
+_LONGEST_WITH_ONE_SLIP: Final = 5
+
+_State = tuple[int, int]
+"""A node of the trie, and how much of the written name has been read."""
+
+
+class NameIndex:
+    """A trie of names, so that a search visits only those that start like a near match."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._next: list[dict[str, int]] = [{}]
+        self._names: dict[int, str] = {}
+        for name in names:
+            node = 0
+            for char in name:
+                node = self._next[node].setdefault(char, len(self._next))
+                if node == len(self._next):
+                    self._next.append({})
+            self._names[node] = name
+
+    def within(self, written: str, limit: int) -> Iterator[list[str]]:
+        """The names at distance 0, 1, … `limit` (Damerau–Levenshtein), a list for each."""
+        seen: set[_State] = set()
+        waiting: list[list[_State]] = [[(0, 0)], *([] for _ in range(limit))]
+        for distance, states in enumerate(waiting):
+            found: list[str] = []
+            while states:
+                state = node, read = states.pop()
+                if state in seen:
+                    continue
+                seen.add(state)
+                if read == len(written):
+                    found += [self._names[node]] if node in self._names else []
+                elif written[read] in self._next[node]:
+                    states.append((self._next[node][written[read]], read + 1))
+                if distance < limit:
+                    waiting[distance + 1] += self._one_slip(written, node, read)
+                if distance + 1 < limit:
+                    waiting[distance + 2] += self._distant_swaps(written, node, read)
+            yield found
+
+    def _one_slip(self, written: str, node: int, read: int) -> Iterator[_State]:
+        following = self._next[node].values()
+        yield from ((child, read) for child in following)
+        if read < len(written):
+            yield node, read + 1
+            yield from ((child, read + 1) for child in following)
+        if read + 1 < len(written):
+            yield from (
+                (end, read + 2) for end in self._walk(node, written[read + 1], written[read])
+            )
+
+    def _distant_swaps(self, written: str, node: int, read: int) -> Iterator[_State]:
+        """A swap, with one character dropped or added between the two."""
+        if read + 2 < len(written):
+            yield from (
+                (end, read + 3) for end in self._walk(node, written[read + 2], written[read])
+            )
+        if read + 1 < len(written):
+            for first in self._walk(node, written[read + 1]):
+                for between in self._next[first].values():
+                    yield from ((end, read + 2) for end in self._walk(between, written[read]))
+
+    def _walk(self, node: int, *chars: str) -> list[int]:
+        for char in chars:
+            if char not in self._next[node]:
+                return []
+            node = self._next[node][char]
+        return [node]
+
+
+def nearest(
+    written: str, indexes: Sequence[NameIndex], valid: Callable[[str], bool] = lambda _: True
+) -> str | None:
+    """The single closest valid name other than `written`, if one is close enough."""
+    if len(written) < _SHORTEST:
+        return None
+    limit = 1 if len(written) <= _LONGEST_WITH_ONE_SLIP else 2
+    for groups in zip(*[index.within(written, limit) for index in indexes], strict=True):
+        names = {name for group in groups for name in group if name != written and valid(name)}
+        if names:
+            return names.pop() if len(names) == 1 else None
+    return None

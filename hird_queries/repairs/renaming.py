@@ -1,0 +1,174 @@
+"""The repair for a misspelt name: what would be valid in each place, and the closest of that."""
+
+from __future__ import annotations
+
+from hird_db import Database, query
+from hird_queries.diagnostic import Placed
+from hird_queries.ids import DeclId
+from hird_queries.infer.patterns import without_parens
+from hird_queries.repairs.layout import source_of
+from hird_queries.repairs.mentions import (
+    Mention,
+    faulty_mention,
+    nodes_by_start,
+    span_in_declaration,
+)
+from hird_queries.repairs.model import Edit, Plan
+from hird_queries.repairs.near import NameIndex, nearest
+from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as, would_cycle
+from hird_queries.resolve.exports import exported
+from hird_queries.resolve.imports import member_bindings, path_of
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.outline import message_declaration
+from hird_queries.resolve.symbols import Namespace
+from hird_queries.resolve.visible import locals_at, top_level_names
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.supervisors import supervised_actors
+
+_Guess = tuple[tree.Name, str | None]
+"""A name as written, and its near match if it has one."""
+
+
+def rename_to_near_match(db: Database, placed: Placed) -> Plan | None:
+    guess = _guess(db, placed)
+    if guess is None or placed.decl is None:
+        return None
+    written, meant = guess
+    if meant is None:
+        return None
+    base = source_of(db, placed.module).offset_of(placed.decl)
+    edit = Edit(placed.module, base + written.start, base + written.end, meant)
+    summary = f"Replace `{written.text}` with `{meant}`."
+    return Plan("rename-to-near-match", "guess", summary, (edit,))
+
+
+def _guess(db: Database, placed: Placed) -> _Guess | None:
+    decl, code = placed.decl, placed.diagnostic.code
+    node = None if decl is None else parse(db, decl)
+    if decl is None or node is None:
+        return None
+    start, end = span_in_declaration(db, placed)
+    if isinstance(node, tree.UseDecl):
+        return _in_use(db, decl.module, node, start)
+    if code == "C0010":
+        return _label(db, decl, placed, start, end)
+    if code == "C0053":
+        return _child_id(db, decl, start)
+    mention = faulty_mention(db, placed)
+    if mention is None:
+        return None
+    return mention.name, _meant(db, decl, node, mention)
+
+
+def _meant(db: Database, decl: DeclId, node: tree.Decl, mention: Mention) -> str | None:
+    written, namespace = mention.name.text, mention.namespace
+    if mention.qualifier is not None:
+        return _member(db, decl.module, mention.qualifier.text, mention)
+    if mention.role == "message":
+        return meant_message(db, decl, written)
+    names = top_level_names(db, decl.module, namespace)
+    local = locals_at(node, mention.name.start) if mention.role == "value" else {}
+    enclosing = decl.name if decl.kind == "fn" and namespace == "value" else None
+    return nearest(
+        written,
+        [_scope_index(db, decl.module, namespace), NameIndex(local)],
+        lambda name: name in local or (name != enclosing and mention.admits(names[name])),
+    )
+
+
+def _member(db: Database, module: str, written: str, mention: Mention) -> str | None:
+    qualifier = lookup(db, module, "qualifier", written)
+    if qualifier is None or mention.role == "message":
+        return None
+
+    def valid(name: str) -> bool:
+        symbol = exported(db, qualifier.name, mention.namespace, name)
+        return symbol is not None and mention.admits(symbol)
+
+    return nearest(mention.name.text, [_export_index(db, qualifier.name)], valid)
+
+
+def meant_message(db: Database, actor: DeclId, written: str) -> str | None:
+    """The message without a handler that a handler's pattern misspells."""
+    return nearest(written, [_unhandled_index(db, actor)])
+
+
+def handled_names(actor: tree.ActorDecl) -> set[str]:
+    """What an actor's handlers name as their messages, rightly or not."""
+    heads = [without_parens(m.message) for m in actor.members if isinstance(m, tree.HandlerMember)]
+    return {
+        head.name if isinstance(head, tree.BindPat) else head.name.text
+        for head in heads
+        if isinstance(head, tree.BindPat | tree.CtorPat)
+    }
+
+
+def _in_use(db: Database, module: str, use: tree.UseDecl, start: int) -> _Guess | None:
+    path = path_of(use)
+    if start == use.path[0].start:
+        meant = nearest(path, [_module_index(db)], lambda name: not would_cycle(db, module, name))
+        return tree.Name(start, use.path[-1].end, path), meant
+
+    def valid(name: str) -> bool:
+        brought = member_bindings(db, path, name)
+        taken = [lookup(db, module, binding.namespace, binding.name) for binding in brought]
+        listable = any(listed_as(binding) == name for binding in brought)
+        return listable and all(symbol is None or symbol.decl is None for symbol in taken)
+
+    for member in use.members or ():
+        if member.start == start:
+            return member, nearest(member.text, [_export_index(db, path)], valid)
+    return None
+
+
+def _label(db: Database, decl: DeclId, placed: Placed, start: int, end: int) -> _Guess | None:
+    labels = dict(placed.diagnostic.expected or ()).get("names")
+    for node in nodes_by_start(db, decl).get(start, ()):
+        written: list[tree.Name] = []
+        if isinstance(node, tree.Entry) and node.end == end:
+            written = [node.label]
+        elif isinstance(node, tree.Postfix):
+            written = [s for s in node.suffixes if isinstance(s, tree.Name) and s.end == end]
+        if written and isinstance(labels, tuple):
+            return written[0], nearest(written[0].text, [NameIndex(labels)])
+    return None
+
+
+def _child_id(db: Database, decl: DeclId, start: int) -> _Guess | None:
+    named, child = _child_forms(db, decl)[start].names
+    supervisor = lookup(db, decl.module, "supervisor", named.text)
+    if supervisor is None or supervisor.decl is None:
+        return None
+    return child, nearest(child.text, [NameIndex(supervised_actors(db, supervisor.decl).actors)])
+
+
+@query
+def _child_forms(db: Database, decl: DeclId) -> dict[int, tree.Form]:
+    """Each `child(…)`, by the start of its id."""
+    nodes = [node for group in nodes_by_start(db, decl).values() for node in group]
+    return {n.names[1].start: n for n in nodes if isinstance(n, tree.Form) and n.keyword == "child"}
+
+
+@query
+def _scope_index(db: Database, module: str, namespace: Namespace) -> NameIndex:
+    return NameIndex(top_level_names(db, module, namespace))
+
+
+@query
+def _export_index(db: Database, module: str) -> NameIndex:
+    return NameIndex([binding.name for binding in exports_of(db, module)])
+
+
+@query
+def _module_index(db: Database) -> NameIndex:
+    return NameIndex(importable_modules(db))
+
+
+@query
+def _unhandled_index(db: Database, actor: DeclId) -> NameIndex:
+    node = parse(db, actor)
+    if not isinstance(node, tree.ActorDecl) or (message := message_declaration(node)) is None:
+        return NameIndex(())
+    handled = handled_names(node)
+    return NameIndex([ctor.name.text for ctor in message.ctors if ctor.name.text not in handled])

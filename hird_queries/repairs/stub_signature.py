@@ -1,0 +1,107 @@
+"""Writing the signature of a stub from the types of its uses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hird_db import Database
+from hird_queries.resolve.symbols import BUILTIN_HEADS
+from hird_queries.resolve.visible import top_level_names, written_as
+from hird_queries.types.display import row_variable_names, type_variable_names
+from hird_queries.types.predeclared import type_module
+from hird_queries.types.terms import (
+    UNKNOWN,
+    UNKNOWN_TAIL,
+    Con,
+    Effect,
+    Fn,
+    Record,
+    Row,
+    Tail,
+    Tuple,
+    Type,
+    Var,
+)
+
+
+def stub_signature(db: Database, module: str, uses: Sequence[Fn]) -> str:
+    """`(arg1: A, …) → R`, fit for all uses that have as many arguments as the first."""
+    arity = len(uses[0].params)
+    columns = zip(*[(*u.params, u.result) for u in uses if len(u.params) == arity], strict=True)
+    writer = _Writer(db, module)
+    *params, result = [_agreed(column) for column in columns]
+    written = [f"arg{index}: {writer.type(param)}" for index, param in enumerate(params, 1)]
+    return f"({', '.join(written)}) → {writer.operand(result)}"
+
+
+def _agreed(types: Sequence[Type]) -> Type:
+    """The one type that the uses ask for, or unknown if they differ."""
+    asked = {type_ for type_ in types if not isinstance(type_, Var) and type_ is not UNKNOWN}
+    if len(asked) == 1:
+        return asked.pop()
+    return types[0] if len(types) == 1 else UNKNOWN
+
+
+class _Writer:
+    """Writes a variable for whatever is undetermined, or cannot be named in the module."""
+
+    def __init__(self, db: Database, module: str) -> None:
+        self._db = db
+        self._module = module
+        self._variables: dict[Type, str] = {}
+        self._tails: dict[Tail, str] = {}
+        self._type_names = (name for name in type_variable_names() if name[0] != "r")
+        self._row_names = row_variable_names()
+
+    def type(self, type_: Type) -> str:
+        if isinstance(type_, Tuple):
+            return f"({self._list(type_.elems)}{',' if len(type_.elems) == 1 else ''})"
+        if isinstance(type_, Record):
+            pairs = zip(type_.labels, type_.fields, strict=True)
+            fields = ", ".join([f"{label}: {self.type(field)}" for label, field in pairs])
+            return f"{{ {fields} }}" if fields else "{}"
+        if isinstance(type_, Con) and (name := self._name_of(type_)):
+            return name + self._arguments(type_.args)
+        if isinstance(type_, Fn) and self._can_write(type_):
+            parts = [self.operand(part) for part in (*type_.params, type_.result)]
+            return " → ".join(parts) + self._row(type_.row)
+        if type_ is UNKNOWN or type_ not in self._variables:
+            self._variables[type_] = next(self._type_names)
+        return self._variables[type_]
+
+    def operand(self, type_: Type) -> str:
+        text = self.type(type_)
+        return f"({text})" if isinstance(type_, Fn) and self._can_write(type_) else text
+
+    def _can_write(self, function: Fn) -> bool:
+        heads = top_level_names(self._db, self._module, "effect")
+        row = function.row
+        named = all(effect.head in heads and self._is_exact(effect) for effect in row.effects)
+        return bool(function.params) and named and row.tail is not UNKNOWN_TAIL
+
+    def _is_exact(self, effect: Effect) -> bool:
+        """A built-in effect needs its argument by name; a variable will not do."""
+        return effect.head not in BUILTIN_HEADS or all(
+            isinstance(arg, Con) and arg.ground and self._name_of(arg) for arg in effect.args
+        )
+
+    def _name_of(self, type_: Con) -> str | None:
+        if type_.module:
+            return written_as(self._db, self._module, "type", type_.module, type_.name)
+        decl = top_level_names(self._db, self._module, "type")[type_.name].decl
+        hidden = decl is not None and type_module(self._db, decl, type_.name)
+        return None if hidden else type_.name
+
+    def _row(self, row: Row) -> str:
+        entries = sorted([effect.head + self._arguments(effect.args) for effect in row.effects])
+        if row.tail is not None:
+            if row.tail not in self._tails:
+                self._tails[row.tail] = next(self._row_names)
+            entries.append(self._tails[row.tail])
+        return f" ! {{{', '.join(entries)}}}" if entries else ""
+
+    def _arguments(self, args: tuple[Type, ...]) -> str:
+        return f"<{self._list(args)}>" if args else ""
+
+    def _list(self, types: tuple[Type, ...]) -> str:
+        return ", ".join([self.type(type_) for type_ in types])
