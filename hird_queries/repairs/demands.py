@@ -20,7 +20,7 @@ _DEPTH_IN_TYPES: Final = _DEPTH | {"<": 1, ">": -1}
 
 
 def demanded_levels(module: str, old: Pieces, text: str) -> set[Safety]:
-    """`widens-effects` if some row has an entry it lacked, `placeholder` if there is a new crash."""
+    """`widens-effects` if a row has an entry that it lacked, and `placeholder` for a new crash."""
     new, replaced, fresh = recut(module, old, text)
     earlier = {old.ids[index]: old.text_at(index) for index in replaced}
     levels: set[Safety] = set()
