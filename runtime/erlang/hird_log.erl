@@ -51,7 +51,7 @@ open(Path, Modules, Options) ->
     end.
 
 %% Fails with `{replay_load_error, load_error()}' if the file was spoilt after it was opened.
--spec next(log()) -> {hird_record:record(), log()} | eof.
+-spec next(log()) -> {hird_record:call(), log()} | eof.
 next(#log{left = 0}) ->
     eof;
 next(#log{lines = [Line | Lines], line = N, left = Left, tools = Tools} = Log) ->
@@ -105,7 +105,7 @@ check(#reader{bytes = Bytes} = Reader, N, Jobs, Seen, Tools, Torn) ->
                 true -> refuse(N, "torn last line: the log ends in the middle of a record")
             end;
         {Lines, Advanced} ->
-            Check = fun() -> exit(catch check_lines(Lines, N, {0, none}, Tools)) end,
+            Check = fun() -> exit(check_block(Lines, N, Tools)) end,
             {_, Job} = spawn_opt(Check, [monitor, {min_heap_size, 32768}]),
             check(Advanced, N + length(Lines), Jobs ++ [Job], Seen, Tools, Torn)
     catch
@@ -126,6 +126,13 @@ await([Job | Jobs], Later, {Size, Span} = Seen) ->
         {'DOWN', Job, _, _, Failure} ->
             _ = [demonitor(Other, [flush]) || Other <- Jobs ++ Later],
             throw(Failure)
+    end.
+
+check_block(Lines, N, Tools) ->
+    try
+        check_lines(Lines, N, {0, none}, Tools)
+    catch
+        throw:Failure -> Failure
     end.
 
 check_lines([], _, Seen, _) ->

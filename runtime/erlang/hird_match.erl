@@ -19,7 +19,7 @@ offer(#{input := Input, tool := {_, Function}, at := At} = Site, Args) ->
         {error, Mismatch} -> hird_error:crash({tool_args, Function, Mismatch}, At, #{site => Site})
     end.
 
--spec compare(offer(), hird_record:record()) -> match | tool_mismatch | args_mismatch.
+-spec compare(offer(), hird_record:call()) -> match | tool_mismatch | args_mismatch.
 compare(#{site := #{name := Name}, args := Args} = Offer, #{name := Name} = Record) ->
     case call(Offer, Record) of
         {Args, _, _, _} -> match;
@@ -29,7 +29,7 @@ compare(_, _) ->
     tool_mismatch.
 
 %% What a matching record yields.
--spec outcome(offer(), hird_record:record()) -> {ok, term()} | {err, hird_error:type_key(), term()}.
+-spec outcome(offer(), hird_record:call()) -> {ok, term()} | {err, hird_error:type_key(), term()}.
 outcome(Offer, Record) ->
     {_, Outcome, Shape, Text} = call(Offer, Record),
     %% Without the copy, a string that the program keeps would keep a whole block of the log.
@@ -40,7 +40,7 @@ outcome(Offer, Record) ->
     end.
 
 %% A matching record, as this run writes it.
--spec line(offer(), hird_record:record()) -> binary().
+-spec line(offer(), hird_record:call()) -> binary().
 line(#{site := Site} = Offer, Record) ->
     case call(Offer, Record) of
         {Args, ok, _, Value} -> hird_wire:record(Site, Args, ok, Value);
@@ -61,7 +61,7 @@ call(_, #{call := Call}) ->
     Call.
 
 %% Higher is more alike: the tool counts most, then the caller, then the arguments' common ends.
--spec likeness(offer(), hird_record:record()) -> non_neg_integer().
+-spec likeness(offer(), hird_record:call()) -> non_neg_integer().
 likeness(#{site := #{name := Name, caller := Caller}, args := Args}, Record) ->
     Both = [Args, recorded_args(Record)],
     bit(Name =:= map_get(name, Record), 41) + bit(Caller =:= map_get(caller, Record), 40) +
@@ -70,12 +70,12 @@ likeness(#{site := #{name := Name, caller := Caller}, args := Args}, Record) ->
 bit(true, N) -> 1 bsl N;
 bit(false, _) -> 0.
 
--spec recorded_args(hird_record:record()) -> JsonText :: binary().
+-spec recorded_args(hird_record:call()) -> JsonText :: binary().
 recorded_args(#{call := {json, Args, _, _}}) -> Args;
 recorded_args(#{call := {Args, _, _, _}}) -> Args.
 
 %% The reason for an `args_mismatch'.
--spec difference(offer(), hird_record:record()) -> difference().
+-spec difference(offer(), hird_record:call()) -> difference().
 difference(#{site := #{input := Input}, args := Offered} = Offer, Record) ->
     Root = [<<"args">>],
     try hird_respell:value(Input, tree(recorded_args(Record)), Root) of

@@ -2,11 +2,11 @@
 -module(hird_record).
 
 -export([tools/1, read/3, milliseconds/1]).
--export_type([record/0, tools/0]).
+-export_type([call/0, tools/0]).
 
 %% A name has no one type if its tool is generic or two modules declare it. Its records stay JSON.
 -type tools() :: #{binary() => Declaration :: map() | at_the_call}.
--type record() :: #{
+-type call() :: #{
     name := binary(),
     caller := binary(),
     timestamp := binary(),
@@ -35,7 +35,7 @@ declare(#{name := Name}, Tools) ->
 
 %% `unfinished' is a line that stops in the middle of its object.
 -spec read(binary(), LineNumber :: pos_integer(), tools()) ->
-    {ok, record()} | blank | unfinished | {error, Cause :: binary()}.
+    {ok, call()} | blank | unfinished | {error, Cause :: binary()}.
 read(Line, N, Tools) ->
     try
         {ok, canonical(Line, N, Tools)}

@@ -76,8 +76,9 @@ start(Parent, Id, Stage) ->
     name(How, Name, Id, set(Parent, Waiting, Cast)).
 
 name(supervise, Sup, Id, #{supervisors := Supervisors} = Stage) ->
-    _ = (catch unregister(Sup)),
-    _ = (catch register(Sup, map_get(pid, process(Id, Stage)))),
+    %% The name may be free already, and either process may have just ended.
+    try unregister(Sup) catch error:badarg -> true end,
+    try register(Sup, map_get(pid, process(Id, Stage))) catch error:_ -> true end,
     Stage#{supervisors := Supervisors#{Sup => Id}};
 name(start, _, Id, #{mode := follow, children := Children} = Stage) ->
     Stage#{children := Children#{Id => map_get(pid, process(Id, Stage))}};

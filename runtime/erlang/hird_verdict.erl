@@ -33,7 +33,7 @@ load_error(Path, #{cause := Cause} = Error) ->
     ]).
 
 %% With no offer, nothing that the program can still do is a tool call.
--spec divergence(integer(), integer(), hird_record:record() | eof, hird_match:offer() | none) ->
+-spec divergence(integer(), integer(), hird_record:call() | eof, hird_match:offer() | none) ->
     verdict().
 divergence(Position, Size, Record, Offer) ->
     Kind = kind(Record, Offer),
