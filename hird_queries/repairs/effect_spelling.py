@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from hird_db import Database, query
-from hird_queries.ir.to_source.spelling import qualifiers
 from hird_queries.repairs.importing import Wanted, import_edits
 from hird_queries.repairs.model import Edit
 from hird_queries.repairs.style import file_style
@@ -14,6 +13,7 @@ from hird_queries.resolve.exports import exported, own_name
 from hird_queries.resolve.imports import imported_modules
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS
+from hird_queries.resolve.visible import qualifiers
 from hird_queries.types.display import Printer, show_effect
 from hird_queries.types.predeclared import PREDECLARED_ADTS
 from hird_queries.types.terms import Con, Effect, Fn, Param, Row, Type

@@ -9,6 +9,7 @@ from hird_queries.repairs.importing import Wanted, import_edits
 from hird_queries.repairs.layout import source_of
 from hird_queries.repairs.mentions import faulty_mention, span_in_declaration
 from hird_queries.repairs.model import Edit, Plan
+from hird_queries.repairs.renaming import misspelt_members
 from hird_queries.resolve.exporters import exporters, listed_as
 from hird_queries.resolve.exports import exported, own_name
 from hird_queries.resolve.imports import path_of
@@ -37,6 +38,11 @@ def add_import(db: Database, placed: Placed) -> Plan | None:
     if symbol is None:
         return Plan("add-import", "safe", f"Import the module `{owners[0]}`.", edits)
     member = listed_as(Binding(namespace, name, symbol))
+    if (misspelt := misspelt_members(db, placed.module).get((owners[0], member))) is not None:
+        # Covering the misspelling makes this conflict with its renaming: both would import twice.
+        use, slip = misspelt
+        base = source_of(db, placed.module).offset_of(use)
+        edits = [Edit(placed.module, base + slip.start, base + slip.end, f"{slip.text}, {member}")]
     return Plan("add-import", "safe", f"Import `{member}` from `{owners[0]}`.", edits)
 
 

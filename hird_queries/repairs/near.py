@@ -29,23 +29,23 @@ class NameIndex:
     def within(self, written: str, limit: int) -> Iterator[list[str]]:
         """The names at distance 0, 1, … `limit` (Damerau–Levenshtein), a list for each."""
         seen: set[_State] = set()
-        waiting: list[list[_State]] = [[(0, 0)], *([] for _ in range(limit))]
-        for distance, states in enumerate(waiting):
-            found: list[str] = []
+        reached: list[list[_State]] = []
+        for distance in range(limit + 1):
+            states = [(0, 0)] if distance == 0 else []
+            for node, read in reached[-1] if distance > 0 else ():
+                states += self._one_slip(written, node, read)
+            for node, read in reached[-2] if distance > 1 else ():
+                states += self._distant_swaps(written, node, read)
+            reached.append([])
             while states:
                 state = node, read = states.pop()
-                if state in seen:
-                    continue
-                seen.add(state)
-                if read == len(written):
-                    found += [self._names[node]] if node in self._names else []
-                elif written[read] in self._next[node]:
-                    states.append((self._next[node][written[read]], read + 1))
-                if distance < limit:
-                    waiting[distance + 1] += self._one_slip(written, node, read)
-                if distance + 1 < limit:
-                    waiting[distance + 2] += self._distant_swaps(written, node, read)
-            yield found
+                if state not in seen:
+                    seen.add(state)
+                    reached[-1].append(state)
+                    if read < len(written) and written[read] in self._next[node]:
+                        states.append((self._next[node][written[read]], read + 1))
+            ends = [node for node, read in reached[-1] if read == len(written)]
+            yield [self._names[node] for node in ends if node in self._names]
 
     def _one_slip(self, written: str, node: int, read: int) -> Iterator[_State]:
         following = self._next[node].values()

@@ -22,6 +22,7 @@ from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.symbols import Namespace
 from hird_queries.resolve.visible import locals_at, top_level_names
+from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.supervisors import supervised_actors
@@ -109,17 +110,36 @@ def _in_use(db: Database, module: str, use: tree.UseDecl, start: int) -> _Guess 
     if start == use.path[0].start:
         meant = nearest(path, [_module_index(db)], lambda name: not would_cycle(db, module, name))
         return tree.Name(start, use.path[-1].end, path), meant
+    for member in use.members or ():
+        if member.start == start:
+            return member, _meant_member(db, module, path, member.text)
+    return None
 
+
+def _meant_member(db: Database, module: str, owner: str, written: str) -> str | None:
     def valid(name: str) -> bool:
-        brought = member_bindings(db, path, name)
+        brought = member_bindings(db, owner, name)
         taken = [lookup(db, module, binding.namespace, binding.name) for binding in brought]
         listable = any(listed_as(binding) == name for binding in brought)
         return listable and all(symbol is None or symbol.decl is None for symbol in taken)
 
-    for member in use.members or ():
-        if member.start == start:
-            return member, nearest(member.text, [_export_index(db, path)], valid)
-    return None
+    return nearest(written, [_export_index(db, owner)], valid)
+
+
+@query
+def misspelt_members(db: Database, module: str) -> dict[tuple[str, str], tuple[DeclId, tree.Name]]:
+    """The members of a module's `use` lines that would be renamed, by their module and new name."""
+    found: dict[tuple[str, str], tuple[DeclId, tree.Name]] = {}
+    for decl in module_decls(db, module) or ():
+        if decl.kind != "use" or not isinstance(use := parse(db, decl), tree.UseDecl):
+            continue
+        owner = path_of(use)
+        for member in use.members or ():
+            if not member_bindings(db, owner, member.text) and (
+                meant := _meant_member(db, module, owner, member.text)
+            ):
+                found[owner, meant] = (decl, member)
+    return found
 
 
 def _label(db: Database, decl: DeclId, placed: Placed, start: int, end: int) -> _Guess | None:

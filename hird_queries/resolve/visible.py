@@ -40,7 +40,7 @@ def written_as(
     symbol = lookup(db, module, namespace, name)
     if symbol is not None and symbol.decl is not None and symbol.decl.module == owner:
         return name
-    qualifier = _qualifiers(db, module).get(owner)
+    qualifier = qualifiers(db, module).get(owner)
     if qualifier is None or namespace in ("actor", "supervisor"):
         return None
     binding = scope(db, owner).bindings.get((namespace, name))
@@ -48,9 +48,13 @@ def written_as(
 
 
 @query
-def _qualifiers(db: Database, module: str) -> dict[str, str]:
-    bound = top_level_names(db, module, "qualifier")
-    return {symbol.name: name for name, symbol in bound.items() if symbol.kind == "module"}
+def qualifiers(db: Database, module: str) -> dict[str, str]:
+    """The first qualifier by which `module` knows each module that has one."""
+    found: dict[str, str] = {}
+    for (namespace, name), binding in scope(db, module).bindings.items():
+        if namespace == "qualifier":
+            found.setdefault(binding.symbol.name, name)
+    return found
 
 
 def locals_at(declaration: tree.Decl, offset: int) -> dict[str, tree.Name | tree.BindPat]:

@@ -141,3 +141,14 @@ def test_pub_goes_on_the_declaration(app, private):
 )
 def test_pub_is_not_offered_where_it_would_not_help(app, lib):
     assert not offered("make-public", app, lib=lib)
+
+
+@pytest.mark.parametrize(
+    ("flags", "members"), [((), "helpr, helper, other"), (("--allow", "guess"), "helper, other")]
+)
+def test_a_misspelt_member_is_never_imported_twice(hird, tmp_path, flags, members):
+    (tmp_path / "lib.hird").write_text(LIB, encoding="utf-8")
+    app = tmp_path / "app.hird"
+    app.write_text(f"use Lib.{{helpr, other}}\n{USER}", encoding="utf-8")
+    hird("fix", "--no-daemon", *flags, str(app))
+    assert app.read_text(encoding="utf-8") == f"use Lib.{{{members}}}\n{USER}"

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final, Literal, NamedTuple
 
-from hird_db import Database, query
+from hird_db import Database
 from hird_queries.ir.to_source.layout import SPACE, Doc, bracketed, cat, group, nest, tuple_of
 from hird_queries.names import is_variable
 from hird_queries.resolve.exports import exported
-from hird_queries.resolve.lookup import lookup, scope
+from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS, Namespace
+from hird_queries.resolve.visible import qualifiers
 from hird_queries.syntax import tree
 from hird_queries.types import terms
 from hird_queries.types.aliases import type_reader
@@ -31,16 +32,6 @@ class Need(NamedTuple):
 
 class UnspellableError(Exception):
     """No source denotes the term here: it has a hidden name, no parameters, or too many levels."""
-
-
-@query
-def qualifiers(db: Database, module: str) -> dict[str, str]:
-    """The first qualifier by which `module` knows each module that has one."""
-    found: dict[str, str] = {}
-    for (namespace, name), binding in scope(db, module).bindings.items():
-        if namespace == "qualifier":
-            found.setdefault(binding.symbol.name, name)
-    return found
 
 
 class Speller:
