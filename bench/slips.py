@@ -162,12 +162,23 @@ def semicolon_for_let(decl: Declaration) -> Slips:
             yield Slip(step.start, step.end, decl.text_of(step.value) + ";")
 
 
-def camel_case(decl: Declaration) -> Slips:
-    """In one use of a name."""
-    for name in decl.all(tree.Var):
-        text = re.sub(r"(?<=[a-z])_([a-z])", lambda found: found[1].upper(), name.name)
-        if text != name.name:
-            yield Slip(name.start, name.end, text)
+def camel(name: str) -> str:
+    return re.sub(r"(?<=[a-z])_([a-z])", lambda found: found[1].upper(), name)
+
+
+def camel_case_once(decl: Declaration) -> Slips:
+    for use in decl.all(tree.Var):
+        if camel(use.name) != use.name:
+            yield Slip(use.start, use.end, camel(use.name))
+
+
+def camel_case_local(decl: Declaration) -> Slips:
+    """Where a local is bound, and in all its uses."""
+    params = [param for signature in decl.all(tree.Signature) for param in signature.params]
+    names = [param.name.text for param in params] + [bind.name for bind in decl.all(tree.BindPat)]
+    for name in dict.fromkeys(names):
+        if camel(name) != name:
+            yield Slip(0, len(decl.text), re.sub(rf"\b{name}\b", camel(name), decl.text))
 
 
 def typo_in_value(decl: Declaration) -> Slips:
@@ -203,7 +214,8 @@ KINDS: dict[str, Callable[[Declaration], Slips]] = {
     "result type on a handler": handler_result_type,
     "`+` for `++`": plus_on_strings,
     "`;` for `let _ =`": semicolon_for_let,
-    "camelCase": camel_case,
+    "camelCase for a local": camel_case_local,
+    "camelCase in one use of a name": camel_case_once,
     "typo in a value": typo_in_value,
     "typo in a type or effect": typo_in_type,
     "typo after a dot": typo_after_dot,
