@@ -1,0 +1,1 @@
+"""What an editor asks, by code-point offset. Knows nothing of protocols."""

@@ -1,0 +1,170 @@
+"""What a module defines, each with its kind, signature and doc."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final, Literal, NamedTuple
+
+from hird_db import Database, query
+from hird_queries.ide.targets import Target
+from hird_queries.ids import DeclId
+from hird_queries.infer.functions import inferred_type
+from hird_queries.resolve.outline import definitions_in
+from hird_queries.resolve.symbols import Binding, Namespace, Symbol
+from hird_queries.sources import module_decls, source_file
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+from hird_queries.types.aliases import alias
+from hird_queries.types.definitions import declared_adt
+from hird_queries.types.display import Printer, show, show_scheme
+from hird_queries.types.interfaces import actor_signature, tool_signature, value_of
+from hird_queries.types.signatures import AdtInfo
+from hird_queries.types.supervisors import read_supervisor
+from hird_queries.types.terms import UNKNOWN, Param, Type
+
+DefinitionKind = Literal[
+    "function",
+    "extern",
+    "type",
+    "constructor",
+    "type alias",
+    "effect",
+    "tool",
+    "tool_function",
+    "actor",
+    "message_type",
+    "message_constructor",
+    "supervisor",
+]
+
+_KINDS: Final[dict[tuple[str, str], DefinitionKind]] = {
+    ("fn", "value"): "function",
+    ("extern", "value"): "extern",
+    ("type", "type"): "type",
+    ("type", "value"): "constructor",
+    ("alias", "type"): "type alias",
+    ("effect", "effect"): "effect",
+    ("tool", "type"): "tool",
+    ("tool", "value"): "tool_function",
+    ("actor", "actor"): "actor",
+    ("actor", "type"): "message_type",
+    ("actor", "value"): "message_constructor",
+    ("supervisor", "supervisor"): "supervisor",
+}
+_VALUE_PREFIXES: Final = {"fn": "fn ", "tool": "fn ", "extern": "extern "}
+
+
+class Definition(NamedTuple):
+    name: str
+    kind: DefinitionKind
+    namespace: Namespace
+    decl: DeclId
+    public: bool
+    start: int
+    """Of the name. A tool's function has its tool's span."""
+    end: int
+    signature: str
+    """What an error leaves unknown shows as `?`."""
+    doc: str | None = None
+
+
+def module_definitions(db: Database, module: str) -> list[Definition]:
+    """In source order, each declaration's own name first."""
+    return [found for decl in module_decls(db, module) or () for found in definitions_of(db, decl)]
+
+
+def definitions_of(db: Database, decl: DeclId) -> list[Definition]:
+    """One declaration's definitions, placed in its file."""
+    source, unplaced = source_file(db, decl.module), _unplaced(db, decl)
+    if source is None or not unplaced:
+        return []
+    base, doc = source.offset_of(decl), source.doc_of(decl)
+    return [d._replace(start=base + d.start, end=base + d.end, doc=doc) for d in unplaced]
+
+
+def definition_of(db: Database, target: Target) -> Definition | None:
+    """None unless the target is a top-level name that some module declares."""
+    found = () if target.decl is None else definitions_of(db, target.decl)
+    return next((d for d in found if (d.namespace, d.name) == (target.space, target.name)), None)
+
+
+def kind_of(decl: DeclId, namespace: str) -> DefinitionKind | None:
+    """The kind of the names that a declaration puts in a namespace."""
+    return _KINDS.get((decl.kind, namespace))
+
+
+def value_type(db: Database, symbol: Symbol) -> Type:
+    """The generalised type of a declared value: unknown if it is broken."""
+    if symbol.kind == "inferred" and symbol.decl is not None:
+        return inferred_type(db, symbol.decl)
+    value = value_of(db, symbol)
+    return UNKNOWN if value is None else value.type
+
+
+@query
+def _unplaced(db: Database, decl: DeclId) -> tuple[Definition, ...]:
+    return tuple(_read(db, decl))
+
+
+def _read(db: Database, decl: DeclId) -> Iterator[Definition]:
+    for binding, name in definitions_in(decl, parse(db, decl)):
+        namespace = binding.namespace
+        if kind := kind_of(decl, namespace):
+            signature = _signature(db, decl, binding)
+            yield Definition(
+                name.text, kind, namespace, decl, binding.public, name.start, name.end, signature
+            )
+
+
+def _signature(db: Database, decl: DeclId, binding: Binding) -> str:
+    name, node = binding.name, parse(db, decl)
+    tool = tool_signature(db, decl) if decl.kind == "tool" else None
+    if binding.namespace == "value":
+        scheme = show_scheme(value_type(db, binding.symbol), tool.params if tool else ())
+        return f"{_VALUE_PREFIXES.get(decl.kind, '')}{name} : {scheme}"
+    if decl.kind == "tool":
+        if tool is None:
+            return f"tool {name} : ?"
+        printer = Printer([*map(Param, tool.params), tool.input, tool.output], qualify=True)
+        return f"tool {name} : {printer.type(tool.input)} → {printer.type(tool.output)}"
+    if decl.kind == "alias":
+        found = alias(db, decl)
+        return f"type alias {name} = {show_scheme(found.body, found.params) if found else '?'}"
+    if binding.namespace == "type":
+        info = declared_adt(db, decl)
+        return f"type {name if info is None else _adt(info)}"
+    if isinstance(node, tree.EffectDecl):
+        return f"effect {name}{_parameters([param.text for param in node.params])}"
+    if isinstance(node, tree.SupervisorDecl):
+        return _supervisor(node)
+    if isinstance(node, tree.ActorDecl) and (info := declared_adt(db, decl)):
+        actor = actor_signature(db, decl)
+        return f"actor {name} — state {show(actor.state) if actor else '?'}, message {_adt(info)}"
+    return f"{decl.kind} {name}"
+
+
+def _adt(info: AdtInfo) -> str:
+    printer = Printer([field for ctor in info.constructors for field in ctor.fields], qualify=True)
+    ctors = [
+        f"{ctor.name}({', '.join(map(printer.type, ctor.fields))})" if ctor.fields else ctor.name
+        for ctor in info.constructors
+    ]
+    head = info.name + _parameters(list(info.params))
+    return f"{head} = {' | '.join(ctors)}" if ctors else head
+
+
+def _parameters(names: list[str]) -> str:
+    return f"<{', '.join(names)}>" if names else ""
+
+
+def _supervisor(node: tree.SupervisorDecl) -> str:
+    spec = read_supervisor(node, [])
+    children = [
+        f"{child.id.name if child.id else '?'}: {child.actor.name if child.actor else '?'}"
+        f" ({child.restart or '?'})"
+        for child in spec.children
+    ]
+    return (
+        f"supervisor {node.name.text} — {spec.strategy or '?'},"
+        f" intensity {spec.intensity or '?'}/{spec.period or '?'}s, children: {', '.join(children)}"
+    ).rstrip()
