@@ -57,8 +57,21 @@ def check_actor(cx: Context, decl: DeclId, node: tree.ActorDecl) -> None:
     except Stop as stop:
         cx.diagnostics.append(stop.diagnostic)
         return
-    actor = _Actor(cx, decl, members.message, signature)
-    run_unit(cx, members.init.body, partial(actor.check_init, members.init))
+    check_bodies(cx, decl, node, members.message, members.init, signature)
+
+
+def check_bodies(
+    cx: Context,
+    decl: DeclId,
+    node: tree.ActorDecl,
+    message: tree.TypeDecl,
+    init: tree.FnMember | None,
+    signature: ActorSignature,
+) -> None:
+    """Check `init` and the handlers against a signature. Only an editor asks without an `init`."""
+    actor = _Actor(cx, decl, message, signature)
+    if init is not None:
+        run_unit(cx, init.body, partial(actor.check_init, init))
     for member in node.members:
         if isinstance(member, tree.HandlerMember):
             run_unit(cx, member.body, partial(actor.check_handler, member))

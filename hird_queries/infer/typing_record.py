@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from hird_queries.ids import DeclId
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
+from hird_queries.types.signatures import Value
 from hird_queries.types.terms import Effect, Row, Type
 from hird_queries.types.walk import Instantiation
 
@@ -27,6 +28,8 @@ class Typing:
         """Types to give to mentions of these functions, to see what an edit would do."""
         self.assumed_rows = assumed_rows or {}
         """Likewise, rows for the members of the group being inferred."""
+        self.assumed_values: dict[Symbol, Value] = {}
+        """What these broken names would mean if their declaration parsed."""
         self.types: dict[tree.Node, Type] = {}
         """Of expressions, patterns and parameter names. A call or label has the type of the
         operand up to it, an operator that of its result, a step that of the chain from it on."""

@@ -84,6 +84,8 @@ def whole_mention(cx: Context, node: tree.Expr) -> Mention | None:
 def value_named(cx: Context, symbol: Symbol) -> Value | None:
     if symbol.decl is None:
         return None if symbol.kind == "broken" else PREDECLARED_VALUES[symbol.name]
+    if cx.typing is not None and symbol in cx.typing.assumed_values:
+        return cx.typing.assumed_values[symbol]
     return value_of(cx.db, symbol)
 
 
