@@ -9,7 +9,9 @@ from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
 from hird_queries.ir.to_source.expressions import BodyPrinter
-from hird_queries.ir.to_source.layout import (
+from hird_queries.ir.to_source.signatures import function_signature, written_signature
+from hird_queries.ir.to_source.spelling import Need, Speller
+from hird_queries.layout import (
     NEWLINE,
     SPACE,
     Doc,
@@ -20,8 +22,6 @@ from hird_queries.ir.to_source.layout import (
     nest,
     render,
 )
-from hird_queries.ir.to_source.signatures import function_signature, written_signature
-from hird_queries.ir.to_source.spelling import Need, Speller
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.supervisors import read_supervisor

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Final
 
 from hird_queries.infer.typing_record import Typing
-from hird_queries.ir.to_source.layout import (
+from hird_queries.ir.to_source.spelling import Need, Speller
+from hird_queries.layout import (
     NEWLINE,
     SPACE,
     Box,
@@ -18,7 +19,6 @@ from hird_queries.ir.to_source.layout import (
     nest,
     tuple_of,
 )
-from hird_queries.ir.to_source.spelling import Need, Speller
 from hird_queries.names import is_upper
 from hird_queries.resolve.lookup import lookup
 from hird_queries.syntax import tree

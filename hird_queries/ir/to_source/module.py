@@ -9,8 +9,8 @@ from typing import Final
 from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.ir.to_source.declarations import declaration_source
-from hird_queries.ir.to_source.layout import bracketed, render
 from hird_queries.ir.to_source.spelling import Need, new_qualifier
+from hird_queries.layout import bracketed, render
 from hird_queries.resolve.imports import path_of, resolve_use
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import module_decls

@@ -14,8 +14,8 @@ from hird_queries.ir.body_json import Json
 from hird_queries.ir.lower import lower_function
 from hird_queries.ir.lower_body import BodyLowering
 from hird_queries.ir.to_json import declaration_json, function_json
-from hird_queries.ir.to_source.layout import Doc, bracketed, cat
 from hird_queries.ir.to_source.spelling import Speller
+from hird_queries.layout import Doc, bracketed, cat
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import row_variable_names, type_variable_names

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database
-from hird_queries.ir.to_source.layout import SPACE, Doc, bracketed, cat, group, nest, tuple_of
+from hird_queries.layout import SPACE, Doc, bracketed, cat, group, nest, tuple_of
 from hird_queries.names import is_variable
 from hird_queries.resolve.exports import exported
 from hird_queries.resolve.lookup import lookup

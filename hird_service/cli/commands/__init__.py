@@ -34,6 +34,7 @@ COMMANDS = {
     "check": Command("Check a program's syntax, types and effects"),
     "explain": Command("Show the rule behind a diagnostic's code, with examples"),
     "fix": Command("Apply the repairs that diagnostics offer, or list them with --plan"),
+    "fmt": Command("Rewrite sources in the canonical layout, or compare with --check", local=True),
     "build": Command("Compile a program to Erlang source and BEAM files"),
     "run": Command("Build a program and run its `main`", forwards_arguments=True),
     "dev": Command(

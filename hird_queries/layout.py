@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 WIDTH: Final = 100
 _MAX_INDENT: Final = 60  # keeps the text of a long chain linear in its length
+_LINE_END: Final = re.compile(r"[\r\n]")
 
 
 class Gap(NamedTuple):
     flat: str
     before_break: str = ""
     forced: bool = False
+    after_break: str = ""
+    remark: str = ""
+    """Ends the line at a forced gap, and may run past the width."""
+    blank: bool = False
+    """Whether breaking here leaves an empty line."""
 
 
 class Box:
@@ -70,7 +77,7 @@ def tuple_of(items: Sequence[Doc]) -> Doc:
     return cat("(", items[0], ",)") if len(items) == 1 else bracketed("(", items, ")")
 
 
-def render(doc: Doc) -> str:
+def render(doc: Doc, line_end: str = "\n") -> str:
     text: list[str] = []
     column = 0
     work: list[tuple[Doc, int, bool]] = [(doc, 0, False)]
@@ -82,14 +89,22 @@ def render(doc: Doc) -> str:
             indent += item.indent
             work += [(part, indent, flat) for part in reversed(item.parts)]
         elif isinstance(item, Gap) and not flat:
-            column = min(indent, _MAX_INDENT)
-            text.append(f"{item.before_break}\n{' ' * column}")
+            margin = " " * min(indent, _MAX_INDENT) + item.after_break
+            text += (item.before_break, item.remark, line_end * (1 + item.blank), margin)
+            column = len(margin)
         else:
             piece = item if isinstance(item, str) else item.flat
             text.append(piece)
-            line_end = piece.rfind("\n")  # in a raw string
-            column = column + len(piece) if line_end < 0 else len(piece) - line_end - 1
+            if spans_lines(piece):
+                column = len(_LINE_END.split(piece)[-1])
+            else:
+                column += len(piece)
     return "".join(text)
+
+
+def spans_lines(text: str) -> bool:
+    """Raw strings and block comments can. No group around such a text is flat."""
+    return "\n" in text or "\r" in text
 
 
 def _flat_width(doc: Doc) -> int:
@@ -97,7 +112,7 @@ def _flat_width(doc: Doc) -> int:
         return doc.width
     if isinstance(doc, Gap):
         return WIDTH + 1 if doc.forced else len(doc.flat)
-    return len(doc)
+    return WIDTH + 1 if spans_lines(doc) else len(doc)
 
 
 def _fits(room: int, work: list[tuple[Doc, int, bool]]) -> bool:
@@ -109,6 +124,8 @@ def _fits(room: int, work: list[tuple[Doc, int, bool]]) -> bool:
             if isinstance(item, Gap):
                 return room >= len(item.before_break)
             if isinstance(item, str):
+                if line_end := _LINE_END.search(item):
+                    return room >= line_end.start()
                 room -= len(item)
             else:
                 ahead += reversed(item.parts[: WIDTH + 1])

@@ -1,0 +1,218 @@
+"""The layout of expressions. It recurses once per level of nesting, and loops along chains."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from hird_queries.format.cursor import Cursor
+from hird_queries.format.signatures import pattern_doc, type_doc
+from hird_queries.layout import NEWLINE, SPACE, TIGHT, Box, Doc, cat, group, nest, spans_lines
+from hird_queries.syntax import tree
+
+_MAX_WIDTH_BEFORE_BLOCK: Final = 40
+
+
+class Expressions:
+    def __init__(self, source: Cursor) -> None:
+        self._source = source
+
+    def doc(self, node: tree.Node) -> Doc:
+        source = self._source
+        match node:
+            case tree.Postfix():
+                return self._postfix(node)
+            case tree.Chain():
+                return self._chain(node)
+            case tree.Operators():
+                return self._operators(node)
+            case tree.Form():
+                return self._form(node)
+            case tree.Match():
+                return self._match(node)
+            case tree.Lambda():
+                return self._lambda(node)
+            case tree.Negate():
+                return cat(source.take(), self.doc(node.operand))
+            case tree.Paren():
+                return source.parenthesised(node.inner, self.doc)
+            case tree.TupleExpr():
+                return source.tuple_of(node.elems, self.doc)
+            case tree.ListExpr():
+                elems = (*node.elems, node.tail) if node.tail else node.elems
+                return group(source.listed(elems, self._element))
+            case tree.RecordExpr():
+                entries = (*node.entries, node.base) if node.base else node.entries
+                return group(source.listed(entries, self._element, SPACE))
+            case tree.Entry():
+                return cat(source.take(), source.take(), self._beside(node.value))
+        return source.take()
+
+    def below(self, node: tree.Expr) -> Doc:
+        """After a space if all of it fits there, or else indented on the next line."""
+        return group(nest(self._source.gap(SPACE), self.doc(node)))
+
+    def _beside(self, node: tree.Expr) -> Doc:
+        """Like `below`, but what has brackets to break at starts on this line."""
+        source = self._source
+        if _breaks_inside(node) and source.is_short(node.start, 0):
+            return cat(source.space(), self.doc(node))
+        return self.below(node)
+
+    def _element(self, node: tree.Node) -> Doc:
+        source = self._source
+        return cat(source.take(), self.doc(node)) if source.next.kind == ".." else self.doc(node)
+
+    def _operators(self, node: tree.Operators) -> Doc:
+        source = self._source
+        first = self.doc(node.operands[0])
+        rest: list[Doc] = []
+        for operand in node.operands[1:]:
+            rest += (source.gap(SPACE), source.take(), source.space(), self.doc(operand))
+        return group(first, nest(*rest))
+
+    def _postfix(self, node: tree.Postfix) -> Doc:
+        source = self._source
+        parts = [self.doc(node.base)]
+        juxtaposed = False
+        for suffix in node.suffixes:
+            if isinstance(suffix, tree.Name):
+                parts += (source.take(), source.take())
+            elif source.next.kind == "(":
+                # `f x(y)` would read as a call of `x`.
+                parts += (source.space() if juxtaposed else "", self._arguments(suffix.args))
+                juxtaposed = False
+            else:
+                parts += (source.space(), self.doc(suffix.args[0]))
+                juxtaposed = True
+        return Box(parts)
+
+    def _form(self, node: tree.Form) -> Doc:
+        source = self._source
+        word = cat(source.take(), source.take() if source.next.kind == "!" else "")
+        arguments = (*node.names, *node.args)
+        return cat(word, self._arguments(arguments, trailing_comma=node.keyword == "spawn"))
+
+    def _arguments(self, nodes: Sequence[tree.Node], *, trailing_comma: bool = True) -> Doc:
+        """One to a line if they break, unless the last is a block that can open beside the rest."""
+        source = self._source
+        if not (
+            nodes
+            and _is_block(last := nodes[-1])
+            and source.is_short(last.start, _MAX_WIDTH_BEFORE_BLOCK)
+            and not source.has_comment_after(last.end)
+        ):
+            return group(source.listed(nodes, self.doc, trailing_comma=trailing_comma))
+        parts = [source.take()]
+        for node in nodes[:-1]:
+            parts += (self.doc(node), source.take(), " ")
+        block = self._lambda(last, TIGHT) if isinstance(last, tree.Lambda) else self.doc(last)
+        return cat(*parts, block, source.take())
+
+    def _lambda(self, node: tree.Lambda, ending: Doc = "") -> Doc:
+        source = self._source
+        head = [source.take()]
+        for _ in node.params:
+            head += (source.take(), source.space())
+        head.append(source.take())
+        if _is_block(node.body):
+            return cat(*head, self._beside(node.body))
+        return cat(*head, group(nest(source.gap(SPACE), self.doc(node.body)), ending))
+
+    def _match(self, node: tree.Match) -> Doc:
+        source = self._source
+        head = cat(source.take(), source.space(), self.doc(node.scrutinee), source.space())
+        gap = NEWLINE if len(node.arms) > 1 else SPACE
+        return cat(head, group(source.listed(node.arms, self._match_arm, gap, gap)))
+
+    def _match_arm(self, arm: tree.MatchArm) -> Doc:
+        source = self._source
+        pattern = pattern_doc(source, arm.pattern)
+        return cat(pattern, source.space(), source.take(), self.below(arm.body))
+
+    def _handler_arm(self, arm: tree.HandlerArm) -> Doc:
+        source = self._source
+        head = cat(type_doc(source, arm.head), source.space(), source.take())
+        if isinstance(arm.handler, tree.Lambda):
+            return cat(head, source.space(), self.doc(arm.handler))
+        return cat(head, self.below(arm.handler))
+
+    def _chain(self, node: tree.Chain) -> Doc:
+        """Each `let` and `;` ends a line. The steps after the last of them may share one."""
+        source = self._source
+        statements = (tree.LetStep, tree.SeqStep)
+        last_statement = max(
+            (at for at, step in enumerate(node.steps) if isinstance(step, statements)), default=-1
+        )
+        # A block is some lines, then a run of `if … else`, whose last branch is the next block.
+        blocks: list[tuple[list[Doc], list[Doc]]] = []
+        lines: list[Doc] = []
+        branches: list[Doc] = []
+        else_gaps: list[Doc] = []
+        for at, step in enumerate(node.steps):
+            following = node.steps[at + 1] if at + 1 < len(node.steps) else None
+            if isinstance(step, tree.IfStep):
+                branches.append(self._branch(step))
+                if isinstance(following, tree.IfStep):
+                    branches.append(source.space())
+                else:
+                    else_gaps.append(source.gap(SPACE))
+                    blocks.append((lines, branches))
+                    lines, branches = [], []
+            elif at <= last_statement or following:
+                lines += (self._step(step), source.new_line())
+            else:
+                lines.append(cat(self._step(step), source.gap(SPACE)))
+        doc = self.doc(node.last)
+        if lines and isinstance(node.steps[-1], tree.HandleStep):
+            doc = group(lines.pop(), doc)
+        doc = cat(*lines, doc)
+        for lines, branches in reversed(blocks):
+            doc = cat(*lines, group(*branches, group(nest(else_gaps.pop(), doc))))
+        return doc
+
+    def _branch(self, step: tree.IfStep) -> Doc:
+        source = self._source
+        test = cat(source.take(), source.space(), self.doc(step.condition), source.space())
+        return cat(test, source.take(), self.below(step.value), source.gap(SPACE), source.take())
+
+    def _step(self, step: tree.Step) -> Doc:
+        source = self._source
+        if isinstance(step, tree.SeqStep):
+            return cat(self.doc(step.value), source.take())
+        parts = [source.take(), source.space()]
+        if isinstance(step, tree.HandleStep):
+            arms = group(source.listed(step.arms, self._handler_arm, SPACE))
+            return cat(*parts, arms, source.space(), source.take())
+        assert isinstance(step, tree.LetStep)
+        parts.append(pattern_doc(source, step.pattern))
+        if step.annotation:
+            parts += (source.take(), source.space(), type_doc(source, step.annotation))
+        parts += (source.space(), source.take())
+        value = step.value
+        if (
+            _breaks_inside(value)
+            and source.is_short(value.start, 0)
+            and not source.has_comment_after(value.end)
+        ):
+            return cat(*parts, source.space(), self.doc(value), source.space(), source.take())
+        return cat(*parts, group(nest(source.gap(SPACE), self.doc(value)), source.close(SPACE)))
+
+
+def _is_block(node: tree.Node) -> bool:
+    """Whether it reads well with its first line at the end of another."""
+    match node:
+        case tree.RecordExpr(entries=parts) | tree.ListExpr(elems=parts):
+            return bool(parts)
+        case tree.StringLit():
+            return spans_lines(node.text)
+    return isinstance(node, (tree.Match, tree.Lambda))
+
+
+def _breaks_inside(node: tree.Expr) -> bool:
+    match node:
+        case tree.Postfix(suffixes=(*_, tree.Call(args=parts))) | tree.Form(args=parts):
+            return bool(parts)
+        case tree.Lambda():
+            return _is_block(node.body)
+    return isinstance(node, tree.TupleExpr) or _is_block(node)

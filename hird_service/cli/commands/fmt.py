@@ -1,0 +1,127 @@
+"""`hird fmt`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import NamedTuple
+
+from hird_queries.format import format_file
+from hird_queries.syntax.lines import LineIndex
+from hird_service import rewriting, source_files
+from hird_service.cli.request import Request
+from hird_service.deep_stack import run_deep
+from hird_service.errors import CommandError
+from hird_service.report.printable import printable_lines
+
+_STDIN = "-"
+_STDIN_SHOWN = "<stdin>"
+
+
+class _Source(NamedTuple):
+    shown: str
+    old: str
+    new: str
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        default=["."],
+        metavar="INPUT",
+        help="a .hird file, a directory of them, or - for standard input (default: .)",
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing; print a diff, and exit 1 if any"
+    )
+    parser.add_argument(
+        "--ascii", action="store_true", help="write -> \\ && || in place of → λ ∧ ∨"
+    )
+    parser.epilog = "A declaration with a syntax error is left as it is, with a warning."
+
+
+def run(args: Namespace, request: Request) -> int:
+    if _STDIN in args.inputs:
+        if len(args.inputs) > 1:
+            raise CommandError("- reads standard input, and takes no other INPUT", "invalid_params")
+        sources = [_format(_STDIN_SHOWN, _read_stdin(), args.ascii, request)]
+    else:
+        sources = [
+            _format(shown, source_files.read_bytes(request.path(shown), shown), args.ascii, request)
+            for shown in _files(args.inputs, request)
+        ]
+    changed = [source for source in sources if source.new != source.old]
+    if args.check:
+        _show_diffs(changed, request)
+        return 1 if changed else 0
+    if _STDIN in args.inputs:
+        request.out(sources[0].new)
+        return 0
+    rewriting.write_all([_change(source, request) for source in changed])
+    request.err(printable_lines("".join([f"formatted {source.shown}\n" for source in changed])))
+    return 0
+
+
+def _files(inputs: list[str], request: Request) -> list[str]:
+    """Each file once, under the first name that reaches it."""
+    files: dict[str, str] = {}
+    for typed in inputs:
+        for shown in _files_of(typed, request):
+            files.setdefault(os.path.realpath(request.path(shown)), shown)
+    return list(files.values())
+
+
+def _files_of(typed: str, request: Request) -> list[str]:
+    path = request.path(typed)
+    if not typed:
+        raise CommandError("INPUT is empty; name a file or a directory", "invalid_params")
+    if os.path.isdir(path):
+        if names := source_files.module_files(path, typed):
+            return [str(Path(typed, name)) for name in names]
+        raise CommandError(f"no {source_files.SUFFIX} files in {typed}", "invalid_params")
+    if os.path.exists(path) and not typed.endswith(source_files.SUFFIX):
+        raise CommandError(f"{typed} is not a {source_files.SUFFIX} file", "invalid_params")
+    return [typed]
+
+
+def _read_stdin() -> bytes:
+    try:
+        with open(0, "rb", closefd=False) as stream:
+            return stream.read(source_files.MAX_SOURCE_BYTES + 1)
+    except OSError as failure:
+        message = f"cannot read standard input: {failure.strerror}"
+        raise CommandError(message, "read_error") from None
+
+
+def _format(shown: str, data: bytes, ascii: bool, request: Request) -> _Source:
+    text, trouble = source_files.decode(data)
+    if trouble:
+        message = f"cannot format {shown}: {trouble.message}; {trouble.help}"
+        raise CommandError(message, "read_error")
+    formatted = run_deep(lambda: format_file(text, ascii))
+    lines = LineIndex(text)
+    for offset, reason in formatted.untouched:
+        line, column = lines.position(offset)
+        warning = f"{shown}:{line}:{column}: warning: a declaration is left as it is; {reason}\n"
+        request.err(printable_lines(warning))
+    return _Source(shown, text, formatted.text)
+
+
+def _show_diffs(changed: list[_Source], request: Request) -> None:
+    if not changed:
+        return
+    from hird_service.fixing.diffs import diff_text
+
+    diff = "".join([diff_text(*source) for source in changed])
+    request.out(printable_lines(diff.replace("\r\n", "\n")) if request.out_terminal else diff)
+    files = "1 file is" if len(changed) == 1 else f"{len(changed)} files are"
+    request.err(f"{files} not formatted\n")
+
+
+def _change(source: _Source, request: Request) -> rewriting.Change:
+    return rewriting.Change(
+        path=str(request.path(source.shown)),
+        shown=source.shown,
+        old_hash=rewriting.content_hash(source.old.encode()),
+        text=source.new,
+    )
