@@ -44,6 +44,12 @@ class SourceFile:
         index = bisect_right(self.pieces.starts, offset) - 1
         return self.pieces.ids[index] if index >= 0 and offset <= self._end_at(index) else None
 
+    def decls_between(self, start: int, end: int) -> list[tuple[DeclId, int]]:
+        """Return each declaration with its offset, from the last to begin by `start` to `end`."""
+        starts = self.pieces.starts
+        within = slice(max(bisect_right(starts, start) - 1, 0), bisect_right(starts, end))
+        return list(zip(self.pieces.ids[within], starts[within], strict=True))
+
     def doc_of(self, decl: DeclId) -> str | None:
         """Return the run of whole-line `//` comments that ends just above the declaration."""
         lines = self.lines

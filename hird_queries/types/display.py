@@ -179,10 +179,14 @@ def show_effect(effect: Effect) -> str:
     return Printer([effect]).effect(effect)
 
 
+def scheme_printer(type_: Type, params: Sequence[str] = ()) -> Printer:
+    """Names a top-level type's variables as its quantifier does."""
+    return Printer([*map(Param, params), type_], rename_types=True, rename_rows=True, qualify=True)
+
+
 def show_scheme(type_: Type, params: Sequence[str] = ()) -> str:
     """A top-level type with its variables quantified and renamed, those of `params` first."""
-    terms = [*map(Param, params), type_]
-    printer = Printer(terms, rename_types=True, rename_rows=True, qualify=True)
+    printer = scheme_printer(type_, params)
     names = " ".join([*printer.type_names.values(), *printer.row_names.values()])
     return f"∀{names}. {printer.type(type_)}" if names else printer.type(type_)
 
