@@ -76,6 +76,27 @@ class Disk:
                 self._forget_all_but({source.file_name for source in view.values()})
             return place._replace(view=self._view)
 
+    def read_what_is_there(self) -> tuple[View, list[str]]:
+        """The directory's modules that can be read now, and what is wrong with the others."""
+        place = Snapshot({}, self._root, str(self._root))
+        view: dict[str, Source] = {}
+        faults: list[str] = []
+        with self._lock:
+            try:
+                candidates = _by_module(source_files.module_files(self._root, str(self._root)))
+                _check_size(len(candidates), place.shown_directory)
+            except CommandError as error:
+                return {}, [] if error.code == "file_not_found" else [error.message]
+            for module, names in candidates.items():
+                try:
+                    if source := self._listed_source(place, names[0]):
+                        view[module] = source
+                    _only(place, module, names)
+                except CommandError as error:
+                    faults.append(error.message)
+            self._forget_all_but({source.file_name for source in view.values()})
+        return view, faults
+
     def _read_directory(self, place: Snapshot, shown: str) -> View:
         candidates = _by_module(source_files.module_files(place.directory, shown))
         _check_size(len(candidates), shown)

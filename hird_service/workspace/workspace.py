@@ -10,6 +10,7 @@ from typing import Final, TypeVar
 from hird_db import Cancelled, Database, QueryStats, Trace
 from hird_queries import sources
 from hird_service.errors import Abandoned
+from hird_service.workspace.overlay import edited_between
 from hird_service.workspace.snapshot import Disk, Source, View
 from hird_service.workspace.turns import FIRST_GRACE, LATER_GRACE, Turns
 
@@ -106,11 +107,12 @@ class Workspace:
         """Make the inputs equal to `view`, setting only those that differ."""
         if view is self._view:
             return
+        edited = edited_between(self._view, view)
         db, loaded, self._view = self._db, self._loaded, None
         try:
-            for module, source in view.items():
+            for module, source in view.items() if edited is None else edited:
                 if loaded.get(module) is not source:
-                    if should_cancel():
+                    if edited is None and should_cancel():
                         raise Cancelled
                     name, text, problem = source
                     sources.set_module(db, module, name, text, problem=problem)
@@ -120,7 +122,8 @@ class Workspace:
                 for module in loaded.keys() - view.keys():
                     sources.remove_module(db, module)
                     self._weigh(loaded.pop(module), None)
-            sources.set_program(db, tuple(view))
+            if edited is None:
+                sources.set_program(db, tuple(view))
         except Exception:
             # A module may be half set, and nothing built on that can be trusted.
             db.close()

@@ -53,6 +53,7 @@ COMMANDS = {
     "audit": Command("Show an audit log as a table, or count its calls", local=True),
     "compare": Command("Replay one audit log against several programs", local=True),
     "demo": Command("Record an agent, and replay it against three versions", local=True),
+    "lsp": Command("Serve an editor over the Language Server Protocol", local=True),
     "schema": Command("Print the JSON Schema of a --json document, or list them", local=True),
     "cache": Command("Empty the cache of check results and compiled modules", local=True),
     "daemon": Command("Start, stop or look at the compiler daemon", local=True),

@@ -1,0 +1,110 @@
+"""What the pump remembers of an editor, so that a new session can take over from a lost one.
+
+Messages wait in a backlog until every request before them has its answer, and are then folded into
+the documents' texts. So a request that is sent again meets the text that it was asked about.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import deque
+from contextlib import suppress
+from typing import Final
+
+from hird_service.lsp import messages
+from hird_service.lsp.messages import Json
+from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
+
+_OWN_REQUEST: Final = "hird/restore"
+
+
+class EditorConversation:
+    def __init__(self) -> None:
+        self._backlog: deque[tuple[bytes, Json]] = deque()
+        self._unanswered: dict[int | str, Json] = {}
+        self._initialize: Json | None = None
+        self._encoding = DEFAULT_ENCODING
+        self._shut_down = False
+        self._documents: dict[str, Json] = {}
+        self._diagnosed: set[str] = set()
+
+    def from_client(self, body: bytes) -> bool:
+        try:
+            message = messages.decode(body)
+        except messages.MalformedError:
+            message = {}  # the session says what is wrong
+        self._backlog.append((body, message))
+        if "id" in message and "method" in message:
+            self._unanswered[message["id"]] = message
+        return message.get("method") != "exit"
+
+    def from_session(self, body: bytes) -> bool:
+        message = json.loads(body)
+        if message.get("method") == messages.PUBLISH_DIAGNOSTICS:
+            params = message["params"]
+            note = self._diagnosed.add if params["diagnostics"] else self._diagnosed.discard
+            note(params["uri"])
+        elif message.get("id") == _OWN_REQUEST:
+            return False
+        elif "method" not in message:
+            self._note_answer(message)
+        self._fold()
+        return True
+
+    def replay(self) -> list[bytes]:
+        bodies = []
+        if self._initialize is not None:
+            bodies += [
+                messages.encode(id=_OWN_REQUEST, method="initialize", params=self._initialize),
+                messages.encode(method=messages.RESUME, params={"uris": sorted(self._diagnosed)}),
+            ]
+        for document in self._documents.values():
+            bodies.append(
+                messages.encode(method=messages.DID_OPEN, params={"textDocument": document})
+            )
+        if self._shut_down:
+            bodies.append(messages.encode(id=_OWN_REQUEST, method="shutdown"))
+        waiting = [body for body, it in self._backlog if "id" not in it or self._is_open(it)]
+        return bodies + waiting
+
+    def refusal(self, reason: str) -> bytes:
+        return messages.failure(None, messages.INVALID_REQUEST, reason)
+
+    def all_answered(self) -> bool:
+        return not self._unanswered
+
+    def exit_status(self) -> int:
+        return 0 if self._shut_down else 1
+
+    def _is_open(self, message: Json) -> bool:
+        return "method" in message and self._unanswered.get(message.get("id", "")) is message
+
+    def _note_answer(self, answer: Json) -> None:
+        request = self._unanswered.pop(answer["id"], None)
+        if request is None or "error" in answer:
+            return
+        if request["method"] == "initialize":
+            self._initialize = request["params"]
+            self._encoding = answer["result"]["capabilities"]["positionEncoding"]
+        elif request["method"] == "shutdown":
+            self._shut_down = True
+
+    def _fold(self) -> None:
+        while self._backlog and not self._is_open(self._backlog[0][1]):
+            _, message = self._backlog.popleft()
+            if self._initialize is not None and (uri := messages.document_uri(message)):
+                with suppress(*messages.MISSHAPEN):  # the session ignores it too
+                    self._synchronize(uri, message["method"], message["params"])
+
+    def _synchronize(self, uri: str, method: str, params: Json) -> None:
+        if method == messages.DID_OPEN:
+            self._documents[uri] = params["textDocument"]
+        elif method == messages.DID_CLOSE:
+            del self._documents[uri]
+        elif method == messages.DID_CHANGE:
+            document = self._documents.pop(uri)
+            self._documents[uri] = document  # last, as the one edited last
+            document["text"] = apply_changes(
+                document["text"], params["contentChanges"], self._encoding
+            )
+            document["version"] = params["textDocument"].get("version")

@@ -1,0 +1,45 @@
+"""A session's way to its pump."""
+
+from __future__ import annotations
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Final
+
+from hird_service.pump.framing import Framing
+
+_PULSE_SECONDS: Final = 1.0
+
+
+class Outlet:
+    """Sends whole messages, from any thread. The end of the connection is for its reader to see."""
+
+    def __init__(self, connection: socket.socket, framing: Framing) -> None:
+        self._connection = connection
+        self._framing = framing
+        self._lock = threading.Lock()
+
+    def write(self, data: bytes) -> None:
+        with self._lock, suppress(OSError):
+            self._connection.sendall(self._framing.frame(data))
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)
+
+    @contextmanager
+    def pulsing(self) -> Iterator[None]:
+        """Send an empty message each second, by which the pump tells a quiet daemon from a hung."""
+        done = threading.Event()
+
+        def pulse() -> None:
+            while not done.wait(_PULSE_SECONDS):
+                self.write(b"")
+
+        threading.Thread(target=pulse, name="hird-pulse", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
