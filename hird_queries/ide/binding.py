@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import attrgetter
+from typing import NamedTuple
 
 from hird_db import Database
 from hird_queries.ide.meanings import imported_targets, qualifier_target, top_level_target
@@ -19,15 +21,26 @@ from hird_queries.types.annotations import bare_variable, without_parens
 from hird_queries.types.supervisors import read_supervisor
 
 
-class Resolver:
-    """One walk over one declaration."""
+class Resolved(NamedTuple):
+    found: tuple[Occurrence, ...]
+    """In source order."""
+    shadowing: list[tuple[Target, Target]]
+    """Each local that hides another, with the one that it hides."""
 
+
+def resolve(db: Database, decl: DeclId, node: tree.Decl) -> Resolved:
+    resolver = _Resolver(db, decl)
+    resolver.declaration(node)
+    written = [found for found in resolver.found if found.start < found.end]  # not made up
+    return Resolved(tuple(sorted(written, key=attrgetter("start"))), resolver.shadowing)
+
+
+class _Resolver:
     def __init__(self, db: Database, decl: DeclId) -> None:
         self._db = db
         self._decl = decl
         self.found: list[Occurrence] = []
         self.shadowing: list[tuple[Target, Target]] = []
-        """Each local that hides another, with the one that it hides."""
         self._locals: dict[str, Target] = {}
         self._hidden: list[tuple[str, Target | None]] = []
         self._variables: dict[tuple[Space, str], Target] = {}

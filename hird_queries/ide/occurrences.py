@@ -7,13 +7,13 @@ from operator import attrgetter
 from typing import Final
 
 from hird_db import Database, query
-from hird_queries.ide.binding import Resolver
+from hird_queries.ide.binding import resolve
+from hird_queries.ide.recovery import recovered_tree
 from hird_queries.ide.targets import Occurrence
 from hird_queries.ids import DeclId
 from hird_queries.sources import source_file
-from hird_queries.syntax.parse import parse
 
-START: Final = attrgetter("start")
+_START: Final = attrgetter("start")
 
 
 @query
@@ -23,12 +23,8 @@ def occurrences(db: Database, decl: DeclId) -> tuple[Occurrence, ...]:
     One span may mean several things: a tool's name defines its function too, and a `use` member
     lists all that is exported under it. Other declarations' bodies and types leave this equal.
     """
-    node = parse(db, decl)
-    if node is None:
-        return ()
-    resolver = Resolver(db, decl)
-    resolver.declaration(node)
-    return tuple(sorted(resolver.found, key=START))
+    node = recovered_tree(db, decl)
+    return () if node is None else resolve(db, decl, node).found
 
 
 def occurrences_at(db: Database, module: str, offset: int) -> list[Occurrence]:
@@ -38,10 +34,10 @@ def occurrences_at(db: Database, module: str, offset: int) -> list[Occurrence]:
     if source is None or decl is None:
         return []
     base, found = source.offset_of(decl), occurrences(db, decl)
-    after = bisect_right(found, offset - base, key=START)
+    after = bisect_right(found, offset - base, key=_START)
     if not after or found[after - 1].end < offset - base:
         return []
-    first = bisect_left(found, found[after - 1].start, key=START)
+    first = bisect_left(found, found[after - 1].start, key=_START)
     return [occurrence.moved(base) for occurrence in found[first:after]]
 
 

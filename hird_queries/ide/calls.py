@@ -1,0 +1,91 @@
+"""Who calls a function or a tool, and what it calls. Starting an actor counts as calling it."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+from hird_db import Database
+from hird_queries.ide.definitions import Definition, definitions_of
+from hird_queries.ide.occurrences import occurrences, occurrences_at
+from hird_queries.ide.references import references_to
+from hird_queries.ide.targets import OccurrenceKind, Target
+from hird_queries.ids import DeclId
+from hird_queries.sources import source_file
+
+_CALLABLE: Final = {
+    ("value", "fn"),
+    ("value", "extern"),
+    ("value", "tool"),
+    ("type", "tool"),
+    ("actor", "actor"),
+    ("supervisor", "supervisor"),
+}
+# A function that is passed on, or set as a handler, is there to be called.
+_CALLING: Final[frozenset[OccurrenceKind]] = frozenset(
+    ["call", "reference", "handler", "spawn", "supervise", "child"]
+)
+
+
+class Routine(NamedTuple):
+    definition: Definition
+    start: int
+    """Of the whole declaration."""
+    end: int
+
+
+class Calls(NamedTuple):
+    other: Routine
+    """The caller of an incoming call, or the callee of an outgoing one."""
+    spans: list[tuple[int, int]]
+    """In the caller's module."""
+
+
+def routine_at(db: Database, module: str, offset: int) -> Routine | None:
+    """The function, extern, tool, actor or supervisor that is named at an offset."""
+    decl = _named_at(db, module, offset)
+    return None if decl is None else _routine(db, decl)
+
+
+def incoming_calls(db: Database, module: str, offset: int) -> list[Calls]:
+    named = routine_at(db, module, offset)
+    if named is None:
+        return []
+    own = named.definition
+    spans: dict[DeclId, list[tuple[int, int]]] = {}
+    for reference in references_to(db, Target(own.namespace, own.name, own.decl)):
+        if reference.kind in _CALLING:
+            spans.setdefault(reference.declaration, []).append((reference.start, reference.end))
+    return _calls(db, spans)
+
+
+def outgoing_calls(db: Database, module: str, offset: int) -> list[Calls]:
+    decl = _named_at(db, module, offset)
+    source = None if decl is None else source_file(db, decl.module)
+    if decl is None or source is None:
+        return []
+    base = source.offset_of(decl)
+    spans: dict[DeclId, list[tuple[int, int]]] = {}
+    for found in occurrences(db, decl):
+        if found.kind in _CALLING and (callee := _declaration(found.target)):
+            spans.setdefault(callee, []).append((base + found.start, base + found.end))
+    return _calls(db, spans)
+
+
+def _named_at(db: Database, module: str, offset: int) -> DeclId | None:
+    decls = [_declaration(found.target) for found in occurrences_at(db, module, offset)]
+    return next(filter(None, decls), None)
+
+
+def _declaration(target: Target) -> DeclId | None:
+    return target.decl if target.decl and (target.space, target.decl.kind) in _CALLABLE else None
+
+
+def _routine(db: Database, decl: DeclId) -> Routine | None:
+    source, defined = source_file(db, decl.module), definitions_of(db, decl)
+    if source is None or not defined:
+        return None
+    return Routine(defined[0], source.offset_of(decl), source.end_of(decl))
+
+
+def _calls(db: Database, spans: dict[DeclId, list[tuple[int, int]]]) -> list[Calls]:
+    return [Calls(other, found) for decl, found in spans.items() if (other := _routine(db, decl))]

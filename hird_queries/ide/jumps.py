@@ -1,0 +1,89 @@
+"""From a name to its definition, and from a value to the definitions of its type."""
+
+from __future__ import annotations
+
+from hird_db import Database
+from hird_queries.ide.definitions import value_type
+from hird_queries.ide.occurrences import occurrence_at, occurrences, occurrences_at
+from hird_queries.ide.recovery import recovered
+from hird_queries.ide.targets import Location, Target
+from hird_queries.resolve.lookup import lookup
+from hird_queries.sources import module_decls, source_file
+from hird_queries.syntax.visit import descendants
+from hird_queries.types.supervisors import supervised_actors
+from hird_queries.types.terms import Con, Fn, Term, Type
+from hird_queries.types.walk import SOLVED, parts
+
+
+def definitions_at(db: Database, module: str, offset: int) -> list[Location]:
+    """Where the name at an offset is defined. Only a `use` member can have several places."""
+    return _locations(db, [found.target for found in occurrences_at(db, module, offset)])
+
+
+def type_definitions_at(db: Database, module: str, offset: int) -> list[Location]:
+    """The declared types in the type at an offset, outermost first; of a function, its result's.
+
+    A type leads to itself, and a child id to its actor.
+    """
+    found = occurrence_at(db, module, offset)
+    target = None if found is None else found.target
+    if target is None or target.space == "local":
+        type_ = _written_type(db, module, offset)
+    elif target.space == "child" and target.decl is not None:
+        actor = supervised_actors(db, target.decl).actors.get(target.name)
+        return _locations(db, [Target("actor", actor.name, actor)] if actor else [])
+    elif target.space == "value":
+        symbol = target.decl and lookup(db, target.decl.module, "value", target.name)
+        type_ = _written_type(db, module, offset) or (symbol and value_type(db, symbol))
+    else:
+        return _locations(db, [target])
+    return [] if type_ is None else _locations(db, _declared_in(db, SOLVED.type(type_)))
+
+
+def location_of(db: Database, target: Target) -> Location | None:
+    """The span of the name that defines a target. A module with no `module` line has its start."""
+    decl = target.decl
+    if target.space == "module":
+        decls = module_decls(db, target.name)
+        if not decls or decls[0].kind != "module":
+            return None if decls is None else Location(target.name, 0, 0)
+        decl = decls[0]
+    source = None if decl is None else source_file(db, decl.module)
+    if decl is None or source is None:
+        return None
+    base = source.offset_of(decl)
+    for found in occurrences(db, decl):
+        if found.defines and found.target == target:
+            return Location(decl.module, base + found.start, base + found.end)
+    return None
+
+
+def _locations(db: Database, targets: list[Target]) -> list[Location]:
+    return list(dict.fromkeys(filter(None, [location_of(db, target) for target in targets])))
+
+
+def _written_type(db: Database, module: str, offset: int) -> Type | None:
+    """The type of the smallest typed node at an offset."""
+    source = source_file(db, module)
+    decl = None if source is None else source.decl_at(offset)
+    found = None if decl is None else recovered(db, decl)
+    if source is None or decl is None or found is None:
+        return None
+    at, types = offset - source.offset_of(decl), found.typing.types
+    typed = [node for node in descendants(found.node) if node.start <= at <= node.end]
+    typed = [node for node in typed if node in types]
+    return types[min(typed, key=lambda node: node.end - node.start)] if typed else None
+
+
+def _declared_in(db: Database, type_: Type) -> list[Target]:
+    while isinstance(type_, Fn):
+        type_ = type_.result
+    found: list[Target] = []
+    pending: list[Term] = [type_]
+    while pending:
+        term = pending.pop()
+        if isinstance(term, Con) and term.module:
+            symbol = lookup(db, term.module, "type", term.name)
+            found += [Target("type", term.name, symbol.decl)] if symbol else []
+        pending += reversed(parts(term))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,123 @@
+"""From a name to everywhere that it is written."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hird_db import Database, query
+from hird_queries.ide.occurrences import occurrences, occurrences_at
+from hird_queries.ide.targets import Occurrence, OccurrenceKind, Target
+from hird_queries.ids import DeclId
+from hird_queries.resolve.imports import imported_modules
+from hird_queries.sources import module_decls, program_modules, source_file
+
+
+class Reference(NamedTuple):
+    module: str
+    start: int
+    end: int
+    declaration: DeclId
+    """The declaration in which it is written."""
+    kind: OccurrenceKind
+    target: Target
+    qualified: bool
+
+    @property
+    def defines(self) -> bool:
+        return self.kind in ("definition", "parameter")
+
+
+def references_at(
+    db: Database, module: str, offset: int, *, with_definition: bool = True
+) -> list[Reference]:
+    """Everywhere in the program that the name at an offset is written."""
+    found = [
+        reference
+        for subject in _subjects_at(db, module, offset)
+        for reference in references_to(db, subject)
+        if with_definition or not reference.defines
+    ]
+    return _one_per_span(found)
+
+
+def highlights_at(db: Database, module: str, offset: int) -> list[Reference]:
+    """Like `references_at`, within the module. It reads no other module's bodies."""
+    found: list[Reference] = []
+    for subject in _subjects_at(db, module, offset):
+        found += _placed(db, subject, _sole_holder(subject) or _index(db, module).get(subject, []))
+    return _one_per_span(found)
+
+
+def references_to(db: Database, target: Target) -> list[Reference]:
+    """By module and position, definitions included. See `subject_of` for what counts as one."""
+    subject = subject_of(target)
+    return _placed(db, subject, _sole_holder(subject) or _holders(db, subject))
+
+
+def subject_of(target: Target) -> Target:
+    """What is found and renamed as one: a tool with its function, and all effects of one name."""
+    if target.space == "effect":
+        return Target("effect", target.name)
+    if target.space == "value" and target.decl is not None and target.decl.kind == "tool":
+        return Target("type", target.decl.name, target.decl)
+    return target
+
+
+def _subjects_at(db: Database, module: str, offset: int) -> list[Target]:
+    return list(dict.fromkeys([subject_of(o.target) for o in occurrences_at(db, module, offset)]))
+
+
+def _sole_holder(subject: Target) -> list[DeclId]:
+    return [subject.decl] if subject.decl is not None and subject.binder is not None else []
+
+
+def _placed(db: Database, subject: Target, holders: list[DeclId]) -> list[Reference]:
+    found: list[Reference] = []
+    for decl in holders:
+        source = source_file(db, decl.module)
+        base = 0 if source is None else source.offset_of(decl)
+        found += [
+            Reference(decl.module, base + start, base + end, decl, kind, target, qualified)
+            for start, end, target, kind, qualified in _by_subject(db, decl).get(subject, ())
+        ]
+    return found
+
+
+def _one_per_span(found: list[Reference]) -> list[Reference]:
+    by_span = {(reference.module, reference.start): reference for reference in reversed(found)}
+    return [by_span[span] for span in sorted(by_span)]
+
+
+@query
+def _holders(db: Database, subject: Target) -> list[DeclId]:
+    """The declarations that write a name. Only its module and the importers of that can."""
+    owner = subject.decl.module if subject.decl else None
+    modules = set(program_modules(db))
+    if owner is not None:
+        modules = {owner, *[name for name in modules if owner in imported_modules(db, name)]}
+    return [decl for module in sorted(modules) for decl in _index(db, module).get(subject, ())]
+
+
+@query
+def _index(db: Database, module: str) -> dict[Target, list[DeclId]]:
+    index: dict[Target, list[DeclId]] = {}
+    for decl in module_decls(db, module) or ():
+        for subject in _mentioned(db, decl):
+            index.setdefault(subject, []).append(decl)
+    return index
+
+
+@query
+def _mentioned(db: Database, decl: DeclId) -> frozenset[Target]:
+    """An edit leaves these equal, and so the index, unless it adds or drops a top-level name."""
+    return frozenset([subject for subject in _by_subject(db, decl) if subject.binder is None])
+
+
+@query
+def _by_subject(db: Database, decl: DeclId) -> dict[Target, list[Occurrence]]:
+    grouped: dict[Target, list[Occurrence]] = {}
+    for occurrence in occurrences(db, decl):
+        same = grouped.setdefault(subject_of(occurrence.target), [])
+        if not same or same[-1].start != occurrence.start:
+            same.append(occurrence)
+    return grouped

@@ -1,0 +1,100 @@
+"""Renaming a name throughout the program, or saying why that cannot be done."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hird_db import Database
+from hird_queries.ide.conflicts import conflict, spelling_fault
+from hird_queries.ide.meanings import imported_targets
+from hird_queries.ide.occurrences import occurrence_at
+from hird_queries.ide.recovery import recovered_tree
+from hird_queries.ide.references import Reference, references_to, subject_of
+from hird_queries.ide.targets import Occurrence, Target
+from hird_queries.names import snake
+from hird_queries.repairs.model import Edit
+from hird_queries.sources import decl_text, file_name, module_decls, program_modules
+from hird_queries.syntax import tree
+from hird_queries.syntax.lexer import lex
+from hird_queries.types.predeclared import repeats_predeclared
+
+
+class Refusal(NamedTuple):
+    reason: str
+
+
+def prepare_rename(db: Database, module: str, offset: int) -> Occurrence | Refusal | None:
+    """The name that a rename at an offset would change, or None if there is none."""
+    found = occurrence_at(db, module, offset)
+    reason = None if found is None else _why_fixed(db, found.target)
+    return found if reason is None else Refusal(reason)
+
+
+def rename(db: Database, module: str, offset: int, new: str) -> list[Edit] | Refusal:
+    """The edits, by module and position. A tool and its function are renamed together."""
+    found = prepare_rename(db, module, offset)
+    if not isinstance(found, Occurrence):
+        return found or Refusal("there is no name to rename here")
+    target, subject = found.target, subject_of(found.target)
+    if new == target.name:
+        return []
+    if fault := spelling_fault(target, new):
+        return Refusal(fault)
+    names = {subject: new}
+    if subject.decl is not None and subject.decl.kind == "tool" and subject.space == "type":
+        tool = new if target == subject else _tool_named_after(new)
+        function = Target("value", snake(subject.name), subject.decl)
+        if target == function and snake(tool) != new:
+            return Refusal(f"no tool has a function `{new}`: `{tool}` would have `{snake(tool)}`")
+        names = {subject: tool, function: snake(tool)}
+    if unread := _unreadable_mention(db, names):
+        return Refusal(unread)
+    references = references_to(db, subject)
+    for renamed, name in names.items():
+        if reason := spelling_fault(renamed, name) or conflict(db, renamed, name, references):
+            return Refusal(reason)
+    return [_edit(db, ref, names.get(ref.target, names[subject])) for ref in references]
+
+
+def _tool_named_after(function: str) -> str:
+    return "".join([word.capitalize() for word in function.split("_")])
+
+
+def _edit(db: Database, reference: Reference, new: str) -> Edit:
+    target = reference.target
+    if reference.kind == "import" and target.decl is not None:
+        listed = imported_targets(db, target.decl.module, target.name)
+        if len(listed) > 1:  # The member also stands for a namesake, which keeps its name.
+            new = f"{target.name}, {new}"
+    return Edit(reference.module, reference.start, reference.end, new)
+
+
+def _unreadable_mention(db: Database, renamed: Iterable[Target]) -> str | None:
+    """Names resolve in a half-written declaration, unless nothing can be made of it."""
+    names = {target.name for target in renamed if target.binder is None}
+    for module in program_modules(db) if names else ():
+        for decl in module_decls(db, module) or ():
+            text = decl_text(db, decl) or ""
+            if (
+                decl.kind != "stray"
+                and any(name in text for name in names)
+                and isinstance(recovered_tree(db, decl), tree.BrokenDecl)
+                and not names.isdisjoint(lex(text).texts)
+            ):
+                where = f"`{decl.name}` in {file_name(db, module)}"
+                return f"{where} writes this name but cannot be read: mend its syntax first"
+    return None
+
+
+def _why_fixed(db: Database, target: Target) -> str | None:
+    name, decl = target.name, target.decl
+    if target.space == "module":
+        return f"the module `{name}` is named after its file, so it cannot be renamed from here"
+    if decl is None:
+        return f"`{name}` is built in, so it cannot be renamed"
+    if decl.module not in program_modules(db):
+        return f"`{name}` belongs to `{decl.module}`, which is not part of this program"
+    if target.binder is None and repeats_predeclared(db, decl):
+        return f"`{decl.name}` repeats the built-in type, and would stop being that type"
+    return None
