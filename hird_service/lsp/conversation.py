@@ -36,7 +36,7 @@ class EditorConversation:
         self._backlog.append((body, message))
         if "id" in message and "method" in message:
             self._unanswered[message["id"]] = message
-        return message.get("method") != "exit"
+        return not messages.is_exit(message)
 
     def from_session(self, body: bytes) -> bool:
         message = json.loads(body)
@@ -54,14 +54,12 @@ class EditorConversation:
     def replay(self) -> list[bytes]:
         bodies = []
         if self._initialize is not None:
+            # In one message, or the session might check a program with only some of its buffers.
+            state = {"documents": [*self._documents.values()], "diagnosed": sorted(self._diagnosed)}
             bodies += [
                 messages.encode(id=_OWN_REQUEST, method="initialize", params=self._initialize),
-                messages.encode(method=messages.RESUME, params={"uris": sorted(self._diagnosed)}),
+                messages.encode(method=messages.RESUME, params=state),
             ]
-        for document in self._documents.values():
-            bodies.append(
-                messages.encode(method=messages.DID_OPEN, params={"textDocument": document})
-            )
         if self._shut_down:
             bodies.append(messages.encode(id=_OWN_REQUEST, method="shutdown"))
         waiting = [body for body, it in self._backlog if "id" not in it or self._is_open(it)]
@@ -92,13 +90,22 @@ class EditorConversation:
     def _fold(self) -> None:
         while self._backlog and not self._is_open(self._backlog[0][1]):
             _, message = self._backlog.popleft()
-            if self._initialize is not None and (uri := messages.document_uri(message)):
-                with suppress(*messages.MISSHAPEN):  # the session ignores it too
-                    self._synchronize(uri, message["method"], message["params"])
+            with suppress(*messages.MISSHAPEN):  # the session ignores it too
+                self._absorb(message["method"], message["params"])
+
+    def _absorb(self, method: str, params: Json) -> None:
+        if self._initialize is None:
+            return
+        if method == messages.DID_CHANGE_FOLDERS:
+            folders = self._initialize.get("workspaceFolders") or []
+            uris = messages.changed_folders([folder["uri"] for folder in folders], params)
+            self._initialize["workspaceFolders"] = [{"uri": uri, "name": uri} for uri in uris]
+        else:
+            self._synchronize(params["textDocument"]["uri"], method, params)
 
     def _synchronize(self, uri: str, method: str, params: Json) -> None:
         if method == messages.DID_OPEN:
-            self._documents[uri] = params["textDocument"]
+            self._documents[uri] = messages.opened_document(params)
         elif method == messages.DID_CLOSE:
             del self._documents[uri]
         elif method == messages.DID_CHANGE:

@@ -85,8 +85,6 @@ class Editor:
         return [*self._directories.values(), *lone]
 
     def open(self, uri: str, text: str, version: int | None) -> Buffer:
-        if not isinstance(text, str):
-            raise TypeError("`text` must be a string")
         if uri in self.buffers:
             self.close(uri)
         if path := module_path(uri):

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Final
 
-from attrs import define
+from attrs import define, field
 
 from hird_service import source_files
 from hird_service.workspace.overlay import Overlay
@@ -28,7 +28,7 @@ class Buffer:
     """None if it is no module file, and goes by the name in its `module` line."""
     text: str = ""
     version: int | None = None
-    source: Source = Source("", "")
+    source: Source = field(init=False)
 
     @property
     def module(self) -> str:

@@ -13,9 +13,10 @@ INVALID_REQUEST: Final = -32600
 DID_OPEN: Final = "textDocument/didOpen"
 DID_CHANGE: Final = "textDocument/didChange"
 DID_CLOSE: Final = "textDocument/didClose"
+DID_CHANGE_FOLDERS: Final = "workspace/didChangeWorkspaceFolders"
 PUBLISH_DIAGNOSTICS: Final = "textDocument/publishDiagnostics"
 RESUME: Final = "$/hird/resume"
-"""From the pump to a new session: the `uris` for which the editor still shows diagnostics."""
+"""From the pump to a new session: the open `documents`, and the URIs that are `diagnosed`."""
 
 MISSHAPEN: Final = (AttributeError, KeyError, TypeError, ValueError)
 """What reading parameters raises if they are not as the protocol says."""
@@ -51,6 +52,25 @@ def encode(**fields: object) -> bytes:
 
 def failure(request: int | str | None, code: int, reason: str) -> bytes:
     return encode(id=request, error={"code": code, "message": reason})
+
+
+def is_exit(message: Json) -> bool:
+    return message.get("method") == "exit" and "id" not in message
+
+
+def opened_document(params: Json) -> Json:
+    """The `uri`, `text` and `version` of a `didOpen`."""
+    named = params["textDocument"]
+    if not (isinstance(named["uri"], str) and isinstance(named["text"], str)):
+        raise TypeError("`uri` and `text` must be strings")
+    return {"uri": named["uri"], "text": named["text"], "version": named.get("version")}
+
+
+def changed_folders(uris: list[str], params: Json) -> list[str]:
+    """The workspace folders after a `didChangeWorkspaceFolders`."""
+    removed = {folder["uri"] for folder in params["event"]["removed"]}
+    added = [str(folder["uri"]) for folder in params["event"]["added"]]
+    return [uri for uri in uris if uri not in removed] + added
 
 
 def document_uri(message: Json) -> str | None:

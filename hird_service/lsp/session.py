@@ -59,9 +59,10 @@ class Session:
         threading.Thread(target=self._read, name="hird-lsp-reader", daemon=True).start()
         try:
             with self._outlet.pulsing():
-                while (message := self._inbox.take()) and message["method"] != "exit":
+                while (message := self._inbox.take()) and not messages.is_exit(message):
                     self._handle(message)
                     self._context.worked()
+                self._guarded(self._publisher.publish_edited)
         finally:
             self._outlet.close()
             self._watcher.close()
@@ -105,15 +106,17 @@ class Session:
             buffer = editor.change(named["uri"], params["contentChanges"], named.get("version"))
             self._publisher.note_edit(buffer)
         elif method == messages.DID_OPEN:
-            named = params["textDocument"]
-            buffer = editor.open(named["uri"], named["text"], named.get("version"))
-            self._publisher.note_edit(buffer)
+            self._publisher.note_edit(editor.open(**messages.opened_document(params)))
         elif method == messages.DID_CLOSE:
             editor.close(params["textDocument"]["uri"])
         elif method in _DISK_EVENTS:
             self._disk_changed = True
+        elif method == messages.DID_CHANGE_FOLDERS:
+            editor.roots = messages.changed_folders(editor.roots, params)
         elif method == messages.RESUME:
-            for uri in params["uris"]:
+            for document in params["documents"]:
+                self._publisher.note_edit(editor.open(**document))
+            for uri in params["diagnosed"]:
                 path = module_path(uri)
                 self._publisher.inherit(uri, editor.folder_at(path.parent) if path else None)
             self._disk_changed = True
