@@ -218,7 +218,8 @@ class _Resolver:
         db, module = self._db, self._decl.module
         if qualifier is not None and (owner := qualifier_target(db, module, qualifier.text)):
             self._add(qualifier, owner, "qualifier")
-        target = top_level_target(db, module, space, name.text, qualifier and qualifier.text)
+        written = None if qualifier is None else qualifier.text
+        target = top_level_target(db, module, space, name.text, written)
         if target is not None:
             self.found.append(Occurrence(name.start, name.end, target, kind, bool(qualifier)))
         return target

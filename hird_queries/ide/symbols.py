@@ -50,8 +50,9 @@ def document_symbols(db: Database, module: str) -> list[OutlineItem]:
             continue
         base, own = source.offset_of(decl), _item(defined[0])
         inner = [*map(_item, defined[1:]), *_members(recovered_tree(db, decl), base)]
-        inner.sort(key=lambda item: item.span)
-        items.append(own._replace(span=(base, source.end_of(decl)), children=tuple(inner)))
+        written = [item for item in inner if item.name_span[0] < item.name_span[1]]  # not made up
+        written.sort(key=lambda item: item.span)
+        items.append(own._replace(span=(base, source.end_of(decl)), children=tuple(written)))
     return items
 
 

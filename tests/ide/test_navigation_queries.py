@@ -299,7 +299,7 @@ def programs():
             yield pytest.param({f.name: f.read_text("utf-8") for f in files}, id=path.stem)
 
 
-@pytest.mark.parametrize("files", programs())
+@pytest.mark.parametrize("files", list(programs()))
 def test_renaming_any_name_keeps_the_program_clean(files):
     project = Project(files)
     assert project.check() == ()
