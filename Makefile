@@ -12,12 +12,15 @@ TESTS ?=
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: demo test pytest lint effects erlang bench lock
+.PHONY: demo test pytest lint layout effects erlang bench lock
 
 demo: erlang
 	$(BIN)/hird demo
 
-test: lint effects pytest
+test: lint layout effects pytest
+
+layout: $(VENV)/.hird
+	$(BIN)/hird fmt --check $(DEMOS)
 
 effects: $(VENV)/.hird
 	@status=0; for demo in $(DEMOS); do echo "== $$demo"; \

@@ -59,6 +59,10 @@ class Cursor:
     def next(self) -> Token:
         return self._tokens[self._at]
 
+    @property
+    def at_comment(self) -> bool:
+        return bool(self._trivia[self._at].comments)
+
     def contents(self) -> tuple[list[str], list[str]]:
         """All the tokens and all the comments, before any is taken."""
         comments = [comment for trivia in self._trivia for comment in trivia.comments]

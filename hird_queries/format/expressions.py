@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Final
 
 from hird_queries.format.cursor import Cursor
@@ -35,7 +36,7 @@ class Expressions:
             case tree.Negate():
                 return cat(source.take(), self.doc(node.operand))
             case tree.Paren():
-                return source.parenthesised(node.inner, self.doc)
+                return source.parenthesised(node.inner, self._compact)
             case tree.TupleExpr():
                 return source.tuple_of(node.elems, self.doc)
             case tree.ListExpr():
@@ -55,9 +56,17 @@ class Expressions:
     def _beside(self, node: tree.Expr) -> Doc:
         """Like `below`, but what has brackets to break at starts on this line."""
         source = self._source
-        if _breaks_inside(node) and source.is_short(node.start, 0):
+        if _breaks_inside(node) and not source.at_comment:
             return cat(source.space(), self.doc(node))
         return self.below(node)
+
+    def _compact(self, node: tree.Expr) -> Doc:
+        """Within parentheses or among operators, a `match` or `let` may stay on one line."""
+        if isinstance(node, tree.Match):
+            return self._match(node, compact=True)
+        if isinstance(node, tree.Chain):
+            return group(self._chain(node, compact=True))
+        return self.doc(node)
 
     def _element(self, node: tree.Node) -> Doc:
         source = self._source
@@ -65,10 +74,10 @@ class Expressions:
 
     def _operators(self, node: tree.Operators) -> Doc:
         source = self._source
-        first = self.doc(node.operands[0])
+        first = self._compact(node.operands[0])
         rest: list[Doc] = []
         for operand in node.operands[1:]:
-            rest += (source.gap(SPACE), source.take(), source.space(), self.doc(operand))
+            rest += (source.gap(SPACE), source.take(), source.space(), self._compact(operand))
         return group(first, nest(*rest))
 
     def _postfix(self, node: tree.Postfix) -> Doc:
@@ -119,10 +128,10 @@ class Expressions:
             return cat(*head, self._beside(node.body))
         return cat(*head, group(nest(source.gap(SPACE), self.doc(node.body)), ending))
 
-    def _match(self, node: tree.Match) -> Doc:
+    def _match(self, node: tree.Match, *, compact: bool = False) -> Doc:
         source = self._source
         head = cat(source.take(), source.space(), self.doc(node.scrutinee), source.space())
-        gap = NEWLINE if len(node.arms) > 1 else SPACE
+        gap = SPACE if compact or len(node.arms) < 2 else NEWLINE
         return cat(head, group(source.listed(node.arms, self._match_arm, gap, gap)))
 
     def _match_arm(self, arm: tree.MatchArm) -> Doc:
@@ -137,20 +146,15 @@ class Expressions:
             return cat(head, source.space(), self.doc(arm.handler))
         return cat(head, self.below(arm.handler))
 
-    def _chain(self, node: tree.Chain) -> Doc:
-        """Each `let` and `;` ends a line. The steps after the last of them may share one."""
+    def _chain(self, node: tree.Chain, *, compact: bool = False) -> Doc:
+        """A step to a line, but a final `handle` or run of `if`s may share one with what ends it."""
         source = self._source
-        statements = (tree.LetStep, tree.SeqStep)
-        last_statement = max(
-            (at for at, step in enumerate(node.steps) if isinstance(step, statements)), default=-1
-        )
         # A block is some lines, then a run of `if … else`, whose last branch is the next block.
         blocks: list[tuple[list[Doc], list[Doc]]] = []
         lines: list[Doc] = []
         branches: list[Doc] = []
         else_gaps: list[Doc] = []
-        for at, step in enumerate(node.steps):
-            following = node.steps[at + 1] if at + 1 < len(node.steps) else None
+        for step, following in zip_longest(node.steps, node.steps[1:]):
             if isinstance(step, tree.IfStep):
                 branches.append(self._branch(step))
                 if isinstance(following, tree.IfStep):
@@ -159,12 +163,12 @@ class Expressions:
                     else_gaps.append(source.gap(SPACE))
                     blocks.append((lines, branches))
                     lines, branches = [], []
-            elif at <= last_statement or following:
-                lines += (self._step(step), source.new_line())
+            elif following or not isinstance(step, tree.HandleStep):
+                lines += (self._step(step), source.gap(SPACE) if compact else source.new_line())
             else:
                 lines.append(cat(self._step(step), source.gap(SPACE)))
         doc = self.doc(node.last)
-        if lines and isinstance(node.steps[-1], tree.HandleStep):
+        if isinstance(node.steps[-1], tree.HandleStep):
             doc = group(lines.pop(), doc)
         doc = cat(*lines, doc)
         for lines, branches in reversed(blocks):
@@ -192,7 +196,7 @@ class Expressions:
         value = step.value
         if (
             _breaks_inside(value)
-            and source.is_short(value.start, 0)
+            and not source.at_comment
             and not source.has_comment_after(value.end)
         ):
             return cat(*parts, source.space(), self.doc(value), source.space(), source.take())

@@ -25,7 +25,7 @@ class _Source(NamedTuple):
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "inputs",
+        "input",
         nargs="*",
         default=["."],
         metavar="INPUT",
@@ -41,20 +41,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    if _STDIN in args.inputs:
-        if len(args.inputs) > 1:
+    if _STDIN in args.input:
+        if len(args.input) > 1:
             raise CommandError("- reads standard input, and takes no other INPUT", "invalid_params")
         sources = [_format(_STDIN_SHOWN, _read_stdin(), args.ascii, request)]
     else:
         sources = [
             _format(shown, source_files.read_bytes(request.path(shown), shown), args.ascii, request)
-            for shown in _files(args.inputs, request)
+            for shown in _files(args.input, request)
         ]
     changed = [source for source in sources if source.new != source.old]
     if args.check:
         _show_diffs(changed, request)
         return 1 if changed else 0
-    if _STDIN in args.inputs:
+    if _STDIN in args.input:
         request.out(sources[0].new)
         return 0
     rewriting.write_all([_change(source, request) for source in changed])
