@@ -44,6 +44,7 @@ bench: $(VENV)/.dev erlang
 	$(BIN)/python bench/rebuild.py
 	$(BIN)/python bench/replay.py
 	$(BIN)/python bench/repairs.py
+	$(BIN)/python bench/references.py
 
 erlang: $(VENV)/.hird
 	@$(BIN)/hird toolchain status >/dev/null 2>&1 || { \

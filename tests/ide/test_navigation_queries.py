@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -271,6 +272,20 @@ def test_a_rename_is_refused_with_its_reason(name, new, reason):
     assert reason in refused.reason
 
 
+def test_children_and_erlang_names_stay_distinct():
+    project = shop()
+    second = "}, { id: rear, actor: Clerk, start_args: 1, restart: permanent }]"
+    project.replace("depot.hird", "}]", second)
+    project.replace("depot.hird", "| Empty", "| Empty | HttpGet")
+    assert "already has a child `rear`" in rename(*at(project, "id: ^front"), "rear").reason
+    assert "both be `http_get`" in rename(*at(project, "| ^Empty"), "HTTPGet").reason
+
+
+def test_a_use_that_cannot_be_read_blocks_a_rename():
+    project = Project({"a.hird": f"fn f() = 1\nfn deep() = {'[' * 300}f(){']' * 300}"})
+    assert "`deep` in a.hird" in rename(*at(project, "fn ^f()"), "g").reason
+
+
 def test_a_module_outside_the_program_is_jumped_to_but_not_renamed():
     project = Project({"app.hird": "use Std.List\nfn f() → Int = List.size()"})
     sources.set_module(project.db, "Std.List", "list.hird", "pub fn size() → Int = 0")
@@ -299,10 +314,7 @@ def programs():
             yield pytest.param({f.name: f.read_text("utf-8") for f in files}, id=path.stem)
 
 
-@pytest.mark.parametrize("files", list(programs()))
-def test_renaming_any_name_keeps_the_program_clean(files):
-    project = Project(files)
-    assert project.check() == ()
+def defining_places(project):
     places = {}
     for module in sources.program_modules(project.db):
         for decl in sources.module_decls(project.db, module):
@@ -311,7 +323,14 @@ def test_renaming_any_name_keeps_the_program_clean(files):
                 if found.defines and found.target.space != "module":
                     places.setdefault(subject_of(found.target), (module, base + found.start))
     assert places
-    for target, place in places.items():
+    return places
+
+
+@pytest.mark.parametrize("files", list(programs()))
+def test_renaming_any_name_keeps_the_program_clean(files):
+    project = Project(files)
+    assert project.check() == ()
+    for target, place in defining_places(project).items():
         new = "Renamed" if is_upper(target.name) else "renamed"
         edits = rename(project.db, *place, new)
         assert not isinstance(edits, Refusal), target
@@ -320,3 +339,20 @@ def test_renaming_any_name_keeps_the_program_clean(files):
         assert project.check() == (), target
         for name, text in files.items():
             project.write(name, text)
+
+
+def test_taking_a_name_in_use_is_refused_or_harmless():
+    project, pick = shop(), Random(7)
+    files, words = dict(project.files), sorted(set(re.findall(r"[A-Za-z_]+", DEPOT + APP)))
+    outcomes = set()
+    for target, place in defining_places(project).items():
+        alike = [word for word in words if is_upper(word) == is_upper(target.name)]
+        for new in pick.sample(alike, 8):
+            edits = rename(project.db, *place, new)
+            outcomes.add(type(edits))
+            if not isinstance(edits, Refusal):
+                apply(project, edits)
+                assert project.check() == (), (target, new)
+                for name, text in files.items():
+                    project.write(name, text)
+    assert outcomes == {list, Refusal}
