@@ -6,7 +6,7 @@ from hird_db import Database
 from hird_queries.ide.recovery import recovered
 from hird_queries.ids import DeclId
 from hird_queries.syntax import tree
-from hird_queries.types.display import Printer, type_variable_names
+from hird_queries.types.display import Printer, row_variable_names, type_variable_names
 from hird_queries.types.terms import Row, RowVar, Type
 from hird_queries.types.walk import Instantiation, final_tail, find
 
@@ -28,6 +28,9 @@ def in_place_printer(db: Database, decl: DeclId, *terms: Type | Row) -> Printer:
         names = {find(variable): name for name, variable in reversed(written.variables.items())}
         fresh = (name for name in type_variable_names() if name not in written.variables)
         printer.type_names = {key: names.get(key) or next(fresh) for key in printer.type_names}
+        tails = {final_tail(tail): name for name, tail in reversed(written.tails.items())}
+        fresh = (name for name in row_variable_names() if name not in written.tails)
+        printer.row_names = {key: tails.get(key) or next(fresh) for key in printer.row_names}
     return printer
 
 

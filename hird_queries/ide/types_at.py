@@ -101,6 +101,8 @@ def closest_typed(db: Database, decl: DeclId, where: Token | tree.Node) -> Typed
             continue  # A declared name has a scheme, and a constructor its pattern's type.
         elif isinstance(parent, tree.Postfix):
             start = parent.start
+            if type_ is None and node is parent.base:  # A qualifier goes with its member.
+                type_, end = types.get(parent.suffixes[0]), parent.suffixes[0].end
         elif isinstance(node, tree.Step) or (
             isinstance(parent, tree.Operators) and isinstance(node, tree.Name)
         ):

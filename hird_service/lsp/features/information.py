@@ -1,0 +1,65 @@
+"""Hover, inlay hints and folding."""
+
+from __future__ import annotations
+
+from lsprotocol import types
+
+from hird_queries.ide.folding import folds
+from hird_queries.ide.hover import Hover, hover
+from hird_queries.ide.inlay_hints import inlay_hints
+from hird_service.lsp.editor import Editor
+from hird_service.lsp.features import feature
+
+
+@feature(types.TEXT_DOCUMENT_HOVER)
+def on_hover(editor: Editor, params: types.HoverParams) -> types.Hover | None:
+    document = editor.document(params.text_document.uri)
+    offset = document.offset(params.position)
+    found = document.ask(lambda db: hover(db, document.module, offset))
+    if found is None:
+        return None
+    kind = _hover_format(editor.capabilities)
+    text = _hover_text(found, kind == types.MarkupKind.Markdown)
+    return types.Hover(types.MarkupContent(kind, text), document.range(found.start, found.end))
+
+
+@feature(types.TEXT_DOCUMENT_INLAY_HINT)
+def on_inlay_hint(editor: Editor, params: types.InlayHintParams) -> list[types.InlayHint]:
+    document = editor.document(params.text_document.uri)
+    start, end = document.span(params.range)
+    return [
+        types.InlayHint(
+            document.position(hint.offset),
+            hint.label,
+            kind=types.InlayHintKind.Type,
+            padding_left=hint.kind == "result",
+        )
+        for hint in document.ask(lambda db: inlay_hints(db, document.module, start, end))
+    ]
+
+
+@feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
+def on_folding_range(editor: Editor, params: types.FoldingRangeParams) -> list[types.FoldingRange]:
+    document = editor.document(params.text_document.uri)
+    return [
+        types.FoldingRange(
+            start_line=document.position(fold.start).line,
+            end_line=document.position(fold.end).line,
+            kind=None if fold.kind == "code" else fold.kind,
+        )
+        for fold in document.ask(lambda db: folds(db, document.module))
+    ]
+
+
+def _hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
+    stated = capabilities.text_document and capabilities.text_document.hover
+    formats = stated.content_format if stated else None
+    return formats[0] if formats else types.MarkupKind.Markdown
+
+
+def _hover_text(found: Hover, markdown: bool) -> str:
+    quote = "`" if markdown else ""
+    facts = {"Type here": found.instance, "Effects": found.effects, "From": found.origin}
+    parts = [f"```hird\n{found.signature}\n```" if markdown else found.signature]
+    parts += [f"{title}: {quote}{fact}{quote}" for title, fact in facts.items() if fact]
+    return "\n\n".join([*parts, found.doc] if found.doc else parts)
