@@ -75,7 +75,14 @@ def attempt(tokens: Sequence[Token]) -> tree.Decl | Stop:
     try:
         return parser(Tokens(kinds, texts, starts, ends), 0, 0)
     except Stop as stop:
+        if "actor" in kinds[:2] and kinds[stop.at - 1] == "handle" and _wants(stop, "{"):
+            # Not a block but the next handler, which an unfinished one must not swallow.
+            return Unexpected(stop.at - 1, ("expression",))
         return stop.with_traceback(None)
+
+
+def _wants(stop: Stop, kind: str) -> bool:
+    return isinstance(stop, Unexpected) and kind in stop.expected
 
 
 def _trials(tokens: list[Token], stop: Stop) -> Iterator[tuple[list[Token], tree.Decl | Stop]]:
@@ -118,13 +125,9 @@ def _sound(token: Token) -> Token:
 
 
 def _closed_by_layout(text: str, tokens: list[Token]) -> list[Token]:
-    """Close each bracket or `let` that lacks its closer where the indentation leaves it.
-
-    An actor's `handle` member closes everything, so that one handler cannot swallow the next.
-    """
+    """Close each bracket or `let` that lacks its closer where the indentation leaves it."""
     counts = Counter([token.kind for token in tokens])
     lacking = {opener: counts[opener] - counts[closer] for opener, closer in _CLOSERS.items()}
-    is_actor = "actor" in [token.kind for token in tokens[:2]]
     closed: list[Token] = []
     open_: list[tuple[str, int]] = []
     indent = 0
@@ -142,12 +145,6 @@ def _closed_by_layout(text: str, tokens: list[Token]) -> list[Token]:
                 if open_[-1][0] == "let" and closed[-1].kind not in _OPERAND_ENDS:
                     break
                 close()
-        following = tokens[index + 1].kind if index + 1 < len(tokens) else "end"
-        if is_actor and open_ and token.kind == "handle" and following != "{":
-            while len(open_) > 1:
-                close()
-            if closed[-1].kind not in (",", "{"):
-                closed.append(_after(closed, ","))
         if token.kind in _CLOSERS:
             open_.append((token.kind, indent))
         elif token.kind in _OPENERS:

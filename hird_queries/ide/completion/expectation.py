@@ -1,0 +1,76 @@
+"""The type that the surroundings want of an expression. Inference works outwards and cannot say."""
+
+from __future__ import annotations
+
+from hird_queries.ide.completion.cursor import Cursor
+from hird_queries.syntax import tree
+from hird_queries.types.terms import BOOL, UNKNOWN, Con, Fn, Record, Type, builtin
+from hird_queries.types.walk import find
+
+
+def expected_type(cursor: Cursor, depth: int) -> Type:
+    """What is wanted of the node at an index of the cursor's path; unknown if nothing is."""
+    wanted: Type = UNKNOWN
+    for index in range(len(cursor.path) - 1, depth, -1):
+        wanted = find(_wanted_of_child(cursor, index, wanted))
+    return wanted
+
+
+def operand_before(cursor: Cursor, node: tree.Postfix, suffix: tree.Node) -> Type:
+    """The type that a call or a label is applied to."""
+    parts = (node.base, *node.suffixes)
+    return cursor.type_of(parts[parts.index(suffix) - 1])
+
+
+def _wanted_of_child(cursor: Cursor, index: int, wanted: Type) -> Type:
+    node, child = cursor.path[index], cursor.path[index - 1]
+    if isinstance(node, tree.FnDecl):
+        function = cursor.type_of(node.name)
+        return function.result if isinstance(function, Fn) else UNKNOWN
+    if isinstance(node, tree.ActorDecl):
+        states = [m.state for m in node.members if isinstance(m, tree.HandlerMember)]
+        return cursor.type_of(states[0]) if states else UNKNOWN
+    if isinstance(node, tree.HandlerMember):
+        return builtin("Next", wanted)
+    if isinstance(node, tree.LetStep):
+        return UNKNOWN if node.annotation is None else cursor.type_of(node.pattern)
+    if isinstance(node, tree.IfStep):
+        return BOOL if child is node.condition else wanted
+    if isinstance(node, tree.Match):
+        return UNKNOWN if child is node.scrutinee else wanted
+    if isinstance(node, tree.Postfix):
+        return wanted if child is node.suffixes[-1] else UNKNOWN
+    if isinstance(node, tree.Call):
+        return _argument(cursor, index, node, wanted)
+    if isinstance(node, tree.Form) and node.keyword in ("send", "request", "reply"):
+        address = cursor.type_of(node.args[0])
+        content = address.args if isinstance(address, Con) else ()
+        return content[0] if content and child is node.args[1] else UNKNOWN
+    if isinstance(node, tree.RecordExpr):
+        return wanted if node.base is None or child is node.base else cursor.type_of(node.base)
+    if isinstance(node, tree.Entry) and child is node.value:
+        fields = (
+            zip(wanted.labels, wanted.fields, strict=True) if isinstance(wanted, Record) else ()
+        )
+        return dict(fields).get(node.label.text, UNKNOWN)
+    if isinstance(node, tree.ListExpr) and child is not node.tail:
+        return wanted.args[0] if isinstance(wanted, Con) and wanted.args else UNKNOWN
+    if isinstance(node, tree.Operators) and child is not node.operands[0]:
+        return cursor.type_of(node.operands[0])
+    passes_on = tree.FnMember | tree.Chain | tree.MatchArm | tree.Paren | tree.Entry | tree.ListExpr
+    return wanted if isinstance(node, passes_on) else UNKNOWN
+
+
+def _argument(cursor: Cursor, index: int, call: tree.Call, result: Type) -> Type:
+    postfix = cursor.path[index + 1]
+    callee = operand_before(cursor, postfix, call) if isinstance(postfix, tree.Postfix) else UNKNOWN
+    position = call.args.index(cursor.path[index - 1])
+    if not isinstance(callee, Fn) or position >= len(callee.params):
+        return UNKNOWN
+    param = callee.params[position]
+    # In `Continue(…)` the parameter is a variable, which the wanted result fixes.
+    if isinstance(made := callee.result, Con) and isinstance(result, Con) and not param.ground:
+        for variable, argument in zip(made.args, result.args, strict=False):
+            if variable is param and made.name == result.name:
+                return argument
+    return param

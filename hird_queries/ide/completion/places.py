@@ -1,0 +1,204 @@
+"""What fits each place of the syntax tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import Final
+
+from hird_queries.ide.completion.candidates import (
+    Candidate,
+    Completion,
+    CompletionKind,
+    Tier,
+    plain,
+)
+from hird_queries.ide.completion.cursor import STAND_IN, Cursor
+from hird_queries.ide.completion.expectation import expected_type, operand_before
+from hird_queries.ide.completion.keywords import expression_keywords
+from hird_queries.ide.completion.names import constructors_of, is_constructor, is_tool, top_level
+from hird_queries.ide.completion.uses import in_use
+from hird_queries.ide.mending import HOLE
+from hird_queries.names import is_upper
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.outline import message_declaration
+from hird_queries.resolve.visible import locals_at
+from hird_queries.syntax import tree
+from hird_queries.syntax.visit import descendants
+from hird_queries.types import supervisors
+from hird_queries.types.display import show
+from hird_queries.types.terms import UNKNOWN, Record, Type
+from hird_queries.types.walk import SOLVED
+
+_ACTOR_MEMBERS: Final = ("state", "message", "init")
+_SETTING_VALUES: Final = {"strategy": supervisors.STRATEGIES, "restart": supervisors.RESTARTS}
+_UNWRITTEN: Final = frozenset({STAND_IN, HOLE, "_"})
+
+
+def names_that_fit(cursor: Cursor) -> Iterable[Candidate]:
+    """Every name that the word could become. Where it names something new, there are none."""
+    if len(cursor.path) < 2:
+        return ()
+    word, parent, *_ = cursor.path
+    root = cursor.path[-1]
+    if isinstance(root, tree.UseDecl):
+        return in_use(cursor, root)
+    if isinstance(root, tree.ModuleLine):
+        return [plain(cursor.module, "module", Tier.EXPECTED)]
+    if isinstance(root, tree.SupervisorDecl) and (setting := _setting(cursor)) is not None:
+        return setting
+    if isinstance(word, tree.Var):
+        return _expression(cursor)
+    if isinstance(parent, tree.Postfix):
+        return _after_dot(cursor, parent)
+    if isinstance(parent, tree.TypeName | tree.CtorPat) and word is parent.qualifier:
+        return top_level(cursor, "qualifier")
+    if isinstance(parent, tree.TypeName):
+        return _type_or_effect(cursor, parent)
+    if isinstance(parent, tree.CtorPat):
+        return _pattern(cursor, parent)
+    if isinstance(parent, tree.Form):
+        return _form_name(cursor, parent)
+    if isinstance(parent, tree.Entry) and isinstance(record := cursor.path[2], tree.RecordExpr):
+        return _fields(expected_type(cursor, 1), {entry.label.text for entry in record.entries})
+    if isinstance(parent, tree.TypeMember | tree.FnMember) and isinstance(root, tree.ActorDecl):
+        given = {m.name.text for m in root.members if not isinstance(m, tree.HandlerMember)}
+        words = [*[name for name in _ACTOR_MEMBERS if name not in given], "handle"]
+        return [plain(word, "keyword", Tier.EXPECTED) for word in words]
+    return ()
+
+
+def _expression(cursor: Cursor) -> Iterator[Candidate]:
+    root, wanted = cursor.path[-1], SOLVED.type(expected_type(cursor, 0))
+    assert isinstance(root, tree.Decl)
+    visible = locals_at(root, cursor.at)
+    for name, binder in reversed(visible.items()):
+        if name not in _UNWRITTEN:
+            type_ = cursor.type_of(binder)
+            fits = wanted is not UNKNOWN and SOLVED.type(type_) == wanted
+            tier = Tier.EXPECTED if fits else Tier.LOCAL
+            yield Candidate(name, tier, partial(_typed, name, "variable", type_))
+    yield from constructors_of(cursor, wanted)
+    handles = isinstance(cursor.path[1], tree.HandlerArm)  # the one place for an extern
+    for candidate in top_level(cursor, "value", lambda s: handles or s.kind != "extern"):
+        if candidate.name not in visible:
+            yield candidate
+    yield from expression_keywords(cursor)
+
+
+def _after_dot(cursor: Cursor, node: tree.Postfix) -> Iterable[Candidate]:
+    word, base = cursor.path[0], node.base
+    name = base.name if isinstance(base, tree.Var) and word is node.suffixes[0] else None
+    if name and (is_upper(name) or lookup(cursor.db, cursor.module, "qualifier", name)):
+        return top_level(cursor, "value", qualifier=name)
+    return _fields(operand_before(cursor, node, word), set())
+
+
+def _fields(record: Type, given: set[str]) -> Iterator[Candidate]:
+    if isinstance(record, Record):
+        for label, type_ in zip(record.labels, record.fields, strict=True):
+            if label not in given:
+                yield Candidate(label, Tier.EXPECTED, partial(_typed, label, "field", type_))
+
+
+def _typed(name: str, kind: CompletionKind, type_: Type) -> Completion:
+    return Completion(name, kind, None if type_ is UNKNOWN else show(type_))
+
+
+def _type_or_effect(cursor: Cursor, node: tree.TypeName) -> Iterable[Candidate]:
+    holder, qualifier = cursor.path[2], node.qualifier.text if node.qualifier else None
+    if isinstance(holder, tree.RowExpr | tree.HandlerArm):
+        names = top_level(cursor, "effect", qualifier=qualifier)
+    elif isinstance(holder, tree.TypeName) and holder.name.text == "Tool":
+        return top_level(cursor, "type", is_tool, qualifier)
+    elif isinstance(holder, tree.TypeMember) and holder.name.text in ("message", "init"):
+        return [plain("fn", "keyword", Tier.EXPECTED)] if holder.name.text == "init" else ()
+    else:
+        names = top_level(cursor, "type", lambda symbol: not is_tool(symbol), qualifier)
+    if qualifier is not None or isinstance(holder, tree.HandlerArm):
+        return names
+    variables = _variables(cursor.path[-1], of_rows=isinstance(holder, tree.RowExpr))
+    return chain([plain(name, "type variable", Tier.LOCAL) for name in variables], names)
+
+
+def _variables(root: tree.Node, of_rows: bool) -> list[str]:
+    """The row variables, or the type variables, that a declaration has."""
+    if isinstance(root, tree.TypeDecl | tree.AliasDecl | tree.ToolDecl):
+        return [] if of_rows else [param.text for param in root.params]
+    nodes = list(descendants(root))
+    in_rows = {entry for node in nodes if isinstance(node, tree.RowExpr) for entry in node.entries}
+    names = [
+        n.name.text for n in nodes if isinstance(n, tree.TypeName) and (n in in_rows) == of_rows
+    ]
+    return [name for name in dict.fromkeys(names) if name.islower()]
+
+
+def _pattern(cursor: Cursor, node: tree.CtorPat) -> Iterable[Candidate]:
+    holder, root = cursor.path[2], cursor.path[-1]
+    if isinstance(holder, tree.HandlerMember) and node is holder.message:
+        assert isinstance(root, tree.ActorDecl)
+        return _unhandled(root)
+    if not isinstance(holder, tree.MatchArm) and cursor.prefix[:1].islower():
+        return ()  # a new variable
+    binds = isinstance(holder, tree.LetStep | tree.HandlerMember)
+    if binds and not cursor.prefix and node.qualifier is None:
+        return ()
+    own = list(constructors_of(cursor, cursor.type_of(node)))
+    if node.qualifier is not None:
+        names = {candidate.name for candidate in own}
+        members = top_level(cursor, "value", is_constructor, node.qualifier.text)
+        return [member for member in members if not names or member.name in names]
+    if not own:
+        closed = SOLVED.type(cursor.type_of(node)).ground
+        return () if closed else top_level(cursor, "value", is_constructor)
+    match = cursor.path[3]
+    covered = _named([arm.pattern for arm in match.arms] if isinstance(match, tree.Match) else [])
+    return [c._replace(tier=Tier.DECLARED) if c.name in covered else c for c in own]
+
+
+def _unhandled(actor: tree.ActorDecl) -> list[Candidate]:
+    message = message_declaration(actor)
+    handled = _named([m.message for m in actor.members if isinstance(m, tree.HandlerMember)])
+    names = [] if message is None else [ctor.name.text for ctor in message.ctors]
+    return [
+        plain(name, "constructor", Tier.DECLARED if name in handled else Tier.EXPECTED)
+        for name in names
+        if name not in _UNWRITTEN
+    ]
+
+
+def _named(patterns: list[tree.Pattern]) -> set[str]:
+    return {pattern.name.text for pattern in patterns if isinstance(pattern, tree.CtorPat)}
+
+
+def _form_name(cursor: Cursor, form: tree.Form) -> Iterable[Candidate]:
+    if cursor.path[0] is form.names[0]:
+        return top_level(cursor, "actor" if form.keyword == "spawn" else "supervisor")
+    symbol = lookup(cursor.db, cursor.module, "supervisor", form.names[0].text)
+    if symbol is None or symbol.decl is None:
+        return ()
+    return [
+        plain(child, "child", Tier.EXPECTED, None if actor is None else f"actor {actor.name}")
+        for child, actor in supervisors.supervised_actors(cursor.db, symbol.decl).actors.items()
+    ]
+
+
+def _setting(cursor: Cursor) -> Iterable[Candidate] | None:
+    """A supervisor's fields and their fixed values; None in `start_args`, which is plain code."""
+    word, entry, *outer = cursor.path
+    if any(isinstance(n, tree.Entry) and n.label.text == "start_args" for n in (entry, *outer)):
+        return None
+    if not isinstance(entry, tree.Entry):
+        return ()
+    if word is entry.value:
+        if entry.label.text == "actor":
+            return top_level(cursor, "actor")
+        return [
+            plain(v, "keyword", Tier.EXPECTED) for v in _SETTING_VALUES.get(entry.label.text, ())
+        ]
+    holder = outer[0]
+    assert isinstance(holder, tree.SupervisorDecl | tree.RecordExpr)
+    labels = supervisors.CHILD_FIELDS if isinstance(holder, tree.RecordExpr) else supervisors.FIELDS
+    given = {other.label.text for other in holder.entries}
+    return [plain(label, "field", Tier.EXPECTED) for label in labels if label not in given]

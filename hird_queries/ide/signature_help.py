@@ -1,0 +1,173 @@
+"""The signature of the call whose arguments are being typed."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Final, NamedTuple
+
+from hird_db import Database
+from hird_queries.ide.definitions import value_type
+from hird_queries.ide.mending import code_tokens
+from hird_queries.ide.recovery import recovered
+from hird_queries.ids import DeclId
+from hird_queries.infer.typing_record import Typing
+from hird_queries.resolve.lookup import lookup
+from hird_queries.sources import decl_text, source_file
+from hird_queries.syntax import tree
+from hird_queries.syntax.lexer import Token
+from hird_queries.syntax.visit import descendants
+from hird_queries.types.display import Printer
+from hird_queries.types.interfaces import actor_signature, function_signature
+from hird_queries.types.predeclared import PREDECLARED_VALUES
+from hird_queries.types.terms import UNKNOWN, Fn, Type
+from hird_queries.types.walk import find
+
+_FORMS: Final = {
+    "send": (("to: Pid<m>", "message: m"), "() ! {Send<m>}"),
+    "reply": (("to: ReplyTo<a>", "answer: a"), "() ! {Send<a>}"),
+    "request": (
+        ("to: Pid<m>", "constructor: ReplyTo<a> → m", "timeout_ms?: Int"),
+        "a ! {Await<a>, Send<m>}",
+    ),
+    "schedule": (
+        ("clock: Clock", "to: Pid<m>", "message: m", "delay_ms: Int"),
+        "() ! {Schedule<m>}",
+    ),
+    "spawn": (("Actor", "arguments…"), "Pid<m> ! {Spawn<m>}"),
+    "supervise": (("Supervisor",), "() ! {Supervise}"),
+    "child": (("Supervisor", "id"), "Pid<m>"),
+    "crash": (("message: String",), "a"),
+    "panic": (("message: String",), "a"),
+    "clock": ((), "Clock ! {Clock}"),
+    "stand": ((), "() ! {Stand}"),
+    "self": ((), "Pid<m>"),
+}
+
+
+class SignatureHelp(NamedTuple):
+    label: str
+    parameters: tuple[tuple[int, int], ...]
+    """The span of each in the label."""
+    active: int
+    """The index of the argument at the cursor, which may be past the last parameter."""
+    doc: str | None
+
+
+class _Signature(NamedTuple):
+    name: str
+    parameters: Sequence[str]
+    result: str
+    decl: DeclId | None = None
+
+
+def signature_help(db: Database, module: str, offset: int) -> SignatureHelp | None:
+    """For the innermost call, form or constructor pattern whose `(` is open at `offset`."""
+    source = source_file(db, module)
+    if source is None or (index := bisect_left(source.pieces.starts, offset) - 1) < 0:
+        return None
+    decl, at = source.pieces.ids[index], offset - source.pieces.starts[index]
+    found = recovered(db, decl)
+    if found is None:
+        return None
+    before = [token for token in code_tokens(decl_text(db, decl) or "") if token.start < at]
+    callees = {callee.end: (callee, end) for callee, end in _callees(found.node)}
+    for callee_end, commas in _open_parentheses(before):
+        callee, end = callees.get(callee_end, (None, 0))
+        # Recovery may have ended an unclosed call well before the cursor.
+        if callee is not None and end >= before[-1].start:
+            if isinstance(callee, _Keyword):
+                signature: _Signature | None = _of_form(db, module, callee.form)
+            else:
+                signature = _of_value(db, found.typing, callee)
+            return None if signature is None else _help(db, signature, commas)
+    return None
+
+
+class _Keyword(tree.Node):
+    """The word that opens a form."""
+
+    def __init__(self, form: tree.Form) -> None:
+        super().__init__(form.start, form.start + len(form.keyword))
+        self.form = form
+
+
+def _callees(root: tree.Node) -> Iterator[tuple[tree.Node, int]]:
+    """What stands before each list of arguments, and where that list ends."""
+    for node in descendants(root):
+        if isinstance(node, tree.Postfix):
+            for callee, suffix in pairwise((node.base, *node.suffixes)):
+                if isinstance(suffix, tree.Call):
+                    yield callee, suffix.end
+        elif isinstance(node, tree.CtorPat):
+            yield node.name, node.end
+        elif isinstance(node, tree.Form):
+            yield _Keyword(node), node.end
+
+
+def _open_parentheses(tokens: list[Token]) -> Iterator[tuple[int, int]]:
+    """For each open `(`, innermost first: the end of the word before it, and the commas since."""
+    depth = commas = 0
+    for index in range(len(tokens) - 1, 0, -1):
+        kind = tokens[index].kind
+        if kind in (")", "]", "}"):
+            depth += 1
+        elif kind in ("(", "[", "{") and depth:
+            depth -= 1
+        elif kind in ("(", "[", "{"):
+            if kind == "(":
+                yield tokens[index - (2 if tokens[index - 1].kind == "!" else 1)].end, commas
+            commas = 0
+        elif kind == "," and not depth:
+            commas += 1
+
+
+def _of_value(db: Database, typing: Typing, callee: tree.Node) -> _Signature | None:
+    symbol = typing.symbols.get(callee)
+    decl = None if symbol is None else symbol.decl
+    type_: Type = UNKNOWN
+    if symbol is not None and symbol.kind != "broken":
+        type_ = value_type(db, symbol) if decl else PREDECLARED_VALUES[symbol.name].type
+    if not isinstance(type_, Fn):
+        type_ = find(typing.types.get(callee, UNKNOWN))
+    if not isinstance(type_, Fn):
+        return None
+    written = function_signature(db, decl) if decl and decl.kind in ("fn", "extern") else None
+    printer = Printer([type_])
+    parameters = _parameters(printer, written.param_names if written else (), type_.params)
+    row = printer.row(type_.row)
+    result = printer.type(type_.result) + ("" if row == "{}" else f" ! {row}")
+    name = callee.text if isinstance(callee, tree.Name) else ""
+    return _Signature(
+        callee.name if isinstance(callee, tree.Var) else name, parameters, result, decl
+    )
+
+
+def _of_form(db: Database, module: str, form: tree.Form) -> _Signature:
+    keyword = form.keyword
+    actor = lookup(db, module, "actor", form.names[0].text) if keyword == "spawn" else None
+    if actor and actor.decl and (starts := actor_signature(db, actor.decl)):
+        printer = Printer([*starts.params, starts.message])
+        parameters = [actor.name, *_parameters(printer, starts.param_names, starts.params)]
+        message = printer.type(starts.message)
+        return _Signature(keyword, parameters, f"Pid<{message}> ! {{Spawn<{message}>}}", actor.decl)
+    return _Signature(f"{keyword}!" if keyword in ("crash", "panic") else keyword, *_FORMS[keyword])
+
+
+def _parameters(printer: Printer, names: tuple[str, ...], types: tuple[Type, ...]) -> list[str]:
+    shown = [printer.type(type_) for type_ in types]
+    if len(names) != len(shown):
+        return shown
+    return [f"{name}: {text}" for name, text in zip(names, shown, strict=True)]
+
+
+def _help(db: Database, signature: _Signature, active: int) -> SignatureHelp:
+    name, parameters, result, decl = signature
+    spans, start = [], len(name) + 1
+    for parameter in parameters:
+        spans.append((start, start + len(parameter)))
+        start += len(parameter) + len(", ")
+    source = None if decl is None else source_file(db, decl.module)
+    doc = None if source is None or decl is None else source.doc_of(decl)
+    return SignatureHelp(f"{name}({', '.join(parameters)}) → {result}", tuple(spans), active, doc)
