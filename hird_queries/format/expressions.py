@@ -147,7 +147,7 @@ class Expressions:
         return cat(head, self.below(arm.handler))
 
     def _chain(self, node: tree.Chain, *, compact: bool = False) -> Doc:
-        """A step to a line, but a final `handle` or run of `if`s may share one with what ends it."""
+        """A step to a line, but a final `handle` or run of `if`s may share the last one."""
         source = self._source
         # A block is some lines, then a run of `if … else`, whose last branch is the next block.
         blocks: list[tuple[list[Doc], list[Doc]]] = []
