@@ -20,7 +20,6 @@ class Reference(NamedTuple):
     """The declaration in which it is written."""
     kind: OccurrenceKind
     target: Target
-    qualified: bool
 
     @property
     def defines(self) -> bool:
@@ -77,8 +76,8 @@ def _placed(db: Database, subject: Target, holders: list[DeclId]) -> list[Refere
         source = source_file(db, decl.module)
         base = 0 if source is None else source.offset_of(decl)
         found += [
-            Reference(decl.module, base + start, base + end, decl, kind, target, qualified)
-            for start, end, target, kind, qualified in _by_subject(db, decl).get(subject, ())
+            Reference(decl.module, base + start, base + end, decl, kind, target)
+            for start, end, target, kind, _ in _by_subject(db, decl).get(subject, ())
         ]
     return found
 

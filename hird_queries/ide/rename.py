@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from hird_db import Database
@@ -12,11 +11,14 @@ from hird_queries.ide.occurrences import occurrence_at
 from hird_queries.ide.recovery import recovered_tree
 from hird_queries.ide.references import Reference, references_to, subject_of
 from hird_queries.ide.targets import Occurrence, Target
+from hird_queries.ids import DeclId
 from hird_queries.names import snake
 from hird_queries.repairs.model import Edit
+from hird_queries.resolve.outline import has_syntax_error
 from hird_queries.sources import decl_text, file_name, module_decls, program_modules
 from hird_queries.syntax import tree
-from hird_queries.syntax.lexer import lex
+from hird_queries.syntax.lexer import scan
+from hird_queries.syntax.visit import descendants
 from hird_queries.types.predeclared import repeats_predeclared
 
 
@@ -48,7 +50,7 @@ def rename(db: Database, module: str, offset: int, new: str) -> list[Edit] | Ref
         if target == function and snake(tool) != new:
             return Refusal(f"no tool has a function `{new}`: `{tool}` would have `{snake(tool)}`")
         names = {subject: tool, function: snake(tool)}
-    if unread := _unreadable_mention(db, names):
+    if unread := _unreadable_mention(db, subject, {renamed.name for renamed in names}):
         return Refusal(unread)
     references = references_to(db, subject)
     for renamed, name in names.items():
@@ -70,21 +72,25 @@ def _edit(db: Database, reference: Reference, new: str) -> Edit:
     return Edit(reference.module, reference.start, reference.end, new)
 
 
-def _unreadable_mention(db: Database, renamed: Iterable[Target]) -> str | None:
-    """Names resolve in a half-written declaration, unless nothing can be made of it."""
-    names = {target.name for target in renamed if target.binder is None}
-    for module in program_modules(db) if names else ():
-        for decl in module_decls(db, module) or ():
-            text = decl_text(db, decl) or ""
-            if (
-                decl.kind != "stray"
-                and any(name in text for name in names)
-                and isinstance(recovered_tree(db, decl), tree.BrokenDecl)
-                and not names.isdisjoint(lex(text).texts)
-            ):
-                where = f"`{decl.name}` in {file_name(db, module)}"
-                return f"{where} writes this name but cannot be read: mend its syntax first"
+def _unreadable_mention(db: Database, subject: Target, names: set[str]) -> str | None:
+    """A mention that a syntax error keeps from being resolved would be left behind."""
+    decls = [decl for module in program_modules(db) for decl in module_decls(db, module) or ()]
+    for decl in [subject.decl] if subject.decl and subject.binder is not None else decls:
+        text = decl_text(db, decl) or ""
+        if decl.kind == "stray" or not any(name in text for name in names):
+            continue
+        if has_syntax_error(db, decl) and not names.isdisjoint(_unread_words(db, decl, text)):
+            where = f"`{decl.name}` in {file_name(db, decl.module)}"
+            return f"{where} writes this name where it cannot be read: mend its syntax first"
     return None
+
+
+def _unread_words(db: Database, decl: DeclId, text: str) -> list[str]:
+    """What recovery left out of the tree. A broken `use` imports nothing, so none of it counts."""
+    node = None if decl.kind == "use" else recovered_tree(db, decl)
+    nodes = () if node is None else descendants(node)
+    read = {part.start for part in nodes if isinstance(part, tree.Name | tree.Var | tree.BindPat)}
+    return [token.text for token in scan(text) if token.start not in read]
 
 
 def _why_fixed(db: Database, target: Target) -> str | None:

@@ -281,9 +281,10 @@ def test_children_and_erlang_names_stay_distinct():
     assert "both be `http_get`" in rename(*at(project, "| ^Empty"), "HTTPGet").reason
 
 
-def test_a_use_that_cannot_be_read_blocks_a_rename():
-    project = Project({"a.hird": f"fn f() = 1\nfn deep() = {'[' * 300}f(){']' * 300}"})
-    assert "`deep` in a.hird" in rename(*at(project, "fn ^f()"), "g").reason
+@pytest.mark.parametrize("broken", ["use A.{size, \nfn g() = size()", "use A\neffect E size"])
+def test_a_mention_that_cannot_be_read_blocks_a_rename(broken):
+    project = Project({"a.hird": "pub fn size() = 1", "b.hird": broken})
+    assert "in b.hird writes this name" in rename(*at(project, "fn ^size"), "count").reason
 
 
 def test_a_module_outside_the_program_is_jumped_to_but_not_renamed():
