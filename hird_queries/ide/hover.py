@@ -72,7 +72,7 @@ def _expression(db: Database, spot: Spot) -> Hover | None:
     printer = in_place_printer(db, decl, type_, *([] if row is None else [row]))
     text = printer.type(type_)
     if isinstance(node, tree.Name) and node.text.isidentifier():
-        return Hover(base + node.start, base + node.end, f"{node.text} : {text}")
+        return Hover(base + token.start, base + node.end, f"{node.text} : {text}")
     effects = None if row is None else printer.row(row)
     return Hover(base + start, base + end, text, None if effects in ("{}", "?") else effects)
 

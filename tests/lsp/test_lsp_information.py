@@ -42,6 +42,7 @@ def hover(lsp, source):
         ('fn f(n: Int) = ("😀😀", ‸n)', ["n", "n : Int"]),
         ("fn f(x: t, y: u) = ‸y", ["y", "y : u"]),
         ("fn f(p: { n: Float }) = p.‸n", ["n", "n : Float"]),
+        ("fn f(p: { n: Float }) = (p)‸.n", [".n", "n : Float"]),
         ("fn f() = { ‸n: 1.5 }", ["n", "n : Float"]),
         ("fn f() = 1 ‸+ 2 + 3", ["1 + 2", "Int"]),
         ("fn f() ! {Clock} = ‸clock()", ["clock()", "Clock", "Effects: `{Clock}`"]),
