@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from attrs import evolve
+
 from hird_db import Database, query
 from hird_queries.ide.mending import HOLE, code_tokens, mend
 from hird_queries.ids import DeclId
@@ -27,7 +29,7 @@ from hird_queries.types.definitions import read_adt
 from hird_queries.types.interfaces import actor_signature, function_signature
 from hird_queries.types.predeclared import constructor_value
 from hird_queries.types.signatures import ActorSignature
-from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Fn, Type, TypeTooLargeError
+from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Con, Fn, Type, TypeTooLargeError
 
 _T = TypeVar("_T")
 
@@ -83,6 +85,8 @@ def _type_actor(cx: Context, typing: Typing, decl: DeclId, node: tree.ActorDecl)
         0, 0, False, tree.Name(0, 0, HOLE), False, (), ()
     )
     info = read_adt(cx.db, decl, message, [])
+    if info.type is UNKNOWN:  # to other declarations, but here its name will do
+        info = evolve(info, type=Con(decl.module, info.name))
     for ctor in info.constructors:
         broken = Symbol("broken", ctor.name, decl)
         typing.assumed_values[broken] = constructor_value(info, ctor, decl)

@@ -58,8 +58,9 @@ class Tier(IntEnum):
     LOCAL = 1
     DECLARED = 2
     PREDECLARED = 3
-    KEYWORD = 4
-    UNIMPORTED = 5
+    MODULE = 4
+    KEYWORD = 5
+    UNIMPORTED = 6
 
 
 class Candidate(NamedTuple):

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import pairwise
 from string import ascii_letters, digits
 from typing import Final
 
 from hird_db import Database
-from hird_queries.ide.mending import attempt, code_tokens, mend
+from hird_queries.ide.mending import HOLE, attempt, code_tokens, mend
 from hird_queries.ide.recovery import lenient_typing
 from hird_queries.ids import DeclId
 from hird_queries.infer.typing_record import Typing
@@ -18,7 +19,8 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token, text_start
 from hird_queries.syntax.stops import Unexpected
 from hird_queries.syntax.visit import children
-from hird_queries.types.terms import UNKNOWN, Type
+from hird_queries.types.interfaces import value_of
+from hird_queries.types.terms import UNKNOWN, Fn, Tuple, Type
 from hird_queries.types.walk import find
 
 STAND_IN: Final = "__Cursor"
@@ -83,8 +85,12 @@ class Cursor:
 
     @cached_property
     def typing(self) -> Typing:
-        mended = self._mended
-        return Typing() if mended is None else lenient_typing(self.db, self.decl, mended[0])
+        if self._mended is None:
+            return Typing()
+        root = self._mended[0]
+        typing = lenient_typing(self.db, self.decl, root)
+        filled = _fill_out(self.db, self.path, typing)
+        return lenient_typing(self.db, self.decl, root) if filled else typing
 
     def type_of(self, node: tree.Node) -> Type:
         return find(self.typing.types.get(node, UNKNOWN))
@@ -105,3 +111,37 @@ class Cursor:
             ahead.pop()  # What was made up just ahead of the word may be the word.
         stop = attempt([*ahead, _NOTHING_FITS])
         return stop.expected if isinstance(stop, Unexpected) and stop.at == len(ahead) else ()
+
+
+def _fill_out(db: Database, path: list[tree.Node], typing: Typing) -> bool:
+    """Give the calls and patterns around the cursor the parts yet to be typed; False if none lack.
+
+    With too few, inference learns nothing about those that are there. The tree is the cursor's own.
+    """
+
+    def lacking(typed: tree.Node, given: int) -> int:
+        type_ = find(typing.types.get(typed, UNKNOWN))
+        parts = type_.params if isinstance(type_, Fn) else ()
+        return max(len(type_.elems if isinstance(type_, Tuple) else parts) - given, 0)
+
+    filled = False
+    for node, holder in pairwise(path):
+        count, end = 0, node.end
+        if isinstance(node, tree.Call) and isinstance(holder, tree.Postfix):
+            count = lacking(operand_before(holder, node), len(node.args))
+            node.args += (tree.Var(end, end, HOLE),) * count
+        elif isinstance(node, tree.TuplePat):
+            count = lacking(node, len(node.elems))
+            node.elems += (tree.WildcardPat(end, end),) * count
+        elif isinstance(node, tree.CtorPat) and (symbol := typing.symbols.get(node.name)):
+            value = typing.assumed_values.get(symbol) or value_of(db, symbol)
+            count = 0 if value is None else max(value.arity - len(node.fields), 0)
+            node.fields += (tree.WildcardPat(end, end),) * count
+        filled = filled or count > 0
+    return filled
+
+
+def operand_before(node: tree.Postfix, suffix: tree.Node) -> tree.Node:
+    """The node that has the type which a call or a label is applied to."""
+    parts = (node.base, *node.suffixes)
+    return parts[parts.index(suffix) - 1]

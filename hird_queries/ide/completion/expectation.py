@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hird_queries.ide.completion.cursor import Cursor
+from hird_queries.ide.completion.cursor import Cursor, operand_before
 from hird_queries.syntax import tree
 from hird_queries.types.terms import BOOL, UNKNOWN, Con, Fn, Record, Type, builtin
 from hird_queries.types.walk import find
@@ -14,12 +14,6 @@ def expected_type(cursor: Cursor, depth: int) -> Type:
     for index in range(len(cursor.path) - 1, depth, -1):
         wanted = find(_wanted_of_child(cursor, index, wanted))
     return wanted
-
-
-def operand_before(cursor: Cursor, node: tree.Postfix, suffix: tree.Node) -> Type:
-    """The type that a call or a label is applied to."""
-    parts = (node.base, *node.suffixes)
-    return cursor.type_of(parts[parts.index(suffix) - 1])
 
 
 def _wanted_of_child(cursor: Cursor, index: int, wanted: Type) -> Type:
@@ -63,7 +57,8 @@ def _wanted_of_child(cursor: Cursor, index: int, wanted: Type) -> Type:
 
 def _argument(cursor: Cursor, index: int, call: tree.Call, result: Type) -> Type:
     postfix = cursor.path[index + 1]
-    callee = operand_before(cursor, postfix, call) if isinstance(postfix, tree.Postfix) else UNKNOWN
+    assert isinstance(postfix, tree.Postfix)
+    callee = cursor.type_of(operand_before(postfix, call))
     position = call.args.index(cursor.path[index - 1])
     if not isinstance(callee, Fn) or position >= len(callee.params):
         return UNKNOWN

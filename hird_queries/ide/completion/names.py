@@ -64,8 +64,8 @@ def top_level(
     db = cursor.db
     for name, symbol in top_level_names(db, cursor.module, namespace).items():
         if fits(symbol) and (symbol.decl is not None or symbol.kind != "broken"):
-            predeclared = symbol.decl is None and symbol.kind != "module"
-            tier = Tier.PREDECLARED if predeclared else Tier.DECLARED
+            undeclared = Tier.MODULE if symbol.kind == "module" else Tier.PREDECLARED
+            tier = undeclared if symbol.decl is None else Tier.DECLARED
             yield Candidate(name, tier, partial(describe, db, namespace, name, symbol))
     yield from _unimported(cursor, namespace, fits)
     if namespace in ("value", "type", "effect"):

@@ -14,8 +14,8 @@ from hird_queries.ide.completion.candidates import (
     Tier,
     plain,
 )
-from hird_queries.ide.completion.cursor import STAND_IN, Cursor
-from hird_queries.ide.completion.expectation import expected_type, operand_before
+from hird_queries.ide.completion.cursor import STAND_IN, Cursor, operand_before
+from hird_queries.ide.completion.expectation import expected_type
 from hird_queries.ide.completion.keywords import expression_keywords
 from hird_queries.ide.completion.names import constructors_of, is_constructor, is_tool, top_level
 from hird_queries.ide.completion.uses import in_use
@@ -28,8 +28,8 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.visit import descendants
 from hird_queries.types import supervisors
 from hird_queries.types.display import show
-from hird_queries.types.terms import UNKNOWN, Record, Type
-from hird_queries.types.walk import SOLVED
+from hird_queries.types.terms import UNKNOWN, Record, Tuple, Type
+from hird_queries.types.walk import SOLVED, find
 
 _ACTOR_MEMBERS: Final = ("state", "message", "init")
 _SETTING_VALUES: Final = {"strategy": supervisors.STRATEGIES, "restart": supervisors.RESTARTS}
@@ -92,7 +92,7 @@ def _after_dot(cursor: Cursor, node: tree.Postfix) -> Iterable[Candidate]:
     name = base.name if isinstance(base, tree.Var) and word is node.suffixes[0] else None
     if name and (is_upper(name) or lookup(cursor.db, cursor.module, "qualifier", name)):
         return top_level(cursor, "value", qualifier=name)
-    return _fields(operand_before(cursor, node, word), set())
+    return _fields(cursor.type_of(operand_before(node, word)), set())
 
 
 def _fields(record: Type, given: set[str]) -> Iterator[Candidate]:
@@ -144,14 +144,16 @@ def _pattern(cursor: Cursor, node: tree.CtorPat) -> Iterable[Candidate]:
     binds = isinstance(holder, tree.LetStep | tree.HandlerMember)
     if binds and not cursor.prefix and node.qualifier is None:
         return ()
-    own = list(constructors_of(cursor, cursor.type_of(node)))
+    matched = cursor.type_of(node)
+    if isinstance(holder, tree.ParenPat) and isinstance(matched, Tuple) and matched.elems:
+        matched = find(matched.elems[0])  # a tuple, before its first comma
+    own = list(constructors_of(cursor, matched))
     if node.qualifier is not None:
         names = {candidate.name for candidate in own}
         members = top_level(cursor, "value", is_constructor, node.qualifier.text)
         return [member for member in members if not names or member.name in names]
     if not own:
-        closed = SOLVED.type(cursor.type_of(node)).ground
-        return () if closed else top_level(cursor, "value", is_constructor)
+        return () if SOLVED.type(matched).ground else top_level(cursor, "value", is_constructor)
     match = cursor.path[3]
     covered = _named([arm.pattern for arm in match.arms] if isinstance(match, tree.Match) else [])
     return [c._replace(tier=Tier.DECLARED) if c.name in covered else c for c in own]
