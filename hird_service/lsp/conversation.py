@@ -48,8 +48,13 @@ class EditorConversation:
             return False
         elif "method" not in message:
             self._note_answer(message)
-        self._fold()
         return True
+
+    def compact(self) -> None:
+        while self._backlog and not self._is_open(self._backlog[0][1]):
+            _, message = self._backlog.popleft()
+            with suppress(*messages.MISSHAPEN):  # the session ignores it too
+                self._absorb(message["method"], message["params"])
 
     def replay(self) -> list[bytes]:
         bodies = []
@@ -86,12 +91,6 @@ class EditorConversation:
             self._encoding = answer["result"]["capabilities"]["positionEncoding"]
         elif request["method"] == "shutdown":
             self._shut_down = True
-
-    def _fold(self) -> None:
-        while self._backlog and not self._is_open(self._backlog[0][1]):
-            _, message = self._backlog.popleft()
-            with suppress(*messages.MISSHAPEN):  # the session ignores it too
-                self._absorb(message["method"], message["params"])
 
     def _absorb(self, method: str, params: Json) -> None:
         if self._initialize is None:

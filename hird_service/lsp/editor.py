@@ -17,13 +17,14 @@ from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.messages import Json
 from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
 from hird_service.warm import WarmState
+from hird_service.workspace.heap import Heap
 from hird_service.workspace.snapshot import module_of
 from hird_service.workspace.workspace import Workspace
 
 # A program with nothing open keeps its diagnostics until this many others are in the same state.
 _MAX_CLOSED_FOLDERS: Final = 8
 # Looking at this many files costs less than most answers do.
-_FEW_FILES: Final = 64
+_FEW_FILES: Final = 16
 
 
 class UnknownDocumentError(Exception):
@@ -90,7 +91,7 @@ class Editor:
         if path := module_path(uri):
             buffer = Buffer(uri, self.folder_at(path.parent), path.name)
         else:
-            buffer = Buffer(uri, Folder(Workspace(Path(), lambda _work: None), None), None)
+            buffer = Buffer(uri, Folder(Workspace(Path(), Heap()), None), None)
         self.buffers[uri] = buffer
         buffer.set_text(text, version)
         buffer.folder.read_disk()

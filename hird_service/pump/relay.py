@@ -34,6 +34,10 @@ class Conversation(Protocol):
         """Take note of a message, and return whether the client is to have it."""
         ...
 
+    def compact(self) -> None:
+        """Forget what no new session would need. It is called when the client is not waiting."""
+        ...
+
     def replay(self) -> list[bytes]:
         """The messages that bring a new session to the client's state, and get all answered."""
         ...
@@ -153,6 +157,8 @@ class Pump:
                         wanted = self._conversation.from_session(body)
                     if wanted:
                         self._print(body)
+                    with self._noting:
+                        self._conversation.compact()
                 if self._client_gone:
                     break
         except OSError as failure:

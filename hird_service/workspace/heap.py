@@ -25,6 +25,11 @@ class Heap:
         elif gc.get_count()[0] >= _YOUNG_OBJECTS:
             gc.collect(0)
 
+    def after_interruption(self, queries_run: int) -> None:
+        """A slice of large work has given way, and the request that waits must not sweep it."""
+        self._frozen_work += queries_run
+        gc.freeze()
+
     def tidy(self, live_memos: int) -> None:
         """Sweep everything if far more has been frozen than is still in use, else what is new."""
         if self._frozen_work > _REWORK_BEFORE_SWEEP * live_memos:

@@ -37,7 +37,7 @@ class Pool:
         with self._lock:
             workspace = self._alive.get(root)
             if workspace is None:
-                workspace = self._alive[root] = Workspace(root, self._heap.after_work)
+                workspace = self._alive[root] = Workspace(root, self._heap)
             self._weigh_latest()
             self._recent[root], self._latest = workspace, root
             return workspace

@@ -10,6 +10,7 @@ from typing import Final, TypeVar
 from hird_db import Cancelled, Database, QueryStats, Trace
 from hird_queries import sources
 from hird_service.errors import Abandoned
+from hird_service.workspace.heap import Heap
 from hird_service.workspace.overlay import edited_between
 from hird_service.workspace.snapshot import Disk, Source, View
 from hird_service.workspace.turns import FIRST_GRACE, LATER_GRACE, Turns
@@ -22,15 +23,15 @@ _LOOK_UP_EVERY: Final = 0.001
 class Workspace:
     """The database of the program at `root`. Each request names the view of it that it wants."""
 
-    def __init__(self, root: Path, after_work: Callable[[int], None] | None = None) -> None:
-        """With `after_work` it is long-lived: it frees dead results, and tells how many ran."""
+    def __init__(self, root: Path, heap: Heap | None = None) -> None:
+        """With a `heap` it is long-lived: it frees dead results, and tells how many ran."""
         self.root = root
         self.disk = Disk(root)
         self.warmed = False
         """Whether a whole program has been checked here, so that the next check is cheap."""
         self.characters = 0
         """The size of the sources in the database, which its memory follows."""
-        self._after_work = after_work
+        self._heap = heap
         self._turns = Turns()
         self._db = Database()
         self._loaded: dict[str, Source] = {}
@@ -55,9 +56,14 @@ class Workspace:
             with self._turns.take(first=first):
                 if abandoned():
                     raise Abandoned
+                before = trace.executed
                 try:
                     return self._attempt(view, question, trace, self._referee(grace, abandoned))
                 except Cancelled:
+                    if self._heap is not None:
+                        self._heap.after_interruption(trace.executed - before)
+                    if abandoned():
+                        raise Abandoned from None
                     # Another view may undo each turn's work. Longer turns then ensure an end.
                     advanced = progress.advanced(len(self._loaded))
                     grace, first = LATER_GRACE if advanced else 2 * grace, False
@@ -66,7 +72,7 @@ class Workspace:
         return self._db.stats()
 
     def __del__(self) -> None:
-        if self._after_work is not None:
+        if self._heap is not None:
             self._db.close()
 
     def _attempt(
@@ -84,9 +90,9 @@ class Workspace:
                 answer = question(db)
         finally:
             db.should_cancel = None
-        if self._after_work is not None:
+        if self._heap is not None:
             db.collect()
-            self._after_work(trace.executed - before)
+            self._heap.after_work(trace.executed - before)
         return answer
 
     def _referee(self, grace: float, abandoned: Callable[[], bool]) -> Callable[[], bool]:

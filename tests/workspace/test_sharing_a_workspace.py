@@ -15,6 +15,7 @@ from hird_service.meter import Meter
 from hird_service.warm import WarmState
 from hird_service.workspace.pool import MAX_PROGRAMS
 from hird_service.workspace.program import Program
+from hird_service.workspace.heap import Heap
 from hird_service.workspace.snapshot import Source
 from hird_service.workspace.workspace import Workspace
 
@@ -46,7 +47,7 @@ def core_codes(db):
 
 @pytest.fixture
 def workspace():
-    return Workspace(Path("nowhere"), after_work=lambda queries_run: None)
+    return Workspace(Path("nowhere"), Heap())
 
 
 def test_a_short_request_is_answered_in_the_middle_of_a_long_one(workspace):
