@@ -41,6 +41,7 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.dev erlang
 	$(BIN)/python bench/cold_check.py
 	$(BIN)/python bench/warm_check.py
+	$(BIN)/python bench/keystroke.py
 	$(BIN)/python bench/rebuild.py
 	$(BIN)/python bench/replay.py
 	$(BIN)/python bench/repairs.py
