@@ -68,7 +68,7 @@ class Requests:
             self._refuse(request, types.ErrorCodes.MethodNotFound, f"unknown method `{method}`")
         else:
             try:
-                structured = self._protocol.structure_message(_with_defaults(request))
+                structured = self._protocol.structure_message(_plain(request))
             except exceptions.JsonRpcException:
                 reason = f"the parameters of `{method}` are not as the protocol defines them"
                 self._refuse(request, types.ErrorCodes.InvalidParams, reason)
@@ -109,6 +109,7 @@ class Requests:
             raise exceptions.JsonRpcInternalError(self._report_bug()) from None
 
 
-def _with_defaults(request: Json) -> Json:
-    """Clients differ in how they say that `shutdown` has no parameters."""
-    return {**request, "params": None} if request["method"] == types.SHUTDOWN else request
+def _plain(request: Json) -> Json:
+    """Without stray fields, or the parameters that some clients give to `shutdown`."""
+    params = None if request["method"] == types.SHUTDOWN else request.get("params")
+    return {"jsonrpc": "2.0", "id": request["id"], "method": request["method"], "params": params}
