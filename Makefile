@@ -8,11 +8,13 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 ERL_DIR := $(BIN)/python -c 'import os; from hird_codegen.beam.toolchain import find_erlang; \
 	print(find_erlang(os.environ).erl.parent)'
+EDITOR_TOOLS := $(VENV)/editor-tools
+EDITOR_PATH := PATH="$(abspath $(BIN)):$(abspath $(EDITOR_TOOLS))/bin:$$PATH"
 TESTS ?=
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: demo test pytest lint layout effects erlang bench lock
+.PHONY: demo test pytest lint layout effects erlang editors bench lock
 
 demo: erlang
 	$(BIN)/hird demo
@@ -37,6 +39,9 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/mypy bench
 	$(BIN)/lint-imports --no-logo
+
+editors: $(EDITOR_TOOLS)/.done editors/vscode/node_modules/.package-lock.json
+	$(EDITOR_PATH) $(BIN)/pytest editors/tests
 
 bench: $(VENV)/.dev erlang
 	$(BIN)/python bench/cold_check.py
@@ -67,3 +72,10 @@ $(VENV)/.hird: pyproject.toml setup.py requirements.lock
 $(VENV)/.dev: $(VENV)/.hird
 	$(INSTALL) -r requirements.lock
 	@touch $@
+
+$(EDITOR_TOOLS)/.done: editors/install_tools.py | $(VENV)/.dev
+	$(BIN)/python editors/install_tools.py $(EDITOR_TOOLS)
+	@touch $@
+
+editors/vscode/node_modules/.package-lock.json: editors/vscode/package-lock.json | $(EDITOR_TOOLS)/.done
+	cd editors/vscode && $(EDITOR_PATH) npm ci --no-audit --no-fund

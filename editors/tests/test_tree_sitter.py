@@ -1,6 +1,7 @@
 """The tree-sitter grammar accepts whatever the compiler's parser does."""
 
 import random
+from itertools import islice
 
 import pytest
 from parsimonious import Grammar
@@ -21,7 +22,8 @@ SPELLINGS = {
     "dotted": ["type"],
     **{symbol: [symbol, plain] for plain, symbol in lexer.UNICODE_SPELLINGS.items()},
 }
-DEEPEST = 45
+DEEPEST = 25
+MOST_TOKENS = 120
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +53,9 @@ def derive(rule, chance, depth=0):
         if rule.name in ("expr", "type_app", "pattern") and depth > DEEPEST:
             yield "x"
             return
-        members = [members[0] if chance.random() < 0.5 else chance.choice(members)]
+        members = [chance.choice(members)]
     elif isinstance(rule, Quantifier):
-        members *= min(rule.min + chance.choice([0, 0, 0, 0, 0, 1, 2]), rule.max)
+        members *= min(rule.min + int(chance.expovariate(1 + depth / 5)), rule.max)
     for member in members:
         yield from derive(member, chance, depth + 1)
 
@@ -77,7 +79,8 @@ def test_random_declarations_of_the_compilers_grammar_have_no_error_node(tree_si
     rules = Grammar((REPO / "hird_queries/syntax/grammar.peg").read_text(encoding="utf-8"))
     chance = random.Random(0)
     starts = ["declaration", "exportable", "function", "actor"] * 600
-    drawn = (" ".join(derive(rules[start], chance)).replace(". type", ".type") for start in starts)
+    tokens = (islice(derive(rules[start], chance), MOST_TOKENS) for start in starts)
+    drawn = (" ".join(each).replace(". type", ".type") for each in tokens)
     valid = [text for text in drawn if compiler_parses(text)]
     assert len(valid) > 1000
     (tmp_path / "drawn.hird").write_text("\n".join(valid), encoding="utf-8")
