@@ -260,7 +260,8 @@ module.exports = grammar({
     wildcard: (_) => "_",
     negative_pattern: ($) => seq("-", choice($.integer, $.float)),
     constructor_pattern: ($) => seq(
-      optional($._qualifier),
+      // `use M as _` makes even the wildcard a module's name.
+      optional(choice($._qualifier, seq(field("module", alias("_", $.module_name)), "."))),
       field("name", alias($._upper, $.constructor)),
       optional(enclosed("(", $._pattern, ")")),
     ),
