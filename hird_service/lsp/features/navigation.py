@@ -15,6 +15,7 @@ from hird_queries.ide.targets import Location
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import RefusedError, feature
+from hird_service.lsp.workspace_edit import workspace_edit
 
 _Search = Callable[[Database, str, int], Sequence[Location | Reference]]
 
@@ -75,23 +76,7 @@ def renaming(editor: Editor, params: types.RenameParams) -> types.WorkspaceEdit:
     edits = document.ask(lambda db: rename(db, document.module, offset, params.new_name))
     if isinstance(edits, Refusal):
         raise RefusedError(edits.reason)
-    changes: dict[Document, list[types.TextEdit]] = {}
-    for edit in edits:
-        edited = document.sibling(edit.module)
-        change = types.TextEdit(edited.range(edit.start, edit.end), edit.text)
-        changes.setdefault(edited, []).append(change)
-    workspace = editor.capabilities.workspace
-    if not (workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes):
-        return types.WorkspaceEdit(changes={edited.uri: own for edited, own in changes.items()})
-    # With versions, the editor refuses the edit if the text has moved on meanwhile.
-    return types.WorkspaceEdit(
-        document_changes=[
-            types.TextDocumentEdit(
-                types.OptionalVersionedTextDocumentIdentifier(edited.uri, edited.version), own
-            )
-            for edited, own in changes.items()
-        ]
-    )
+    return workspace_edit(editor, document, edits)
 
 
 def _locations(
