@@ -107,7 +107,12 @@ def _unplaced(db: Database, decl: DeclId) -> tuple[Definition, ...]:
 
 
 def _read(db: Database, decl: DeclId) -> Iterator[Definition]:
-    for binding, name in definitions_in(decl, parse(db, decl)):
+    node = parse(db, decl)
+    named = definitions_in(decl, node)
+    if isinstance(node, tree.EffectDecl) and not named:  # It repeats a built-in, so binds nothing.
+        symbol = Symbol("effect", decl.name, decl)
+        named = [(Binding("effect", decl.name, symbol, node.public), node.name)]
+    for binding, name in named:
         namespace = binding.namespace
         if kind := kind_of(decl, namespace):
             signature = _signature(db, decl, binding)

@@ -1,0 +1,121 @@
+"""From a name that someone asks about to its definition.
+
+This is looser than the language's own look-up. It has one namespace, where the earliest definition
+wins, it reaches private names, and neither a clash nor an import cycle hides anything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hird_db import Database, query
+from hird_queries.ide.definitions import Definition, definition_of
+from hird_queries.ide.targets import Target
+from hird_queries.ids import DeclId
+from hird_queries.resolve.imports import path_of
+from hird_queries.resolve.outline import outline
+from hird_queries.sources import module_decls, program_modules
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
+
+
+class Import(NamedTuple):
+    """A `use` line as written. The module need not exist."""
+
+    module: str
+    qualifier: str | None
+    """None if it lists members."""
+    members: tuple[str, ...]
+
+
+def resolve_name(db: Database, module: str, name: str) -> Definition | None:
+    """What `name` or `Qualifier.name` means when asked from `module`."""
+    target = resolve_target(db, module, name)
+    return None if target is None else definition_of(db, target)
+
+
+def resolve_target(db: Database, module: str, name: str) -> Target | None:
+    """`resolve_name`, for those who need neither the signature nor the place."""
+    return next(_candidates(db, module, name), None)
+
+
+def available_names(db: Database, module: str) -> list[str]:
+    """The plain names that resolve from a module, sorted."""
+    imported = [
+        member
+        for use in imports_of(db, module)
+        for member in use.members
+        if member in own_targets(db, use.module)
+    ]
+    return sorted({*own_targets(db, module), *imported})
+
+
+def resolve_actor(db: Database, module: str, name: str) -> DeclId | None:
+    """Like `resolve_name`, among actors. `Module.Actor` needs no import."""
+    owner, _, plain = name.rpartition(".")
+    anywhere = own_targets(db, owner).get(plain, ()) if owner in program_modules(db) else ()
+    found = (*_candidates(db, module, name), *anywhere)
+    return next((target.decl for target in found if target.space == "actor"), None)
+
+
+def available_actors(db: Database, module: str) -> list[str]:
+    """Every actor of the program, in order, under each name that `module` has for it."""
+    uses: dict[str, list[Import]] = {}
+    for use in imports_of(db, module):
+        uses.setdefault(use.module, []).append(use)
+    names: list[str] = []
+    for owner in program_modules(db):
+        for decl in module_decls(db, owner) or ():
+            if decl.kind != "actor" or not decl.name:
+                continue
+            spellings = [decl.name] if owner == module else _spellings(decl, uses.get(owner, []))
+            working = [it for it in spellings if resolve_actor(db, module, it) == decl]
+            if working or not decl.ordinal:
+                names += working or [f"{owner}.{decl.name}"]
+    return list(dict.fromkeys(names))
+
+
+@query
+def imports_of(db: Database, module: str) -> tuple[Import, ...]:
+    """The `use` lines that parse, in source order."""
+    uses = [parse(db, decl) for decl in module_decls(db, module) or () if decl.kind == "use"]
+    return tuple([_import(use) for use in uses if isinstance(use, tree.UseDecl)])
+
+
+@query
+def own_targets(db: Database, module: str) -> dict[str, list[Target]]:
+    """A module's definitions by name, earliest first. No edit of a body reaches it."""
+    found: dict[str, list[Target]] = {}
+    for decl in module_decls(db, module) or ():
+        targets = [Target(binding.namespace, binding.name, decl) for binding in outline(db, decl)]
+        if decl.kind == "effect" and decl.name:  # One that repeats a built-in binds nothing.
+            targets = [Target("effect", decl.name, decl)]
+        for target in targets:
+            found.setdefault(target.name, []).append(target)
+    return found
+
+
+def _candidates(db: Database, module: str, name: str) -> Iterator[Target]:
+    qualifier, dot, plain = name.rpartition(".")
+    uses = imports_of(db, module)
+    if dot:  # As in the language, the last `use` to bind a qualifier counts.
+        owners = [use.module for use in uses if use.qualifier == qualifier][-1:]
+    else:
+        owners = [module, *[use.module for use in uses if name in use.members]]
+    for owner in owners:
+        yield from own_targets(db, owner).get(plain, ())
+
+
+def _spellings(actor: DeclId, uses: list[Import]) -> list[str]:
+    return [
+        f"{use.qualifier}.{actor.name}" if use.qualifier else actor.name
+        for use in uses
+        if use.qualifier or actor.name in use.members
+    ]
+
+
+def _import(use: tree.UseDecl) -> Import:
+    if use.members is None:
+        return Import(path_of(use), (use.alias or use.path[-1]).text, ())
+    return Import(path_of(use), None, tuple([member.text for member in use.members]))
