@@ -18,8 +18,8 @@ from hird_queries.types.interfaces import (
     function_signature,
     tool_signature,
 )
-from hird_queries.types.supervisors import child_actor, read_supervisor
-from hird_queries.types.terms import Fn
+from hird_queries.types.supervisors import child_actor, read_supervisor, supervised_actors
+from hird_queries.types.terms import Fn, Row
 from hird_queries.types.walk import SOLVED, make_row
 
 
@@ -68,6 +68,14 @@ def lower_function(body: BodyLowering, node: tree.FnDecl) -> ir.Function:
     return ir.Function(node.name.text, params, type_.result, type_.row, body.expr(node.body))
 
 
+def supervisor_row(db: Database, decl: DeclId) -> Row:
+    """All that its children and their `start_args` are known to perform."""
+    actors = filter(None, supervised_actors(db, decl).actors.values())
+    rows = [SOLVED.row(row) for row in body_typing(db, decl).start_rows]
+    rows += [signature.summary for actor in actors if (signature := actor_signature(db, actor))]
+    return make_row([effect for row in rows for effect in row.effects], None)
+
+
 def _adt(db: Database, decl: DeclId) -> ir.Adt:
     info = declared_adt(db, decl)
     assert info is not None
@@ -98,12 +106,10 @@ def _supervisor(
     db: Database, decl: DeclId, body: BodyLowering, node: tree.SupervisorDecl
 ) -> ir.Supervisor:
     spec = read_supervisor(node, [])
-    rows = [SOLVED.row(row) for row in body.typing.start_rows]
     children: list[ir.ChildSpec] = []
     for child in spec.children:
         actor = child_actor(db, decl.module, child)
-        signature = None if actor is None else actor_signature(db, actor)
-        if actor is None or signature is None:
+        if actor is None or actor_signature(db, actor) is None:
             raise BrokenUse
         assert child.id and child.actor and child.start_args and child.restart
         start_args = body.expr(child.start_args)
@@ -117,9 +123,8 @@ def _supervisor(
                 child.actor.start,
             )
         )
-        rows.append(signature.summary)
     assert spec.strategy and spec.intensity and spec.period
-    row = make_row([effect for row in rows for effect in row.effects], None)
+    row = supervisor_row(db, decl)
     return ir.Supervisor(
         decl.name, spec.strategy, spec.intensity, spec.period, tuple(children), row
     )

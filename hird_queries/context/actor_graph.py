@@ -1,0 +1,73 @@
+"""The part of the effect graph around one actor: its tools, its contacts and its supervisors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from hird_db import Database, query
+from hird_queries.context.mentions import modules_seeing
+from hird_queries.effects.entries import graph_entry
+from hird_queries.effects.graph import placed_node
+from hird_queries.effects.shapes import Json
+from hird_queries.ids import DeclId
+from hird_queries.reach.references import declarer, tools_among
+from hird_queries.sources import module_decls, program_modules, source_file
+from hird_queries.types.interfaces import actor_signature
+from hird_queries.types.supervisors import supervised_actors
+
+_CONTACTS: Final = ("Send", "Await", "Spawn", "Schedule")
+
+
+def actor_graph(db: Database, root: DeclId) -> dict[str, list[Json]]:
+    """`actors`, `supervisors` and `tools`, each in program and source order.
+
+    A declaration with an error has no node, and leads to no others.
+    """
+    seen, pending, included = {root}, [root], []
+    while pending:
+        decl = pending.pop()
+        if graph_entry(db, decl) is not None:
+            included.append(decl)
+            fresh = sorted(set(_neighbours(db, decl)) - seen)
+            seen.update(fresh)
+            pending += fresh
+    graph: dict[str, list[Json]] = {"actors": [], "supervisors": [], "tools": []}
+    for decl in sorted(included, key=lambda decl: _place(db, decl)):
+        graph[f"{decl.kind}s"].append({**(placed_node(db, decl) or {}), "module": decl.module})
+    return graph
+
+
+def _neighbours(db: Database, decl: DeclId) -> Iterator[DeclId]:
+    if decl.kind == "supervisor":
+        yield from filter(None, supervised_actors(db, decl).actors.values())
+    elif decl.kind == "actor" and (signature := actor_signature(db, decl)):
+        effects = signature.summary.effects
+        yield from tools_among(db, effects)
+        for effect in effects:
+            if effect.head in _CONTACTS and (actor := declarer(db, effect.args[0], "actor")):
+                yield actor
+        for module in modules_seeing(db, decl.module):
+            yield from _supervisors_in(db, module).get(decl, ())
+
+
+@query
+def _supervisors_in(db: Database, module: str) -> dict[DeclId, list[DeclId]]:
+    """A module's supervisors, by child."""
+    index: dict[DeclId, list[DeclId]] = {}
+    for decl in module_decls(db, module) or ():
+        for actor in _neighbours(db, decl) if decl.kind == "supervisor" else ():
+            index.setdefault(actor, []).append(decl)
+    return index
+
+
+def _place(db: Database, decl: DeclId) -> tuple[int, str, int]:
+    """Standard modules come after the program's own."""
+    ranks, source = _module_ranks(db), source_file(db, decl.module)
+    assert source is not None
+    return ranks.get(decl.module, len(ranks)), decl.module, source.offset_of(decl)
+
+
+@query
+def _module_ranks(db: Database) -> dict[str, int]:
+    return {module: rank for rank, module in enumerate(program_modules(db))}

@@ -1,0 +1,102 @@
+"""One symbol in as many tokens as there are: sections in order of worth, each whole or left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hird_db import Database
+from hird_queries.context.mentions import callees_of, callers_of
+from hird_queries.context.tokens import CODE_POINTS_PER_TOKEN, tokens
+from hird_queries.context.values import row_of, value_behind
+from hird_queries.ide.definitions import Definition, definition_of
+from hird_queries.ide.targets import Target
+from hird_queries.ids import DeclId
+from hird_queries.names import snake
+from hird_queries.resolve.lookup import lookup
+from hird_queries.sources import decl_text
+from hird_queries.types.aliases import alias
+from hird_queries.types.definitions import declared_adt
+from hird_queries.types.display import in_display_order
+from hird_queries.types.interfaces import actor_signature, tool_signature
+from hird_queries.types.terms import Con, Row, Term, Type
+from hird_queries.types.walk import parts
+
+
+class Summary(NamedTuple):
+    text: str
+    omitted: list[str]
+    """The sections that exist but did not fit."""
+
+
+def summarise(db: Database, definition: Definition, budget: int) -> Summary:
+    """The text costs at most `budget`, or one token if that is 0."""
+    text, omitted = definition.signature, []
+    if tokens(text) > budget:
+        text = text[: max(1, CODE_POINTS_PER_TOKEN * budget - 1)] + "…"
+    for name, section in _sections(db, definition):
+        longer = f"{text}\n{name}:{section}"
+        if tokens(longer) <= budget:
+            text = longer
+        else:
+            omitted.append(name)
+    return Summary(text, omitted)
+
+
+def named_types(db: Database, definition: Definition) -> list[Definition]:
+    """The user's other types that a signature shows, in its order and without repeats."""
+    names: dict[tuple[str, str], None] = {}
+    pending: list[Term] = [*reversed(_shown_types(db, definition))]
+    while pending:
+        term = pending.pop()
+        if isinstance(term, Con):  # A module may declare `Option` again, and it stays the one type.
+            names[term.module or definition.decl.module, term.name] = None
+        pending += reversed(
+            in_display_order(term.effects) if isinstance(term, Row) else parts(term)
+        )
+    symbols = [lookup(db, module, "type", name) for module, name in names]
+    targets = [Target("type", it.name, it.decl) for it in symbols if it and it.kind == "adt"]
+    return [it for target in targets if (it := definition_of(db, target)) and it != definition]
+
+
+def _sections(db: Database, definition: Definition) -> Iterator[tuple[str, str]]:
+    """Those after the signature: each one's name, and what follows its colon."""
+    decl, shown = definition.decl, row_of(db, definition)
+    if shown is not None:
+        printer, row = shown
+        yield "effects", f" {printer.row(row)}"
+    if definition.doc is not None:
+        yield "doc", f" {definition.doc}"
+    if shown is not None:  # What has no row is a type or a constructor, and those do not count.
+        if callers := callers_of(db, decl):
+            yield "callers", " " + ", ".join([caller.name for caller in callers])
+        if callees := {_callee_name(callee, decl.module) for callee in callees_of(db, decl)}:
+            yield "callees", " " + ", ".join(sorted(callees))
+    if types := named_types(db, definition):
+        yield "types", "".join([f"\n{it.signature}" for it in types])
+    if definition.kind in ("function", "actor"):
+        yield "source", f"\n{decl_text(db, decl)}"
+
+
+def _callee_name(callee: DeclId, seen_from: str) -> str:
+    name = snake(callee.name) if callee.kind == "tool" else callee.name
+    return name if callee.module == seen_from else f"{callee.module}.{name}"
+
+
+def _shown_types(db: Database, definition: Definition) -> list[Type]:
+    decl, kind = definition.decl, definition.kind
+    if definition.namespace == "value":
+        value = value_behind(db, definition)
+        return [value.type] if value else []
+    if kind == "tool":
+        tool = tool_signature(db, decl)
+        return [tool.input, tool.output] if tool else []
+    if kind == "type alias":
+        expansion = alias(db, decl)
+        return [expansion.body] if expansion else []
+    adt = declared_adt(db, decl)
+    if adt is None:
+        return []
+    actor = actor_signature(db, decl) if kind == "actor" else None
+    fields = [field for ctor in adt.constructors for field in ctor.fields]
+    return [*([actor.state] if actor else []), adt.type, *fields]
