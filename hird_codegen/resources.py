@@ -13,6 +13,11 @@ def demo_dir() -> Path:
     return _root() / "demo"
 
 
+def document(path: str) -> Path:
+    """One of the pages that are served to agents, by its path in a checkout."""
+    return _root() / path
+
+
 def _root() -> Path:
     package = Path(__file__).parent
     bundled = package / "_bundled"

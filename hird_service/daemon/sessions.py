@@ -20,7 +20,10 @@ from hird_service.daemon.reply import Reply
 from hird_service.deep_stack import run_deep
 from hird_service.warm import WarmState
 
-SESSION_MODULES: Final[dict[str, str]] = {"lsp": "hird_service.lsp.session"}
+SESSION_MODULES: Final[dict[str, str]] = {
+    "lsp": "hird_service.lsp.session",
+    "mcp": "hird_service.mcp.session",
+}
 """The name of the module for each kind."""
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -48,6 +50,10 @@ class Stream:
         del self._held[:size]
         return taken
 
+    def rest(self) -> bytes:
+        """What was left when the input ended."""
+        return self.take(len(self._held))
+
     def skip(self, size: int) -> None:
         while size:
             size -= len(self.take(min(size, _CHUNK_BYTES)))
@@ -65,6 +71,27 @@ class Framing(Protocol):
     def messages(self, stream: Stream, limit: int | None = None) -> Iterator[bytes | Refusal]:
         """Each body, until the stream ends. One over `limit` is refused before it has all come."""
         ...
+
+
+class LineFraming:
+    """One message a line. The last needs no line end."""
+
+    def frame(self, body: bytes) -> bytes:
+        return body + b"\n"
+
+    def messages(self, stream: Stream, limit: int | None = None) -> Iterator[bytes | Refusal]:
+        longest = sys.maxsize if limit is None else limit + 1
+        skipping = False
+        try:
+            while True:
+                line = stream.line(_CHUNK_BYTES if skipping else longest)
+                whole = line.endswith(b"\n")
+                if not skipping:
+                    yield line[:-1] if whole else TOO_LARGE
+                skipping = not whole
+        except EOFError:
+            if not skipping and (last := stream.rest()):
+                yield last
 
 
 class HeaderFraming:

@@ -10,20 +10,25 @@ from typing import Final
 
 from hird_service.pump.framing import Framing
 
-_PULSE_SECONDS: Final = 1.0
-
 
 class Outlet:
     """Sends whole messages, from any thread. The end of the connection is for its reader to see."""
 
+    PULSE_SECONDS: Final = 1.0
+
     def __init__(self, connection: socket.socket, framing: Framing) -> None:
+        self.broken = False
+        """Whether a write has found that nobody listens any more."""
         self._connection = connection
         self._framing = framing
         self._lock = threading.Lock()
 
     def write(self, data: bytes) -> None:
-        with self._lock, suppress(OSError):
-            self._connection.sendall(self._framing.frame(data))
+        with self._lock:
+            try:
+                self._connection.sendall(self._framing.frame(data))
+            except OSError:
+                self.broken = True
 
     def close(self) -> None:
         with suppress(OSError):
@@ -35,7 +40,7 @@ class Outlet:
         done = threading.Event()
 
         def pulse() -> None:
-            while not done.wait(_PULSE_SECONDS):
+            while not done.wait(self.PULSE_SECONDS):
                 self.write(b"")
 
         threading.Thread(target=pulse, name="hird-pulse", daemon=True).start()

@@ -6,7 +6,7 @@ import json
 from typing import Final
 
 from hird_service.schemas import FOLDER, SUFFIX, common, compiler, effects, ir, repairs, runs
-from hird_service.schemas.words import Document, Named
+from hird_service.schemas.words import Document, standalone
 
 _DIALECT: Final = "https://json-schema.org/draft/2020-12/schema"
 _WIDTH: Final = 100
@@ -32,23 +32,8 @@ DOCUMENTS: Final = {
 
 
 def schema_text(document: Document) -> str:
-    """A file that stands alone: it holds every definition that it refers to."""
-    definitions: dict[str, object] = {}
-
-    def plain(value: object) -> object:
-        if isinstance(value, Named):
-            if value.name not in definitions:
-                definitions[value.name] = None  # It may mention itself.
-                definitions[value.name] = plain(value.schema)
-            return {"$ref": f"#/$defs/{value.name}"}
-        if isinstance(value, dict):
-            return {key: plain(member) for key, member in value.items()}
-        return [plain(item) for item in value] if isinstance(value, list) else value
-
-    body = plain(document.schema)
-    assert isinstance(body, dict)
-    root = {"$schema": _DIALECT, "title": document.title, "type": "object", **body}
-    return _laid_out({**root, "$defs": definitions} if definitions else root, "", "") + "\n"
+    root = {"$schema": _DIALECT, "title": document.title, **standalone(document.schema)}
+    return _laid_out(root, "", "") + "\n"
 
 
 def _laid_out(value: object, margin: str, label: str) -> str:

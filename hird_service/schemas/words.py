@@ -35,6 +35,25 @@ class Document(NamedTuple):
     schema: Schema
 
 
+def standalone(schema: Schema) -> dict[str, Any]:
+    """An object's schema as plain JSON, holding every definition that it refers to."""
+    definitions: dict[str, object] = {}
+
+    def plain(value: object) -> object:
+        if isinstance(value, Named):
+            if value.name not in definitions:
+                definitions[value.name] = None  # It may mention itself.
+                definitions[value.name] = plain(value.schema)
+            return {"$ref": f"#/$defs/{value.name}"}
+        if isinstance(value, dict):
+            return {key: plain(member) for key, member in value.items()}
+        return [plain(item) for item in value] if isinstance(value, list) else value
+
+    body = plain(schema)
+    assert isinstance(body, dict)
+    return {"type": "object", **body, **({"$defs": definitions} if definitions else {})}
+
+
 def fields(required: Fields, optional: Fields | None = None) -> Schema:
     properties = {**required, **(optional or {})}
     return {"type": "object", "required": list(required), "properties": properties}

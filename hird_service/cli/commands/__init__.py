@@ -54,6 +54,7 @@ COMMANDS = {
     "compare": Command("Replay one audit log against several programs", local=True),
     "demo": Command("Record an agent, and replay it against three versions", local=True),
     "lsp": Command("Serve an editor over the Language Server Protocol", local=True),
+    "mcp": Command("Serve an LLM agent over the Model Context Protocol", local=True),
     "schema": Command("Print the JSON Schema of a --json document, or list them", local=True),
     "cache": Command("Empty the cache of check results and compiled modules", local=True),
     "daemon": Command("Start, stop or look at the compiler daemon", local=True),

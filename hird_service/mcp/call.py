@@ -1,0 +1,93 @@
+"""The program behind a call: the directory of its `file`, as it is on disk at that moment."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from hird_db import Database
+from hird_service import source_files
+from hird_service.errors import CommandError
+from hird_service.mcp.errors import ToolError
+from hird_service.meter import Meter
+from hird_service.warm import WarmState
+from hird_service.workspace.program import Program
+from hird_service.workspace.snapshot import Source, module_of
+
+T = TypeVar("T")
+
+
+class Client(NamedTuple):
+    """Who is calling."""
+
+    cwd: str
+    warm: WarmState
+    abandoned: Callable[[], bool]
+
+
+class Call(NamedTuple):
+    """What a tool that takes `file` is given."""
+
+    arguments: Mapping[str, Any]
+    """Each declared argument, checked. One that was left out has its default, or None."""
+    program: Program
+    module: str
+    """The module of `file`. It is not in `program` if the file is only proposed as `source`."""
+    cwd: str
+
+    @property
+    def file(self) -> str:
+        """As the caller wrote it. Results use `path_of`."""
+        return str(self.arguments["file"])
+
+    def path_of(self, module: str) -> str:
+        """The directory as the caller spelled it, and the module's file name."""
+        return self.program.path_of(module)
+
+    def ask(self, question: Callable[[Database], T]) -> T:
+        return self.program.ask(question)
+
+    def with_source(self, text: str) -> Call:
+        """This call, as if `file` held `text`. Nobody else sees it."""
+        source = Source(os.path.basename(self.file), *source_files.decode(text.encode()))
+        view = {**self.program.view, self.module: source}
+        ordered = dict(sorted(view.items(), key=lambda item: item[1].file_name))
+        return self._replace(program=self.program._replace(view=ordered))
+
+
+def program_behind(file: str, client: Client, may_be_new: bool) -> tuple[Program, str]:
+    """The program of `file`, and its module there. Other files that cannot be read are left out."""
+    if not file or "\0" in file:
+        raise ToolError("file_not_found", f"cannot read {file!r}: no file can have that name")
+    shown_directory, name = os.path.split(file)
+    shown_directory = shown_directory or os.curdir
+    directory = Path(client.cwd, shown_directory)
+    if not source_files.is_module_file(name):
+        _require_readable(Path(client.cwd, file), file, may_be_new)
+        rule = "is hidden" if name.endswith(source_files.SUFFIX) else "does not end in .hird"
+        raise ToolError("invalid_params", f"{file} is not a module: its name {rule}")
+
+    workspace, module = client.warm.workspace(directory), module_of(name)
+    view, faults = workspace.disk.read_what_is_there()
+    if module not in view or view[module].file_name != name:
+        exists = _require_readable(directory / name, file, may_be_new)
+        if module in view:
+            other = os.path.join(shown_directory, view[module].file_name)
+            message = f"{other} and {file} are both the module `{module}`; rename one"
+            raise ToolError("invalid_params", message)
+        if exists or (faults and not view):
+            raise ToolError("read_error", faults[0] if faults else f"{file} changed as it was read")
+    return Program(workspace, view, directory, shown_directory, Meter(), client.abandoned), module
+
+
+def _require_readable(path: Path, shown: str, may_be_new: bool) -> bool:
+    """Return whether the file exists."""
+    try:
+        source_files.read_bytes(path, shown)
+    except CommandError as error:
+        if may_be_new and error.code == "file_not_found":
+            return False
+        raise
+    return True

@@ -1,0 +1,101 @@
+"""The declaration of a tool, from which come its descriptor and the checking of its calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Final
+
+from hird_service.errors import CommandError, ErrorCode
+from hird_service.mcp.arguments import FILE, Argument
+from hird_service.mcp.call import Call, Client, program_behind
+from hird_service.mcp.errors import Code, ToolError
+from hird_service.schemas.words import Schema, standalone
+
+Json = dict[str, Any]
+
+NULLABLE_STRING: Final[Schema] = {"type": ["string", "null"]}
+
+_HINTS: Final = {
+    "readOnlyHint": True,
+    "destructiveHint": False,
+    "idempotentHint": True,
+    "openWorldHint": False,
+}
+_CODES: Final[Mapping[ErrorCode, Code]] = {
+    "file_not_found": "file_not_found",
+    "read_error": "read_error",
+    "unknown_code": "not_found",
+    "internal_error": "internal",
+}
+
+
+@dataclass(frozen=True)
+class _Declaration:
+    name: str
+    title: str
+    description: str
+    arguments: tuple[Argument, ...]
+    output: Schema
+
+    def descriptor(self) -> Json:
+        arguments = self._all_arguments()
+        return {
+            "name": self.name,
+            "title": self.title,
+            "description": self.description,
+            "annotations": {"title": self.title, **_HINTS},
+            "inputSchema": {
+                "type": "object",
+                "properties": {argument.name: argument.schema() for argument in arguments},
+                "required": [argument.name for argument in arguments if argument.required],
+            },
+            "outputSchema": standalone(self.output),
+        }
+
+    def answer(self, given: Mapping[str, Any], client: Client) -> Json:
+        """The result of a call. Raises `ToolError`, for the first fault in the documented order."""
+        try:
+            return self._answer(given, client)
+        except CommandError as error:
+            raise ToolError(_CODES.get(error.code, "invalid_params"), error.message) from None
+
+    def _all_arguments(self) -> tuple[Argument, ...]:
+        return self.arguments
+
+    def _checked(self, given: Mapping[str, Any]) -> Json:
+        return {argument.name: argument.value_in(given) for argument in self._all_arguments()}
+
+    def _answer(self, given: Mapping[str, Any], client: Client) -> Json:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Tool(_Declaration):
+    """A tool about a program. It takes `file` before its `arguments`.
+
+    If it takes `source`, the file need not exist whenever that stands in for it.
+    """
+
+    run: Callable[[Call], Json]
+
+    def _all_arguments(self) -> tuple[Argument, ...]:
+        return (FILE, *self.arguments)
+
+    def _answer(self, given: Mapping[str, Any], client: Client) -> Json:
+        may_be_new = any(
+            argument.name == "source" and (argument.required or "source" in given)
+            for argument in self.arguments
+        )
+        program, module = program_behind(FILE.value_in(given), client, may_be_new)
+        return self.run(Call(self._checked(given), program, module, client.cwd))
+
+
+@dataclass(frozen=True)
+class FilelessTool(_Declaration):
+    """A tool about the language. It is given only its checked arguments."""
+
+    run: Callable[[Mapping[str, Any]], Json]
+
+    def _answer(self, given: Mapping[str, Any], client: Client) -> Json:
+        return self.run(self._checked(given))
