@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from hird_db import Database, query
@@ -50,7 +51,20 @@ def highlights_at(db: Database, module: str, offset: int) -> list[Reference]:
 def references_to(db: Database, target: Target) -> list[Reference]:
     """By module and position, definitions included. See `subject_of` for what counts as one."""
     subject = subject_of(target)
-    return _placed(db, subject, _sole_holder(subject) or _holders(db, subject))
+    return _placed(db, subject, _sole_holder(subject) or holders(db, subject))
+
+
+@query
+def use_counts(db: Database, subject: Target) -> dict[str, int]:
+    """How many `uses_in` gives for each module that has any, without placing one."""
+    modules = dict.fromkeys([decl.module for decl in holders(db, subject)])
+    return {module: count for module in modules if (count := _use_count(db, module, subject))}
+
+
+def uses_in(db: Database, module: str, subject: Target) -> Iterator[Reference]:
+    """A module's references to a top-level name, but for its definition, placed on demand."""
+    for decl in _index(db, module).get(subject, ()):
+        yield from (found for found in _placed(db, subject, [decl]) if not found.defines)
 
 
 def subject_of(target: Target) -> Target:
@@ -70,9 +84,9 @@ def _sole_holder(subject: Target) -> list[DeclId]:
     return [subject.decl] if subject.decl is not None and subject.binder is not None else []
 
 
-def _placed(db: Database, subject: Target, holders: list[DeclId]) -> list[Reference]:
+def _placed(db: Database, subject: Target, decls: list[DeclId]) -> list[Reference]:
     found: list[Reference] = []
-    for decl in holders:
+    for decl in decls:
         source = source_file(db, decl.module)
         base = 0 if source is None else source.offset_of(decl)
         found += [
@@ -88,13 +102,27 @@ def _one_per_span(found: list[Reference]) -> list[Reference]:
 
 
 @query
-def _holders(db: Database, subject: Target) -> list[DeclId]:
+def holders(db: Database, subject: Target) -> list[DeclId]:
     """The declarations that write a name. Only its module and the importers of that can."""
     owner = subject.decl.module if subject.decl else None
-    modules = set(program_modules(db))
-    if owner is not None:
-        modules = {owner, *[name for name in modules if owner in imported_modules(db, name)]}
+    modules = program_modules(db) if owner is None else {owner, *importers(db).get(owner, ())}
     return [decl for module in sorted(modules) for decl in _index(db, module).get(subject, ())]
+
+
+@query
+def importers(db: Database) -> dict[str, list[str]]:
+    """The modules of the program that `use` each module."""
+    found: dict[str, list[str]] = {}
+    for module in program_modules(db):
+        for imported in imported_modules(db, module):
+            found.setdefault(imported, []).append(module)
+    return found
+
+
+@query
+def _use_count(db: Database, module: str, subject: Target) -> int:
+    decls = _index(db, module).get(subject, ())
+    return sum([not found.defines for decl in decls for found in _by_subject(db, decl)[subject]])
 
 
 @query

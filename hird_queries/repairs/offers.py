@@ -56,10 +56,11 @@ def module_advice(db: Database, module: str) -> tuple[Placed, ...]:
 
     Unlike the diagnostics, this may depend on any module of the program.
     """
-    return tuple([_advised(db, placed) for placed in module_diagnostics(db, module)])
+    return tuple([advised(db, placed) for placed in module_diagnostics(db, module)])
 
 
-def _advised(db: Database, placed: Placed) -> Placed:
+def advised(db: Database, placed: Placed) -> Placed:
+    """One entry of `module_advice`, for those who may not need the others."""
     refusal = offer = None
     for found in _outcomes(db, placed):
         if isinstance(found, Plan):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
+from hird_queries.diagnostic import Placed
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.offers import program_plans
 from hird_queries.syntax.lines import LineIndex
@@ -17,28 +19,50 @@ from hird_service.rewriting import content_hash
 from hird_service.workspace.program import Program
 
 
+class Planned(NamedTuple):
+    entry: Json
+    """A member of `plans`."""
+    touched: frozenset[str]
+    """The modules that its plans edit."""
+
+
 def plan_document(program: Program) -> Json:
     """The answer of `hird fix --plan --json`. Each plan is tried alone."""
     diagnostics = located_diagnostics(program)
     trial = Trial(program)
-    entries: list[Json] = []
+    planned: list[Planned] = []
     unplanned: list[Json] = []
-    touched: set[str] = set()
     offered = program.ask(program_plans)
     for located, (placed, plans) in zip(diagnostics, offered, strict=True):
-        if not plans:
+        if plans:
+            planned.append(planned_entry(trial, placed, plans, trial.passes))
+        else:
             unplanned.append(diagnostic_json(located))
-            continue
-        first, *others = [_plan_json(trial, trial.candidate(placed, plan)) for plan in plans]
-        entries.append(
-            {"diagnostic": trial.reference(placed), "plan": first, "alternatives": others}
-        )
-        touched.update([edit.module for plan in plans for edit in plan.edits])
+    return plan_listing(program, error_count(diagnostics) == 0, planned, unplanned)
+
+
+def planned_entry(
+    trial: Trial, placed: Placed, plans: Sequence[Plan], verify: Callable[[Candidate], bool]
+) -> Planned:
+    first, *others = [
+        _plan_json(trial, plan, verify(trial.candidate(placed, plan))) for plan in plans
+    ]
+    return Planned(
+        {"diagnostic": trial.reference(placed), "plan": first, "alternatives": others},
+        frozenset([edit.module for plan in plans for edit in plan.edits]),
+    )
+
+
+def plan_listing(
+    program: Program, ok: bool, planned: Sequence[Planned], unplanned: Sequence[Json]
+) -> Json:
+    """A plan document of just these entries, which `hird fix --apply` accepts."""
+    entries = [it.entry for it in planned]
     return envelope(
-        error_count(diagnostics) == 0,
-        files=_hashes(program, touched),
+        ok,
+        files=_hashes(program, {module for it in planned for module in it.touched}),
         plans=entries,
-        unplanned=unplanned,
+        unplanned=list(unplanned),
         diagnostic=entries[0]["diagnostic"] if entries else None,
         plan=entries[0]["plan"] if entries else None,
     )
@@ -77,11 +101,11 @@ def whole_diff(fixing: Fixing) -> str:
     )
 
 
-def _plan_json(trial: Trial, candidate: Candidate) -> Json:
-    edits = sorted(candidate.plan.edits, key=lambda edit: trial.program.path_of(edit.module))
+def _plan_json(trial: Trial, plan: Plan, verified: bool) -> Json:
+    edits = sorted(plan.edits, key=lambda edit: trial.program.path_of(edit.module))
     return {
-        **_outline(trial.program, candidate.plan),
-        "verified": trial.passes(candidate),
+        **_outline(trial.program, plan),
+        "verified": verified,
         "edits": [_edit_json(trial, edit) for edit in edits],
     }
 

@@ -93,7 +93,13 @@ _STEP: Final = fields(
         "text": STRING,
     }
 )
-WHY: Final = answer({"module": STRING, "name": STRING, "effect": STRING, "chain": array(_STEP)})
+WHY_FIELDS: Final[Fields] = {
+    "module": STRING,
+    "name": STRING,
+    "effect": STRING,
+    "chain": array(_STEP),
+}
+WHY: Final = answer(WHY_FIELDS)
 
 TIMINGS: Final = fields(
     {

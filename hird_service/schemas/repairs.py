@@ -32,7 +32,7 @@ from hird_service.schemas.words import (
 )
 
 _HEADING: Final[Fields] = {"code": CODE, "severity": SEVERITY, "title": STRING}
-_ENTRY: Final[Fields] = {
+EXPLAIN_FIELDS: Final[Fields] = {
     **_HEADING,
     "retired": BOOLEAN,
     "summary": STRING,
@@ -41,7 +41,7 @@ _ENTRY: Final[Fields] = {
     "examples": nullable(fields({"bad": table(STRING), "good": table(STRING)})),
 }
 EXPLAIN: Final = if_it_has(
-    "codes", fields({**ENVELOPE, "codes": array(fields(_HEADING))}), answer(_ENTRY)
+    "codes", fields({**ENVELOPE, "codes": array(fields(_HEADING))}), answer(EXPLAIN_FIELDS)
 )
 
 _HASHES: Final = table(matching("sha256:[0-9a-f]{64}"))
@@ -60,15 +60,14 @@ _EDIT: Final = fields(
 _PLAN: Final = Named(
     "plan", fields({**REPAIR, "verified": BOOLEAN, "edits": array(_EDIT)}, _EFFECTS)
 )
-FIX_PLAN: Final = answer(
-    {
-        "files": _HASHES,
-        "plans": array(fields({"diagnostic": _PLACE, "plan": _PLAN, "alternatives": array(_PLAN)})),
-        "unplanned": DIAGNOSTICS,
-        "diagnostic": nullable(_PLACE),
-        "plan": nullable(_PLAN),
-    }
-)
+PLAN_FIELDS: Final[Fields] = {
+    "files": _HASHES,
+    "plans": array(fields({"diagnostic": _PLACE, "plan": _PLAN, "alternatives": array(_PLAN)})),
+    "unplanned": DIAGNOSTICS,
+    "diagnostic": nullable(_PLACE),
+    "plan": nullable(_PLAN),
+}
+FIX_PLAN: Final = answer(PLAN_FIELDS)
 
 _REASON: Final = one_of("not_allowed", "not_selected", "rejected", "conflict", "round_limit")
 _SKIPPED: Final = fields({"diagnostic": _PLACE, "id": STRING, "safety": SAFETY, "reason": _REASON})

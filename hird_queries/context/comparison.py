@@ -1,0 +1,85 @@
+"""The part of the effect graph that a comparison covers, and what errors keep out of it.
+
+A broken declaration has no node, so a report would call it removed, whatever it now performs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Final, NamedTuple
+
+from hird_db import Database, query
+from hird_queries.check import unplaced_diagnostics
+from hird_queries.effects.diff.compare import Report, compare
+from hird_queries.effects.entries import graph_entry
+from hird_queries.effects.graph import SCHEMA_VERSION, module_graph
+from hird_queries.effects.shapes import Json
+from hird_queries.ide.references import importers
+from hird_queries.ids import DeclId
+from hird_queries.resolve.imports import imported_modules
+from hird_queries.sources import decl_text, module_decls, program_modules
+
+_WITH_REACH: Final = ("fn", "extern", "tool", "actor", "supervisor")
+
+
+class Version(NamedTuple):
+    """One text of a module, as far as effects go."""
+
+    graph: Json
+    """Of the module and all that import it, however indirectly."""
+    gaps: dict[DeclId, str | None]
+    """The text of each of `gaps_in` the module."""
+
+
+def with_imports(db: Database, modules: Iterable[str]) -> set[str]:
+    """Those of `modules` that the program has, and all of it that they import."""
+    program = set(program_modules(db))
+    return _closure(modules, {name: imported_modules(db, name) for name in program}) & program
+
+
+def graph_of(db: Database, modules: Iterable[str]) -> Json:
+    described = {module: module_graph(db, module) for module in sorted(modules)}
+    return {"schema_version": SCHEMA_VERSION, "modules": described}
+
+
+@query
+def gaps_in(db: Database, module: str) -> tuple[DeclId, ...]:
+    """The declarations that have an error, or lack their node through another's."""
+    faulty = {decl for decl, it in unplaced_diagnostics(db, module) if it.severity == "error"}
+    return tuple(
+        decl
+        for decl in module_decls(db, module) or ()
+        if decl in faulty or (decl.kind in _WITH_REACH and graph_entry(db, decl) is None)
+    )
+
+
+def version_of(db: Database, module: str) -> Version:
+    graph = graph_of(db, _closure([module], importers(db)).intersection(program_modules(db)))
+    return Version(graph, {decl: decl_text(db, decl) for decl in gaps_in(db, module)})
+
+
+def new_gaps(old: Version, new: Version) -> list[DeclId]:
+    """What an edit broke, or changed and left broken. Other errors do not bear on it."""
+    return [decl for decl, text in new.gaps.items() if old.gaps.get(decl) != text]
+
+
+def compare_versions(module: str, old: Version, new: Version) -> Report:
+    """Other modules keep their text, so what comes or goes there was only mended or broken."""
+    report = compare(old.graph, new.graph)
+    changes = [
+        change
+        for change in report["changes"]
+        if change["module"] == module or change["detail"]["change"] not in ("added", "removed")
+    ]
+    widens = any(change["severity"] == "widened" for change in changes)
+    return {**report, "widens": widens, "changes": changes}
+
+
+def _closure(roots: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    seen = set(roots)
+    pending = list(seen)
+    while pending:
+        fresh = set(edges.get(pending.pop(), ())) - seen
+        seen |= fresh
+        pending += fresh
+    return seen

@@ -1,0 +1,93 @@
+"""What someone about to edit some declarations should read, in order of worth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from hird_db import Database, query
+from hird_queries.context.mentions import callers_of
+from hird_queries.context.summary import named_types
+from hird_queries.ide.definitions import definitions_of
+from hird_queries.ide.occurrences import occurrences
+from hird_queries.ide.references import holders, subject_of
+from hird_queries.ids import DeclId
+from hird_queries.sources import decl_text, source_file
+
+Role = Literal["source", "uses", "callers", "indirect callers"]
+
+
+class Piece(NamedTuple):
+    role: Role
+    decl: DeclId
+    line: int
+    """Of the declaration's first token."""
+    text: str
+
+
+class Pack(NamedTuple):
+    total: int
+    pieces: Iterator[Piece]
+    """Each is written only when it is asked for, so use them before the database changes."""
+
+
+def pack(db: Database, edited: Sequence[DeclId]) -> Pack:
+    """Each declaration comes once, in its first role.
+
+    An edit may have to change a direct caller too, so that comes as source.
+    """
+    roots = tuple(dict.fromkeys(edited))
+    roles: dict[DeclId, Role] = dict.fromkeys(roots, "source")
+    direct, indirect = _callers(db, roots)
+    groups: list[tuple[Role, list[DeclId]]] = [
+        ("uses", _used(db, roots)),
+        ("callers", direct),
+        ("indirect callers", indirect),
+    ]
+    for role, decls in groups:
+        for decl in decls:
+            roles.setdefault(decl, role)
+    return Pack(len(roles), (_piece(db, role, decl) for decl, role in roles.items()))
+
+
+def _used(db: Database, roots: Sequence[DeclId]) -> list[DeclId]:
+    """What the roots name, then the types in those signatures, and so on."""
+    named = [found.target.decl for root in roots for found in occurrences(db, root)]
+    used = [decl for decl in dict.fromkeys([*roots, *named]) if decl and decl.kind != "use"]
+    seen = set(used)
+    for decl in used:  # It grows on the way.
+        for definition in definitions_of(db, decl)[:1]:
+            for type_ in named_types(db, definition):
+                if type_.decl not in seen:
+                    seen.add(type_.decl)
+                    used.append(type_.decl)
+    return used
+
+
+@query
+def _callers(db: Database, roots: tuple[DeclId, ...]) -> tuple[list[DeclId], list[DeclId]]:
+    """Those that write a name of the roots, and those that call these, breadth first."""
+    defined = [it.target for root in roots for it in occurrences(db, root) if it.defines]
+    subjects = dict.fromkeys([subject_of(target) for target in defined if target.binder is None])
+    writers = dict.fromkeys([decl for subject in subjects for decl in holders(db, subject)])
+    seen = {*roots, *writers}
+    found = [decl for decl in writers if decl.kind != "use" and decl not in roots]
+    direct = len(found)
+    for decl in found:  # It grows on the way.
+        fresh = [caller for caller in callers_of(db, decl) if caller not in seen]
+        seen.update(fresh)
+        found += fresh
+    return found[:direct], found[direct:]
+
+
+def _piece(db: Database, role: Role, decl: DeclId) -> Piece:
+    source = source_file(db, decl.module)
+    assert source is not None
+    if role in ("source", "callers"):
+        doc = source.doc_of(decl) if role == "source" else None
+        lines = [f"// {line}".rstrip() for line in doc.split("\n")] if doc else []
+        lines.append(decl_text(db, decl) or "")
+    else:  # A type's or an actor's signature lists its constructors, but a tool's has no row.
+        definitions = definitions_of(db, decl)
+        lines = [it.signature for it in (definitions if decl.kind == "tool" else definitions[:1])]
+    return Piece(role, decl, source.lines.line_of(source.offset_of(decl)), "\n".join(lines))
