@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import takewhile
 from typing import Final
 
-from hird_db import Database, Durability, Input
+from hird_db import Database, Durability, Input, firewall
+from hird_queries import ranks
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
+from hird_queries.names import snake
 from hird_queries.syntax import lexer
 from hird_queries.syntax.cut import NO_PIECES, Pieces, recut
 from hird_queries.syntax.lines import LineIndex
@@ -38,6 +41,12 @@ class SourceFile:
     def end_of(self, decl: DeclId) -> int:
         """Return the end of the declaration's last token."""
         return self._end_at(self._index_of(decl))
+
+    def text_of(self, decl: DeclId) -> str | None:
+        try:
+            return self.pieces.text_at(self._index_of(decl))
+        except KeyError:
+            return None
 
     def decl_at(self, offset: int) -> DeclId | None:
         """Return the declaration that holds the offset, or ends at it."""
@@ -85,11 +94,31 @@ _DECL_TEXT: Final[Input[DeclId, str | None]] = Input("decl_text", None)
 _FILE_NAME: Final[Input[str, str]] = Input("file_name", "")
 _PROBLEM: Final[Input[str, Diagnostic | None]] = Input("file_problem", None)
 _SOURCE: Final[Input[str, SourceFile | None]] = Input("source_file", None)
+_STANDARD_TEXTS: Final[Input[None, Mapping[str, str]]] = Input("standard_texts", {})
+
+_STANDARD_PREFIX: Final = "Std."
+
+
+def is_standard(module: str) -> bool:
+    """Whether a name is one that only a standard module can have."""
+    return module.startswith(_STANDARD_PREFIX)
 
 
 def module_name_of(stem: str) -> str:
     """Return the name of the module in a file: `order_book` gives `OrderBook`."""
-    return "".join(word[:1].upper() + word[1:] for word in re.split("[_-]", stem))
+    name = "".join(word[:1].upper() + word[1:] for word in re.split("[_-]", stem))
+    # A user's `Std.List.hird` must not pass for a standard module. No other name has a `_`.
+    return name.replace(".", "_") if is_standard(name) else name
+
+
+def standard_name_of(stem: str) -> str:
+    """Return the name of the standard module in a file: `list` gives `Std.List`."""
+    return _STANDARD_PREFIX + module_name_of(stem)
+
+
+def set_standard_modules(db: Database, texts: Mapping[str, str]) -> None:
+    """Give a new database the standard modules. Each is cut only when a query first reads it."""
+    _STANDARD_TEXTS.set(db, None, texts, Durability.HIGH)
 
 
 def set_program(db: Database, modules: tuple[str, ...]) -> None:
@@ -133,7 +162,12 @@ def remove_module(db: Database, module: str) -> None:
 
 
 def program_modules(db: Database) -> tuple[str, ...]:
+    """Return the user's modules. The standard ones that they use are not among them."""
     return _PROGRAM.get(db, None)
+
+
+def standard_modules(db: Database) -> tuple[str, ...]:
+    return tuple(_STANDARD_TEXTS.get(db, None))
 
 
 def module_decls(db: Database, module: str) -> tuple[DeclId, ...] | None:
@@ -141,15 +175,21 @@ def module_decls(db: Database, module: str) -> tuple[DeclId, ...] | None:
 
     Only adding, removing, renaming or reordering a declaration changes this.
     """
+    if is_standard(module) and (source := _standard_source(db, module)):
+        return source.pieces.ids
     return _DECLS.get(db, module)
 
 
 def decl_text(db: Database, decl: DeclId) -> str | None:
     """Return a piece from its first token to its last, or None if it is gone."""
+    if is_standard(decl.module) and (source := _standard_source(db, decl.module)):
+        return source.text_of(decl)
     return _DECL_TEXT.get(db, decl)
 
 
 def file_name(db: Database, module: str) -> str:
+    if is_standard(module) and (source := _standard_source(db, module)):
+        return source.file_name
     return _FILE_NAME.get(db, module)
 
 
@@ -159,4 +199,15 @@ def file_problem(db: Database, module: str) -> Diagnostic | None:
 
 def source_file(db: Database, module: str) -> SourceFile | None:
     """Return the whole file. It changes on every edit, so read it only to place a result."""
+    if is_standard(module) and (source := _standard_source(db, module)):
+        return source
     return _SOURCE.get(db, module)
+
+
+@firewall(ranks.PARSE)
+def _standard_source(db: Database, module: str) -> SourceFile | None:
+    text = _STANDARD_TEXTS.get(db, None).get(module)
+    if text is None:
+        return None
+    name = f"std/{snake(module.removeprefix(_STANDARD_PREFIX))}.hird"
+    return SourceFile(name, recut(module, NO_PIECES, text)[0])

@@ -38,7 +38,8 @@ class Sources(NamedTuple):
 
 
 def erlang_sources(program: ErlangProgram, workspace: Program) -> Sources:
-    own = [*(Unit(file.name, file.source) for file in program.files), *support_library()]
+    own = [Unit(file.name, file.source) for file in program.files]
+    own += support_library(program.primitives)
     return Sources(own, _read_externs(program, workspace, {unit.name for unit in own}))
 
 

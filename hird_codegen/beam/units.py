@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -11,6 +12,7 @@ from hird_codegen.beam.atomic import current_content
 from hird_codegen.resources import runtime_dir
 
 SERVER_SOURCE: Final = Path(__file__).with_name("hird_compile_server.erl")
+_PRIMITIVES_PREFIX: Final = "hird_std_"
 
 # Deliberately loose: a false match costs only speed.
 _REACHES_OUTSIDE: Final = re.compile(
@@ -50,13 +52,15 @@ class Compiled(NamedTuple):
         return re.sub(rf"(?m)^{re.escape(name)}\.erl(?=:)", lambda _: path, self.messages)
 
 
-def support_library() -> list[Unit]:
-    """The modules that run beside every program."""
+def support_library(primitives: Container[str] = ()) -> list[Unit]:
+    """The modules that run beside every program, and those of `primitives` that are ours."""
     units = []
     for entry in sorted(os.scandir(runtime_dir() / "erlang"), key=lambda entry: entry.name):
-        if entry.name.endswith(".erl") and not entry.name.startswith("."):
+        name = entry.name.removesuffix(".erl")
+        wanted = name in primitives or not name.startswith((".", _PRIMITIVES_PREFIX))
+        if entry.name.endswith(".erl") and wanted:
             source = current_content(entry.path)
             if source is None:
                 raise BuildError(f"cannot read {entry.path}; install Hirð again")
-            units.append(Unit(entry.name.removesuffix(".erl"), source))
+            units.append(Unit(name, source))
     return units

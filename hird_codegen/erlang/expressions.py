@@ -14,7 +14,7 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
 from hird_queries.types.terms import UNIT
 
-Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Constructor
+Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Primitive | ir.Constructor
 """A function that is called by its name, and so needs a fun around it to be a value."""
 
 
@@ -32,7 +32,7 @@ class ExpressionWriter(Writer):
             case ir.Constructor() if len(expr.args) == expr.arity:
                 tag = names.tag(expr.name)
                 return self._tuple(expr.args, tag) if expr.args else tag
-            case ir.FunctionRef() | ir.ToolRef() | ir.Builtin() | ir.Constructor():
+            case ir.FunctionRef() | ir.ToolRef() | ir.Builtin() | ir.Primitive() | ir.Constructor():
                 return self._as_value(expr)
             case ir.Field():
                 [receiver] = self.operands([expr.receiver])
@@ -66,7 +66,7 @@ class ExpressionWriter(Writer):
 
     def _application(self, expr: ir.App) -> str:
         func = expr.func
-        if isinstance(func, ir.FunctionRef | ir.ToolRef | ir.Builtin):
+        if isinstance(func, ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Primitive):
             args = self.operands(expr.args)
             return self._call(func, args, self.frame.use(HANDLERS) if _takes_handlers(func) else "")
         if len(expr.args) > MOST_ARGUMENTS:
@@ -80,6 +80,9 @@ class ExpressionWriter(Writer):
             case ir.FunctionRef():
                 callee = names.callee(func.module, func.name, self.home)
                 return layout.call(callee, *args, *([] if func.pure else [handlers]))
+            case ir.Primitive():
+                callee = f"{names.atom(func.target_module)}:{names.atom(func.target_function)}"
+                return layout.call(callee, *args)
             case ir.ToolRef():
                 return effects.tool_call(self, func, args[0], handlers)
             case ir.Constructor():

@@ -87,7 +87,7 @@ def _mentions(expr: ir.Expr) -> Mentions:
         if isinstance(node, ir.FunctionRef):
             functions.add((node.module, node.name))
         elif isinstance(node, ir.App):
-            calls_values |= not isinstance(node.func, ir.FunctionRef | ir.Builtin)
+            calls_values |= not isinstance(node.func, ir.FunctionRef | ir.Builtin | ir.Primitive)
         elif isinstance(node, _OUTWARD) or (isinstance(node, ir.Handle) and node.install):
             outward = True
     return Mentions(Reach(outward, calls_values), tuple(sorted(functions)))

@@ -14,7 +14,8 @@ from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.sources import file_name, module_decls, program_modules, source_file
+from hird_queries.resolve.imports import standard_modules_in_use
+from hird_queries.sources import file_name, is_standard, module_decls, program_modules, source_file
 from hird_queries.types.display import show, show_effect
 from hird_queries.types.terms import UNIT
 
@@ -49,6 +50,8 @@ class ExternSource:
 class ErlangProgram:
     files: tuple[ErlangFile, ...]
     externs: tuple[ExternSource, ...]
+    primitives: frozenset[str]
+    """The Erlang modules that the standard modules in use bind."""
     has_main: bool
     problems: tuple[str, ...]
     """What is wrong with the entry point. A program with a problem must not be built."""
@@ -58,13 +61,14 @@ class ErlangProgram:
 class EmittedModule:
     files: tuple[ErlangFile, ...]
     externs: tuple[ExternSource, ...]
+    primitives: frozenset[str]
     main: DeclId | None
 
 
 @query
 def erlang_program(db: Database) -> ErlangProgram:
     """The Erlang for a program that checks without an error."""
-    modules = program_modules(db)
+    modules = _built_modules(db)
     emitted = [emit_module(db, module) for module in modules]
     files = [file for module in emitted for file in module.files]
     mains = [module.main for module in emitted if module.main]
@@ -77,6 +81,7 @@ def erlang_program(db: Database) -> ErlangProgram:
     return ErlangProgram(
         files=tuple(files),
         externs=tuple(extern for module in emitted for extern in module.externs),
+        primitives=frozenset(name for module in emitted for name in module.primitives),
         has_main=bool(mains),
         problems=tuple(problems),
     )
@@ -86,10 +91,14 @@ def erlang_program(db: Database) -> ErlangProgram:
 def emit_module(db: Database, module: str) -> EmittedModule:
     """Join the fragments of a module's declarations, and give them their line numbers."""
     exports, forms, lines, types, tools = [], [], [], [], []
-    files, externs, main = [], [], None
+    files, externs, primitives, main = [], [], set(), None
     for decl in module_decls(db, module) or ():
         if decl.kind == "extern_module" and isinstance(node := lower(db, decl), ir.ExternModule):
             externs.append(ExternSource(node.name, node.path, node.language, module))
+        if decl.kind == "extern" and is_standard(module):
+            primitive = lower(db, decl)
+            assert isinstance(primitive, ir.Extern), "a standard module has no errors"
+            primitives.add(primitive.target_module)
         if decl.kind not in _EMITTED_KINDS:
             continue
         if decl.kind == "fn" and decl.name == "main":
@@ -120,7 +129,11 @@ def emit_module(db: Database, module: str) -> EmittedModule:
         forms.append(";\n".join(types) + ".")
     name = names.module(module)
     own = ErlangFile(name, source_text(name, source_name, exports, forms), module, "program")
-    return EmittedModule((own, *files), tuple(externs), main)
+    return EmittedModule((own, *files), tuple(externs), frozenset(primitives), main)
+
+
+def _built_modules(db: Database) -> list[str]:
+    return [*program_modules(db), *standard_modules_in_use(db)]
 
 
 def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
@@ -150,7 +163,7 @@ def _boot_file(db: Database, decl: DeclId) -> ErlangFile:
         ("main", layout.fun([], call)),
         ("at", places.at(line)),
         ("stands", literals.boolean(any(effect.head == "Stand" for effect in row.effects))),
-        ("modules", layout.list_of(map(names.module, program_modules(db)))),
+        ("modules", layout.list_of(map(names.module, _built_modules(db)))),
     ]
     run = layout.function("run", [], layout.call("hird_run:main", layout.map_of(program)))
     forms = [f"{places.comment(source_name, line)}\n{run}"]

@@ -8,6 +8,7 @@ from hird_queries.ids import DeclId
 from hird_queries.infer.limits import MAX_NAME, name_too_long
 from hird_queries.problems import Stop, at
 from hird_queries.resolve.extern_modules import ATOM, extern_modules, read_path
+from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import show_row
@@ -57,6 +58,8 @@ def _binding_problems(db: Database, decl: DeclId, node: tree.ExternDecl) -> list
     if module is None or function is None:
         message = f"the extern `{name}` is not bound to a function"
         return [at(node.name, "C0064", message, "no binding", 'add `= "module":"function"`')]
+    if is_standard(decl.module):
+        return []  # a primitive, whose module is Erlang's or the support library's
     problems: list[Diagnostic] = []
     modules = extern_modules(db, decl.module)
     target = None if "\\" in module.text else modules.declared.get(module.value)

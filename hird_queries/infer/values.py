@@ -9,6 +9,7 @@ from hird_queries.names import is_upper, snake
 from hird_queries.problems import at
 from hird_queries.resolve.lookup import lookup, member_of, no_member
 from hird_queries.resolve.symbols import Symbol
+from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.types.display import show
 from hird_queries.types.interfaces import not_recordable, value_of
@@ -114,7 +115,7 @@ def infer_mention(cx: Context, mention: Mention, qualifies: bool = False) -> Typ
     value = value_named(cx, symbol)
     if value is None:
         return UNKNOWN
-    if symbol.kind == "extern":
+    if symbol.kind == "extern" and not is_standard(cx.module):
         message = f"the extern `{name}` can only be a tool's handler"
         help = f"so that its calls are recorded: `handle {{ Tool<Name> → {name} }} in …`"
         cx.fail(at(mention.where, "C0066", message, "used as a value", help))

@@ -11,6 +11,7 @@ from hird_queries.infer.typing_record import Typing
 from hird_queries.ir import nodes as ir
 from hird_queries.resolve.extern_modules import Language, extern_modules
 from hird_queries.resolve.symbols import Symbol
+from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.interfaces import value_of
@@ -30,6 +31,8 @@ def extern_target(db: Database, decl: DeclId) -> tuple[Language, str, str] | Non
     node = parse(db, decl)
     if not isinstance(node, tree.ExternDecl) or node.module is None or node.function is None:
         return None
+    if is_standard(decl.module):
+        return "erlang", node.module.value, node.function.value
     module = extern_modules(db, decl.module).declared.get(node.module.value)
     return None if module is None else (module.language, module.name, node.function.value)
 
@@ -133,6 +136,8 @@ class BodyLowering:
             target = extern_target(self.db, decl)
             if target is None:
                 raise BrokenUse
+            if is_standard(decl.module):
+                return ir.Primitive(at, type_, decl.module, name, *target)
             return ir.ExternRef(at, type_, decl.module, name, *target)
         own = inferred_type(self.db, decl) if symbol.kind == "inferred" else value.type
         if not isinstance(type_, Fn) or not isinstance(own, Fn):

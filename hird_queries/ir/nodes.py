@@ -72,13 +72,18 @@ class ToolRef(Expr):
 
 @define(eq=False)
 class ExternRef(Expr):
-    """An extern. It occurs only as the whole handler of a tool arm."""
+    """An extern. A `Primitive` aside, it occurs only as the whole handler of a tool arm."""
 
     module: str
     name: str
     language: OneOf["erlang", "python", "mcp"]
     target_module: str
     target_function: str
+
+
+@define(eq=False)
+class Primitive(ExternRef):
+    """An extern of a standard module, which that module calls as it would a pure function."""
 
 
 @define(eq=False)

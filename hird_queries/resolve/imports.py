@@ -14,7 +14,7 @@ from hird_queries.problems import at
 from hird_queries.resolve.exports import export_hint, module_exists, own_name
 from hird_queries.resolve.outline import hidden_constructors, may_be_hidden
 from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Binding, Symbol
-from hird_queries.sources import module_decls, program_modules
+from hird_queries.sources import is_standard, module_decls, program_modules
 from hird_queries.syntax import tree
 from hird_queries.syntax.cut import cut
 from hird_queries.syntax.parse import parse, parse_text
@@ -31,6 +31,18 @@ def imported_modules(db: Database, module: str) -> tuple[str, ...]:
     """The paths that a module's `use` lines name, whether or not they exist, without repeats."""
     decls = module_decls(db, module) or ()
     return _paths([parse(db, decl) for decl in decls if decl.kind == "use"])
+
+
+def standard_modules_in_use(db: Database) -> list[str]:
+    """The standard modules that the program imports, directly or not, in order of name."""
+    own = program_modules(db)
+    reached, waiting = set(own), list(own)
+    while waiting:
+        for module in imported_modules(db, waiting.pop()):
+            if is_standard(module) and module not in reached and module_exists(db, module):
+                reached.add(module)
+                waiting.append(module)
+    return sorted(reached.difference(own))
 
 
 def imports_in_text(module: str, text: str) -> tuple[str, ...]:
@@ -89,7 +101,7 @@ def _path_problem(db: Database, importer: str, use: tree.UseDecl, target: str) -
     if not module_exists(db, target):
         help = (
             "the standard modules are listed in the `Std` reference"
-            if target.startswith("Std.")
+            if is_standard(target)
             else f"a module is a file in the same folder, here `{snake(use.path[0].text)}.hird`"
             if len(use.path) == 1
             else f"to import a member, write `use {use.path[0].text}.{{{use.path[-1].text}}}`"

@@ -17,6 +17,7 @@ from hird_service.cache.examine import details_key, examine, interface_of, text_
 from hird_service.cache.plain import restore
 from hird_service.cache.plain_types import flatten_type, restore_type
 from hird_service.cache.survey import Survey
+from hird_service.standard import standard_database
 
 
 class Scratch(Database):
@@ -30,7 +31,7 @@ class Scratch(Database):
         self.checked_whole = 0
         """How many modules had no earlier details to draw on."""
         self._survey = survey
-        self._inputs = Database()
+        self._inputs = standard_database()
         sources.set_program(self._inputs, tuple(survey.view))
         self._unloaded = dict(survey.view)
         self._types: dict[str, dict[DeclId, Any]] = {}
