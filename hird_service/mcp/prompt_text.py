@@ -5,11 +5,25 @@ def authoring_text(file: str, purpose: str) -> str:
     return f"""\
 Write a Hirð module at `{file}` that {purpose}.
 
-1. Read hird://docs/writing-hird-llm and hird://phrasebook first.
-2. Write one actor, its supervisor, and a `main` that uses `supervise` and `child` and sends the
-   actor some messages. Give exact effect rows throughout, and an `install` block if the actor calls
-   tools.
-3. Alternate edits and `check_file` until there is neither an error nor a warning.
-4. Compare the result with the purpose through `list_definitions`, `explain_actor_protocol`,
-   `emit_actor_effect_graph` and `explain_effect_row`, and base your report on their answers.
+1. Begin by reading the resources `hird://docs/writing-hird-llm` and `hird://phrasebook`. Hirð is
+   not a language that you can guess, and the first has a whole program of the shape wanted here.
+
+2. Write the file yourself, since this server only reads. It should hold:
+   - one actor, whose `init` takes a single parameter;
+   - a supervisor with that actor as its child;
+   - a `main` that starts the supervisor with `supervise`, finds the actor with `child`, and sends
+     it some messages. End with a `request`, or the run may be over before they are handled;
+   - if the actor calls tools, an `install` block around all of that, with a handler for each.
+   Make every effect row exact: it lists all that its body performs, and nothing more.
+
+3. Call `check_file`, mend what it reports, and repeat until there is no error and no warning.
+   `ok` ignores warnings, so look for an empty `diagnostics`. `explain_diagnostic` explains a code.
+
+4. Ask the compiler whether the module serves its purpose, and go back to step 2 if it does not:
+   - `list_definitions` for what the module declares;
+   - `explain_actor_protocol` for the actor's state, messages and rows;
+   - `emit_actor_effect_graph` for the tools that it reaches, and who restarts it;
+   - `explain_effect_row` for what `main` can do.
+
+Base your report on those answers, not on what you meant to write.
 """

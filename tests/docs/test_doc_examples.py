@@ -7,7 +7,12 @@ import pytest
 from hird_codegen.resources import demo_dir
 from tests.support import REPO
 
-PAGES = [REPO / "README.md", REPO / "runtime/README.md", *sorted(REPO.glob("docs/**/*.md"))]
+PAGES = [
+    REPO / "README.md",
+    REPO / "phrasebook.md",
+    REPO / "runtime/README.md",
+    *sorted(REPO.glob("docs/**/*.md")),
+]
 BLOCK = re.compile(r"^ *```hird\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 
