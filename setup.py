@@ -1,10 +1,12 @@
-"""The one build step that pyproject.toml cannot state: bundling `runtime/` and `demo/`."""
+"""The one build step that pyproject.toml cannot state: bundling files from outside the packages."""
 
 import shutil
 from pathlib import Path
 
 from setuptools import setup
 from setuptools.command.build_py import build_py
+
+PAGES_FOR_AGENTS = ("docs/writing-hird-llm.md", "docs/parser-diagnostics.md", "phrasebook.md")
 
 
 class BuildWithResources(build_py):
@@ -19,6 +21,9 @@ class BuildWithResources(build_py):
         leftovers = shutil.ignore_patterns(".*", "_build", "__pycache__", "*.beam", "*.dump")
         for folder in ("runtime", "demo"):
             shutil.copytree(folder, bundled / folder, ignore=leftovers)
+        (bundled / "docs").mkdir()
+        for page in PAGES_FOR_AGENTS:
+            shutil.copyfile(page, bundled / page)
 
 
 setup(cmdclass={"build_py": BuildWithResources})

@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import Final
 
 from hird_service.lsp import messages
-from hird_service.lsp.messages import Json
 from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
+from hird_service.pump import jsonrpc
+from hird_service.pump.jsonrpc import Json
 
 _OWN_REQUEST: Final = "hird/restore"
 
@@ -30,8 +31,8 @@ class EditorConversation:
 
     def from_client(self, body: bytes) -> bool:
         try:
-            message = messages.decode(body)
-        except messages.MalformedError:
+            message = jsonrpc.decode(body)
+        except jsonrpc.MalformedError:
             message = {}  # the session says what is wrong
         self._backlog.append((body, message))
         if "id" in message and "method" in message:
@@ -62,19 +63,22 @@ class EditorConversation:
             # In one message, or the session might check a program with only some of its buffers.
             state = {"documents": [*self._documents.values()], "diagnosed": sorted(self._diagnosed)}
             bodies += [
-                messages.encode(id=_OWN_REQUEST, method="initialize", params=self._initialize),
-                messages.encode(method=messages.RESUME, params=state),
+                jsonrpc.encode(id=_OWN_REQUEST, method="initialize", params=self._initialize),
+                jsonrpc.encode(method=messages.RESUME, params=state),
             ]
         if self._shut_down:
-            bodies.append(messages.encode(id=_OWN_REQUEST, method="shutdown"))
+            bodies.append(jsonrpc.encode(id=_OWN_REQUEST, method="shutdown"))
         waiting = [body for body, it in self._backlog if "id" not in it or self._is_open(it)]
         return bodies + waiting
 
     def refusal(self, reason: str) -> bytes:
-        return messages.failure(None, messages.INVALID_REQUEST, reason)
+        return jsonrpc.failure(None, jsonrpc.INVALID_REQUEST, reason)
 
     def all_answered(self) -> bool:
         return not self._unanswered
+
+    def expects_more(self) -> bool:
+        return True  # diagnostics come unasked
 
     def exit_status(self) -> int:
         return 0 if self._shut_down else 1

@@ -15,7 +15,8 @@ from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.inbox import Inbox
-from hird_service.lsp.messages import Json
+from hird_service.pump import jsonrpc
+from hird_service.pump.jsonrpc import Json
 from hird_service.workspace.snapshot import Source, View
 
 _SEVERITIES: Final = {"error": 1, "warning": 2}
@@ -122,7 +123,7 @@ class Publisher:
         params: Json = {"uri": uri, "diagnostics": diagnostics}
         if version is not None:
             params["version"] = version
-        self._send(messages.encode(method=messages.PUBLISH_DIAGNOSTICS, params=params))
+        self._send(jsonrpc.encode(method=messages.PUBLISH_DIAGNOSTICS, params=params))
 
     def _report_faults(self, folder: Folder) -> None:
         known = set(self._reported.get(folder, ()))
@@ -130,7 +131,7 @@ class Publisher:
         for fault in folder.faults:
             if fault not in known:
                 params = {"type": _WARNING_MESSAGE, "message": fault}
-                self._send(messages.encode(method="window/showMessage", params=params))
+                self._send(jsonrpc.encode(method="window/showMessage", params=params))
 
 
 def diagnostic_json(document: Document, diagnostic: Diagnostic) -> Json:

@@ -14,8 +14,8 @@ from lsprotocol import types
 from hird_service import source_files
 from hird_service.lsp.document import Document
 from hird_service.lsp.folder import Buffer, Folder
-from hird_service.lsp.messages import Json
 from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
+from hird_service.pump.jsonrpc import Json
 from hird_service.warm import WarmState
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.snapshot import module_of

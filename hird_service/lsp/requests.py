@@ -14,10 +14,10 @@ from pygls.protocol import default_converter
 
 from hird_service import __version__
 from hird_service.errors import Abandoned, CommandError
-from hird_service.lsp import messages
 from hird_service.lsp.editor import Editor, UnknownDocumentError
 from hird_service.lsp.features import Handler, RefusedError, load_features
-from hird_service.lsp.messages import Json
+from hird_service.pump import jsonrpc
+from hird_service.pump.jsonrpc import Json
 from hird_service.pump.outlet import Outlet
 
 _FEATURES: Final = load_features()
@@ -59,9 +59,9 @@ class Requests:
     def answer(self, request: Json) -> None:
         method = request["method"]
         if self.shut_down:
-            self._refuse(request, messages.INVALID_REQUEST, "the server has been shut down")
+            self._refuse(request, jsonrpc.INVALID_REQUEST, "the server has been shut down")
         elif self.initialized and method == types.INITIALIZE:
-            self._refuse(request, messages.INVALID_REQUEST, "the server is initialized already")
+            self._refuse(request, jsonrpc.INVALID_REQUEST, "the server is initialized already")
         elif not self.initialized and method != types.INITIALIZE:
             self._refuse(request, types.ErrorCodes.ServerNotInitialized, "send `initialize` first")
         elif self._protocol.fm.features.get(method) is None:
@@ -76,7 +76,7 @@ class Requests:
                 self._protocol.handle_message(structured)
 
     def _refuse(self, request: Json, code: int, reason: str) -> None:
-        self._outlet.write(messages.failure(request["id"], code, reason))
+        self._outlet.write(jsonrpc.failure(request["id"], code, reason))
 
     def _initialize(self, params: types.InitializeParams) -> None:
         editor, encoding = self._editor, self._protocol.workspace.position_encoding

@@ -20,9 +20,10 @@ from hird_service.lsp import messages
 from hird_service.lsp.diagnostics import Publisher
 from hird_service.lsp.editor import Editor, module_path
 from hird_service.lsp.inbox import Inbox
-from hird_service.lsp.messages import Json
 from hird_service.lsp.requests import Requests
+from hird_service.pump import jsonrpc
 from hird_service.pump.framing import HeaderFraming, Stream
+from hird_service.pump.jsonrpc import Json
 from hird_service.pump.outlet import Outlet
 from hird_service.watcher import Watcher
 
@@ -73,8 +74,8 @@ class Session:
                 for body in HeaderFraming().messages(Stream(self._connection.recv)):
                     assert isinstance(body, bytes)  # the pump has framed it
                     try:
-                        message = messages.decode(body)
-                    except messages.MalformedError as malformed:
+                        message = jsonrpc.decode(body)
+                    except jsonrpc.MalformedError as malformed:
                         self._outlet.write(malformed.answer)
                     else:
                         if "method" in message:
@@ -136,7 +137,7 @@ class Session:
 
     def _show_bug(self) -> None:
         params = {"type": _ERROR_MESSAGE, "message": self._report_bug()}
-        self._outlet.write(messages.encode(method="window/logMessage", params=params))
+        self._outlet.write(jsonrpc.encode(method="window/logMessage", params=params))
 
     def _report_bug(self) -> str:
         self._context.log(

@@ -22,11 +22,9 @@ class AgentConversation:
         self._initialize: jsonrpc.Json | None = None
 
     def from_client(self, body: bytes) -> bool:
-        try:
+        if body.strip():
             message = jsonrpc.decode(body)
-        except jsonrpc.MalformedError:
-            return True  # the session says what is wrong
-        self._unanswered.note(message, (body, message))
+            self._unanswered.note(message, (body, message))
         return True
 
     def from_session(self, body: bytes) -> bool:
@@ -58,6 +56,9 @@ class AgentConversation:
 
     def all_answered(self) -> bool:
         return not self._unanswered
+
+    def expects_more(self) -> bool:
+        return not self.all_answered()
 
     def exit_status(self) -> int:
         return 0

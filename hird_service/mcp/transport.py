@@ -77,7 +77,8 @@ class Transport:
                 with suppress(OSError):
                     for body in LineFraming().messages(Stream(self._connection.recv)):
                         assert isinstance(body, bytes)  # the pump has applied the limit
-                        loop.call_soon_threadsafe(arrived.put_nowait, body)
+                        if body.strip():
+                            loop.call_soon_threadsafe(arrived.put_nowait, body)
                 loop.call_soon_threadsafe(arrived.put_nowait, None)
 
         threading.Thread(target=read, name="hird-mcp-reader", daemon=True).start()

@@ -1,15 +1,19 @@
-"""The pump: one thread carries the client's messages up, and the main one the session's down."""
+"""The pump: one thread carries the client's messages up, and another the session's down."""
 
 from __future__ import annotations
 
 import _socket
 import _thread
 import os
+import select
 import time
+from queue import SimpleQueue
 
 from hird_service.caller import this_caller
 from hird_service.daemon import link
+from hird_service.deep_stack import start_deep
 from hird_service.pump.framing import MAX_MESSAGE_BYTES, Framing, Refusal, Stream
+from hird_service.pump.jsonrpc import MalformedError
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
@@ -18,6 +22,7 @@ else:
     Protocol = object
 
 _PATIENCE_SECONDS = 5.0
+_PARTING_SECONDS = 0.5
 # Daemons lost so often in so short a time are not worth another try.
 _MAX_LOSSES = 4
 _LOSSES_WITHIN_SECONDS = 30.0
@@ -27,7 +32,10 @@ class Conversation(Protocol):
     """What a protocol's client has said that a new session must be told. Calls never overlap."""
 
     def from_client(self, body: bytes) -> bool:
-        """Take note of a message, and return whether more may follow."""
+        """Take note of a message, and return whether more may follow.
+
+        Raising `MalformedError` answers it, and keeps it from the session.
+        """
         ...
 
     def from_session(self, body: bytes) -> bool:
@@ -48,6 +56,10 @@ class Conversation(Protocol):
 
     def all_answered(self) -> bool: ...
 
+    def expects_more(self) -> bool:
+        """Whether a client that has said its last may still hear from the session."""
+        ...
+
     def exit_status(self) -> int: ...
 
 
@@ -67,11 +79,38 @@ class Pump:
         self._client_gone = False
         self._sending = _thread.allocate_lock()
         self._noting = _thread.allocate_lock()
+        self._delivering = _thread.allocate_lock()
         self._printing = _thread.allocate_lock()
+        self._outcome: SimpleQueue[int | BaseException] = SimpleQueue()
 
     def run(self) -> int:
         """Return the exit status once the client is done, and has its answers or is gone."""
-        _thread.start_new_thread(self._carry_up, ())
+        # A session in this process raises the recursion limit, and a message may nest that deep.
+        start_deep(self._carry_up)
+        _thread.start_new_thread(self._watch_output, ())
+        _thread.start_new_thread(self._attend, ())
+        outcome = self._outcome.get()
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+    def _attend(self) -> None:
+        try:
+            self._outcome.put(self._use_sessions())
+        except BaseException as failure:
+            self._outcome.put(failure)
+
+    def _watch_output(self) -> None:
+        """Notice that the client is gone even while there is nothing to write."""
+        if not hasattr(select, "poll"):
+            return
+        output = select.poll()
+        output.register(1, 0)
+        if any(events & (select.POLLERR | select.POLLHUP) for _, events in output.poll()):
+            time.sleep(_PARTING_SECONDS)  # what it said last may decide the status
+            self._outcome.put(self._conversation.exit_status())
+
+    def _use_sessions(self) -> int:
         while True:
             connection = self._connect()
             # On a thread, because the session may answer more than a socket holds meanwhile.
@@ -123,10 +162,13 @@ class Pump:
                 if isinstance(body, Refusal):
                     self._print(self._conversation.refusal(body.reason))
                     continue
-                with self._sending:
-                    with self._noting:
-                        self._client_done = not self._conversation.from_client(body)
-                    self._send([body])
+                try:
+                    with self._sending:
+                        with self._noting:
+                            self._client_done = not self._conversation.from_client(body)
+                        self._send([body])
+                except MalformedError as malformed:
+                    self._print(malformed.answer)
                 if self._client_done:
                     return
         except OSError:
@@ -135,6 +177,9 @@ class Pump:
             with self._sending:
                 self._client_done = True
                 self._send([])
+            with self._delivering, self._noting:
+                if not self._conversation.expects_more():
+                    self._outcome.put(self._conversation.exit_status())
 
     def _send(self, bodies: list[bytes]) -> None:
         """What no session takes is in the conversation, for the next one."""
@@ -153,10 +198,7 @@ class Pump:
         try:
             for body in self._framing.messages(Stream(connection.recv)):
                 if body and isinstance(body, bytes):  # an empty one is a pulse
-                    with self._noting:
-                        wanted = self._conversation.from_session(body)
-                    if wanted:
-                        self._print(body)
+                    self._deliver(body)
                     with self._noting:
                         self._conversation.compact()
                 if self._client_gone:
@@ -164,6 +206,13 @@ class Pump:
         except OSError as failure:
             return isinstance(failure, TimeoutError)
         return False
+
+    def _deliver(self, body: bytes) -> None:
+        with self._delivering:  # or the pump might end between noting an answer and writing it
+            with self._noting:
+                wanted = self._conversation.from_session(body)
+            if wanted:
+                self._print(body)
 
     def _print(self, body: bytes) -> None:
         rest = memoryview(self._framing.frame(body))

@@ -14,8 +14,8 @@ from hird_service.lsp.diagnostics import diagnostic_json
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
-from hird_service.lsp.messages import Json
 from hird_service.lsp.workspace_edit import workspace_edit
+from hird_service.pump.jsonrpc import Json
 
 _QUICK_FIX: Final = "quickfix"
 _FIX_ALL: Final = "source.fixAll"
