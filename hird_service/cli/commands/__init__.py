@@ -53,6 +53,7 @@ COMMANDS = {
     "audit": Command("Show an audit log as a table, or count its calls", local=True),
     "compare": Command("Replay one audit log against several programs", local=True),
     "demo": Command("Record an agent, and replay it against three versions", local=True),
+    "import-mcp": Command("Write a module that binds the tools of an MCP server", local=True),
     "lsp": Command("Serve an editor over the Language Server Protocol", local=True),
     "mcp": Command("Serve an LLM agent over the Model Context Protocol", local=True),
     "schema": Command("Print the JSON Schema of a --json document, or list them", local=True),

@@ -1,0 +1,145 @@
+"""`hird import-mcp`."""
+
+from __future__ import annotations
+
+import os
+import re
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hird_codegen.beam.atomic import read_if_file, write_atomically
+from hird_queries.resolve.extern_modules import ATOM
+from hird_queries.sources import module_name_of
+from hird_service.cli.request import Request
+from hird_service.deep_stack import run_deep
+from hird_service.errors import CommandError
+from hird_service.report.printable import printable
+from hird_service.servers.entry import SUFFIX, Entry, ServerError, read_entry
+from hird_service.servers.naming import tool_names
+from hird_service.servers.secrets import Secrets
+
+if TYPE_CHECKING:
+    from mcp.types import Tool
+
+_STDOUT = "-"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("entry", metavar="ENTRY", help=f"a NAME{SUFFIX} file with one server")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="the module to write, or - for standard output (default: NAME.hird beside ENTRY)",
+    )
+    parser.add_argument(
+        "--only", action="append", metavar="A,B", help="import only the tools with these names"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace FILE even if it was written or edited by hand"
+    )
+
+
+def run(args: Namespace, request: Request) -> int:
+    from hird_service.servers.module_text import can_be_quoted, module_text
+
+    entry_path = request.path(args.entry)
+    server = _server_name(args.entry)
+    beside = str(Path(args.entry).with_name(f"{server}.hird"))
+    shown = beside if args.output in (None, _STDOUT) else args.output
+    target, module = request.path(shown), _module_name(shown)
+    relative = os.path.relpath(
+        entry_path.parent.resolve() / entry_path.name, target.parent.resolve()
+    )
+    if not can_be_quoted(relative):
+        raise CommandError(f"an extern's path cannot be {relative!r}", "invalid_params")
+
+    secrets = Secrets()
+    try:
+        tools = _list_tools(read_entry(entry_path, request.env, secrets), secrets)
+    except ServerError as failure:
+        raise CommandError(f"{args.entry}: {failure}", "read_error") from None
+    chosen = []
+    for tool in _chosen(tools, args.only):
+        if can_be_quoted(tool.name):
+            chosen.append(tool)
+        else:
+            request.err(f"warning: left out {tool.name!r}: an extern cannot spell its name\n")
+    names = tool_names(tools)
+    text = run_deep(lambda: module_text(module, relative, server, chosen, names, secrets))
+
+    if args.output == _STDOUT:
+        request.out(text)
+    else:
+        _write(target, shown, text, args.force)
+        count = "1 tool" if len(chosen) == 1 else f"{len(chosen)} tools"
+        request.err(f"wrote {printable(shown)} with {count}\n")
+    return 0
+
+
+def _server_name(typed: str) -> str:
+    file = Path(typed).name
+    name = file.removesuffix(SUFFIX)
+    if name == file or not ATOM.fullmatch(name) or name.startswith("hird_"):
+        raise CommandError(
+            f"rename {typed} to NAME{SUFFIX}, where NAME is a lower-case letter followed by"
+            " letters, digits or `_`, and does not start with `hird_`",
+            "invalid_params",
+        )
+    return name
+
+
+def _module_name(typed: str) -> str:
+    path = Path(typed)
+    name = module_name_of(path.stem)
+    if path.suffix != ".hird" or not re.fullmatch(r"[A-Z][A-Za-z0-9]*", name):
+        message = f"{typed} cannot hold a module; name it like tracker.hird"
+        raise CommandError(message, "invalid_params")
+    return name
+
+
+def _list_tools(entry: Entry, secrets: Secrets) -> dict[str, Tool]:
+    import asyncio
+
+    from hird_service.servers.connection import Connection
+
+    async def ask() -> dict[str, Tool]:
+        connection = Connection(entry, secrets)
+        try:
+            await connection.ready()
+            return connection.tools
+        finally:
+            await connection.close()
+
+    return asyncio.run(ask())
+
+
+def _chosen(tools: dict[str, Tool], only: list[str] | None) -> list[Tool]:
+    if only is None:
+        return list(tools.values())
+    wanted = {name.strip() for names in only for name in names.split(",")} - {""}
+    if not wanted:
+        raise CommandError("--only needs the name of a tool", "invalid_params")
+    if unknown := sorted(wanted - tools.keys()):
+        message = f"the server has no tool `{unknown[0]}`; it has: {', '.join(tools) or 'none'}"
+        raise CommandError(message, "invalid_params")
+    return [tool for name, tool in tools.items() if name in wanted]
+
+
+def _write(target: Path, shown: str, text: str, force: bool) -> None:
+    from hird_service.servers.module_text import is_unedited
+
+    old = read_if_file(target)
+    replaceable = old is not None and (not old or is_unedited(old.decode(errors="replace")))
+    if target.exists() and not (force or replaceable):
+        raise CommandError(
+            f"{shown} exists, and was written or edited by hand;"
+            " name another file with -o, or replace it with --force",
+            "write_error",
+        )
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(target.resolve(), text.encode())
+    except OSError as failure:
+        raise CommandError(f"cannot write {shown}: {failure.strerror}", "write_error") from None

@@ -1,0 +1,213 @@
+"""One session with a server, on the SDK's client.
+
+The client must be entered and left by one task, while calls come from many. So a task of its own
+holds it open, until it is told to stop or the server goes away.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import sys
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from typing import Any, Final, TextIO
+
+import anyio
+import httpx2
+from mcp import Client, StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.types import CallToolResult, Implementation, Tool
+from pydantic import ValidationError
+
+from hird_service import __version__
+from hird_service.servers.entry import Entry, HttpEntry, ServerError, StdioEntry
+from hird_service.servers.secrets import Secrets
+
+_START_SECONDS: Final = 60
+_LAST_WORDS_SECONDS: Final = 1
+_MOST_PAGES: Final = 10_000
+
+# These log requests and replies as they are, secrets included. Failures are reported from here.
+for _library in ("mcp", "client", "httpx2", "httpcore2"):
+    logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
+
+
+class Connection:
+    def __init__(self, entry: Entry, secrets: Secrets) -> None:
+        self.tools: dict[str, Tool] = {}
+        self._entry = entry
+        self._secrets = secrets
+        self._ended = asyncio.Event()
+        self._refusal: str | None = None
+        self._client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
+        self._holder = asyncio.create_task(self._hold())
+
+    @property
+    def ended(self) -> bool:
+        return self._ended.is_set()
+
+    async def ready(self) -> None:
+        """Wait until `tools` is filled. Raises `ServerError` if the server cannot be used."""
+        await asyncio.shield(self._client)
+
+    async def call(self, tool: str, arguments: dict[str, Any]) -> CallToolResult:
+        client = await asyncio.shield(self._client)
+        try:
+            return await client.call_tool(tool, arguments)
+        except Exception as failure:
+            if isinstance(failure, ConnectionClosedError) or self._refusal:
+                self._ended.set()
+            raise self._explained(failure) from None
+
+    async def close(self) -> None:
+        """End the session, and the server if it was started for it."""
+        self._ended.set()
+        if not self._client.done():
+            self._holder.cancel()
+        await asyncio.wait([self._holder])
+
+    async def _hold(self) -> None:
+        try:
+            try:
+                await self._session("legacy")
+            except* MCPError as refusals:
+                # Asking about the newer protocol first would upset some older servers.
+                if self._client.done() or self._refusal or refusals.subgroup(ConnectionClosedError):
+                    raise
+                self._ended.clear()
+                await self._session("auto")
+        except Exception as failure:
+            if not self._client.done():
+                self._client.set_exception(self._explained(failure))
+        finally:
+            self._ended.set()
+            self._client.cancel()
+
+    async def _session(self, mode: str) -> None:
+        client = Client(
+            self._transport(),
+            mode=mode,
+            client_info=Implementation(name="hird", version=__version__),
+            validate_tool_results=False,  # the program's own types are the check
+            cache=None,
+        )
+        with anyio.fail_after(_START_SECONDS) as starting:
+            async with client:
+                self.tools = await _all_tools(client)
+                starting.deadline = float("inf")
+                self._client.set_result(client)
+                await self._ended.wait()
+
+    @asynccontextmanager
+    async def _transport(self) -> AsyncIterator[Any]:
+        async with AsyncExitStack() as stack:
+            if isinstance(self._entry, StdioEntry):
+                errors = stack.enter_context(_filtered_stderr(self._secrets))
+                transport = stdio_client(_parameters(self._entry), errors)
+            else:
+                http = await stack.enter_async_context(self._http_client(self._entry))
+                transport = streamable_http_client(
+                    self._entry.url, http_client=http, max_sse_event_size=None
+                )
+            incoming, outgoing = await stack.enter_async_context(transport)
+            watched, messages = anyio.create_memory_object_stream[Any]()
+            tasks = await stack.enter_async_context(anyio.create_task_group())
+            stack.callback(tasks.cancel_scope.cancel)
+            tasks.start_soon(self._watch, incoming, watched)
+            yield messages, outgoing
+
+    async def _watch(self, incoming: Any, watched: Any) -> None:
+        """Pass messages on, show what a server prints among them, and notice their end."""
+        with watched, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+            async for message in incoming:
+                if not isinstance(message, ValidationError):
+                    await watched.send(message)
+                elif isinstance(line := message.errors()[0]["input"], str) and line.strip():
+                    _show(self._secrets.hide(line) + "\n")
+        self._ended.set()
+
+    def _http_client(self, entry: HttpEntry) -> httpx2.AsyncClient:
+        async def note_status(response: httpx2.Response) -> None:
+            # The SDK's errors leave the status out. A 404 also means that a session has expired.
+            if response.request.method == "POST" and response.status_code in (401, 403, 404):
+                self._refusal = f"HTTP {response.status_code} {response.reason_phrase}"
+
+        return httpx2.AsyncClient(
+            headers=entry.headers,
+            timeout=httpx2.Timeout(None, connect=_START_SECONDS),
+            limits=httpx2.Limits(max_connections=None),
+            event_hooks={"response": [note_status]},
+        )
+
+    def _explained(self, failure: BaseException) -> ServerError:
+        while isinstance(failure, BaseExceptionGroup):
+            failure = failure.exceptions[0]
+        if self._refusal:
+            reason = f"the server answered {self._refusal}"
+        elif isinstance(failure, ConnectionClosedError):
+            reason = "the server closed the connection"
+        elif isinstance(failure, TimeoutError):
+            reason = f"the server did not answer within {_START_SECONDS} seconds"
+        elif isinstance(failure, OSError) and isinstance(self._entry, StdioEntry):
+            reason = f"cannot start `{self._entry.command}`: {failure.strerror}"
+        elif isinstance(failure, httpx2.RequestError):
+            reason = f"cannot reach the server: {str(failure) or type(failure).__name__}"
+        elif isinstance(failure, MCPError):
+            reason = f"the server answered with error {failure.code}: {failure.message}"
+        elif isinstance(failure, ValidationError):
+            # Its own text quotes the reply cut short, and part of a secret would not be found.
+            first = failure.errors()[0]
+            reason = f"the reply is not MCP: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+        else:
+            reason = str(failure) or type(failure).__name__
+        return ServerError(self._secrets.hide(reason))
+
+
+async def _all_tools(client: Client) -> dict[str, Tool]:
+    tools: dict[str, Tool] = {}
+    cursor = None
+    seen: set[str] = set()
+    while True:
+        page = await client.list_tools(cursor=cursor)
+        tools |= {tool.name: tool for tool in page.tools}
+        cursor = page.next_cursor
+        if not cursor:
+            return tools
+        if cursor in seen or len(seen) >= _MOST_PAGES:
+            raise ServerError("the server's list of tools never ends")
+        seen.add(cursor)
+
+
+def _parameters(entry: StdioEntry) -> StdioServerParameters:
+    return StdioServerParameters(
+        command=entry.command, args=entry.args, env=entry.env, cwd=entry.cwd
+    )
+
+
+@contextmanager
+def _filtered_stderr(secrets: Secrets) -> Iterator[TextIO]:
+    """A stream for a server's stderr, which reaches ours without its secrets."""
+    reading, writing = os.pipe()
+
+    def copy() -> None:
+        with open(reading, encoding="utf-8", errors="replace") as lines:
+            for line in lines:
+                _show(secrets.hide(line))
+
+    copier = threading.Thread(target=copy, daemon=True)
+    copier.start()
+    try:
+        with open(writing, "w") as stream:
+            yield stream
+    finally:
+        copier.join(_LAST_WORDS_SECONDS)
+
+
+def _show(text: str) -> None:
+    with suppress(OSError):  # a closed stderr must not block the server
+        sys.stderr.write(text)
+        sys.stderr.flush()

@@ -1,0 +1,73 @@
+"""Keeping what a server entry holds out of everything that is shown or recorded.
+
+A server may echo its credentials anywhere. But an entry also holds plain settings, and replacing
+every `UTC` or `production` in a result would corrupt it. So a value that may be either is hidden
+in errors and in the server's own output, and left alone in results.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from typing import Final
+from urllib.parse import quote, quote_plus
+
+_CREDENTIAL_NAME: Final = re.compile(r"(?i)auth|cookie|credential|key|pass|secret|token")
+_SCHEME: Final = re.compile(r"(?i)\A(?:basic|bearer|token) +")
+_SHORTEST_CREDENTIAL: Final = 4
+_SHORTEST_OTHER: Final = 6
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._in_results = _Replacer()
+        self._in_messages = _Replacer()
+
+    def add(self, name: str, value: str, *, from_environment: bool) -> None:
+        """Show `${name}` in place of `value` from now on, if it can be a secret."""
+        value = _SCHEME.sub("", value.strip())
+        named_so = _CREDENTIAL_NAME.search(name) is not None
+        if len(value) < (_SHORTEST_CREDENTIAL if named_so else _SHORTEST_OTHER):
+            return
+        if os.path.isabs(value) and os.path.exists(value):
+            return
+        self._in_messages.add(value, name)
+        if from_environment or named_so or any(map(str.isdigit, value)):
+            self._in_results.add(value, name)
+
+    def hide(self, message: str) -> str:
+        """An error, or what a server printed, without any value that may be a secret."""
+        return self._in_messages.apply(message)
+
+    def hide_in_result(self, text: str) -> str:
+        return self._in_results.apply(text)
+
+
+class _Replacer:
+    def __init__(self) -> None:
+        self._stand_ins: dict[str, str] = {}
+        self._pattern: re.Pattern[str] | None = None
+
+    def add(self, value: str, name: str) -> None:
+        for spelling in _spellings(value):
+            self._stand_ins.setdefault(spelling, f"${{{name}}}")
+        longest_first = sorted(self._stand_ins, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+
+    def apply(self, text: str) -> str:
+        if self._pattern is None:
+            return text
+        return self._pattern.sub(lambda found: self._stand_ins[found[0]], text)
+
+
+def _spellings(value: str) -> set[str]:
+    """A value as messages tend to quote it. Output is read by lines, so each line counts too."""
+    raw = value.encode(errors="surrogateescape")
+    quoted = (json.dumps(value), json.dumps(value, ensure_ascii=False), repr(value), repr(raw)[1:])
+    lines = map(str.strip, value.splitlines())
+    return (
+        {value, quote(raw), quote(raw, safe=""), quote_plus(raw)}
+        | {text[1:-1] for text in quoted}
+        | {line for line in lines if len(line) >= _SHORTEST_OTHER}
+    )
