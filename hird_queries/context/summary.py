@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from hird_db import Database
 from hird_queries.context.mentions import callees_of, callers_of
@@ -21,6 +21,9 @@ from hird_queries.types.display import in_display_order
 from hird_queries.types.interfaces import actor_signature, tool_signature
 from hird_queries.types.terms import Con, Row, Term, Type
 from hird_queries.types.walk import parts
+
+SECTIONS: Final = ("effects", "doc", "callers", "callees", "types", "source")
+"""Those that may follow the signature, in order."""
 
 
 class Summary(NamedTuple):
@@ -60,7 +63,7 @@ def named_types(db: Database, definition: Definition) -> list[Definition]:
 
 
 def _sections(db: Database, definition: Definition) -> Iterator[tuple[str, str]]:
-    """Those after the signature: each one's name, and what follows its colon."""
+    """Each of `SECTIONS` that exists, with what follows its colon."""
     decl, shown = definition.decl, row_of(db, definition)
     if shown is not None:
         printer, row = shown

@@ -38,8 +38,8 @@ REPAIR: Final[Fields] = {"id": STRING, "safety": SAFETY, "summary": STRING}
 POSITION: Final[Fields] = {"line": POSITIVE, "column": POSITIVE}
 BYTES: Final[Fields] = {"start_byte": COUNT, "end_byte": COUNT}
 
-_RANGE: Final[Fields] = {**POSITION, "end_line": POSITIVE, "end_column": POSITIVE}
-_FACT: Final = Named(
+RANGE: Final[Fields] = {**POSITION, "end_line": POSITIVE, "end_column": POSITIVE}
+FACT: Final = Named(
     "fact",
     either(
         fields({"type": STRING}),
@@ -56,12 +56,12 @@ _DIAGNOSTIC: Final = fields(
         "severity": SEVERITY,
         "message": STRING,
         "file": STRING,
-        **_RANGE,
+        **RANGE,
         **BYTES,
         "help": nullable(STRING),
-        "related": array(fields({"message": STRING, **_RANGE})),
+        "related": array(fields({"message": STRING, **RANGE})),
     },
-    {"expected": _FACT, "actual": _FACT, "repair": fields(REPAIR)},
+    {"expected": FACT, "actual": FACT, "repair": fields(REPAIR)},
 )
 DIAGNOSTICS: Final = array(Named("diagnostic", _DIAGNOSTIC))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Final, get_args
 
 from hird_queries.effects.diff import shape
@@ -43,9 +44,13 @@ def _translated(part: shape.Shape) -> Schema:
     return next((named for shared, named in _SHARED if shared is part), None) or _spelled_out(part)
 
 
+def _each_translated(parts: Mapping[str, shape.Shape]) -> dict[str, Schema]:
+    return {key: _translated(it) for key, it in parts.items()}
+
+
 def _spelled_out(part: shape.Shape) -> Schema:
     if isinstance(part, shape.Fields):
-        required, optional = ({key: _translated(it) for key, it in side.items()} for side in part)
+        required, optional = map(_each_translated, part)
         if "schema_version" in required:
             required["schema_version"] = VERSION_1
         return fields(required, optional)
@@ -61,6 +66,13 @@ def _spelled_out(part: shape.Shape) -> Schema:
 
 
 EFFECT_GRAPH: Final = _effect_graph()
+
+
+def graph_node(kind: str, more: Fields = {}) -> Schema:
+    """One declaration's entry, with `more` required fields."""
+    required, optional = map(_each_translated, shape.DECLARATIONS[kind])
+    return fields({**required, **more}, optional)
+
 
 _LISTS: Final[Fields] = {"added": STRINGS, "removed": STRINGS}
 _SIDES: Final[Fields] = {"before": STRING, "after": STRING}

@@ -119,8 +119,9 @@ _DECLARATIONS: Final[dict[str, Fields]] = {
         "effect_row": STRING,
     },
 }
+DECLARATION: Final = union("kind", _DECLARATIONS)
 MODULE: Final = fields(
-    {"name": STRING, "declarations": array(union("kind", _DECLARATIONS))},
+    {"name": STRING, "declarations": array(DECLARATION)},
     {
         "imported_tools": array(fields(dict.fromkeys(("name", "module", "tool", "ty"), STRING))),
         "extern_modules": array(fields({"name": STRING, "path": STRING})),

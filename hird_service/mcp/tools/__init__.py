@@ -5,5 +5,17 @@ from __future__ import annotations
 from typing import Final
 
 from hird_service.mcp.tool import FilelessTool, Tool
+from hird_service.mcp.tools import actors, checking, definitions, summaries, types
 
-TOOLS: Final[tuple[Tool | FilelessTool, ...]] = ()
+TOOLS: Final[tuple[Tool | FilelessTool, ...]] = (
+    checking.CHECK_FILE,
+    definitions.LIST_DEFINITIONS,
+    types.INFER_TYPE,
+    definitions.LOOKUP_DEFINITION,
+    types.EXPLAIN_EFFECT_ROW,
+    definitions.RENDER_IR_FRAGMENT,
+    actors.EXPLAIN_ACTOR_PROTOCOL,
+    actors.EMIT_ACTOR_EFFECT_GRAPH,
+    summaries.GET_CONTEXT_FOR_SYMBOL,
+    summaries.GET_CONTEXT_BUDGET,
+)

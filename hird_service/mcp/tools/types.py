@@ -1,0 +1,134 @@
+"""`infer_type` and `explain_effect_row`."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from hird_db import Database
+from hird_queries.context.effect_meanings import explain_effect
+from hird_queries.context.values import value_behind
+from hird_queries.ide.types_at import spot_at, type_at
+from hird_queries.sources import source_file
+from hird_queries.types.terms import UNKNOWN, UNKNOWN_TAIL, Fn
+from hird_service.mcp.arguments import NUMBER, Argument
+from hird_service.mcp.call import Call
+from hird_service.mcp.errors import ToolError
+from hird_service.mcp.subjects import (
+    FILE_ERRORS,
+    NAME_RULE,
+    blocked,
+    definition_named,
+    require_syntax,
+)
+from hird_service.mcp.tool import Json, Tool
+from hird_service.schemas.common import POSITION
+from hird_service.schemas.words import BOOLEAN, STRING, array, fields
+
+
+def _infer(db: Database, call: Call) -> Json:
+    line, column = call.arguments["line"], call.arguments["column"]
+    offset, path = _offset(db, call, line, column), call.path_of(call.module)
+    found = type_at(db, call.module, offset)
+    if found is None:
+        spot = spot_at(db, call.module, offset)
+        if spot is not None:
+            require_syntax(db, call, spot.decl)
+        fault = "there is no token" if spot is None else f"`{spot.token.text}` has no known type"
+        raise ToolError("not_found", f"{fault} at {path}:{line}:{column}")
+    return {
+        "file": path,
+        "line": line,
+        "column": column,
+        "token": found.token.text,
+        "type": found.type,
+        "effect_row": found.effect_row,
+    }
+
+
+def _offset(db: Database, call: Call, line: int, column: int) -> int:
+    source = source_file(db, call.module)
+    assert source is not None
+    lines = source.lines
+    if not 1 <= line <= lines.line_count:
+        message = f"`line` is {line}, but {call.file} has lines 1 to {lines.line_count}"
+        raise ToolError("invalid_params", message)
+    last = len(lines.line_text(line)) + 1
+    if not 1 <= column <= last:
+        message = f"`column` is {column}, but line {line} of {call.file} has columns 1 to {last}"
+        raise ToolError("invalid_params", message)
+    return lines.offset(line, column)
+
+
+def _explain(db: Database, call: Call) -> Json:
+    found = definition_named(db, call, call.arguments["fn_name"])
+    require_syntax(db, call, found.decl)
+    value = value_behind(db, found)
+    if value is None or not (isinstance(value.type, Fn) or value.type is UNKNOWN):
+        message = f"the {found.kind.replace('_', ' ')} `{found.name}` is not a function"
+        hint = "; explain_actor_protocol gives its rows" if found.kind == "actor" else ""
+        raise ToolError("not_a_function", message + hint)
+    if not isinstance(value.type, Fn) or value.type.row.tail is UNKNOWN_TAIL:
+        raise blocked(db, call, value.decl)
+    row, printer = value.type.row, value.printer
+    return {
+        "file": call.path_of(value.decl.module),
+        "name": value.name,
+        "type": value.scheme,
+        "effect_row": printer.row(row),
+        "open": row.tail is not None,
+        "pure": row.is_pure,
+        "effects": [
+            {"effect": text, "explanation": explain_effect(printer, effect)}
+            for text, effect in printer.effects(row)
+        ],
+    }
+
+
+INFER_TYPE: Final = Tool(
+    name="infer_type",
+    title="Infer the type at a position",
+    description=(
+        "Give the type of the token at a position, or of the closest expression, pattern or"
+        " parameter around it. It does its best in code that has errors. Returns `file`, `line`"
+        " and `column` as given, `token` (its text), `type`, and `effect_row` (the row of a"
+        " function type, and `{}` for any other). Errors: not_found (white space, a comment, or"
+        " nothing with a type), parse_error (a syntax error hides the type; `data.diagnostics`),"
+        f" {FILE_ERRORS}; a position outside the text is invalid_params. Use lookup_definition"
+        " when you have a top-level name rather than a position."
+    ),
+    arguments=(
+        Argument("line", "The line, from 1.", NUMBER),
+        Argument("column", "The column, from 1, in Unicode code points.", NUMBER),
+    ),
+    output=fields(
+        {"file": STRING, **POSITION, "token": STRING, "type": STRING, "effect_row": STRING}
+    ),
+    run=lambda call: call.ask(lambda db: _infer(db, call)),
+)
+
+EXPLAIN_EFFECT_ROW: Final = Tool(
+    name="explain_effect_row",
+    title="Explain a function's effects",
+    description=(
+        "Say what a function may do when it is called. Externs and constructors with fields count,"
+        " and a tool's name stands for its function. Returns the defining `file`, `name`, `type`,"
+        " `effect_row`, `open` (the row has a tail variable, so it also does what its arguments"
+        " do), `pure` (no effects and no tail) and `effects`, each an `effect` with a sentence of"
+        " `explanation`. Errors: not_found (`data.available`), not_a_function, parse_error and"
+        f" check_error (an error hides the row; `data.diagnostics`), {FILE_ERRORS}. Use"
+        " explain_actor_protocol for an actor, and trace_effect for where an effect comes from."
+    ),
+    arguments=(Argument("fn_name", NAME_RULE),),
+    output=fields(
+        {
+            "file": STRING,
+            "name": STRING,
+            "type": STRING,
+            "effect_row": STRING,
+            "open": BOOLEAN,
+            "pure": BOOLEAN,
+            "effects": array(fields({"effect": STRING, "explanation": STRING})),
+        }
+    ),
+    run=lambda call: call.ask(lambda db: _explain(db, call)),
+)
