@@ -90,6 +90,7 @@ mend(_) ->
 %% The recorded part has agreed, so from here on the files may change.
 -spec go_live(map()) -> ok.
 go_live(#{path := Path, trace := Trace, unwritten := Unwritten, stopped := Stopped} = Stage) ->
+    map_get(hosted, Stage) andalso hird_host:start(),
     mend(Stage),
     {Start, Marks} =
         case Trace of

@@ -94,7 +94,7 @@ extern(#{extern := {Module, Function}, site := #{name := Tool}}, Stack) ->
         [" (", place({filename:basename(File), Line}), ")"]
      || {M, _, _, [{file, File}, {line, Line} | _]} <- Stack, M =:= Module
     ],
-    Extern = [atom_to_binary(Module), $:, atom_to_binary(Function)],
+    Extern = [atom_to_binary(Module), $:, label(Function)],
     ["\n  in the extern ", Extern, lists:sublist(Places, 1), ", serving ", Tool];
 extern(_, _) ->
     [].
@@ -172,13 +172,21 @@ unanswered(normal) -> "the actor stopped before it replied";
 unanswered(shutdown) -> "the actor was shut down before it replied";
 unanswered(Reason) -> ["the actor crashed: ", exit_reason(Reason)].
 
-mismatch(#{expected := Expected, found := Found, path := Path}) ->
+mismatch(#{expected := Expected, found := Found, path := Path} = Mismatch) ->
     Where =
         case Path of
             [] -> [];
             _ -> [" at ", [step(Step) || Step <- lists:sublist(Path, 40)]]
         end,
-    ["expected ", Expected, Where, ", found ", hird_show:term(Found)].
+    Shown =
+        case Mismatch of
+            #{shown := true} -> hird_show:text(Found);
+            _ -> hird_show:term(Found)
+        end,
+    ["expected ", Expected, Where, ", found ", Shown].
 
-step(Label) when is_atom(Label) -> [$., atom_to_binary(Label)];
-step(Position) -> [$[, integer_to_binary(Position), $]].
+step(Position) when is_integer(Position) -> [$[, integer_to_binary(Position), $]];
+step(Label) -> [$., label(Label)].
+
+label(Name) when is_atom(Name) -> atom_to_binary(Name);
+label(Name) -> hird_show:text(Name).

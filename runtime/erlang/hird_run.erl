@@ -29,7 +29,8 @@
 }).
 
 -spec main(#{
-    main := fun(() -> ok), at := hird_error:at(), stands := boolean(), modules := [module()]
+    main := fun(() -> ok), at := hird_error:at(), stands := boolean(), modules := [module()],
+    hosted => boolean()
 }) -> no_return().
 main(Program) ->
     try
@@ -39,7 +40,8 @@ main(Program) ->
         _:Reason:Stack -> abort(hird_report:internal({Reason, Stack}))
     end.
 
-run(#{main := Main, at := At, stands := Stands, modules := Modules}) ->
+run(#{main := Main, at := At, stands := Stands, modules := Modules} = Program) ->
+    Hosted = maps:get(hosted, Program, false),
     register(?MODULE, self()),
     process_flag(priority, high),
     hird_signal:listen(),
@@ -49,12 +51,12 @@ run(#{main := Main, at := At, stands := Stands, modules := Modules}) ->
             {none, none, Audit} ->
                 open_sink(Audit),
                 hird_audit:traced() andalso ets:new(hird_children, [named_table, public]),
-                {live, fun() -> run_live(Main) end};
+                {live, fun() -> run_live(Main, Hosted) end};
             {Log, none, Audit} ->
                 same_file(Log, Audit) andalso abort("the audit file cannot be the replayed log"),
-                {replay, fun() -> conduct(replay, Log, Audit, Modules, Main) end};
+                {replay, fun() -> conduct(replay, Log, Audit, Modules, Main, false) end};
             {none, Log, none} ->
-                {resume, fun() -> conduct(resume, Log, none, Modules, Main) end};
+                {resume, fun() -> conduct(resume, Log, none, Modules, Main, Hosted) end};
             _ ->
                 abort("-hird_resume excludes -hird_replay and -hird_audit_file")
         end,
@@ -100,17 +102,18 @@ abort(Message) ->
     halt(1).
 
 %% The process stays, since its exit would take its supervisors down before the run has ended.
-run_live(Main) ->
+run_live(Main, Hosted) ->
+    Hosted andalso hird_host:start(),
     hird_audit:traced() andalso hird_trace:begin_main(),
     conclude(run_main(Main), none),
     receive after infinity -> ok end.
 
-conduct(Kind, Log, Audit, Modules, Main) ->
+conduct(Kind, Log, Audit, Modules, Main, Hosted) ->
     Conducted = fun() -> hird_trace:begin_main(), hird_gate:pass({finish, run_main(Main)}) end,
     try hird_recording:load(Kind, Log, Modules) of
         {ok, Setting} ->
             Kind =:= replay andalso open_sink(Audit),
-            hird_conductor:run(Setting, Conducted);
+            hird_conductor:run(Setting#{hosted => Hosted}, Conducted);
         {error, Verdict} ->
             conclude(stuck, {failed, Verdict})
     catch
@@ -243,6 +246,7 @@ conclude(Outcome, Judgement, #run{at = At, status = Status}) ->
     hird_audit:close(case Outcome of stuck -> []; cut -> [[0, cut]]; _ -> [[0, finish]] end),
     _ = [hird_console:say(hird_report:main(At, Crash)) || {crashed, Crash} <- [Outcome]],
     _ = [hird_verdict:announce(Verdict) || {_, Verdict} <- [Judgement]],
+    stop_hosts(),
     case {Outcome, Judgement} of
         {{crashed, _}, _} -> halt(1);
         {_, {failed, _}} -> halt(1);
@@ -252,4 +256,8 @@ conclude(Outcome, Judgement, #run{at = At, status = Status}) ->
 -spec cut_short(pos_integer()) -> no_return().
 cut_short(Signal) ->
     hird_audit:close([[0, cut]]),
+    stop_hosts(),
     halt(128 + Signal).
+
+stop_hosts() ->
+    erlang:module_loaded(hird_host) andalso hird_host:stop().

@@ -16,7 +16,9 @@
     generic => boolean()
 }.
 -type handler() ::
-    {extern, erlang, module(), atom()} | {mock | wrapper, fun((term(), handlers()) -> term())}.
+    {extern, erlang, module(), atom()}
+    | {extern, python | mcp, atom(), binary()}
+    | {mock | wrapper, fun((term(), handlers()) -> term())}.
 
 %% Each handler is kept with the set that it runs under. Inside an installed handler, `registry'
 %% holds the registry as it was outside that handler's block, and hides the live one.
@@ -92,6 +94,8 @@ perform(Entry, #{name := Name} = Site, Args) ->
 bare(Stack) ->
     [{M, F, if is_list(A) -> length(A); true -> A end, Place} || {M, F, A, Place} <- Stack].
 
+handler(unhandled, #{tool := {hird@std@sys, _}}) ->
+    {last_resort, #{}};
 handler(unhandled, #{tool := {_, Function}, at := At} = Site) ->
     hird_error:crash({unhandled_tool, Function}, At, #{site => Site});
 handler(Entry, _) ->
@@ -105,6 +109,8 @@ begin_record(Site, Args) ->
     end.
 
 %% Gives the handler's value, or its error with the tool's error types that it may have.
+serve(last_resort, Args, _, #{tool := {_, Function}, at := At}) ->
+    {ok, hird_sys:serve(Function, Args, At)};
 serve({extern, erlang, Module, Function}, Args, _, #{at := At, errors := Errors} = Site) ->
     try
         {ok, Module:Function(Args)}
@@ -114,6 +120,13 @@ serve({extern, erlang, Module, Function}, Args, _, #{at := At, errors := Errors}
         Class:Reason:Stack ->
             Frame = hird_error:frame(At, #{site => Site, extern => {Module, Function}}),
             erlang:raise(Class, Reason, [Frame | Stack])
+    end;
+serve({extern, Host, Module, Function}, Args, _, #{errors := Errors} = Site) ->
+    case hird_host:call(Host, Module, Function, Args, Site) of
+        {ok, Value} -> {ok, Value};
+        {err, Error} -> {err, Error, Errors};
+        {mismatch, ok, Mismatch} -> crash(handler_result, Mismatch, Site);
+        {mismatch, err, Mismatch} -> crash(handler_error, Mismatch, Site)
     end;
 serve({_, Fun}, Args, RunsUnder, #{errors := Errors} = Site) ->
     try

@@ -8,7 +8,10 @@
 -export_type([mismatch/0]).
 
 %% `path' leads from the whole value to the offending term, by labels and 0-based positions.
--type mismatch() :: #{expected := binary(), found := term(), path := [atom() | integer()]}.
+%% With `shown', `found' is a host's text for the value.
+-type mismatch() :: #{
+    expected := binary(), found := term(), path := [atom() | binary() | integer()], shown => true
+}.
 
 -define(IS_PLAIN(C), (C >= 16#20 andalso C < 16#80 andalso C =/= $" andalso C =/= $\\)).
 -define(OPENING(Name), "{\"schema_version\":1,\"tool\":\"", Name/binary, "\",\"args\":").

@@ -1,0 +1,81 @@
+%% Calls to externs that another process serves: a Python host, or the client of MCP servers.
+%% The host converts values, so this side sends it the types of each call.
+-module(hird_host).
+
+-export([start/0, call/5, stop/0]).
+
+%% Starts every host, and ends the run unless all their externs are ready.
+-spec start() -> ok.
+start() ->
+    Servers = [hird_host_port:server(Kind) || Kind <- maps:keys(hird_hosts:all())],
+    _ = [Server ! open || Server <- Servers],
+    case lists:append([hird_server:call(Server, problems) || Server <- Servers]) of
+        [] ->
+            ok;
+        Problems ->
+            stop_hosts(),
+            hird_run:abort(lists:join("\nhird: ", Problems))
+    end.
+
+-spec call(python | mcp, atom(), binary(), term(), hird_tool:site()) ->
+    {ok | err, term()} | {mismatch, ok | err, hird_wire:mismatch()}.
+call(Kind, Module, Function, Args, #{at := At} = Site) ->
+    Request = {call, {Module, Function}, types(Site), Args},
+    case hird_server:call(hird_host_port:server(Kind), Request) of
+        {crash, Message} ->
+            hird_error:crash(Message, At, #{site => Site, extern => {Module, Function}});
+        {mismatch, Outcome, Expected, Found, Path} ->
+            {mismatch, Outcome, #{expected => Expected, found => Found, path => Path, shown => true}};
+        Served ->
+            Served
+    end.
+
+%% Returns once the hosts are gone. The log is closed by now, so the program must not move on.
+-spec stop() -> ok.
+stop() ->
+    lists:foreach(fun freeze/1, processes() -- [self()]),
+    stop_hosts().
+
+freeze(Pid) ->
+    try
+        {dictionary, Entries} = process_info(Pid, dictionary),
+        lists:keymember(hird_role, 1, Entries) andalso erlang:suspend_process(Pid, [asynchronous])
+    catch
+        error:_ -> already_gone
+    end.
+
+stop_hosts() ->
+    Stop = fun(Kind) -> hird_server:call(hird_host_port:server(Kind), stop) end,
+    lists:foreach(Stop, maps:keys(hird_hosts:all())).
+
+%% As one binary, which is the key of the host's cache.
+types(#{input := Input, output := Output, errors := Errors} = Site) ->
+    Failures = [Shape || {_, Shape} <- Errors],
+    Definitions = definitions([Input, Output | Failures], #{}),
+    term_to_binary({Input, Output, Failures, maps:get(generic, Site, false), Definitions}).
+
+%% The constructors of every ADT that the shapes reach.
+definitions([], Found) ->
+    Found;
+definitions([{adt, Module, Name, Args} | Rest], Found) when is_map_key({Module, Name}, Found) ->
+    definitions(Args ++ Rest, Found);
+definitions([{adt, Module, Name, Args} | Rest], Found) ->
+    Constructors = constructors(Module, Name),
+    Fields = [Field || {_, _, Own} <- Constructors, Field <- Own],
+    definitions(Fields ++ Args ++ Rest, Found#{{Module, Name} => Constructors});
+definitions([{list, Element} | Rest], Found) ->
+    definitions([Element | Rest], Found);
+definitions([{tuple, Elements} | Rest], Found) ->
+    definitions(Elements ++ Rest, Found);
+definitions([{record, Fields} | Rest], Found) ->
+    definitions([Shape || {_, _, Shape} <- Fields] ++ Rest, Found);
+definitions([_ | Rest], Found) ->
+    definitions(Rest, Found).
+
+%% A type argument that no value uses need not be a wire type.
+constructors(Module, Name) ->
+    try
+        Module:'$type'(Name)
+    catch
+        error:Reason when Reason =:= undef; Reason =:= function_clause -> []
+    end.

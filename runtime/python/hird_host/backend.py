@@ -1,0 +1,42 @@
+"""What a kind of extern provides to the host. Its module exports `backend() -> Backend`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from hird_host.results import FromPython
+from hird_host.shapes import Signature
+from hird_host.terms import Term
+
+Function = Callable[[Signature, Term], object]
+"""Serves one call on a thread of its own. It returns the result, or raises `ToolError` or `Crash`.
+
+Any other exception is printed with its traceback, and crashes the caller too.
+"""
+
+
+class Source(NamedTuple):
+    """An `extern module` line."""
+
+    name: str
+    path: str
+    """Absolute."""
+
+
+class Crash(Exception):
+    """A failure that its message explains in full. It reaches the crash report and the trace."""
+
+
+class Backend(Protocol):
+    def load(self, source: Source) -> None:
+        """Make a file's functions ready, or raise `Crash`."""
+
+    def bind(self, module: str, function: str) -> Function:
+        """Find a function of a loaded file, or raise `Crash`."""
+
+    def reader(self, signature: Signature) -> FromPython:
+        """How to read a call's result, or the value of its `ToolError`."""
+
+    def close(self) -> None:
+        """The run is over. This has a second, and calls may still be in flight."""

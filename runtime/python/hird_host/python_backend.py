@@ -1,0 +1,106 @@
+"""Externs that are Python functions."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from difflib import get_close_matches
+from importlib import machinery, util
+from types import CodeType, ModuleType
+from typing import Any, Final
+
+from hird_host.arguments import ToPython
+from hird_host.backend import Backend, Crash, Function, Source
+from hird_host.event_loop import wait_for
+from hird_host.results import FromPython, python_names
+from hird_host.schema import result_schema
+from hird_host.shapes import Signature
+from hird_host.terms import Term
+
+_SCHEMA: Final = "result_schema"
+
+
+def backend() -> Backend:
+    return _Python()
+
+
+class _Python:
+    def __init__(self) -> None:
+        self._modules: dict[str, ModuleType] = {}
+
+    def load(self, source: Source) -> None:
+        path = os.path.realpath(source.path)
+        try:
+            open(path, "rb").close()
+        except OSError as failure:
+            raise Crash(f"cannot read the file: {failure.strerror}") from None
+        _make_importable(os.path.dirname(path))
+        _make_importable(os.path.realpath(os.path.dirname(source.path)))
+        self._modules[source.name] = _import(source.name, path)
+
+    def bind(self, module: str, function: str) -> Function:
+        loaded = self._modules[module]
+        if not hasattr(loaded, function):
+            near = get_close_matches(function, dir(loaded), n=1)
+            hint = f"; did you mean `{near[0]}`?" if near else ""
+            raise Crash(f"the file has no function `{function}`{hint}")
+        if not callable(target := getattr(loaded, function)):
+            raise Crash(f"`{function}` is not a function: its type is {type(target).__name__}")
+        return _Tool(target)
+
+    def reader(self, signature: Signature) -> FromPython:
+        return FromPython(whole_floats=signature.generic)
+
+    def close(self) -> None:
+        """Tools clean up through `atexit`."""
+
+
+class _Tool:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        try:
+            self._schema = inspect.signature(function).parameters.get(_SCHEMA)
+        except ValueError:  # some built-in functions have no signature
+            self._schema = None
+
+    def __call__(self, signature: Signature, args: Term) -> object:
+        shape = signature.input
+        value = ToPython().convert(shape, args)
+        positional = [] if shape.kind in ("unit", "record") else [value]
+        named = dict(zip(python_names(shape.labels), value.values())) if shape.labels else {}
+        if self._schema and (signature.generic or self._schema.default is self._schema.empty):
+            named.setdefault(_SCHEMA, result_schema(signature.output))
+        result = self._function(*positional, **named)
+        return wait_for(result) if inspect.isawaitable(result) else result
+
+
+class _FreshLoader(machinery.SourceFileLoader):
+    """Uses no cached bytecode, which misses an edit of the same size within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+def _make_importable(folder: str) -> None:
+    sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
+    sys.path_importer_cache[folder] = machinery.FileFinder(
+        folder,
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (_FreshLoader, machinery.SOURCE_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+    )
+
+
+def _import(name: str, path: str) -> ModuleType:
+    if name in sys.modules:
+        if getattr(sys.modules[name], "__file__", None) == path:  # another extern imported it
+            return sys.modules[name]
+        name = f"hird_extern_{name}"  # `queue.py` must not displace the `queue` that is in use
+    loader = _FreshLoader(name, path)
+    spec = util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = util.module_from_spec(spec)
+    exec(loader.get_code(name), vars(module))
+    return module

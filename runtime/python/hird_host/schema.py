@@ -1,0 +1,97 @@
+"""The JSON Schema of a result type. `results.py` accepts whatever is valid under it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+from hird_host.shapes import Adt, Shape
+
+Schema = dict[str, Any]
+
+_SCALARS: Final = {
+    "unit": "null",
+    "int": "integer",
+    "float": "number",
+    "string": "string",
+    "bool": "boolean",
+}
+# A type that grows as it recurs has no finite schema, so its values are limited to this depth.
+_MAX_GROWTH: Final = 6
+
+
+def result_schema(shape: Shape) -> Schema:
+    writer = _Writer()
+    schema = writer.schema(shape)
+    return {**schema, "$defs": writer.definitions} if writer.definitions else schema
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.definitions: dict[str, Schema] = {}
+        self._names: dict[Adt, str] = {}
+        self._open: list[Adt] = []
+
+    def schema(self, shape: Shape) -> Schema:
+        kind = shape.kind
+        if kind in _SCALARS:
+            return {"type": _SCALARS[kind]}
+        if kind == "json":
+            return {}
+        if kind == "list":
+            return {"type": "array", "items": self.schema(shape.parts[0])}
+        if kind == "option":
+            return {"anyOf": [self.schema(shape.parts[0]), {"type": "null"}]}
+        if kind == "tuple":
+            return self._positions(shape.parts)
+        if isinstance(shape, Adt):
+            return self._adt(shape)
+        return _object(dict(zip(shape.labels, map(self.schema, shape.parts))))
+
+    def _positions(self, shapes: Sequence[Shape]) -> Schema:
+        items = [self.schema(shape) for shape in shapes]
+        size = len(items)
+        return {"type": "array", "prefixItems": items, "minItems": size, "maxItems": size}
+
+    def _adt(self, shape: Adt) -> Schema:
+        if shape in self._open or shape in self._names:
+            return self._reference(shape)
+        smaller = [one for one in self._open if one.key == shape.key and _size(one) < _size(shape)]
+        if len(smaller) >= _MAX_GROWTH:
+            return {"not": {}}
+        self._open.append(shape)
+        choices = [
+            _object({"ctor": _one_of([name]), "args": self._positions(fields)})
+            for _, name, fields in shape.constructors.values()
+            if fields
+        ]
+        self._open.pop()
+        bare = [name for _, name, fields in shape.constructors.values() if not fields]
+        schema = {"anyOf": [_one_of(bare), *choices] if bare else choices}
+        if shape not in self._names:
+            return schema if choices else _one_of(bare)
+        self.definitions[self._names[shape]] = schema
+        return self._reference(shape)
+
+    def _reference(self, shape: Adt) -> Schema:
+        if shape not in self._names:
+            namesakes = sum(known.name == shape.name for known in self._names)
+            self._names[shape] = f"{shape.name}-{namesakes + 1}" if namesakes else shape.name
+        return {"$ref": f"#/$defs/{self._names[shape]}"}
+
+
+def _size(shape: Shape) -> int:
+    return 1 + sum(map(_size, shape.parts))
+
+
+def _one_of(names: list[str]) -> Schema:
+    return {"type": "string", "enum": names}
+
+
+def _object(properties: dict[str, Schema]) -> Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

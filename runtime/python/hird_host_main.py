@@ -1,0 +1,19 @@
+"""The host's entry point. Running it as a script makes its neighbours importable."""
+
+import os
+import sys
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 9):  # noqa: UP036
+        sys.exit("hird: Python tools need Python 3.9 or later; name one with HIRD_PYTHON")
+    home = os.path.dirname(os.path.realpath(__file__))
+    if home not in sys.path:  # as under PYTHONSAFEPATH
+        sys.path.insert(0, home)
+
+    from hird_host.keeper import fork_host
+
+    fork_host()
+
+    from hird_host.host import serve
+
+    serve(backend_name=sys.argv.pop())
