@@ -7,15 +7,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import takewhile
-from typing import Final
+from typing import Final, NamedTuple
 
 from hird_db import Database, Durability, Input, firewall
 from hird_queries import ranks
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
-from hird_queries.names import snake
 from hird_queries.syntax import lexer
-from hird_queries.syntax.cut import NO_PIECES, Pieces, recut
+from hird_queries.syntax.cut import NO_PIECES, Pieces, cut, recut
 from hird_queries.syntax.lines import LineIndex
 
 
@@ -88,13 +87,19 @@ class SourceFile:
         return self._indexes[decl]
 
 
+class StandardFile(NamedTuple):
+    path: str
+    """Whole, since it is not beside the program. It serves as the module's file name."""
+    text: str
+
+
 _PROGRAM: Final[Input[None, tuple[str, ...]]] = Input("program_modules", ())
 _DECLS: Final[Input[str, tuple[DeclId, ...] | None]] = Input("module_decls", None)
 _DECL_TEXT: Final[Input[DeclId, str | None]] = Input("decl_text", None)
 _FILE_NAME: Final[Input[str, str]] = Input("file_name", "")
 _PROBLEM: Final[Input[str, Diagnostic | None]] = Input("file_problem", None)
 _SOURCE: Final[Input[str, SourceFile | None]] = Input("source_file", None)
-_STANDARD_TEXTS: Final[Input[None, Mapping[str, str]]] = Input("standard_texts", {})
+_STANDARD_FILES: Final[Input[None, Mapping[str, StandardFile]]] = Input("standard_files", {})
 
 _STANDARD_PREFIX: Final = "Std."
 
@@ -116,9 +121,9 @@ def standard_name_of(stem: str) -> str:
     return _STANDARD_PREFIX + module_name_of(stem)
 
 
-def set_standard_modules(db: Database, texts: Mapping[str, str]) -> None:
+def set_standard_modules(db: Database, files: Mapping[str, StandardFile]) -> None:
     """Give a new database the standard modules. Each is cut only when a query first reads it."""
-    _STANDARD_TEXTS.set(db, None, texts, Durability.HIGH)
+    _STANDARD_FILES.set(db, None, files, Durability.HIGH)
 
 
 def set_program(db: Database, modules: tuple[str, ...]) -> None:
@@ -167,7 +172,7 @@ def program_modules(db: Database) -> tuple[str, ...]:
 
 
 def standard_modules(db: Database) -> tuple[str, ...]:
-    return tuple(_STANDARD_TEXTS.get(db, None))
+    return tuple(_STANDARD_FILES.get(db, None))
 
 
 def module_decls(db: Database, module: str) -> tuple[DeclId, ...] | None:
@@ -206,8 +211,5 @@ def source_file(db: Database, module: str) -> SourceFile | None:
 
 @firewall(ranks.PARSE)
 def _standard_source(db: Database, module: str) -> SourceFile | None:
-    text = _STANDARD_TEXTS.get(db, None).get(module)
-    if text is None:
-        return None
-    name = f"std/{snake(module.removeprefix(_STANDARD_PREFIX))}.hird"
-    return SourceFile(name, recut(module, NO_PIECES, text)[0])
+    file = _STANDARD_FILES.get(db, None).get(module)
+    return None if file is None else SourceFile(file.path, cut(module, file.text))

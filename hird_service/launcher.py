@@ -21,6 +21,8 @@ _EMULATOR_FLAGS = (
     *("+Bi", "+fnu", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"),
     *("-boot", "no_dot_erlang", "-mode", "minimal", "-noinput"),
 )
+# Starting Erlang changes these, and `Env` must give the user's own.
+_OVERWRITTEN_VARIABLES = ("PATH", "ROOTDIR", "BINDIR", "EMU", "PROGNAME", "ERL_CRASH_DUMP_SECONDS")
 
 
 def emulator_command(erl: str, out_dir: str, control: int, arguments: list[str]) -> list[str]:
@@ -30,7 +32,11 @@ def emulator_command(erl: str, out_dir: str, control: int, arguments: list[str])
 
 
 def emulator_environment() -> dict[str, str]:
-    return {**os.environ, "ERL_CRASH_DUMP_SECONDS": "0"}
+    saved = {
+        f"HIRD_SAVED_{name}": f"={os.environ[name]}" if name in os.environ else "-"
+        for name in _OVERWRITTEN_VARIABLES
+    }
+    return {**os.environ, **saved, "ERL_CRASH_DUMP_SECONDS": "0"}
 
 
 def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], None]) -> int:

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from hird_codegen.erlang import layout, literals, names, places
 from hird_codegen.erlang.declarations import emit_declaration
-from hird_codegen.erlang.source import description, source_text
+from hird_codegen.erlang.source import description, file_label, source_text
 from hird_db import Database, query
 from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
@@ -28,8 +28,8 @@ class ErlangFile:
     """The Erlang module."""
     text: str
     module: str | None
-    """The Hirð module that it comes from."""
-    origin: Literal["program", "boot"]
+    """The module of the program that it comes from."""
+    origin: Literal["program", "runtime", "boot"]
 
     @cached_property
     def source(self) -> bytes:
@@ -117,7 +117,7 @@ def emit_module(db: Database, module: str) -> EmittedModule:
             name, text = fragment.callback_module
             files.append(ErlangFile(name, places.resolve(text, line), module, "program"))
 
-    source_name = file_name(db, module)
+    source_name = file_label(db, module)
     identity = [("name", literals.binary(module)), ("file", literals.binary(source_name))]
     contents = [("lines", layout.map_of(lines)), ("tools", layout.list_of(tools))]
     exports.append("'$module'/0")
@@ -128,7 +128,11 @@ def emit_module(db: Database, module: str) -> EmittedModule:
         exports.append("'$type'/1")
         forms.append(";\n".join(types) + ".")
     name = names.module(module)
-    own = ErlangFile(name, source_text(name, source_name, exports, forms), module, "program")
+    text = source_text(name, source_name, exports, forms)
+    if is_standard(module):
+        own = ErlangFile(name, text, None, "runtime")
+    else:
+        own = ErlangFile(name, text, module, "program")
     return EmittedModule((own, *files), tuple(externs), frozenset(primitives), main)
 
 

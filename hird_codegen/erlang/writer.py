@@ -15,10 +15,11 @@ from typing import Final
 from hird_codegen.erlang import layout, names, places
 from hird_codegen.erlang.frame import Frame
 from hird_codegen.erlang.ordering import Weight, Weights
+from hird_codegen.erlang.source import file_label
 from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
-from hird_queries.sources import decl_text, file_name
+from hird_queries.sources import decl_text
 from hird_queries.syntax.lines import LineIndex
 
 MOST_STATEMENTS: Final = 200
@@ -33,7 +34,7 @@ class Writer(ABC):
 
     def __init__(self, db: Database, decl: DeclId) -> None:
         self.db = db
-        self.file_name = file_name(db, decl.module)
+        self.file_name = file_label(db, decl.module)
         self.home = decl.module if decl.kind == "fn" else None
         """The Hirð module whose functions are local calls."""
         self.frame = Frame()

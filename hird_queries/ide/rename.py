@@ -15,7 +15,7 @@ from hird_queries.ids import DeclId
 from hird_queries.names import snake
 from hird_queries.repairs.model import Edit
 from hird_queries.resolve.outline import has_syntax_error
-from hird_queries.sources import decl_text, file_name, module_decls, program_modules
+from hird_queries.sources import decl_text, file_name, is_standard, module_decls, program_modules
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import scan
 from hird_queries.syntax.visit import descendants
@@ -99,7 +99,7 @@ def _why_fixed(db: Database, target: Target) -> str | None:
         return f"the module `{name}` is named after its file, so it cannot be renamed from here"
     if decl is None:
         return f"`{name}` is built in, so it cannot be renamed"
-    if decl.module not in program_modules(db):
+    if is_standard(decl.module):
         return f"`{name}` belongs to `{decl.module}`, which is not part of this program"
     if target.binder is None and repeats_predeclared(db, decl):
         return f"`{decl.name}` repeats the built-in type, and would stop being that type"

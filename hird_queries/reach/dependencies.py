@@ -12,7 +12,7 @@ from hird_queries.ir.lower import lower
 from hird_queries.reach.references import KINDS_WITH_BODIES, ReferenceKind, references
 from hird_queries.reach.uses import Import, module_imports
 from hird_queries.reach.written import Mention, written_references
-from hird_queries.sources import file_name, module_decls, program_modules, source_file
+from hird_queries.sources import file_name, is_standard, module_decls, program_modules, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import Printer
@@ -102,6 +102,8 @@ def _module_graph(db: Database, module: str) -> Dependencies:
         nodes.append(Node(id_, kind, module, decl.name, file, line, found.public, found.effects))
         sites: dict[tuple[str, ReferenceKind], list[tuple[int, int]]] = {}
         for target, use, offset in found.mentions:
+            if is_standard(target.module) and not is_standard(module):
+                continue  # it has no node
             site = source.lines.position(start + offset)
             sites.setdefault((node_id(target), use), []).append(site)
         edges += [Edge(id_, *key, tuple(sorted(places))) for key, places in sites.items()]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from hird_db import Database, query
+from hird_queries.effects.entry_point import SELF_SERVING_TOOLS
 from hird_queries.ids import DeclId
 from hird_queries.reach.arms import program_arms
 from hird_queries.reach.references import reached, tools_among
@@ -45,17 +46,18 @@ def _unserved(db: Database) -> tuple[tuple[DeclId, DeclId], ...]:
 
 
 def _served_tools(db: Database) -> set[DeclId]:
-    """The tools that an actor can call. One with a default handler belongs here too."""
     return {arm.tool for arm in program_arms(db) if arm.installed}
 
 
 @query
 def _actor_tools(db: Database, module: str) -> tuple[tuple[DeclId, DeclId], ...]:
+    """Each actor with each tool that it needs an `install` for."""
     return tuple(
         (decl, tool)
         for decl in module_decls(db, module) or ()
         if decl.kind == "actor" and (signature := actor_signature(db, decl))
         for tool in tools_among(db, signature.summary.effects)
+        if tool.module != SELF_SERVING_TOOLS
     )
 
 

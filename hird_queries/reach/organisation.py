@@ -12,7 +12,7 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.reach.arms import program_arms
 from hird_queries.reach.references import Link, declarer, links, reached, tools_among
-from hird_queries.sources import module_decls, program_modules
+from hird_queries.sources import is_standard, module_decls, program_modules
 
 BoxKind = Literal["main", "supervisor", "actor", "tool", "extern"]
 ArrowKind = Literal["child", "message", "tool"]
@@ -46,7 +46,10 @@ class Organisation(NamedTuple):
 
 @query
 def organisation(db: Database) -> Organisation:
-    """Boxes come by kind, module and source order. Broken declarations are left out."""
+    """Boxes come by kind, module and source order, then the standard tools that are called.
+
+    Broken declarations are left out.
+    """
     decls = [decl for name in sorted(program_modules(db)) for decl in module_decls(db, name) or ()]
     nodes = {
         decl: node
@@ -54,6 +57,10 @@ def organisation(db: Database) -> Organisation:
         for decl in decls
         if decl.kind == kind and (kind != "fn" or decl.name == "main") and (node := lower(db, decl))
     }
+    leaving = {decl: list(_arrows_from(db, decl, node)) for decl, node in nodes.items()}
+    targets = {target for found in leaving.values() for target, _, _ in found if target}
+    standard_tools = sorted(target for target in targets if is_standard(target.module))
+    nodes |= {tool: node for tool in standard_tools if (node := lower(db, tool))}
     ids = {decl: f"{_BOX_KINDS[decl.kind]}{index}" for index, decl in enumerate(nodes)}
     namesakes = Counter((decl.kind, decl.name) for decl in nodes)
     bound = {arm.tool for arm in program_arms(db) if arm.extern}
@@ -66,7 +73,7 @@ def organisation(db: Database) -> Organisation:
         elif kind == "extern":
             lines.append("extern")
         boxes.append(Box(ids[decl], kind, tuple(lines)))
-        for target, arrow, label in _arrows_from(db, decl, node):
+        for target, arrow, label in leaving.get(decl, ()):
             if target in ids:
                 arrows.append(Arrow(ids[decl], ids[target], arrow, label))
     return Organisation(tuple(boxes), tuple(arrows))

@@ -6,7 +6,7 @@ from hird_db import Database, query
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.imports import imported_modules
 from hird_queries.resolve.symbols import Binding, Namespace
-from hird_queries.sources import program_modules
+from hird_queries.sources import program_modules, standard_modules
 
 
 def importable_modules(db: Database) -> tuple[str, ...]:
@@ -14,7 +14,7 @@ def importable_modules(db: Database) -> tuple[str, ...]:
 
     A single file's program is that file and what it imports, so its other siblings are not here.
     """
-    return program_modules(db)
+    return (*program_modules(db), *standard_modules(db))
 
 
 @query
@@ -25,13 +25,22 @@ def exports_of(db: Database, module: str) -> tuple[Binding, ...]:
 
 @query
 def exporters(db: Database) -> dict[tuple[Namespace, str], tuple[str, ...]]:
-    """The modules that export each name. Under `qualifier`, those whose plain `use` binds it."""
+    """The modules that export each name. Under `qualifier`, those whose plain `use` binds it.
+
+    The standard modules count only for a name that no module of the program exports.
+    """
+    return _by_name(db, standard_modules(db)) | _by_name(db, program_modules(db))
+
+
+def _by_name(
+    db: Database, modules: tuple[str, ...]
+) -> dict[tuple[Namespace, str], tuple[str, ...]]:
     found: dict[tuple[Namespace, str], list[str]] = {}
-    for module in sorted(importable_modules(db)):
+    for module in sorted(modules):
         found.setdefault(("qualifier", qualifier_of(module)), []).append(module)
         for binding in exports_of(db, module):
             found.setdefault((binding.namespace, binding.name), []).append(module)
-    return {key: tuple(modules) for key, modules in found.items()}
+    return {key: tuple(owners) for key, owners in found.items()}
 
 
 def qualifier_of(module: str) -> str:

@@ -18,7 +18,6 @@ from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
 from hird_service.pump.jsonrpc import Json
 from hird_service.warm import WarmState
 from hird_service.workspace.heap import Heap
-from hird_service.workspace.snapshot import module_of
 from hird_service.workspace.workspace import Workspace
 
 # A program with nothing open keeps its diagnostics until this many others are in the same state.
@@ -55,7 +54,8 @@ class Editor:
             folder, module = buffer.folder, buffer.module
             folder.show(buffer)
         elif path := module_path(uri):
-            folder, module = self.folder_at(path.parent), module_of(path.name)
+            folder = self.folder_at(path.parent)
+            module = folder.workspace.disk.module_of(path.name)
         else:
             raise UnknownDocumentError(uri)
         if whole_program or buffer is None or len(folder.view) <= _FEW_FILES:

@@ -11,7 +11,7 @@ from attrs import define, field
 
 from hird_service import source_files
 from hird_service.workspace.overlay import Overlay
-from hird_service.workspace.snapshot import Source, View, module_of
+from hird_service.workspace.snapshot import Source, View
 from hird_service.workspace.workspace import Workspace
 
 _MODULE_HEADER: Final = re.compile(r"^\ufeff?[ \t]*module[ \t]+(\w+)", re.MULTILINE)
@@ -32,7 +32,7 @@ class Buffer:
 
     @property
     def module(self) -> str:
-        return module_of(self.source.file_name)
+        return self.folder.workspace.disk.module_of(self.source.file_name)
 
     def set_text(self, text: str, version: int | None) -> None:
         self.text, self.version = text, version

@@ -14,7 +14,7 @@ from hird_service.mcp.errors import ToolError
 from hird_service.meter import Meter
 from hird_service.warm import WarmState
 from hird_service.workspace.program import Program
-from hird_service.workspace.snapshot import Source, module_of
+from hird_service.workspace.snapshot import Source
 
 T = TypeVar("T")
 
@@ -69,7 +69,8 @@ def program_behind(file: str, client: Client, may_be_new: bool) -> tuple[Program
         rule = "is hidden" if name.endswith(source_files.SUFFIX) else "does not end in .hird"
         raise ToolError("invalid_params", f"{file} is not a module: its name {rule}")
 
-    workspace, module = client.warm.workspace(directory), module_of(name)
+    workspace = client.warm.workspace(directory)
+    module = workspace.disk.module_of(name)
     view, faults = workspace.disk.read_what_is_there()
     if module not in view or view[module].file_name != name:
         exists = _require_readable(directory / name, file, may_be_new)

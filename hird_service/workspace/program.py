@@ -10,6 +10,7 @@ from typing import Final, NamedTuple, TypeVar
 
 from hird_db import Database, Trace
 from hird_service.meter import Meter
+from hird_service.standard import standard_files
 from hird_service.workspace.snapshot import View
 from hird_service.workspace.workspace import Workspace
 
@@ -46,7 +47,8 @@ class Program(NamedTuple):
         return os.path.join(self.shown_directory, relative)
 
     def path_of(self, module: str) -> str:
-        return self.shown_path(self.view[module].file_name)
+        source = self.view.get(module)
+        return self.shown_path(source.file_name) if source else standard_files()[module].path
 
     def limited_to(self, modules: Iterable[str]) -> Program:
         wanted = set(modules)

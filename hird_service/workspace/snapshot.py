@@ -6,7 +6,7 @@ import os
 import stat
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -15,6 +15,7 @@ from hird_queries.diagnostic import Diagnostic
 from hird_queries.sources import module_name_of
 from hird_service import source_files
 from hird_service.errors import CommandError
+from hird_service.standard import is_standard_root, standard_module_of
 
 MAX_MODULES: Final = 10_000
 
@@ -53,6 +54,10 @@ class Disk:
 
     def __init__(self, root: Path) -> None:
         self._root = root
+        self.module_of: Callable[[str], str] = (
+            standard_module_of if is_standard_root(root) else module_of
+        )
+        """The module in a file of this program."""
         self._lock = threading.Lock()
         self._known: dict[str, _Known] = {}
         self._imports: dict[str, tuple[Source, tuple[str, ...]]] = {}
@@ -83,7 +88,7 @@ class Disk:
         faults: list[str] = []
         with self._lock:
             try:
-                candidates = _by_module(source_files.module_files(self._root, str(self._root)))
+                candidates = self._files_by_module(self._root, str(self._root))
                 _check_size(len(candidates), place.shown_directory)
             except CommandError as error:
                 return {}, [] if error.code == "file_not_found" else [error.message]
@@ -98,7 +103,7 @@ class Disk:
         return view, faults
 
     def _read_directory(self, place: Snapshot, shown: str) -> View:
-        candidates = _by_module(source_files.module_files(place.directory, shown))
+        candidates = self._files_by_module(place.directory, shown)
         _check_size(len(candidates), shown)
         view = {}
         for module, names in candidates.items():
@@ -114,7 +119,7 @@ class Disk:
         if not source_files.is_module_file(name):
             rule = "is hidden" if name.endswith(source_files.SUFFIX) else "does not end in .hird"
             raise CommandError(f"{shown} is not a module: its name {rule}", "invalid_params")
-        view = {module_of(name): self._source(place, name)}
+        view = {self.module_of(name): self._source(place, name)}
         waiting = list(view)
         siblings: dict[str, list[str]] | None = None
         while waiting:
@@ -122,7 +127,7 @@ class Disk:
             for imported in self._imports_of(module, view[module]):
                 if siblings is None:
                     where = place.shown_directory or "."
-                    siblings = _by_module(source_files.module_files(place.directory, where))
+                    siblings = self._files_by_module(place.directory, where)
                 if imported not in siblings or imported in view:
                     continue
                 if source := self._listed_source(place, _only(place, imported, siblings[imported])):
@@ -130,6 +135,12 @@ class Disk:
                     waiting.append(imported)
             _check_size(len(view), shown)
         return dict(sorted(view.items(), key=lambda item: item[1].file_name))
+
+    def _files_by_module(self, directory: Path, shown: str) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in source_files.module_files(directory, shown):
+            groups.setdefault(self.module_of(name), []).append(name)
+        return groups
 
     def _listed_source(self, place: Snapshot, name: str) -> Source | None:
         """None for a file that has gone since it was listed, as it does during some saves."""
@@ -179,13 +190,6 @@ class Disk:
 @lru_cache(maxsize=2 * MAX_MODULES)
 def module_of(file_name: str) -> str:
     return module_name_of(file_name.removesuffix(source_files.SUFFIX))
-
-
-def _by_module(file_names: list[str]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for name in file_names:
-        groups.setdefault(module_of(name), []).append(name)
-    return groups
 
 
 def _only(place: Snapshot, module: str, names: list[str]) -> str:

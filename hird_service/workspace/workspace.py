@@ -10,7 +10,7 @@ from typing import Final, TypeVar
 from hird_db import Cancelled, Database, QueryStats, Trace
 from hird_queries import sources
 from hird_service.errors import Abandoned
-from hird_service.standard import standard_database
+from hird_service.standard import is_standard_root, standard_database
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.overlay import edited_between
 from hird_service.workspace.snapshot import Disk, Source, View
@@ -34,7 +34,7 @@ class Workspace:
         """The size of the sources in the database, which its memory follows."""
         self._heap = heap
         self._turns = Turns()
-        self._db = standard_database()
+        self._db = self._new_database()
         self._loaded: dict[str, Source] = {}
         self._view: View | None = None
 
@@ -75,6 +75,10 @@ class Workspace:
     def __del__(self) -> None:
         if self._heap is not None:
             self._db.close()
+
+    def _new_database(self) -> Database:
+        # Opened for their own sake, the standard modules are the program, and can be edited.
+        return Database() if is_standard_root(self.root) else standard_database()
 
     def _attempt(
         self,
@@ -134,7 +138,7 @@ class Workspace:
         except Exception:
             # A module may be half set, and nothing built on that can be trusted.
             db.close()
-            self._db = standard_database()
+            self._db = self._new_database()
             self._loaded, self.characters, self.warmed = {}, 0, False
             raise
         self._view = view

@@ -1,7 +1,7 @@
 %% Keeps stdout for audit records: what externs and OTP print goes to stderr, as UTF-8.
 -module(hird_console).
 
--export([take_over/0, say/1]).
+-export([take_over/0, say/1, print/1]).
 
 %% Makes the console the node's `user', and the standard I/O of the caller and all that it starts.
 -spec take_over() -> ok.
@@ -23,7 +23,11 @@ take_over() ->
 %% Prints `hird: Message'. A closed stderr is no reason to stop.
 -spec say(unicode:chardata()) -> ok.
 say(Message) ->
-    _ = request({put_chars, unicode, unicode:characters_to_binary(["hird: ", Message, $\n])}),
+    print(["hird: ", Message]).
+
+-spec print(unicode:chardata()) -> ok.
+print(Line) ->
+    _ = request({put_chars, unicode, unicode:characters_to_binary([Line, $\n])}),
     ok.
 
 %% OTP's reports on actors and supervisors give way to ours. A filter runs in the process that logs.

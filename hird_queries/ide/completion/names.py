@@ -151,7 +151,7 @@ def _unimported(cursor: Cursor, namespace: Namespace, fits: Filter) -> Iterator[
 
 @query
 def _sorted_exports(db: Database, namespace: Namespace) -> list[tuple[str, Wanted, Symbol]]:
-    """Every export of the program by its name in lower case. Editing a body leaves it equal."""
+    """Every export on offer, by its name in lower case. Editing a body leaves it equal."""
     found: list[tuple[Wanted, Symbol]] = []
     for owner in importable_modules(db):
         if namespace == "qualifier":
@@ -160,7 +160,9 @@ def _sorted_exports(db: Database, namespace: Namespace) -> list[tuple[str, Wante
         else:
             bindings = [b for b in exports_of(db, owner) if b.namespace == namespace]
             found += [(Wanted(owner, namespace, b.name), b.symbol) for b in bindings]
-    return sorted([(want.name.lower(), want, symbol) for want, symbol in found])
+    owners = exporters(db)
+    offered = [(want, it) for want, it in found if want.owner in owners[namespace, want.name]]
+    return sorted([(want.name.lower(), want, symbol) for want, symbol in offered])
 
 
 def _imported(

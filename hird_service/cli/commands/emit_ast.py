@@ -10,7 +10,6 @@ from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.follow_up import FollowUp
 from hird_service.report.deep_json import print_json
-from hird_service.workspace.snapshot import module_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,7 +27,7 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
     print_diagnostics(checked, request)
     if not checked.ok:
         return 1
-    module = module_of(path.name)
+    module = checked.program.workspace.disk.module_of(path.name)
     if args.json:
         return print_json(checked.program.ask(lambda db: module_json(db, module)))
     request.out(checked.program.ask(lambda db: module_source(db, module)))

@@ -1,0 +1,61 @@
+%% The handlers of last resort for the tools of Std.Sys.
+-module(hird_sys).
+
+-export([serve/3]).
+
+-define(LONGEST_TIMEOUT_MS, 16#FFFFFFFF).
+
+-spec serve(atom(), term(), hird_error:at()) -> term().
+serve(print, #{text := Text}, _) ->
+    hird_console:print(Text);
+serve(sleep, #{ms := Ms}, _) ->
+    sleep(Ms);
+serve(now, ok, _) ->
+    os:system_time(millisecond);
+serve(random, #{below := Bound}, _) when Bound >= 1 ->
+    rand:uniform(Bound) - 1;
+serve(random, #{below := Bound}, At) ->
+    Given = integer_to_binary(Bound),
+    hird_error:crash(<<"`Random` needs a `below` of at least 1, not ", Given/binary>>, At);
+serve(args, ok, _) ->
+    [text(Argument) || Argument <- init:get_plain_arguments()];
+serve(env, #{name := Name}, _) ->
+    case Name =/= <<>> andalso binary:match(Name, [<<"=">>, <<0>>]) =:= nomatch of
+        true -> variable(native(Name));
+        false -> none
+    end.
+
+sleep(Ms) when Ms =< 0 ->
+    ok;
+sleep(Ms) ->
+    receive after min(Ms, ?LONGEST_TIMEOUT_MS) -> sleep(Ms - ?LONGEST_TIMEOUT_MS) end.
+
+%% The launcher saves the variables that starting Erlang changes: `=' and the value, or `-' if unset.
+variable(Name) ->
+    case {os:getenv("HIRD_SAVED_" ++ Name), os:getenv(Name)} of
+        {[$= | Saved], _} -> {some, text(Saved)};
+        {"-", _} -> none;
+        {_, false} -> none;
+        {_, Value} -> {some, text(Value)}
+    end.
+
+native(Text) ->
+    case file:native_name_encoding() of
+        utf8 -> unicode:characters_to_list(Text);
+        latin1 -> binary_to_list(Text)
+    end.
+
+%% What the system gave, as UTF-8. Bytes that are not UTF-8 are read as Latin-1.
+text({_ErrorOrIncomplete, Decoded, Rest}) ->
+    from_bytes(<<(unicode:characters_to_binary(Decoded))/binary, (iolist_to_binary(Rest))/binary>>);
+text(Characters) ->
+    case file:native_name_encoding() of
+        utf8 -> unicode:characters_to_binary(Characters);
+        latin1 -> from_bytes(list_to_binary(Characters))
+    end.
+
+from_bytes(Bytes) ->
+    case unicode:characters_to_binary(Bytes) of
+        Text when is_binary(Text) -> Text;
+        _ -> unicode:characters_to_binary(Bytes, latin1)
+    end.
