@@ -1,7 +1,7 @@
-%% The values of JSON numbers, given as text that is known to be well formed.
+%% The values of JSON numbers, given as text that is known to be well formed, and a float's text.
 -module(hird_number).
 
--export([integer/1, float/1]).
+-export([integer/1, float/1, float_text/1]).
 
 %% OTP 25 converts and multiplies in quadratic time, which is the quickest way only below these.
 -define(DIRECT_DIGITS, 1000).
@@ -59,3 +59,28 @@ with_fraction(<<C, Rest/binary>>, Text, N) when C =< $9 ->
     with_fraction(Rest, Text, N + 1);
 with_fraction(Exponent, Text, N) ->
     iolist_to_binary([binary_part(Text, 0, N), ".0", Exponent]).
+
+%% The fewest digits that `float/1' reads back, with a fraction or, at the extremes, an exponent.
+%% Erlang's own choice is the shorter notation, which makes `1.0e3' of a thousand.
+-spec float_text(float()) -> binary().
+float_text(Float) when Float == 0; abs(Float) >= 1.0e-4, abs(Float) < 1.0e16 ->
+    {ok, Plain} = hird_wire:value(float, Float),
+    case binary:match(Plain, <<".">>) of
+        nomatch -> <<Plain/binary, ".0">>;
+        _ -> Plain
+    end;
+float_text(Float) when Float < 0 ->
+    <<$-, (float_text(-Float))/binary>>;
+float_text(Float) ->
+    {ok, Plain} = hird_wire:value(float, Float),
+    scientific(Plain).
+
+scientific(<<"0.", Fraction/binary>>) ->
+    Digits = string:trim(Fraction, leading, "0"),
+    scientific(Digits, $-, byte_size(Fraction) - byte_size(Digits) + 1);
+scientific(Whole) ->
+    scientific(string:trim(Whole, trailing, "0"), $+, byte_size(Whole) - 1).
+
+scientific(<<First, Others/binary>>, Sign, Power) ->
+    Fraction = [[$., Others] || Others =/= <<>>],
+    iolist_to_binary([First, Fraction, $e, Sign, [$0 || Power < 10], integer_to_binary(Power)]).
