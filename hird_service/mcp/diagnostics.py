@@ -33,7 +33,11 @@ CHECK_FIELDS: Final[Fields] = {"file": STRING, "ok": BOOLEAN, "diagnostics": arr
 def check_result(call: Call) -> Json:
     """The verdict on the whole program, in the shape of `CHECK_FIELDS`."""
     found = located_diagnostics(call.program)
-    return {"file": call.file, "ok": not error_count(found), "diagnostics": [*map(_json, found)]}
+    return {
+        "file": call.file,
+        "ok": not error_count(found),
+        "diagnostics": [*map(tool_diagnostic, found)],
+    }
 
 
 def diagnostics_of(db: Database, call: Call, decls: Collection[DeclId]) -> list[Json]:
@@ -44,9 +48,9 @@ def diagnostics_of(db: Database, call: Call, decls: Collection[DeclId]) -> list[
         path, source = call.path_of(module), source_file(db, module)
         assert source is not None
         placed = [it for it in module_advice(db, module) if it.decl in wanted]
-        found += [_json(Located(path, source, it.diagnostic)) for it in placed]
+        found += [tool_diagnostic(Located(path, source, it.diagnostic)) for it in placed]
     return found
 
 
-def _json(located: Located) -> Json:
+def tool_diagnostic(located: Located) -> Json:
     return {**diagnostic_json(located), "severity": located.diagnostic.severity.capitalize()}

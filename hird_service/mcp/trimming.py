@@ -29,6 +29,10 @@ def json_length(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
+def indexed_length(entry: tuple[int, object]) -> int:
+    return json_length(entry[1])
+
+
 class Trimmer(Generic[T]):
     """`render` makes a result of some of the `total` entries, and a longer one of more."""
 

@@ -5,7 +5,20 @@ from __future__ import annotations
 from typing import Final
 
 from hird_service.mcp.tool import FilelessTool, Tool
-from hird_service.mcp.tools import actors, checking, definitions, summaries, types
+from hird_service.mcp.tools import (
+    actors,
+    check_source,
+    checking,
+    definitions,
+    diff_effects,
+    explain_diagnostic,
+    find_references,
+    pack_context,
+    plan_repairs,
+    summaries,
+    trace_effect,
+    types,
+)
 
 TOOLS: Final[tuple[Tool | FilelessTool, ...]] = (
     checking.CHECK_FILE,
@@ -18,4 +31,11 @@ TOOLS: Final[tuple[Tool | FilelessTool, ...]] = (
     actors.EMIT_ACTOR_EFFECT_GRAPH,
     summaries.GET_CONTEXT_FOR_SYMBOL,
     summaries.GET_CONTEXT_BUDGET,
+    check_source.CHECK_SOURCE,
+    plan_repairs.PLAN_REPAIRS,
+    explain_diagnostic.EXPLAIN_DIAGNOSTIC,
+    find_references.FIND_REFERENCES,
+    trace_effect.TRACE_EFFECT,
+    diff_effects.DIFF_EFFECTS,
+    pack_context.PACK_CONTEXT,
 )

@@ -1,0 +1,118 @@
+"""`diff_effects`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+from hird_db import Database
+from hird_queries.context import comparison
+from hird_queries.context.relevance import by_severity, in_order
+from hird_queries.effects.diff.compare import Change, Report, compare
+from hird_queries.sources import file_problem, source_file
+from hird_service.gate.baseline_file import is_special, read_baseline
+from hird_service.mcp.arguments import Argument
+from hird_service.mcp.call import Call
+from hird_service.mcp.diagnostics import tool_diagnostic
+from hird_service.mcp.errors import ToolError
+from hird_service.mcp.subjects import FILE_ERRORS, blocked
+from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.trimming import BUDGET, Trimmer, indexed_length, trimmed_fields
+from hird_service.report.located import Located
+from hird_service.schemas.effects import DIFF_FIELDS
+from hird_service.schemas.words import VERSION_1
+
+
+def _run(call: Call) -> Json:
+    baseline, source = call.arguments["baseline"], call.arguments["source"]
+    if (baseline is None) == (source is None):
+        raise ToolError("invalid_params", "give exactly one of `baseline` and `source`")
+    report = _against_baseline(call, baseline) if source is None else _against_disk(call, source)
+
+    def render(kept: Sequence[tuple[int, Change]]) -> Json:
+        return {**report, "changes": in_order(kept)}
+
+    trimmer = Trimmer(call.arguments["budget"], len(report["changes"]), render)
+    return trimmer.result(by_severity(report["changes"], call.module), indexed_length)
+
+
+def _against_baseline(call: Call, shown: str) -> Report:
+    if not shown or "\0" in shown:
+        raise ToolError("invalid_params", "`baseline` must be the path of a file")
+    path = Path(call.cwd, shown)
+    if is_special(path):  # A pipe would wait for ever, or be the daemon's own.
+        raise ToolError("read_error", f"cannot use the baseline {shown}: it is not a regular file")
+    baseline = read_baseline(path, shown)
+
+    def scope(db: Database) -> tuple[set[str], set[str]]:
+        named = {*baseline["modules"], *comparison.with_imports(db, [call.module])}
+        needed = comparison.with_imports(db, named)
+        return named & needed, needed
+
+    def graph(db: Database) -> Json:
+        for module in sorted(compared):
+            _require_text(db, call, module)
+            if gaps := comparison.gaps_in(db, module):
+                raise blocked(db, call, gaps[0])
+        return comparison.graph_of(db, compared)
+
+    compared, needed = call.ask(scope)
+    # A node names a tool's or an actor's module only if the program has another of that name. So
+    # the modules that the baseline never saw must be out of the program, and not just the report.
+    return compare(baseline, call.program.limited_to(needed).ask(graph))
+
+
+def _against_disk(call: Call, source: str) -> Report:
+    old = call.ask(lambda db: comparison.version_of(db, call.module))
+    proposed = call.with_source(source)
+
+    def version(db: Database) -> comparison.Version:
+        _require_text(db, proposed, call.module)
+        new = comparison.version_of(db, call.module)
+        if gaps := comparison.new_gaps(old, new):
+            raise blocked(db, proposed, gaps[0])
+        return new
+
+    return comparison.compare_versions(call.module, old, proposed.ask(version))
+
+
+def _require_text(db: Database, call: Call, module: str) -> None:
+    """A file that cannot be decoded would pass for one that declares nothing."""
+    problem, source = file_problem(db, module), source_file(db, module)
+    if problem is not None and source is not None:
+        path = call.path_of(module)
+        diagnostics = [tool_diagnostic(Located(path, source, problem))]
+        raise ToolError("parse_error", f"{path} has no usable text", diagnostics=diagnostics)
+
+
+DIFF_EFFECTS: Final = Tool(
+    name="diff_effects",
+    title="Compare effect reach",
+    description=(
+        "Say whether a program may do more than before, as `hird effect-diff --json` does. Give"
+        " exactly one of `baseline`, to compare the modules that it names, `file` and its imports"
+        " with that saved graph, and `source`, to compare proposed text with `file` on disk."
+        " Returns `schema_version`, `widens` (some change is widened, listed or not) and `changes`,"
+        " each with `module`, `kind`, `name`, `severity` (widened, narrowed or changed) and"
+        " `detail`, whose `change` says what differs: for a `row`, the effects `added` and"
+        " `removed` at a `site`. A declaration that is broken on disk and mended by `source` counts"
+        " as added. Over `budget`, changed entries go first, then narrowed, and `omitted` counts"
+        " them. Errors: parse_error and check_error (a compared declaration has errors, so its"
+        f" reach is unknown; `data.diagnostics`), {FILE_ERRORS}, the last two also for the"
+        " baseline. Use trace_effect for where a gained effect comes from, and check_source for"
+        " what the text breaks in other files."
+    ),
+    arguments=(
+        Argument(
+            "baseline",
+            "Path of a saved `hird emit-effect-graph --json`, absolute or relative to the server's"
+            " working directory.",
+            required=False,
+        ),
+        Argument("source", "The whole text proposed for `file`, which may be new.", required=False),
+        BUDGET,
+    ),
+    output=trimmed_fields({"schema_version": VERSION_1, **DIFF_FIELDS}),
+    run=_run,
+)

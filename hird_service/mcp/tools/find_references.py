@@ -1,0 +1,79 @@
+"""`find_references`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Final
+
+from hird_db import Database
+from hird_queries.context.relevance import nearest_uses
+from hird_queries.ide.references import Reference, subject_of, use_counts
+from hird_queries.ide.targets import Target
+from hird_queries.sources import source_file
+from hird_service.mcp.call import Call
+from hird_service.mcp.subjects import FILE_ERRORS, NAME, definition_named
+from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.trimming import BUDGET, Trimmer, trimmed_fields
+from hird_service.schemas.common import POSITION
+from hird_service.schemas.words import STRING, array, fields, one_of
+
+_KINDS: Final = (
+    "call",
+    "reference",
+    "handler",
+    "pattern",
+    "type",
+    "effect",
+    "spawn",
+    "supervise",
+    "child",
+    "import",
+)
+
+
+def _find(db: Database, call: Call) -> Json:
+    found = definition_named(db, call, call.arguments["name"])
+    subject = subject_of(Target(found.namespace, found.name, found.decl))
+    trimmer = Trimmer(call.arguments["budget"], sum(use_counts(db, subject).values()), _render)
+    return trimmer.result(_entry(db, call, it) for it in nearest_uses(db, subject, call.module))
+
+
+def _entry(db: Database, call: Call, reference: Reference) -> Json:
+    source, decl = source_file(db, reference.module), reference.declaration
+    assert source is not None
+    line, column = source.lines.position(reference.start)
+    return {
+        "file": call.path_of(reference.module),
+        "line": line,
+        "column": column,
+        "declaration": f"use {decl.name}" if decl.kind == "use" else decl.name,
+        "kind": reference.kind,
+    }
+
+
+def _render(kept: Sequence[Json]) -> Json:
+    return {"references": sorted(kept, key=itemgetter("file", "line", "column"))}
+
+
+_REFERENCE: Final = fields(
+    {"file": STRING, **POSITION, "declaration": STRING, "kind": one_of(*_KINDS)}
+)
+
+FIND_REFERENCES: Final = Tool(
+    name="find_references",
+    title="Find the uses of a name",
+    description=(
+        "List every place in the program that writes a top-level name, apart from its definition."
+        " A tool and its function count as one, and code with errors is searched too. Returns"
+        " `references` by file and position, each with `file`, `line`, `column` (from 1, in code"
+        " points), `declaration` (the name of the one around it, or `use M`) and `kind`:"
+        f" {', '.join(_KINDS)}. Over `budget`, uses in `file` are kept first and then those in the"
+        " defining file, and `omitted` counts the rest. Errors: not_found (`data.available` lists"
+        f" the names), {FILE_ERRORS}. Use lookup_definition for the definition, and pack_context"
+        " to read the callers."
+    ),
+    arguments=(NAME, BUDGET),
+    output=trimmed_fields({"references": array(_REFERENCE)}),
+    run=lambda call: call.ask(lambda db: _find(db, call)),
+)
