@@ -22,7 +22,7 @@ demo: erlang
 test: lint layout effects pytest
 
 layout: $(VENV)/.hird
-	$(BIN)/hird fmt --check $(DEMOS)
+	$(BIN)/hird fmt --check $(DEMOS) runtime/std
 
 effects: $(VENV)/.hird
 	@status=0; for demo in $(DEMOS); do echo "== $$demo"; \
@@ -38,6 +38,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/mypy bench
+	$(BIN)/mypy runtime/python
 	$(BIN)/lint-imports --no-logo
 
 editors: $(EDITOR_TOOLS)/.done editors/vscode/node_modules/.package-lock.json

@@ -1,7 +1,7 @@
 """Calling compiled Hirð functions in one emulator that stays up for many cases.
 
-Python's values stand for the terms of the same shape. A `str` is a binary, a `dict` a record, `None`
-is `None`, and `ctor("some", 1)` is `Some(1)`.
+Python's values stand for the terms of the same shape. A `str` is a binary, a `dict` a record,
+`None` is `None`, and `ctor("some", 1)` is `Some(1)`.
 """
 
 import ast

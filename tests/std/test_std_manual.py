@@ -1,0 +1,22 @@
+"""The reference follows the sources of the standard modules, and the phrasebook names them all."""
+
+import re
+
+from hird_service.standard_manual import page
+from tests.support import REPO
+
+
+def test_the_reference_is_up_to_date():
+    written = (REPO / "docs/std.md").read_text(encoding="utf-8")
+    assert written == page(), "run `python -m hird_service.standard_manual`"
+
+
+def test_the_phrasebook_lists_every_function_of_each_module():
+    phrasebook = (REPO / "phrasebook.md").read_text(encoding="utf-8")
+    listed = {
+        (module, name)
+        for module, members in re.findall(r"^\| `Std\.(\w+)` \| (.*)", phrasebook, re.MULTILINE)
+        for name in re.findall(r"(\w+)\(", members)
+        if name.islower()
+    }
+    assert listed == set(re.findall(r"^### (\w+)\.([a-z_]+)$", page(), re.MULTILINE))
