@@ -1,4 +1,4 @@
-"""What each declaration refers to, and the index that answers the reverse question."""
+"""What each declaration refers to, and how."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import children
 from hird_queries.resolve.lookup import lookup
-from hird_queries.sources import module_decls, program_modules
 from hird_queries.types.terms import Con, Effect, Type
 
 ReferenceKind = Literal["call", "reference", "handler", "spawn", "send", "supervise", "child"]
@@ -56,27 +55,6 @@ def references(db: Database, decl: DeclId) -> tuple[Reference, ...]:
 def links(db: Database, decl: DeclId) -> frozenset[Link]:
     """An edit leaves these equal unless it changes whom the declaration refers to, or how."""
     return frozenset([Link(ref.target, ref.kind, ref.form) for ref in references(db, decl)])
-
-
-def callees(db: Database, decl: DeclId) -> list[DeclId]:
-    """The other declarations that one names, sorted. Sending to an actor does not name it."""
-    return sorted({link.target for link in links(db, decl) if link.kind != "send"} - {decl})
-
-
-@query
-def callers(db: Database, target: DeclId) -> tuple[DeclId, ...]:
-    """The declarations that have `target` among their callees, in program and source order."""
-    modules = program_modules(db)
-    return tuple([decl for name in modules for decl in _callers_in(db, name).get(target, ())])
-
-
-@query
-def _callers_in(db: Database, module: str) -> dict[DeclId, list[DeclId]]:
-    index: dict[DeclId, list[DeclId]] = {}
-    for decl in module_decls(db, module) or ():
-        for target in callees(db, decl):
-            index.setdefault(target, []).append(decl)
-    return index
 
 
 def reached(db: Database, roots: Iterable[DeclId], follow: Callable[[Link], bool]) -> set[DeclId]:

@@ -26,7 +26,7 @@ from hird_service.schemas.words import (
 )
 
 _SCALARS: Final[dict[type, Schema]] = {str: STRING, int: INTEGER, bool: BOOLEAN}
-_SHARED: Final = [
+_SHARED: Final[list[tuple[shape.Shape, Named]]] = [
     (shape.STRUCTURE, Named("structure")),
     (shape.TYPE, Named("type")),
     (shape.ROW, Named("row")),
@@ -68,7 +68,7 @@ def _spelled_out(part: shape.Shape) -> Schema:
 EFFECT_GRAPH: Final = _effect_graph()
 
 
-def graph_node(kind: str, more: Fields = {}) -> Schema:
+def graph_node(kind: str, **more: Schema) -> Schema:
     """One declaration's entry, with `more` required fields."""
     required, optional = map(_each_translated, shape.DECLARATIONS[kind])
     return fields({**required, **more}, optional)

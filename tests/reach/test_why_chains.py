@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from hird_queries.context.mentions import callees_of, callers_of
 from hird_queries.ids import DeclId
 from hird_queries.ir.lower import lower
-from hird_queries.reach.references import bodies, callees, callers, references
+from hird_queries.reach.references import bodies, references
 from hird_queries.reach.why import performed, why
 from hird_queries.sources import module_decls, program_modules
 from tests.support.project import Project
@@ -142,11 +143,12 @@ def test_references_have_kinds_and_members():
 def test_the_callers_index_follows_edits():
     project = checked({"a.hird": PRELUDE + "fn f() → Int ! {Tool<Ask>} = apply(near, 1)"})
     near = DeclId("A", "fn", "near")
-    assert [decl.name for decl in callers(project.db, near)] == ["far", "f"]
-    assert callees(project.db, DeclId("A", "fn", "each")) == []
+    assert [decl.name for decl in callers_of(project.db, near)] == ["far", "f"]
+    assert callees_of(project.db, DeclId("A", "fn", "each")) == set()
     project.replace("a.hird", "apply(near, 1)", "apply(  near, 2)")
     with project.trace() as ran:
-        assert [decl.name for decl in callers(project.db, near)] == ["far", "f"]
-    assert len(ran.keys["references"]) == 1 and "_callers_in" not in ran.keys
+        assert [decl.name for decl in callers_of(project.db, near)] == ["far", "f"]
+    assert len(ran.keys["occurrences"]) == 1 and "_callers_in" not in ran.keys
+    assert "body_typing" not in ran.keys
     project.replace("a.hird", "  near, 2", "far, 2")
-    assert [decl.name for decl in callers(project.db, near)] == ["far"]
+    assert [decl.name for decl in callers_of(project.db, near)] == ["far"]

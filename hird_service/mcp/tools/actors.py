@@ -80,7 +80,7 @@ EMIT_ACTOR_EFFECT_GRAPH: Final = Tool(
             "module": STRING,
             "root": STRING,
             **{
-                f"{kind}s": array(graph_node(kind, {"module": STRING}))
+                f"{kind}s": array(graph_node(kind, module=STRING))
                 for kind in ("actor", "supervisor", "tool")
             },
         }

@@ -1,0 +1,94 @@
+"""What an agent learns of the demos from the tools alone, and at what cost."""
+
+import re
+from functools import cache
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import REPO
+
+PLANNER = REPO / "demo/agent_planner.hird"
+FLEET = REPO / "demo/agent_fleet/agent_fleet.hird"
+DEMOS = sorted(REPO.glob("demo/**/*.hird"))
+
+
+def planner_summary(agent, budget):
+    return agent.call("get_context_for_symbol", file=PLANNER, name="Planner", budget=budget)
+
+
+def test_what_the_planner_does(agent):
+    actor = agent.call("explain_actor_protocol", file=PLANNER, actor_name="Planner")["actor"]
+    assert actor["state"]["display"] == "{ repos: Int, tickets: Int }"
+    assert {it["message"]: it["effects"]["display"] for it in actor["handlers"]} == {
+        "PlanRepo": "{Tool<CreateTicket>, Tool<Log>, Tool<ReadRepo>}",
+        "GetStatus": "{Send<{ repos: Int, tickets: Int }>}",
+        "Shutdown": "{}",
+    }
+    tools = agent.call("emit_actor_effect_graph", file=PLANNER, actor_name="Planner")["tools"]
+    assert [(it["name"], it["input"]["display"]) for it in tools] == [
+        ("ReadRepo", "{ path: Path }"),
+        ("CreateTicket", "{ body: String, title: String }"),
+        ("Log", "{ level: String, message: String }"),
+    ]
+
+
+def test_who_restarts_the_executor_with_whom_and_on_what_budget(agent):
+    graph = agent.call("emit_actor_effect_graph", file=FLEET, actor_name="Executor")
+    (supervisor,) = graph["supervisors"]
+    assert (supervisor["name"], supervisor["strategy"]) == ("FleetSup", "rest_for_one")
+    children = [(child["actor"], child["restart"]) for child in supervisor["children"]]
+    after = children[children.index(("Executor", "permanent")) + 1 :]
+    assert after == [("Auditor", "permanent")]
+    assert (supervisor["intensity"], supervisor["period"]) == (3, 10)
+    assert [actor["name"] for actor in graph["actors"]] == ["Planner", "Executor", "Auditor"]
+
+
+def test_what_50_tokens_lose_against_400(agent):
+    short, full = planner_summary(agent, 50), planner_summary(agent, 400)
+    assert full["omitted"] == []
+    assert short["omitted"] == ["effects", "doc", "callees", "types", "source"]
+    assert set(short["summary"].split("\n")) < set(full["summary"].split("\n"))
+
+
+def test_the_manual_shows_real_summaries(agent):
+    page = (REPO / "docs/context-packing.md").read_text(encoding="utf-8")
+    shown = re.findall(
+        r"`budget` (\d+), `approx_tokens` is (\d+) and `omitted` is `(.*?)`:"
+        r"\n\n```text\n(.*?)\n```",
+        page,
+        re.DOTALL,
+    )
+    assert [budget for budget, *_ in shown] == ["50", "400"]
+    for budget, cost, omitted, summary in shown:
+        found = planner_summary(agent, int(budget))
+        assert (found["summary"], found["approx_tokens"]) == (summary, int(cost))
+        assert found["omitted"] == re.findall(r"\w+", omitted)
+
+
+def test_no_summary_exceeds_its_budget(agent):
+    @cache
+    def summary(file, name, budget):
+        return agent.call("get_context_for_symbol", file=file, name=name, budget=budget)
+
+    def check(file, name, budget):
+        found, whole = summary(file, name, budget), summary(file, name, 10**6)
+        assert len(found["summary"]) <= 4 * found["approx_tokens"] <= 4 * budget
+        assert bool(found["omitted"] or found["summary"].endswith("…")) == (
+            budget < whole["approx_tokens"]
+        )
+
+    symbols = [
+        (file, definition["name"])
+        for file in DEMOS
+        for definition in agent.call("list_definitions", file=file)["definitions"]
+    ]
+    for file, name in symbols:  # One token short is where a slip would show.
+        check(file, name, summary(file, name, 10**6)["approx_tokens"] - 1)
+
+    @settings(max_examples=100, deadline=None, derandomize=True)
+    @given(st.sampled_from(symbols), st.integers(1, 60) | st.integers(1, 500))
+    def at_any_budget(symbol, budget):
+        check(*symbol, budget)
+
+    at_any_budget()
