@@ -2,15 +2,15 @@
 
 from pathlib import PurePath
 
-from hird_db import Database
 from hird_queries import sources
 from hird_queries.check import program_diagnostics
+from hird_service.standard import standard_database
 from tests.support.stack import deep_recursion
 
 
 class Project:
     def __init__(self, files=None):
-        self.db = Database()
+        self.db = standard_database()
         self.files = {}
         for name, text in (files or {}).items():
             self.write(name, text)
