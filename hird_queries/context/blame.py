@@ -12,8 +12,8 @@ from hird_queries.sources import module_decls
 def culprits(db: Database, decl: DeclId) -> list[DeclId]:
     """The declaration itself if it has errors, or else the nearest faulty ones that it names.
 
-    A name that a failed import or a second definition broke leads to no faulty declaration, so as
-    a last resort those of the modules on the way are blamed.
+    No name leads to a failed import, a bad `extern module` or a second definition, so as a last
+    resort those of the modules on the way are blamed.
     """
     seen, level = {decl: None}, [decl]
     while level:
@@ -24,6 +24,7 @@ def culprits(db: Database, decl: DeclId) -> list[DeclId]:
         seen.update(dict.fromkeys(level))
     suspects: list[DeclId] = []
     for module in dict.fromkeys([it.module for it in seen]):
-        suspects += [it for it in module_decls(db, module) or () if it.kind == "use"]
+        decls = module_decls(db, module) or ()
+        suspects += [it for it in decls if it.kind in ("use", "extern_module")]
         suspects += [owner for owner, _ in name_diagnostics(db, module)]
     return [it for it in dict.fromkeys(suspects) if has_errors(db, it)]

@@ -32,7 +32,8 @@ type alias Twin<t> = (t, t)
 effect Audit<a, b>
 tool Order : Int → ()
 tool Ask<t> : { hint: t } → Slot<t> ! {Exn<Busy>}
-extern fn now(unit: Int) → Int = "erlang":"monotonic_time"
+extern module "till.erl"
+extern fn now(unit: Int) → Int = "till":"now"
 
 // Orders more of whatever the shelves have run short of.
 fn restock(n: Int) → () ! {Tool<Order>} = order(n)

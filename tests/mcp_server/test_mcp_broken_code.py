@@ -65,14 +65,16 @@ def test_a_syntax_error_is_reported_to_whoever_names_its_declaration(agent, shop
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "code"),
-    [("fn apply(f: Int", "fn apply(f: Itn", "C0004"), ("{weigh,", "{weigh, weigh_less,", "C0023")],
+    ("name", "old", "new", "code"),
+    [
+        ("scale", "fn apply(f: Int", "fn apply(f: Itn", "C0004"),
+        ("scale", "weigh", "weigh_less", "C0023"),
+        ("now", '"till.erl"', '"../till.erl"', "C0065"),
+    ],
 )
-def test_a_missing_ir_is_traced_to_the_error_behind_it(agent, shop, old, new, code):
+def test_a_missing_ir_is_traced_to_the_error_behind_it(agent, shop, name, old, new, code):
     edit(shop, old, new)
-    if code == "C0023":
-        edit(shop, "→ weigh(", "→ weigh_less(")
-    error = agent.error("render_ir_fragment", file=shop, name="scale")
+    error = agent.error("render_ir_fragment", file=shop, name=name)
     assert error["code"] == "check_error"
     assert [it["code"] for it in error["data"]["diagnostics"]] == [code]
 

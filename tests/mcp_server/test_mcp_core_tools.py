@@ -1,6 +1,7 @@
 """The ten core tools, on a sound program."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -248,3 +249,10 @@ def test_a_module_costs_the_sum_of_its_pieces(agent, shop):
     }
     found = agent.call("get_context_budget", file=shop)["approx_tokens"]
     assert found == {**expected, "total": sum(expected.values())}
+
+
+def test_a_standard_module_is_asked_about_like_any_other(agent, tmp_path):
+    file = tmp_path / "a.hird"
+    file.write_text("use Std.Option as O\n", encoding="utf-8")
+    found = agent.call("lookup_definition", file=file, name="O.map")
+    assert "fn map(" in Path(found["file"]).read_text("utf-8").splitlines()[found["line"] - 1]
