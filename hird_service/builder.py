@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
+
+from attrs import evolve
 
 from hird_codegen.beam.cache import BuildCache
 from hird_codegen.beam.externs import Extern, report_extern
 from hird_codegen.beam.output import write_output
 from hird_codegen.beam.toolchain import Erlang
 from hird_codegen.beam.units import BuildError, Compiled, Unit, support_library
-from hird_codegen.erlang.program import ErlangProgram
+from hird_codegen.erlang.hosts import HOSTS_MODULE, HostedSource, hosts_text
+from hird_codegen.erlang.program import ErlangProgram, ExternSource
+from hird_codegen.resources import runtime_dir
 from hird_service import source_files
 from hird_service.errors import Abandoned
 from hird_service.meter import Meter
@@ -40,7 +45,12 @@ class Sources(NamedTuple):
 def erlang_sources(program: ErlangProgram, workspace: Program) -> Sources:
     own = [Unit(file.name, file.source) for file in program.files]
     own += support_library(program.primitives)
-    return Sources(own, _read_externs(program, workspace, {unit.name for unit in own}))
+    declared = _one_of_each_name(program, workspace)
+    if hosted := [extern for extern in declared if extern.language != "erlang"]:
+        own.append(_hosts_unit(hosted, workspace))
+    taken = {unit.name for unit in own}
+    compiled = (extern for extern in declared if extern.language == "erlang")
+    return Sources(own, [_read_extern(extern, workspace, taken) for extern in compiled])
 
 
 class Builder(NamedTuple):
@@ -111,24 +121,40 @@ class Builder(NamedTuple):
         return compiler.compile(units, self.env, erl=self.erlang.erl, observer=observer)
 
 
-def _read_externs(program: ErlangProgram, workspace: Program, taken: set[str]) -> list[Extern]:
-    externs: dict[str, Extern] = {}
+def _one_of_each_name(program: ErlangProgram, workspace: Program) -> list[ExternSource]:
+    """Several modules may declare one extern module, if they mean the same file."""
+    externs: dict[str, ExternSource] = {}
     for declared in program.externs:
-        name = declared.name
-        path, shown = workspace.directory / declared.path, workspace.shown_path(declared.path)
-        if declared.language != "erlang":
-            raise BuildError(f"cannot build the extern {shown}: only Erlang externs can be run")
-        if name in taken:
-            raise BuildError(f"the extern {shown} has the name of one of Hirð's own modules")
+        name, shown = declared.name, workspace.shown_path(declared.path)
         if "\0" in declared.path:
             raise BuildError(f"cannot read the extern {shown}: no path holds a zero byte")
-        source = source_files.read_bytes(path, f"the extern {shown}")
-        if len(source) > source_files.MAX_SOURCE_BYTES:
-            limit = source_files.MAX_SOURCE_BYTES >> 20
-            raise BuildError(f"the extern {shown} is over the limit of {limit} MiB for a source")
-        first = externs.setdefault(name, Extern(Unit(name, source), path, shown))
-        if os.path.realpath(first.path) != os.path.realpath(path):
-            raise BuildError(
-                f"the extern module `{name}` is declared at two paths: {first.shown} and {shown}"
-            )
+        first = externs.setdefault(name, declared)
+        if first is declared:
+            continue
+        paths = {os.path.realpath(workspace.directory / one.path) for one in (first, declared)}
+        if len(paths) > 1:
+            places = f"{workspace.shown_path(first.path)} and {shown}"
+            raise BuildError(f"the extern module `{name}` is declared at two paths: {places}")
+        externs[name] = evolve(first, bindings=(*first.bindings, *declared.bindings))
     return list(externs.values())
+
+
+def _read_extern(declared: ExternSource, workspace: Program, taken: set[str]) -> Extern:
+    path, shown = workspace.directory / declared.path, workspace.shown_path(declared.path)
+    if declared.name in taken:
+        raise BuildError(f"the extern {shown} has the name of one of Hirð's own modules")
+    source = source_files.read_bytes(path, f"the extern {shown}")
+    if len(source) > source_files.MAX_SOURCE_BYTES:
+        limit = source_files.MAX_SOURCE_BYTES >> 20
+        raise BuildError(f"the extern {shown} is over the limit of {limit} MiB for a source")
+    return Extern(Unit(declared.name, source), path, shown)
+
+
+def _hosts_unit(hosted: list[ExternSource], workspace: Program) -> Unit:
+    folder = workspace.directory.absolute()
+    sources = [
+        HostedSource(one.language, one.name, str(folder / one.path), one.path, one.bindings)
+        for one in hosted
+    ]
+    script = runtime_dir() / "python" / "hird_host_main.py"
+    return Unit(HOSTS_MODULE, hosts_text(sources, sys.executable, str(script)).encode())

@@ -44,6 +44,8 @@ class ExternSource:
     language: Literal["erlang", "python", "mcp"]
     module: str
     """The Hirð module that declares it."""
+    bindings: tuple[tuple[str, str], ...]
+    """Each extern that is bound to it, by qualified name, and the function that it names."""
 
 
 @frozen
@@ -76,11 +78,13 @@ def erlang_program(db: Database) -> ErlangProgram:
     if len(mains) > 1:
         found = ", ".join(_place(db, main) for main in mains)
         problems.insert(0, f"a program has only one `main`, but there is one at each of {found}")
+    externs = tuple(extern for module in emitted for extern in module.externs)
     if mains and not problems:
-        files.append(_boot_file(db, mains[0]))
+        hosted = any(extern.language != "erlang" for extern in externs)
+        files.append(_boot_file(db, mains[0], hosted))
     return ErlangProgram(
         files=tuple(files),
-        externs=tuple(extern for module in emitted for extern in module.externs),
+        externs=externs,
         primitives=frozenset(name for module in emitted for name in module.primitives),
         has_main=bool(mains),
         problems=tuple(problems),
@@ -94,7 +98,8 @@ def emit_module(db: Database, module: str) -> EmittedModule:
     files, externs, primitives, main = [], [], set(), None
     for decl in module_decls(db, module) or ():
         if decl.kind == "extern_module" and isinstance(node := lower(db, decl), ir.ExternModule):
-            externs.append(ExternSource(node.name, node.path, node.language, module))
+            bindings = _bindings(db, module).get(node.name, ())
+            externs.append(ExternSource(node.name, node.path, node.language, module, bindings))
         if decl.kind == "extern" and is_standard(module):
             primitive = lower(db, decl)
             assert isinstance(primitive, ir.Extern), "a standard module has no errors"
@@ -140,6 +145,17 @@ def _built_modules(db: Database) -> list[str]:
     return [*program_modules(db), *standard_modules_in_use(db)]
 
 
+@query
+def _bindings(db: Database, module: str) -> dict[str, tuple[tuple[str, str], ...]]:
+    """A module's externs, by the extern module that they are bound to."""
+    found: dict[str, list[tuple[str, str]]] = {}
+    for decl in module_decls(db, module) or ():
+        if decl.kind == "extern" and isinstance(node := lower(db, decl), ir.Extern):
+            binding = (f"{module}.{decl.name}", node.target_function)
+            found.setdefault(node.target_module, []).append(binding)
+    return {name: tuple(bindings) for name, bindings in found.items()}
+
+
 def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
     main = _function(db, decl)
     start = f"{_place(db, decl)}: `main`"
@@ -157,7 +173,7 @@ def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
         )
 
 
-def _boot_file(db: Database, decl: DeclId) -> ErlangFile:
+def _boot_file(db: Database, decl: DeclId, hosted: bool) -> ErlangFile:
     row = _function(db, decl).row
     source_name, line = file_name(db, decl.module), str(_line_of(db, decl))
     call = layout.call(
@@ -167,6 +183,7 @@ def _boot_file(db: Database, decl: DeclId) -> ErlangFile:
         ("main", layout.fun([], call)),
         ("at", places.at(line)),
         ("stands", literals.boolean(any(effect.head == "Stand" for effect in row.effects))),
+        *([("hosted", "true")] if hosted else []),
         ("modules", layout.list_of(map(names.module, _built_modules(db)))),
     ]
     run = layout.function("run", [], layout.call("hird_run:main", layout.map_of(program)))

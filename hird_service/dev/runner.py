@@ -101,8 +101,8 @@ class Runner:
             path for path in self._staging.folder.iterdir() if path.suffix in (".erl", ".beam")
         )
         files = {path.name: path.read_bytes() for path in built}
-        sources = {f"{name}.erl": Path(path) for name, path in survey["externs"].items()}
-        originals = {name: path for name, path in sources.items() if name in files}
+        sources = map(Path, survey["externs"].values())
+        originals = {path.name: path for path in sources if path.name in files}
         write_output(self._options.out_dir, self._options.shown_out_dir, files, originals)
 
     def _fail(self, message: str) -> None:

@@ -21,13 +21,23 @@ start() ->
     {ok | err, term()} | {mismatch, ok | err, hird_wire:mismatch()}.
 call(Kind, Module, Function, Args, #{at := At} = Site) ->
     Request = {call, {Module, Function}, types(Site), Args},
-    case hird_server:call(hird_host_port:server(Kind), Request) of
+    case outcome(hird_server:call(hird_host_port:server(Kind), Request)) of
         {crash, Message} ->
             hird_error:crash(Message, At, #{site => Site, extern => {Module, Function}});
         {mismatch, Outcome, Expected, Found, Path} ->
-            {mismatch, Outcome, #{expected => Expected, found => Found, path => Path, shown => true}};
+            Mismatch = #{expected => Expected, found => Found, path => Path, shown => true},
+            {mismatch, Outcome, Mismatch};
         Served ->
             Served
+    end.
+
+outcome({crash, _} = Crash) ->
+    Crash;
+outcome(Encoded) ->
+    try
+        binary_to_term(Encoded)
+    catch
+        error:_ -> {crash, <<"the result holds an integer that is too large for Erlang">>}
     end.
 
 %% Returns once the hosts are gone. The log is closed by now, so the program must not move on.

@@ -16,7 +16,7 @@
     problems = [] :: [binary()]
 }).
 
-%% It answers `problems', `stop' and `{call, Target, Types, Args}'. The message `open' starts a host.
+%% It answers `problems', `stop' and `{call, Target, Types, Args}'. `open' starts a host.
 -spec server(python | mcp) -> pid().
 server(Kind) ->
     Name = case Kind of python -> hird_python_host; mcp -> hird_mcp_host end,
@@ -27,7 +27,7 @@ loop(#host{port = Port} = Host) ->
         open ->
             loop(open(Host));
         {Port, {data, Reply}} ->
-            loop(reply(decode(Reply), Host));
+            loop(reply(binary_to_term(Reply), Host));
         {Port, {exit_status, Status}} ->
             loop(died(["exited with status ", integer_to_binary(Status)], Host));
         {'EXIT', Port, _} ->
@@ -67,15 +67,9 @@ reply({loaded, []}, #host{waiting = Waiting} = Host) ->
 reply({loaded, Problems}, #host{port = Port} = Host) ->
     close(Port),
     refuse([["cannot load the extern ", hird_show:text(Problem)] || Problem <- Problems], Host);
-reply({Number, Outcome}, #host{calls = Calls} = Host) when is_map_key(Number, Calls) ->
+reply({Number, Outcome}, #host{calls = Calls} = Host) ->
     hird_server:reply(map_get(Number, Calls), Outcome),
-    Host#host{calls = maps:remove(Number, Calls)};
-reply(_, #host{port = Port} = Host) ->
-    close(Port),
-    died("sent a reply that Erlang cannot hold", Host).
-
-decode(Reply) ->
-    try binary_to_term(Reply) catch error:badarg -> unreadable end.
+    Host#host{calls = maps:remove(Number, Calls)}.
 
 died(How, #host{kind = Kind, waiting = loaded, calls = Calls}) ->
     Crash = {crash, iolist_to_binary([title(Kind), " ", How, " during the call"])},
@@ -109,7 +103,7 @@ open(#host{kind = Kind, port = none} = Host) ->
     #{Kind := #{python := Own, script := Script, sources := Sources}} = hird_hosts:all(),
     {Python, Origin} = interpreter(Kind, Own),
     Args = ["-c", "exec \"$0\" \"$@\" >&2", Python, Script, atom_to_list(Kind)],
-    Options = [{args, Args}, {env, environment()}, {packet, 4}, binary, nouse_stdio, exit_status],
+    Options = [{args, Args}, {packet, 4}, binary, nouse_stdio, exit_status],
     try runnable(Python) andalso open_port({spawn_executable, "/bin/sh"}, Options) of
         false ->
             cannot_start(["there is no Python at ", hird_show:path(Python), Origin], Host);
@@ -134,23 +128,20 @@ interpreter(mcp, Own) ->
 runnable(Python) when is_binary(Python) ->
     filelib:is_regular(Python);
 runnable(Python) ->
-    Command = case lists:member($/, Python) of true -> filename:absname(Python); false -> Python end,
-    os:find_executable(Command) =/= false.
+    case lists:member($/, Python) of
+        true -> filelib:is_regular(Python);
+        false -> os:find_executable(Python) =/= false
+    end.
 
-%% What `erl' sets for itself would mislead another program, another Erlang above all.
-environment() ->
-    [{Name, false} || Name <- ["BINDIR", "EMU", "PROGNAME", "ROOTDIR"]].
-
-%% Sent to a closed port, a message is dropped, and the port's exit is heard of in `loop/1'.
+%% If the port has closed, `loop/1' is about to hear of it.
 send(Port, Term) ->
-    Port ! {self(), {command, term_to_binary(Term)}},
-    ok.
+    try port_command(Port, term_to_binary(Term)) catch error:badarg -> false end.
 
 close(none) ->
     ok;
 close(Port) ->
     %% A host that reads nothing must not hold up this process.
-    spawn(fun() -> try port_command(Port, term_to_binary(stop)) catch error:badarg -> ok end end),
+    spawn(fun() -> send(Port, stop) end),
     exited(Port) orelse kill(erlang:port_info(Port, os_pid), Port),
     ok.
 

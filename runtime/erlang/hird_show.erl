@@ -63,7 +63,9 @@ text(Message) ->
     end.
 
 %% A path from the command line, which holds bytes when the locale is not UTF-8.
--spec path(file:filename()) -> unicode:chardata().
+-spec path(file:filename_all()) -> unicode:chardata().
+path(Path) when is_binary(Path) ->
+    text(Path);
 path(Path) ->
     case file:native_name_encoding() of
         latin1 -> text(list_to_binary(Path));

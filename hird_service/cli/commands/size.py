@@ -72,5 +72,6 @@ def _origins(program: ErlangProgram, sources: Sources) -> size.Origins:
     origins: size.Origins = {unit.name: ("runtime", None) for unit in sources.own}
     origins.update({file.name: (file.origin, file.module) for file in program.files})
     for extern in program.externs:
-        origins.setdefault(extern.name, ("extern", extern.module))
+        if extern.language == "erlang":
+            origins.setdefault(extern.name, ("extern", extern.module))
     return origins

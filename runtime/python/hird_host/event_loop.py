@@ -1,4 +1,4 @@
-"""The one event loop that all coroutines share, so that a client made in one call suits the next."""
+"""The event loop that all coroutines share, so that a client made in one call suits the next."""
 
 from __future__ import annotations
 

@@ -22,6 +22,7 @@ from hird_host.workers import Workers
 from hird_tools import ToolError
 from hird_tools._mismatch import brief
 
+_SAVED = "HIRD_SAVED_"
 _SUMMARY_CHARACTERS = 2000
 
 
@@ -30,6 +31,7 @@ def serve(backend_name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    _restore_environment()
     _Host(importlib.import_module(f"hird_host.{backend_name}_backend").backend()).run()
 
 
@@ -53,7 +55,7 @@ class _Host:
                 try:
                     self._workers.submit(partial(self._answer, *request))
                 except RuntimeError as failure:
-                    self._send(terms.encode((request[0], ("crash", _explain(failure)))))
+                    self._send(_reply(request[0], ("crash", _explain(failure))))
         try:
             self._backend.close()
         finally:
@@ -98,12 +100,14 @@ class _Host:
                     problems.append(b"%s (%s): %s" % (name, shown, _explain(failure)))
         return terms.encode(("loaded", problems))
 
-    def _answer(self, number: int, target: tuple[str, bytes], types: bytes, args: Term) -> bytearray:
+    def _answer(
+        self, number: int, target: tuple[str, bytes], types: bytes, args: Term
+    ) -> bytearray:
         try:
             outcome = self._call(self._functions[target], read_signature(types), args)
         except BaseException as failure:  # `sys.exit` in a tool is that call's failure alone
             outcome = ("crash", _explain(failure))
-        return terms.encode((number, outcome))
+        return _reply(number, outcome)
 
     def _call(self, function: Function, signature: Signature, args: Term) -> Term:
         try:
@@ -124,6 +128,21 @@ class _Host:
             return (kind, self._backend.reader(signature).convert(shape, value))
         except Mismatch as mismatch:
             return _mismatch(kind, mismatch)
+
+
+def _restore_environment() -> None:
+    """Undo what starting Erlang changed. The launcher saves `=` and the value, or `-` if unset."""
+    for name in [name for name in os.environ if name.startswith(_SAVED)]:
+        saved, original = os.environ.pop(name), name.removeprefix(_SAVED)
+        if saved.startswith("="):
+            os.environ[original] = saved[1:]
+        else:
+            os.environ.pop(original, None)
+
+
+def _reply(number: int, outcome: Term) -> bytearray:
+    """The caller decodes its own outcome, so one that Erlang cannot hold fails only that call."""
+    return terms.encode((number, bytes(terms.encode(outcome))))
 
 
 def _mismatch(kind: str, mismatch: Mismatch) -> Term:

@@ -43,7 +43,7 @@ def walk(convert: Callable[[Shape, Any], Any], shape: Shape, value: Any) -> Any:
             for branch.step, shape, value in branch.parts:  # noqa: B020
                 result = convert(shape, value)
                 if type(result) is Branch:
-                    key = (id(value), shape.kind == "option")
+                    key = (id(value), id(shape))
                     if key in trail:
                         raise Mismatch(shape.display(), "a value that contains itself")
                     trail[key] = (result, value)
