@@ -41,12 +41,23 @@ def is_module_file(name: str) -> bool:
 
 def module_files(directory: Path, shown: str) -> list[str]:
     """The names of the module files directly in `directory`, in order."""
+    return sorted(filter(is_module_file, file_names(directory, shown)))
+
+
+def file_names(directory: Path, shown: str) -> list[str]:
+    """The names of all in `directory` but its folders, in no order."""
     try:
         with os.scandir(directory) as entries:
-            named = [entry for entry in entries if is_module_file(entry.name)]
+            return [entry.name for entry in entries if not _is_folder(entry)]
     except OSError as failure:
         raise unreadable(directory, shown, failure) from None
-    return sorted(entry.name for entry in named if not os.path.isdir(entry))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()  # no system call, unless it is a link
+    except OSError:
+        return False  # reading it will say why
 
 
 def read_bytes(path: Path, shown: str) -> bytes:

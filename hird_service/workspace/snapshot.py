@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -22,6 +23,7 @@ MAX_MODULES: Final = 10_000
 # Two writes within one tick of the file system's clock can leave equal times, and ticks go up to
 # two seconds. So a status vouches for a content only if the file was this old when it was read.
 _SETTLING_NS: Final = 3_000_000_000
+_STATUS: Final = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino", "st_dev")
 
 
 class Source(NamedTuple):
@@ -44,6 +46,7 @@ class Snapshot(NamedTuple):
 
 
 class _Known(NamedTuple):
+    path: str
     source: Source
     status: tuple[int, ...] | None
     """While the file has this status, it has this source. The change time cannot be set back."""
@@ -62,6 +65,8 @@ class Disk:
         self._known: dict[str, _Known] = {}
         self._imports: dict[str, tuple[Source, tuple[str, ...]]] = {}
         self._view: View = {}
+        self._listing: list[str] = []
+        self._groups: Mapping[str, list[str]] = {}
 
     def read(self, shown: str) -> Snapshot:
         """Look at every file now. `shown` is the root as the user spelled it."""
@@ -76,10 +81,7 @@ class Disk:
             else:
                 place = Snapshot({}, self._root.parent, os.path.dirname(shown))
                 view = self._read_with_imports(place, shown)
-            if view != self._view:
-                self._view = view
-                self._forget_all_but({source.file_name for source in view.values()})
-            return place._replace(view=self._view)
+            return place._replace(view=self._keep(view))
 
     def read_what_is_there(self) -> tuple[View, list[str]]:
         """The directory's modules that can be read now, and what is wrong with the others."""
@@ -99,8 +101,14 @@ class Disk:
                     _only(place, module, names)
                 except CommandError as error:
                     faults.append(error.message)
+            return self._keep(view), faults
+
+    def _keep(self, view: View) -> View:
+        """`view`, as the same object as last time if it is equal."""
+        if view != self._view:
+            self._view = view
             self._forget_all_but({source.file_name for source in view.values()})
-        return view, faults
+        return self._view
 
     def _read_directory(self, place: Snapshot, shown: str) -> View:
         candidates = self._files_by_module(place.directory, shown)
@@ -121,7 +129,7 @@ class Disk:
             raise CommandError(f"{shown} is not a module: its name {rule}", "invalid_params")
         view = {self.module_of(name): self._source(place, name)}
         waiting = list(view)
-        siblings: dict[str, list[str]] | None = None
+        siblings: Mapping[str, list[str]] | None = None
         while waiting:
             module = waiting.pop()
             for imported in self._imports_of(module, view[module]):
@@ -136,11 +144,15 @@ class Disk:
             _check_size(len(view), shown)
         return dict(sorted(view.items(), key=lambda item: item[1].file_name))
 
-    def _files_by_module(self, directory: Path, shown: str) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for name in source_files.module_files(directory, shown):
-            groups.setdefault(self.module_of(name), []).append(name)
-        return groups
+    def _files_by_module(self, directory: Path, shown: str) -> Mapping[str, list[str]]:
+        """The directory is always listed, but sorted again only if the list is new."""
+        names = source_files.file_names(directory, shown)
+        if names != self._listing:
+            groups: dict[str, list[str]] = {}
+            for name in sorted(filter(source_files.is_module_file, names)):
+                groups.setdefault(self.module_of(name), []).append(name)
+            self._listing, self._groups = names, groups
+        return self._groups
 
     def _listed_source(self, place: Snapshot, name: str) -> Source | None:
         """None for a file that has gone since it was listed, as it does during some saves."""
@@ -153,24 +165,24 @@ class Disk:
 
     def _source(self, place: Snapshot, name: str) -> Source:
         known, now = self._known.get(name), time.time_ns()
+        path = os.path.join(place.directory, name) if known is None else known.path
         try:
-            found = os.stat(f"{place.directory}/{name}")
+            found = os.stat(path)
         except OSError:
             status = None  # reading it will say why
         else:
-            times = (found.st_ctime_ns, found.st_mtime_ns)
-            status = (*times, found.st_size, found.st_ino, found.st_dev)
+            status = _STATUS(found)
             if known is not None and known.status == status:
                 return known.source
             # Where the change time means creation, a status vouches for nothing.
-            if now - max(times) < _SETTLING_NS or os.name != "posix":
+            if now - max(found.st_ctime_ns, found.st_mtime_ns) < _SETTLING_NS or os.name != "posix":
                 status = None
         shown = os.path.join(place.shown_directory, name)
         data = source_files.read_bytes(place.directory / name, shown)
         source = Source(name, *source_files.decode(data))
         if known is not None and known.source == source:
             source = known.source
-        self._known[name] = _Known(source, status)
+        self._known[name] = _Known(path, source, status)
         return source
 
     def _imports_of(self, module: str, source: Source) -> tuple[str, ...]:
