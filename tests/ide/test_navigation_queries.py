@@ -288,11 +288,13 @@ def test_a_mention_that_cannot_be_read_blocks_a_rename(broken):
 
 
 def test_a_module_outside_the_program_is_jumped_to_but_not_renamed():
-    project = Project({"app.hird": "use Std.List\nfn f() → Int = List.size()"})
-    sources.set_module(project.db, "Std.List", "list.hird", "pub fn size() → Int = 0")
-    assert definitions_at(*at(project, "List.^size")) == [("Std.List", 7, 11)]
-    assert lines(project, references_at(*at(project, "List.^size"))) == ["App:2", "Std.List:1"]
-    assert "not part of this program" in prepare_rename(*at(project, "List.^size")).reason
+    project = Project({"app.hird": "use Std.Int\nfn f() → Int = Int.abs(1)"})
+    text = sources.source_file(project.db, "Std.Int").text
+    start = text.index("abs(")
+    line = text.count("\n", 0, start) + 1
+    assert definitions_at(*at(project, "Int.^abs")) == [("Std.Int", start, start + 3)]
+    assert lines(project, references_at(*at(project, "Int.^abs"))) == ["App:2", f"Std.Int:{line}"]
+    assert "not part of this program" in prepare_rename(*at(project, "Int.^abs")).reason
 
 
 def test_a_tool_and_its_function_are_renamed_from_either():
