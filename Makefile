@@ -52,6 +52,7 @@ bench: $(VENV)/.dev erlang
 	$(BIN)/python bench/replay.py
 	$(BIN)/python bench/repairs.py
 	$(BIN)/python bench/references.py
+	$(BIN)/python bench/mcp_latency.py
 
 erlang: $(VENV)/.hird
 	@$(BIN)/hird toolchain status >/dev/null 2>&1 || { \
