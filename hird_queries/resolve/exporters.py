@@ -6,7 +6,7 @@ from hird_db import Database, query
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.imports import imported_modules
 from hird_queries.resolve.symbols import Binding, Namespace
-from hird_queries.sources import program_modules, standard_modules
+from hird_queries.sources import is_standard, program_modules, standard_modules
 
 
 def importable_modules(db: Database) -> tuple[str, ...]:
@@ -27,7 +27,8 @@ def exports_of(db: Database, module: str) -> tuple[Binding, ...]:
 def exporters(db: Database) -> dict[tuple[Namespace, str], tuple[str, ...]]:
     """The modules that export each name. Under `qualifier`, those whose plain `use` binds it.
 
-    The standard modules count only for a name that no module of the program exports.
+    The standard modules count only for a name that no module of the program exports. Their
+    functions never do: those are written qualified, and a bare `first` or `get` is the user's own.
     """
     return _by_name(db, standard_modules(db)) | _by_name(db, program_modules(db))
 
@@ -39,6 +40,8 @@ def _by_name(
     for module in sorted(modules):
         found.setdefault(("qualifier", qualifier_of(module)), []).append(module)
         for binding in exports_of(db, module):
+            if is_standard(module) and binding.symbol.kind in ("function", "inferred"):
+                continue
             found.setdefault((binding.namespace, binding.name), []).append(module)
     return {key: tuple(owners) for key, owners in found.items()}
 

@@ -161,7 +161,7 @@ def _sorted_exports(db: Database, namespace: Namespace) -> list[tuple[str, Wante
             bindings = [b for b in exports_of(db, owner) if b.namespace == namespace]
             found += [(Wanted(owner, namespace, b.name), b.symbol) for b in bindings]
     owners = exporters(db)
-    offered = [(want, it) for want, it in found if want.owner in owners[namespace, want.name]]
+    offered = [(w, symbol) for w, symbol in found if w.owner in owners.get((namespace, w.name), ())]
     return sorted([(want.name.lower(), want, symbol) for want, symbol in offered])
 
 
