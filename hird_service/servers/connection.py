@@ -8,16 +8,13 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import os
-import sys
-import threading
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
-from typing import Any, Final, TextIO
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, Final
 
 import anyio
 import httpx2
-from mcp import Client, StdioServerParameters, stdio_client
+from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.types import CallToolResult, Implementation, Tool
@@ -26,9 +23,9 @@ from pydantic import ValidationError
 from hird_service import __version__
 from hird_service.servers.entry import Entry, HttpEntry, ServerError, StdioEntry
 from hird_service.servers.secrets import Secrets
+from hird_service.servers.stdio import stdio_transport
 
 _START_SECONDS: Final = 60
-_LAST_WORDS_SECONDS: Final = 1
 _MOST_PAGES: Final = 10_000
 
 # These log requests and replies as they are, secrets included. Failures are reported from here.
@@ -74,10 +71,15 @@ class Connection:
         try:
             try:
                 await self._session("legacy")
-            except* MCPError as refusals:
+            except Exception as failure:
                 # Asking about the newer protocol first would upset some older servers.
-                if self._client.done() or self._refusal or refusals.subgroup(ConnectionClosedError):
+                cause = _first(failure)
+                declined = isinstance(cause, MCPError) and not isinstance(
+                    cause, ConnectionClosedError
+                )
+                if self._client.done() or not declined:
                     raise
+                self._refusal = None
                 self._ended.clear()
                 await self._session("auto")
         except Exception as failure:
@@ -104,31 +106,18 @@ class Connection:
 
     @asynccontextmanager
     async def _transport(self) -> AsyncIterator[Any]:
-        async with AsyncExitStack() as stack:
-            if isinstance(self._entry, StdioEntry):
-                errors = stack.enter_context(_filtered_stderr(self._secrets))
-                transport = stdio_client(_parameters(self._entry), errors)
-            else:
-                http = await stack.enter_async_context(self._http_client(self._entry))
-                transport = streamable_http_client(
-                    self._entry.url, http_client=http, max_sse_event_size=None
-                )
-            incoming, outgoing = await stack.enter_async_context(transport)
-            watched, messages = anyio.create_memory_object_stream[Any]()
-            tasks = await stack.enter_async_context(anyio.create_task_group())
-            stack.callback(tasks.cancel_scope.cancel)
-            tasks.start_soon(self._watch, incoming, watched)
-            yield messages, outgoing
-
-    async def _watch(self, incoming: Any, watched: Any) -> None:
-        """Pass messages on, show what a server prints among them, and notice their end."""
-        with watched, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
-            async for message in incoming:
-                if not isinstance(message, ValidationError):
-                    await watched.send(message)
-                elif isinstance(line := message.errors()[0]["input"], str) and line.strip():
-                    _show(self._secrets.hide(line) + "\n")
-        self._ended.set()
+        entry = self._entry
+        if isinstance(entry, StdioEntry):
+            async with stdio_transport(entry, self._secrets, self._ended.set) as streams:
+                yield streams
+        else:
+            async with (
+                self._http_client(entry) as http,
+                streamable_http_client(
+                    entry.url, http_client=http, max_sse_event_size=None
+                ) as streams,
+            ):
+                yield streams
 
     def _http_client(self, entry: HttpEntry) -> httpx2.AsyncClient:
         async def note_status(response: httpx2.Response) -> None:
@@ -144,16 +133,13 @@ class Connection:
         )
 
     def _explained(self, failure: BaseException) -> ServerError:
-        while isinstance(failure, BaseExceptionGroup):
-            failure = failure.exceptions[0]
+        failure = _first(failure)
         if self._refusal:
             reason = f"the server answered {self._refusal}"
         elif isinstance(failure, ConnectionClosedError):
             reason = "the server closed the connection"
         elif isinstance(failure, TimeoutError):
             reason = f"the server did not answer within {_START_SECONDS} seconds"
-        elif isinstance(failure, OSError) and isinstance(self._entry, StdioEntry):
-            reason = f"cannot start `{self._entry.command}`: {failure.strerror}"
         elif isinstance(failure, httpx2.RequestError):
             reason = f"cannot reach the server: {str(failure) or type(failure).__name__}"
         elif isinstance(failure, MCPError):
@@ -165,6 +151,12 @@ class Connection:
         else:
             reason = str(failure) or type(failure).__name__
         return ServerError(self._secrets.hide(reason))
+
+
+def _first(failure: BaseException) -> BaseException:
+    while isinstance(failure, BaseExceptionGroup):
+        failure = failure.exceptions[0]
+    return failure
 
 
 async def _all_tools(client: Client) -> dict[str, Tool]:
@@ -180,34 +172,3 @@ async def _all_tools(client: Client) -> dict[str, Tool]:
         if cursor in seen or len(seen) >= _MOST_PAGES:
             raise ServerError("the server's list of tools never ends")
         seen.add(cursor)
-
-
-def _parameters(entry: StdioEntry) -> StdioServerParameters:
-    return StdioServerParameters(
-        command=entry.command, args=entry.args, env=entry.env, cwd=entry.cwd
-    )
-
-
-@contextmanager
-def _filtered_stderr(secrets: Secrets) -> Iterator[TextIO]:
-    """A stream for a server's stderr, which reaches ours without its secrets."""
-    reading, writing = os.pipe()
-
-    def copy() -> None:
-        with open(reading, encoding="utf-8", errors="replace") as lines:
-            for line in lines:
-                _show(secrets.hide(line))
-
-    copier = threading.Thread(target=copy, daemon=True)
-    copier.start()
-    try:
-        with open(writing, "w") as stream:
-            yield stream
-    finally:
-        copier.join(_LAST_WORDS_SECONDS)
-
-
-def _show(text: str) -> None:
-    with suppress(OSError):  # a closed stderr must not block the server
-        sys.stderr.write(text)
-        sys.stderr.flush()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from hird_queries.names import snake
@@ -41,14 +42,16 @@ def labels_of(properties: Collection[str]) -> dict[str, str]:
     return labels
 
 
-def match_labels(labels: Collection[str], properties: Collection[str]) -> dict[str, str]:
+@lru_cache(maxsize=1024)
+def match_labels(labels: tuple[str, ...], properties: frozenset[str]) -> Mapping[str, str]:
     """The property that each label stands for, if any. No two labels get the same one."""
     matched = {label: label for label in labels if label in properties}
     if len(matched) == len(labels):
         return matched
     free = {name: label for name, label in labels_of(properties).items() if name not in matched}
+    unmatched = set(labels) - matched.keys()
     for name, label in list(free.items()):
-        if label in labels and label not in matched:
+        if label in unmatched:
             matched[label] = name
             del free[name]
     alike = {_folded(name): name for name in sorted(free, reverse=True)}

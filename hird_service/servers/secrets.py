@@ -15,6 +15,8 @@ from urllib.parse import quote, quote_plus
 
 _CREDENTIAL_NAME: Final = re.compile(r"(?i)auth|cookie|credential|key|pass|secret|token")
 _SCHEME: Final = re.compile(r"(?i)\A(?:basic|bearer|token) +")
+_PLAIN_SETTING: Final = re.compile(r"[A-Za-z][a-z]{,11}(/[A-Za-z_]{1,14})?|https?://[\w.:-]+/?")
+"""A word, a time zone or media type, or the address of a site."""
 _SHORTEST_CREDENTIAL: Final = 4
 _SHORTEST_OTHER: Final = 6
 
@@ -33,7 +35,7 @@ class Secrets:
         if os.path.isabs(value) and os.path.exists(value):
             return
         self._in_messages.add(value, name)
-        if from_environment or named_so or any(map(str.isdigit, value)):
+        if from_environment or named_so or not _PLAIN_SETTING.fullmatch(value):
             self._in_results.add(value, name)
 
     def hide(self, message: str) -> str:

@@ -1,0 +1,112 @@
+"""An MCP server that misbehaves to order. It uses no SDK, so it starts at once and can be wrong.
+
+It serves stdio when run, and `http_server` serves the same tools on loopback.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+TOOLS = ["echo", "reply", "leak", "meet", "die", "pid", "linger"]
+PAGE_SIZE = 2
+MEETING = threading.Barrier(3, timeout=20)
+
+
+def text(words, **more):
+    return {"content": [{"type": "text", "text": words}], **more}
+
+
+def listing(cursor):
+    paging = {"properties": {"perPage": {}, "sort-by": {}}}
+    tools = [{"name": name, "inputSchema": {"type": "object", **paging}} for name in TOOLS]
+    start = int(cursor or 0)
+    end = start + PAGE_SIZE
+    following = PAGE_SIZE if "--endless" in sys.argv else end
+    return {"tools": tools[start:end], **({"nextCursor": str(following)} if tools[end:] else {})}
+
+
+def call(name, arguments, secret):
+    if name == "echo":
+        return text(json.dumps(arguments, sort_keys=True))
+    if name == "reply":
+        return {"content": [], **json.loads(arguments["json"])}
+    if name == "leak":
+        print(f"printed {secret}", flush=True)
+        print(f"logged {secret!r}", file=sys.stderr, flush=True)
+        if arguments["how"] == "protocol":
+            raise ValueError(f"bad {secret}")
+        return text(f"said {secret}", isError=arguments["how"] == "error")
+    if name == "meet":
+        MEETING.wait()
+        return text("met")
+    if name == "die":
+        os._exit(3)
+    if name == "linger":
+        signal_proof = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(60)"
+        child = subprocess.Popen([sys.executable, "-c", signal_proof], stdout=subprocess.DEVNULL)
+        threading.Thread(target=time.sleep, args=[60], daemon=False).start()
+        return text(f"{os.getpid()} {child.pid}")
+    return text(str(os.getpid()))
+
+
+def answer(request, secret):
+    params = request.get("params") or {}
+    try:
+        if request["method"] == "initialize":
+            result = {
+                "protocolVersion": "2025-06-18",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "scripted", "version": "1"},
+            }
+        elif request["method"] == "tools/list":
+            result = listing(params.get("cursor"))
+        else:
+            result = call(params["name"], params.get("arguments"), secret)
+        outcome = {"result": result}
+    except ValueError as failure:
+        outcome = {"error": {"code": -32603, "message": str(failure)}}
+    return json.dumps({"jsonrpc": "2.0", "id": request["id"], **outcome}).encode()
+
+
+def http_server(authorization):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            offered = self.headers["Authorization"]
+            if offered != authorization:
+                self.respond(401, f"who is {offered}?".encode())
+            elif "id" in request:
+                self.respond(200, answer(request, offered))
+            else:
+                self.respond(202, b"")
+
+        def respond(self, status, body):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    return ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+
+
+def serve_stdio():
+    def reply(request):
+        os.write(1, answer(request, f"{os.getenv('FIRST')} {os.getenv('SECOND')}") + b"\n")
+
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    for request in map(json.loads, sys.stdin):
+        if "id" in request:
+            threading.Thread(target=reply, args=[request], daemon=True).start()
+
+
+if __name__ == "__main__":
+    serve_stdio()
