@@ -36,7 +36,8 @@ ACTOR_NAME: Final = Argument(
 def definition_named(db: Database, call: Call, name: str) -> Definition:
     found = resolve_name(db, call.module, name)
     if found is None:
-        raise name_not_found(db, call, f"`{call.module}` neither defines nor imports `{name}`")
+        message = f"`{name}` is no definition of `{call.module}`, and none of its imports names it"
+        raise name_not_found(db, call, message)
     return found
 
 

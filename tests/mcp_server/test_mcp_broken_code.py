@@ -69,7 +69,7 @@ def test_a_syntax_error_is_reported_to_whoever_names_its_declaration(agent, shop
     [
         ("scale", "fn apply(f: Int", "fn apply(f: Itn", "C0004"),
         ("scale", "weigh", "weigh_less", "C0023"),
-        ("now", '"till.erl"', '"../till.erl"', "C0065"),
+        ("now", '"till.erl"', '"till.txt"', "C0065"),
     ],
 )
 def test_a_missing_ir_is_traced_to_the_error_behind_it(agent, shop, name, old, new, code):
