@@ -101,3 +101,16 @@ def test_a_header_of_an_extern_is_watched(dev, tmp_path):
     session.process.terminate()
     results = [json.loads(line)["result"]["ok"] for line in session.process.stderr]
     assert results[:2] + results[-2:] == [1, 1, 2, 2]
+
+
+def test_an_edit_to_a_python_extern_restarts_the_program(dev, tmp_path):
+    (tmp_path / "shop.hird").write_text(
+        SHOP.replace("../scales.erl", "scales.py").replace("stand();", "").replace("Stand", "")
+    )
+    (tmp_path / "scales.py").write_text("def read(item): return 1")
+    session = dev("--run", "--audit-file", "audit.jsonl")
+    session.expect("run", state="exited", status=0)
+    (tmp_path / "scales.py").write_text("def read(item): return 2")
+    session.expect("run", state="exited", status=0)
+    records = map(json.loads, (tmp_path / "audit.jsonl").read_text().splitlines())
+    assert [record["result"]["ok"] for record in records][:4] == [1, 1, 2, 2]
