@@ -32,9 +32,13 @@ def emulator_command(erl: str, out_dir: str, control: int, arguments: list[str])
 
 
 def emulator_environment() -> dict[str, str]:
+    # `erl` is a shell script, and a shell may drop a variable that it cannot name.
+    unusual = [name for name in os.environ if not (name.isascii() and name.isidentifier())]
     saved = {
-        f"HIRD_SAVED_{name}": f"={os.environ[name]}" if name in os.environ else "-"
-        for name in _OVERWRITTEN_VARIABLES
+        f"HIRD_SAVED_{os.fsencode(name).hex().upper()}": (
+            f"={os.environ[name]}" if name in os.environ else "-"
+        )
+        for name in (*_OVERWRITTEN_VARIABLES, *unusual)
     }
     return {**os.environ, **saved, "ERL_CRASH_DUMP_SECONDS": "0"}
 

@@ -21,7 +21,7 @@ serve(args, ok, _) ->
     [text(Argument) || Argument <- init:get_plain_arguments()];
 serve(env, #{name := Name}, _) ->
     case Name =/= <<>> andalso binary:match(Name, [<<"=">>, <<0>>]) =:= nomatch of
-        true -> variable(native(Name));
+        true -> variable(Name);
         false -> none
     end.
 
@@ -30,9 +30,10 @@ sleep(Ms) when Ms =< 0 ->
 sleep(Ms) ->
     receive after min(Ms, ?LONGEST_TIMEOUT_MS) -> sleep(Ms - ?LONGEST_TIMEOUT_MS) end.
 
-%% The launcher saves the variables that starting Erlang changes: `=' and the value, or `-' if unset.
+%% The launcher saves what starting Erlang may change: `=' and the value, or `-' if it is unset.
 variable(Name) ->
-    case {os:getenv("HIRD_SAVED_" ++ Name), os:getenv(Name)} of
+    Copy = "HIRD_SAVED_" ++ binary_to_list(binary:encode_hex(Name)),
+    case {os:getenv(Copy), os:getenv(native(Name))} of
         {[$= | Saved], _} -> {some, text(Saved)};
         {"-", _} -> none;
         {_, false} -> none;

@@ -39,12 +39,13 @@ def test_arguments_arrive_and_print_as_given(run, mode, locale):
 
 
 def test_env_gives_the_users_own_variables(run):
-    names = ["WORD", "BLANK", "LATIN", "PATH", "ROOTDIR", "UNSET", "", "WORD=þ"]
+    names = ["WORD", "BLANK", "LATIN", "odd.ð", "PATH", "ROOTDIR", "UNSET", "", "WORD=þ"]
     listed = json.dumps(names, ensure_ascii=False)
     body = f"List.each({listed}, \\name → let _ = env({{ name: name }}) in ())"
     env = {"WORD": "þ", "BLANK": "", "LATIN": os.fsdecode(b"\xe9"), "ROOTDIR": None, "UNSET": None}
+    env["odd.ð"] = "odd"
     found = [option["args"] for option in results(run("Tool<Env>", body, env=env))]
-    assert found == [["þ"], [""], ["é"], [os.environ["PATH"]], [], [], [], []]
+    assert found == [["þ"], [""], ["é"], ["odd"], [os.environ["PATH"]], [], [], [], []]
 
 
 def test_sleep_moves_the_clock_and_a_negative_one_is_over_at_once(run):
