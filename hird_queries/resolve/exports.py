@@ -7,7 +7,7 @@ from hird_queries import ranks
 from hird_queries.resolve.outline import outline
 from hird_queries.resolve.symbols import Binding, Namespace, Symbol
 from hird_queries.resolve.table import NameTable
-from hird_queries.sources import module_decls
+from hird_queries.sources import is_standard, module_decls
 
 
 @firewall(ranks.OUTLINE)
@@ -50,6 +50,9 @@ def export_hint(db: Database, module: str, name: str) -> str | None:
         if binding.symbol.kind == "constructor" and owner is not None:
             if owner.kind == "type" and exported(db, module, "type", owner.name) is not None:
                 return f"`{owner.name}` is opaque: only `{module}` can use its constructors"
-            return f"`{name}` belongs to `{owner.name}`, which is private: mark that `pub`"
+            if not is_standard(module):
+                return f"`{name}` belongs to `{owner.name}`, which is private: mark that `pub`"
+        if is_standard(module):
+            return f"`{name}` is private to `{module}`"
         return f"`{name}` is private: in module `{module}`, put `pub` before its declaration"
     return None

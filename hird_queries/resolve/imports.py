@@ -14,7 +14,7 @@ from hird_queries.problems import at
 from hird_queries.resolve.exports import export_hint, module_exists, own_name
 from hird_queries.resolve.outline import hidden_constructors, may_be_hidden
 from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Binding, Symbol
-from hird_queries.sources import is_standard, module_decls, program_modules
+from hird_queries.sources import is_standard, module_decls, program_modules, standard_modules
 from hird_queries.syntax import tree
 from hird_queries.syntax.cut import cut
 from hird_queries.syntax.parse import parse, parse_text
@@ -99,13 +99,7 @@ def resolve_use(db: Database, decl: DeclId, diagnostics: list[Diagnostic]) -> Im
 
 def _path_problem(db: Database, importer: str, use: tree.UseDecl, target: str) -> Diagnostic | None:
     if not module_exists(db, target):
-        help = (
-            "the standard modules are listed in the `Std` reference"
-            if is_standard(target)
-            else f"a module is a file in the same folder, here `{snake(use.path[0].text)}.hird`"
-            if len(use.path) == 1
-            else f"to import a member, write `use {use.path[0].text}.{{{use.path[-1].text}}}`"
-        )
+        help = _missing_module_hint(db, use, target)
         path = tree.Node(use.path[0].start, use.path[-1].end)
         return at(path, "C0023", f"there is no module `{target}`", "not found", help)
     if "." not in target and target in import_cycles(db).get(importer, ()):
@@ -117,6 +111,18 @@ def _path_problem(db: Database, importer: str, use: tree.UseDecl, target: str) -
         help = "move what the modules share into a module that imports none of them"
         return at(use, "C0020", message, "part of an import cycle", help)
     return None
+
+
+def _missing_module_hint(db: Database, use: tree.UseDecl, target: str) -> str:
+    standard, (parent, _, last) = standard_modules(db), target.rpartition(".")
+    if parent in standard:
+        return f"to import a member, write `use {parent}.{{{last}}}`"
+    if is_standard(f"{target}."):
+        return f"the standard modules are {', '.join(f'`{module}`' for module in standard)}"
+    if parent:
+        return f"to import a member, write `use {use.path[0].text}.{{{last}}}`"
+    hint = f"a module is a file in the same folder, here `{snake(target)}.hird`"
+    return f"{hint}; the standard one is `Std.{target}`" if f"Std.{target}" in standard else hint
 
 
 def member_bindings(db: Database, module: str, name: str) -> list[Binding]:

@@ -162,3 +162,19 @@ def test_a_standard_type_is_imported_but_a_bare_function_is_not(hird, app):
     assert hird("fix", "--allow", "placeholder").returncode == 0
     assert app.read_text().startswith("use Std.Json.{Json}\n")
     assert "fn first() → Int" in app.read_text()
+
+
+@pytest.mark.parametrize(
+    ("use", "hint"),
+    [
+        ("List", "the standard one is `Std.List`"),
+        ("Std", "the standard modules are `Std.Float`, "),
+        ("Std.Set", "the standard modules are `Std.Float`, "),
+        ("Std.List.map", "write `use Std.List.{map}`"),
+        ("Std.Map.{Table}", "`Table` is private to `Std.Map`"),
+    ],
+)
+def test_a_wrong_use_is_told_the_right_one(project, use, hint):
+    project.write("app.hird", f"use {use}")
+    [placed] = project.check()
+    assert hint in placed.diagnostic.help
