@@ -19,7 +19,7 @@ class BuildWithResources(build_py):
         bundled = Path(self.build_lib, "hird_codegen", "_bundled")
         shutil.rmtree(bundled, ignore_errors=True)
         leftovers = shutil.ignore_patterns(".*", "_build", "__pycache__", "*.beam", "*.dump")
-        for folder in ("runtime", "demo"):
+        for folder in ("runtime", "demo", "template"):
             shutil.copytree(folder, bundled / folder, ignore=leftovers)
         (bundled / "docs").mkdir()
         for page in PAGES_FOR_AGENTS:

@@ -13,6 +13,11 @@ def demo_dir() -> Path:
     return _root() / "demo"
 
 
+def template_dir() -> Path:
+    """The project that `hird new` copies."""
+    return _root() / "template"
+
+
 def document(path: str) -> Path:
     """One of the pages that are served to agents, by its path in a checkout."""
     return _root() / path

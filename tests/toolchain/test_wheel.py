@@ -32,6 +32,8 @@ def test_the_wheel_holds_every_package_the_runtime_and_the_demos(hird, tmp_path)
     for page in ("docs/writing-hird-llm.md", "docs/parser-diagnostics.md", "phrasebook.md"):
         assert (site / "hird_codegen/_bundled" / page).read_bytes() == (REPO / page).read_bytes()
 
+    assert files_in(site / "hird_codegen/_bundled/template") == files_in(REPO / "template")
+
     demo = subprocess.run(
         [sys.executable, "-m", "hird_service", "demo", "--no-daemon"],
         cwd=tmp_path,

@@ -31,6 +31,7 @@ class Command:
 GLOBAL_FLAGS = ("--no-daemon", "--no-cache")
 
 COMMANDS = {
+    "new": Command("Create a project that checks, runs and replays as it is", local=True),
     "check": Command("Check a program's syntax, types and effects"),
     "explain": Command("Show the rule behind a diagnostic's code, with examples"),
     "fix": Command("Apply the repairs that diagnostics offer, or list them with --plan"),
