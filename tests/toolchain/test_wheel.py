@@ -9,7 +9,7 @@ from tests.support import REPO
 
 
 def files_in(folder):
-    leftovers = {"__pycache__", "_build"}
+    leftovers = {"__pycache__", "_build", ".ruff_cache", ".mypy_cache"}
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return {path for path in found if leftovers.isdisjoint(path.parts)}
 
