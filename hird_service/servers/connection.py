@@ -36,16 +36,15 @@ for _library in ("mcp", "client", "httpx2", "httpcore2"):
 class Connection:
     def __init__(self, entry: Entry, secrets: Secrets) -> None:
         self.tools: dict[str, Tool] = {}
+        self.lost = False
+        """Whether the session can take no more calls."""
         self._entry = entry
         self._secrets = secrets
-        self._ended = asyncio.Event()
+        self._calls = 0
+        self._finished = asyncio.Event()
         self._refusal: str | None = None
         self._client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self._holder = asyncio.create_task(self._hold())
-
-    @property
-    def ended(self) -> bool:
-        return self._ended.is_set()
 
     async def ready(self) -> None:
         """Wait until `tools` is filled. Raises `ServerError` if the server cannot be used."""
@@ -53,19 +52,28 @@ class Connection:
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> CallToolResult:
         client = await asyncio.shield(self._client)
+        self._calls += 1
         try:
             return await client.call_tool(tool, arguments)
         except Exception as failure:
-            if isinstance(failure, ConnectionClosedError) or self._refusal:
-                self._ended.set()
+            self.lost |= isinstance(failure, ConnectionClosedError) or self._refusal is not None
             raise self._explained(failure) from None
+        finally:
+            self._calls -= 1
+            if self.lost:
+                self._lose()
 
     async def close(self) -> None:
         """End the session, and the server if it was started for it."""
-        self._ended.set()
+        self._finished.set()
         if not self._client.done():
             self._holder.cancel()
         await asyncio.wait([self._holder])
+
+    def _lose(self) -> None:
+        self.lost = True
+        if not self._calls:  # a reply may be on its way from before the loss
+            self._finished.set()
 
     async def _hold(self) -> None:
         try:
@@ -79,14 +87,14 @@ class Connection:
                 )
                 if self._client.done() or not declined:
                     raise
-                self._refusal = None
-                self._ended.clear()
+                self._refusal, self.lost = None, False
+                self._finished.clear()
                 await self._session("auto")
         except Exception as failure:
             if not self._client.done():
                 self._client.set_exception(self._explained(failure))
         finally:
-            self._ended.set()
+            self.lost = True
             self._client.cancel()
 
     async def _session(self, mode: str) -> None:
@@ -102,13 +110,13 @@ class Connection:
                 self.tools = await _all_tools(client)
                 starting.deadline = float("inf")
                 self._client.set_result(client)
-                await self._ended.wait()
+                await self._finished.wait()
 
     @asynccontextmanager
     async def _transport(self) -> AsyncIterator[Any]:
         entry = self._entry
         if isinstance(entry, StdioEntry):
-            async with stdio_transport(entry, self._secrets, self._ended.set) as streams:
+            async with stdio_transport(entry, self._secrets, self._lose) as streams:
                 yield streams
         else:
             async with (

@@ -49,8 +49,10 @@ def read_entry(path: Path, env: Mapping[str, str], secrets: Secrets) -> Entry:
     folder = path.parent / (fields.text("cwd") if fields.has("cwd") else "")
     if not folder.is_dir():
         raise ServerError('its "cwd" is not a folder')
+    if not (command := fields.text("command")):
+        raise ServerError('its "command" is empty')
     variables = {**env, **fields.table("env")}
-    return StdioEntry(fields.text("command"), fields.texts("args"), variables, folder)
+    return StdioEntry(command, fields.texts("args"), variables, folder)
 
 
 def _load(path: Path) -> Any:

@@ -34,7 +34,7 @@ def call(name, arguments, secret):
     if name == "echo":
         return text(json.dumps(arguments, sort_keys=True))
     if name == "reply":
-        return {"content": [], **json.loads(arguments["json"])}
+        return {"content": [], **json.loads(arguments["json"].replace("$SECRET", secret))}
     if name == "leak":
         print(f"printed {secret}", flush=True)
         print(f"logged {secret!r}", file=sys.stderr, flush=True)
@@ -45,6 +45,8 @@ def call(name, arguments, secret):
         MEETING.wait()
         return text("met")
     if name == "die":
+        if arguments:
+            raise ConnectionAbortedError
         os._exit(3)
     if name == "linger":
         signal_proof = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(60)"
@@ -95,7 +97,9 @@ def http_server(authorization):
         def log_message(self, *_):
             pass
 
-    return ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.handle_error = lambda *_: None
+    return server
 
 
 def serve_stdio():

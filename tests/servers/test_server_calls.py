@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 
-import psutil
+from tests.servers.processes import is_running
 
 SECRETS = ("from-the-environment", "written-in-the-file")
 ENV = {"FIRST": "${OUTER}", "SECOND": SECRETS[1]}
@@ -37,13 +37,6 @@ def ctor(name, *args):
     return {"ctor": name, "args": list(args)}
 
 
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 def test_values_errors_and_secrets_over_both_transports(hird, tmp_path, write_entry, http_url):
     write_entry(env=ENV)
     write_entry(name="web", url=http_url, headers={"Authorization": "Bearer ${WEB}"})
@@ -71,7 +64,7 @@ def test_values_errors_and_secrets_over_both_transports(hird, tmp_path, write_en
       let _ = row({reply(structuredContent=row)}) in
       let _ = ints({reply(structuredContent={"result": [1, 2]})}) in
       let _ = words({reply(content=lines)}) in
-      let _ = any({reply(structuredContent={"result": SECRETS[0]})}) in
+      let _ = any({reply(structuredContent={"result": "$SECRET"})}) in
       let _ = handle {{ Exn<String> → λe → e }} in
         leak({{ how: "ok" }}) ++ web({{ how: "ok" }}) ++ leak({{ how: "error" }}) in
       let _ = double(4) in
@@ -97,7 +90,7 @@ type Colour = Red | Grey(Int)"""
         {"ok": {"row_id": 2, "gone": ctor("None"), "nil": ctor("None"), "all": [{"a_b": 3}]}},
         {"ok": [1, 2]},
         {"ok": "one\ntwo"},
-        {"ok": ctor("Text", "${OUTER}")},
+        {"ok": ctor("Text", "${OUTER} ${SECOND}")},
         {"ok": "said ${OUTER} ${SECOND}"},
         {"ok": "said Bearer ${WEB}"},
         {"err": "said ${OUTER} ${SECOND}"},

@@ -34,6 +34,7 @@ def test_variables_are_filled_in_once(read, encoding, tmp_path):
         ('{"command": "go",\n}', "line 2"),
         ('{"command": "a", "command": "b"}', "twice"),
         ([], "must be a JSON object"),
+        ({"command": "${EMPTY}"}, "is empty"),
         ({}, 'either "command"'),
         ({"command": "go", "url": "http://127.0.0.1"}, 'either "command"'),
         ({"mcpServers": {"a": {}, "b": {}}}, r"exactly one server, not 2 \(a, b\)"),

@@ -72,7 +72,7 @@ class _Server:
     async def connect(self) -> Connection:
         if self._closed:
             raise ServerError("the run is over")
-        if self._connection is None or self._connection.ended:
+        if self._connection is None or self._connection.lost:
             self._connection = Connection(self._entry, self._secrets)
         connection = self._connection
         await connection.ready()
