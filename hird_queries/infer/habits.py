@@ -12,7 +12,7 @@ _ADVICE: Final = {
         "Hirð has no null: use `None` for an absent `Option`, or `()` for no value"
     ),
     "Just some": "a present `Option` is `Some(value)`",
-    "Ok Err": "no result type is built in: use `Option`, declare one with `type`, or `raise(e)`",
+    "Ok Err": "a result needs its import: `use Std.Result.{Result, Ok, Err}`",
     "unit void pass": "the value that stands for nothing is `()`",
     "return yield": "Hirð has no `return`: a function's value is the value of its body",
     "print println printf puts echo console": (

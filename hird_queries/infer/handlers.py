@@ -232,5 +232,8 @@ class Block:
             return
         text = messages.printer(cx.row_names, row).row(row)
         message = f"an installed handler runs in any process, so it cannot perform `{text}`"
-        help = "it may raise its tool's errors, and call tools that an enclosing `install` serves"
+        help = (
+            "move that to the code that calls the tool; the handler may only raise its tool's"
+            " errors, and call tools that an enclosing `install` serves"
+        )
         cx.diagnostics.append(at(node, "C0051", message, "has effects", help))

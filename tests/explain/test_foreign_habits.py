@@ -18,7 +18,7 @@ BODIES = [
     ("match b { true → 1, false → 0 }", "C0016", "write `True`"),
     ("null", "C0003", "`None`"),
     ("match Some(1) { Just(n) → n }", "C0007", "`Some(value)`"),
-    ("Ok(1)", "C0003", "`Option`"),
+    ("Ok(1)", "C0003", "`use Std.Result.{Result, Ok, Err}`"),
     ("x # note", "P0002", "`//`"),
     ("'a'", "P0002", "double quotes"),
     ("match x { 1 => 2, _ => 3 }", "P0001", "`->`"),
