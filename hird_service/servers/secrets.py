@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterator
 from typing import Final
 from urllib.parse import quote, quote_plus
 
@@ -19,12 +20,16 @@ _PLAIN_SETTING: Final = re.compile(r"[A-Za-z][a-z]{,11}(/[A-Za-z_]{1,14})?|https
 """A word, a time zone or media type, or the address of a site."""
 _SHORTEST_CREDENTIAL: Final = 4
 _SHORTEST_OTHER: Final = 6
+_LONG_TOKEN: Final = re.compile(r"[\w+=-]{20,}")
+_PIECE: Final = 10
+_MAY_HOLD_A_PIECE: Final = re.compile(rf"[\w+=-]{{{_PIECE},}}")
 
 
 class Secrets:
     def __init__(self) -> None:
         self._in_results = _Replacer()
         self._in_messages = _Replacer()
+        self._pieces: dict[str, str] = {}
 
     def add(self, name: str, value: str, *, from_environment: bool) -> None:
         """Show `${name}` in place of `value` from now on, if it can be a secret."""
@@ -35,15 +40,23 @@ class Secrets:
         if os.path.isabs(value) and os.path.exists(value):
             return
         self._in_messages.add(value, name)
+        for token in _LONG_TOKEN.findall(value):
+            for piece in _pieces(token):
+                self._pieces.setdefault(piece, name)
         if from_environment or named_so or not _PLAIN_SETTING.fullmatch(value):
             self._in_results.add(value, name)
 
     def hide(self, message: str) -> str:
         """An error, or what a server printed, without any value that may be a secret."""
-        return self._in_messages.apply(message)
+        return _MAY_HOLD_A_PIECE.sub(self._hide_piece, self._in_messages.apply(message))
 
     def hide_in_result(self, text: str) -> str:
         return self._in_results.apply(text)
+
+    def _hide_piece(self, word: re.Match[str]) -> str:
+        """Loggers fold long lines and messages cut values short, which leaves part of a token."""
+        name = next(filter(None, map(self._pieces.get, _pieces(word[0]))), None)
+        return word[0] if name is None else f"${{{name}}}"
 
 
 class _Replacer:
@@ -61,6 +74,10 @@ class _Replacer:
         if self._pattern is None:
             return text
         return self._pattern.sub(lambda found: self._stand_ins[found[0]], text)
+
+
+def _pieces(word: str) -> Iterator[str]:
+    return (word[start : start + _PIECE] for start in range(len(word) - _PIECE + 1))
 
 
 def _spellings(value: str) -> set[str]:

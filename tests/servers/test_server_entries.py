@@ -67,3 +67,13 @@ def test_plain_settings_leave_results_alone(read, tmp_path):
     said = f"1 production {tmp_path} sesame"
     assert secrets.hide_in_result(said) == f"1 production {tmp_path} ${{API_KEY}}"
     assert secrets.hide(said) == f"1 ${{MODE}} {tmp_path} ${{API_KEY}}"
+
+
+def test_a_token_is_hidden_when_a_logger_folds_it_or_cuts_it_short(read):
+    secrets, token = Secrets(), "tk_0123456789abcdefghijklmnopqrstuvwxyz"
+    read({"command": "go", "env": {"KEY": token}}, secrets)
+    assert (
+        secrets.hide(f"unauthorized: {token[:15]}\n  {token[15:]}")
+        == "unauthorized: ${KEY}\n  ${KEY}"
+    )
+    assert secrets.hide(f"'{token[:12]}...'") == "'${KEY}...'"
