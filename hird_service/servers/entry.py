@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Final
@@ -150,6 +151,8 @@ class _Fields:
         value = self._env.get(name)
         if not value and default is not None:
             return default
+        if not value and name == "HIRD_PYTHON":
+            return sys.executable  # the one Python that is sure to have the MCP SDK
         if value is None:
             raise ServerError(
                 f"its {place} needs the environment variable {name}, which is not set"

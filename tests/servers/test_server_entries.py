@@ -1,6 +1,7 @@
 """Reading `.mcp.json` files, and what counts as a secret in one."""
 
 import json
+import sys
 
 import pytest
 
@@ -26,6 +27,12 @@ def test_variables_are_filled_in_once(read, encoding, tmp_path):
     entry = read({"mcpServers": {"any": {"command": "go", "args": args}}}, encoding=encoding)
     assert entry.args == ['-t=a"b c/é', "", "d", "$TOKEN", "${TOKEN}"]
     assert entry.cwd == tmp_path
+
+
+def test_hird_python_falls_back_on_our_own(read):
+    entry = {"command": "${HIRD_PYTHON}"}
+    assert read(entry).command == sys.executable
+    assert read(entry, env={"HIRD_PYTHON": "pypy"}).command == "pypy"
 
 
 @pytest.mark.parametrize(
