@@ -338,7 +338,8 @@ def test_renaming_any_name_keeps_the_program_clean(files):
         edits = rename(project.db, *place, new)
         assert not isinstance(edits, Refusal), target
         apply(project, edits)
-        assert any(re.search(rf"\b{new}\b", text) for text in project.files.values())
+        whole_word = re.compile(rf"\b{new}\b", re.ASCII)  # `λ` is a letter otherwise
+        assert any(whole_word.search(text) for text in project.files.values())
         assert project.check() == (), target
         for name, text in files.items():
             project.write(name, text)
