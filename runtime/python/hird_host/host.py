@@ -133,7 +133,8 @@ class _Host:
 def _restore_environment() -> None:
     """Undo what starting Erlang changed. The launcher saves `=` and the value, or `-` if unset."""
     for name in [name for name in os.environ if name.startswith(_SAVED)]:
-        saved, original = os.environ.pop(name), name.removeprefix(_SAVED)
+        saved = os.environ.pop(name)
+        original = os.fsdecode(bytes.fromhex(name.removeprefix(_SAVED)))
         if saved.startswith("="):
             os.environ[original] = saved[1:]
         else:
