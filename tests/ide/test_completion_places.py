@@ -4,6 +4,7 @@ import pytest
 
 from hird_queries.ide.completion import completions
 from hird_queries.ide.completion.candidates import MAX_ITEMS
+from hird_service.standard import standard_files
 from tests.support.project import Project
 
 LIBRARY = """\
@@ -15,6 +16,8 @@ pub opaque type Secret = Secret(Int)
 pub tool Fetch : { url: String } → String
 pub effect Audit
 """
+UNIMPORTED_TOOLS = ["Args", "Env", "Fetch", "Now", "Print", "Random", "Sleep"]
+STANDARD = sorted(standard_files())
 PRELUDE = """\
 use Lib
 type alias State = { count: Int, owner: { name: String } }
@@ -96,7 +99,7 @@ def complete(text, **others):
         (ACTOR + "  handle Sell(i), st = Stop,\n  handle ‸\n}", ["Close", "Open", "Sell"]),
         (ACTOR + "  handle ‸\n  handle Sell(i), st = Stop,\n}", ["Close", "Open", "Sell"]),
         ("actor A {\n  state: Int,\n  ‸\n}", ["message", "init", "handle"]),
-        ("fn f() → () ! {Tool<‸", ["Log", "Lib", "Fetch"]),
+        ("fn f() → () ! {Tool<‸", ["Log", "Lib", *UNIMPORTED_TOOLS, "Sys"]),
         ("fn f() = handle { Tool<Lo‸", ["Log"]),
         ("fn f() = child(Crew, ‸", ["first"]),
         ("fn f() = child(‸", ["Crew"]),
@@ -166,8 +169,8 @@ def test_what_cannot_stand_there_is_left_out(labels, text, absent):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("use ‸", ["Lib"]),
-        ("use L‸\nfn f() = 1", ["Lib"]),
+        ("use ‸", ["Lib", *STANDARD]),
+        ("use Lib‸\nfn f() = 1", ["Lib"]),
         ("use Lib.{Red, Secret, Audit, ‸", ["twice", "Colour", "Green", "Mixed", "Fetch"]),
         ("use Lib.{tw‸}\nfn f() = 1", ["twice"]),
         ("use Lib.tw‸", ["{twice}"]),

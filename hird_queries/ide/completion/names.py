@@ -69,7 +69,7 @@ def top_level(
             yield Candidate(name, tier, partial(describe, db, namespace, name, symbol))
     yield from _unimported(cursor, namespace, fits)
     if namespace in ("value", "type", "effect"):
-        yield from top_level(cursor, "qualifier")
+        yield from top_level(cursor, "qualifier", partial(_has_member, db, namespace, fits))
 
 
 def constructors_of(cursor: Cursor, type_: Type) -> Iterator[Candidate]:
@@ -110,6 +110,11 @@ def _constructor(db: Database, module: str, owner: str, name: str) -> Completion
     if written is not None:
         return describe(db, "value", written, symbol)
     return _imported(db, module, Wanted(owner, "value", name), "value", symbol)
+
+
+def _has_member(db: Database, namespace: Namespace, fits: Filter, module: Symbol) -> bool:
+    members = exports_of(db, module.name) if module.kind == "module" else ()
+    return any(member.namespace == namespace and fits(member.symbol) for member in members)
 
 
 def _members(
