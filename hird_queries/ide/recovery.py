@@ -106,7 +106,8 @@ def _function(reader: TypeReader, node: tree.Signature) -> Fn:
 
 
 def _type(reader: TypeReader, node: tree.TypeExpr | None) -> Type:
-    return UNKNOWN if node is None else _or_else(partial(reader.type, node), UNKNOWN)
+    unknown: Type = UNKNOWN
+    return unknown if node is None else _or_else(partial(reader.type, node), unknown)
 
 
 def _or_else(read: Callable[[], _T], unknown: _T) -> _T:

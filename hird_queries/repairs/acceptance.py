@@ -134,7 +134,8 @@ def _meanings(db: Database, decl: DeclId, node: tree.Node) -> Iterator[Symbol | 
     """What a name may mean in a signature or a type, of which inference keeps no record."""
     if not isinstance(node, tree.TypeName):
         return
-    qualifier = node.qualifier and lookup(db, decl.module, "qualifier", node.qualifier.text)
+    written = node.qualifier
+    qualifier = None if written is None else lookup(db, decl.module, "qualifier", written.text)
     for namespace in MEMBER_NAMESPACES:
         if qualifier is None:
             yield lookup(db, decl.module, namespace, node.name.text)

@@ -56,7 +56,9 @@ class PlanReader:
     def _entry(self, entry: object, where: str) -> tuple[Json, Plan]:
         named = self._field(entry, where, "diagnostic", dict)
         kinds = {"code": str, "file": str, "line": int, "column": int}
-        reference = {k: self._field(named, f"{where}.diagnostic", k, t) for k, t in kinds.items()}
+        reference: Json = {
+            key: self._field(named, f"{where}.diagnostic", key, kind) for key, kind in kinds.items()
+        }
         if (module := self._module_at(named["file"])) is not None:
             reference["file"] = self._program.path_of(module)
         plan, where = self._field(entry, where, "plan", dict), f"{where}.plan"

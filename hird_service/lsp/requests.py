@@ -22,7 +22,7 @@ from hird_service.pump.outlet import Outlet
 
 _FEATURES: Final = load_features()
 # It compiles code for each type that it meets, so all sessions share one.
-_CONVERTER: Final = default_converter()
+_CONVERTER: Final = default_converter()  # type: ignore[no-untyped-call]
 # The session applies these itself: pygls would split lines at U+2028, and end the process on exit.
 _SYNCHRONIZATION: Final = (
     types.TEXT_DOCUMENT_DID_OPEN,

@@ -1,13 +1,13 @@
 """The JSON Schemas of the documents that `hird` prints. Nothing here produces such a document.
 
-The files in `json/` are what ships. `python -m hird_service.schemas.generate` writes them from the
+The files in `version-1/` are what ships. `python -m hird_service.schemas.generate` writes them from the
 other modules here, and a test fails if they drift.
 """
 
 from pathlib import Path
 from typing import Final
 
-FOLDER: Final = Path(__file__).with_name("json")
+FOLDER: Final = Path(__file__).with_name("version-1")
 SUFFIX: Final = ".schema.json"
 
 
