@@ -10,11 +10,15 @@ ERL_DIR := $(BIN)/python -c 'import os; from hird_codegen.beam.toolchain import 
 	print(find_erlang(os.environ).erl.parent)'
 EDITOR_TOOLS := $(VENV)/editor-tools
 EDITOR_PATH := PATH="$(abspath $(BIN)):$(abspath $(EDITOR_TOOLS))/bin:$$PATH"
+NATIVE ?= $(VENV)/native
+PRINT_SITE := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
+WHEEL_INPUTS := pyproject.toml setup.py README.md LICENSE-MIT LICENSE-APACHE phrasebook.md docs \
+	native_build $(filter-out %.egg-info,$(wildcard hird_*)) runtime demo template
 TESTS ?=
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: demo test pytest lint layout effects erlang editors bench lock
+.PHONY: native demo test pytest lint layout effects erlang editors bench lock
 
 demo: erlang
 	$(BIN)/hird demo
@@ -53,6 +57,21 @@ bench: $(VENV)/.dev erlang
 	$(BIN)/python bench/repairs.py
 	$(BIN)/python bench/references.py
 	$(BIN)/python bench/mcp_latency.py
+
+# The compiled wheel, built from a copy and installed in an environment of its own. That borrows
+# the libraries of $(VENV), but not its editable install.
+native: $(NATIVE)/.done
+
+$(NATIVE)/.done: $(VENV)/.dev $(shell find $(WHEEL_INPUTS) -name '[._]*' -type d -prune -o -print)
+	rm -rf $(NATIVE)
+	$(BIN)/python -m venv --without-pip $(NATIVE)
+	mkdir $(NATIVE)/source && cp -R $(WHEEL_INPUTS) $(NATIVE)/source
+	$(BIN)/python $(PRINT_SITE) > "$$($(NATIVE)/bin/python $(PRINT_SITE))/libraries.pth"
+	HIRD_NATIVE=1 $(NATIVE)/bin/python -m pip install --quiet --disable-pip-version-check \
+		--no-build-isolation --no-deps --ignore-installed $(abspath $(NATIVE))/source
+	rm -rf $(NATIVE)/source
+	$(NATIVE)/bin/hird --version | grep -F '(native)'
+	@touch $@
 
 erlang: $(VENV)/.hird
 	@$(BIN)/hird toolchain status >/dev/null 2>&1 || { \

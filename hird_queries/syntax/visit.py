@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-import attrs
-
 from hird_queries.syntax import tree
 from hird_queries.syntax.tree import Node
 
 _FIELDS: Final = {
-    kind: tuple([field.name for field in attrs.fields(kind)][2:])  # all but the span
+    kind: kind.__match_args__[2:]  # all but the span
     for kind in vars(tree).values()
     if isinstance(kind, type) and issubclass(kind, Node)
 }

@@ -61,7 +61,9 @@ def _run(options: list[str], rest: list[str], request: Request) -> int | FollowU
     if name in ("-h", "--help", "help"):
         raise HelpRequested(_overview())
     if name in ("-V", "--version"):
-        raise HelpRequested(f"hird {__version__}\n")
+        from hird_db import IS_NATIVE
+
+        raise HelpRequested(f"hird {__version__} ({'native' if IS_NATIVE else 'pure Python'})\n")
     if name not in COMMANDS:
         raise _unknown_command(name)
 

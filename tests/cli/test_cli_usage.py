@@ -8,11 +8,13 @@ from importlib.metadata import version
 
 import pytest
 
+from hird_db import IS_NATIVE
 from hird_service.cli.commands import COMMANDS
 
 
 def test_the_version_is_the_installed_one(hird):
-    assert hird("--version").stdout == f"hird {version('hird')}\n"
+    build = "native" if IS_NATIVE else "pure Python"
+    assert hird("--version").stdout == f"hird {version('hird')} ({build})\n"
 
 
 @pytest.mark.parametrize("command", COMMANDS)

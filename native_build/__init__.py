@@ -1,0 +1,1 @@
+"""Building the wheel, with the checker's hot modules compiled by mypyc where that is possible."""

@@ -1,0 +1,78 @@
+"""Compile the hot modules: `python -m native_build.extensions SCRATCH`, from the project's root.
+
+The work is done on a copy in SCRATCH, and the extension modules are left in SCRATCH/compiled.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Final
+
+from mypyc.build import mypycify
+from setuptools import setup
+from setuptools.command.build_ext import build_ext
+
+from native_build.plain_classes import without_attrs
+
+# Chosen by the profile of a cold check. `hird_db/_declare.py` must stay out: see the architecture.
+MODULES: Final = {
+    "hird_db": "_database _memo _trace",
+    "hird_queries/syntax": "_parser actions cut lexer tree visit",
+    "hird_queries/resolve": "outline",
+    "hird_queries/types": "annotations coverage interfaces terms unify walk",
+    "hird_queries/infer": "context expressions patterns values",
+}
+_TREE: Final = Path("hird_queries/syntax/tree.py")
+_MYPY_OPTIONS: Final = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+
+_TRIAL: Final = """
+from hird_db import Database
+from hird_queries import check, sources
+"""
+
+
+class ParallelBuild(build_ext):
+    """Compile an extension's C files on all cores: setuptools takes them one at a time."""
+
+    def build_extensions(self) -> None:
+        compile_in_turn = self.compiler.compile
+
+        def compile_at_once(sources: list[str], **options: Any) -> list[str]:
+            largest_first = sorted(sources, key=os.path.getsize, reverse=True)
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                objects = pool.map(lambda one: compile_in_turn([one], **options), largest_first)
+                return [name for names in objects for name in names]
+
+        self.compiler.compile = compile_at_once
+        super().build_extensions()
+
+
+def main(scratch: Path) -> None:
+    for package in ("hird_db", "hird_queries"):
+        shutil.copytree(package, scratch / package, ignore=shutil.ignore_patterns("__pycache__"))
+    os.chdir(scratch)
+    _TREE.write_text(without_attrs(_TREE.read_text(encoding="utf-8")), encoding="utf-8")
+    paths = [f"{folder}/{name}.py" for folder, names in MODULES.items() for name in names.split()]
+    extensions = mypycify(
+        [*_MYPY_OPTIONS, *paths], opt_level="1", debug_level="0", multi_file=True, group_name="hird"
+    )
+    for extension in extensions:
+        extension.extra_compile_args = [*extension.extra_compile_args, "-Wno-error"]
+    setup(
+        name="hird",
+        packages=[],
+        ext_modules=extensions,
+        cmdclass={"build_ext": ParallelBuild},
+        script_args=["--quiet", "build_ext", "--build-lib=compiled", f"-j{os.cpu_count() or 1}"],
+    )
+    shutil.copytree("compiled", ".", dirs_exist_ok=True)
+    subprocess.run([sys.executable, "-c", _TRIAL], check=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
