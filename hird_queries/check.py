@@ -22,13 +22,26 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 
 _FILE_START = tree.Node(0, 0)
+# Long lists are gathered in batches, so that an edit goes through one batch and the list of them.
+_BATCH = 32
 
 
 @query
 def program_diagnostics(db: Database) -> tuple[Placed, ...]:
     """Every module's diagnostics, by module name."""
-    modules = sorted(program_modules(db))
+    starts = range(0, len(program_modules(db)), _BATCH)
+    return tuple([placed for start in starts for placed in _module_batch(db, start)])
+
+
+@query
+def _module_batch(db: Database, start: int) -> tuple[Placed, ...]:
+    modules = _sorted_modules(db)[start : start + _BATCH]
     return tuple([placed for module in modules for placed in module_diagnostics(db, module)])
+
+
+@query
+def _sorted_modules(db: Database) -> tuple[str, ...]:
+    return tuple(sorted(program_modules(db)))
 
 
 @query
@@ -46,11 +59,17 @@ def module_diagnostics(db: Database, module: str) -> tuple[Placed, ...]:
 def unplaced_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnostic], ...]:
     """A module's diagnostics, each relative to its declaration."""
     found = list(name_diagnostics(db, module))
-    for decl in module_decls(db, module) or ():
-        diagnostics = check_declaration(db, decl)
-        if diagnostics:
-            found += [(decl, diagnostic) for diagnostic in diagnostics]
+    for start in range(0, len(module_decls(db, module) or ()), _BATCH):
+        found += _declaration_batch(db, module, start)
     return tuple(found)
+
+
+@query
+def _declaration_batch(
+    db: Database, module: str, start: int
+) -> tuple[tuple[DeclId, Diagnostic], ...]:
+    decls = (module_decls(db, module) or ())[start : start + _BATCH]
+    return tuple([(decl, found) for decl in decls for found in check_declaration(db, decl)])
 
 
 @query
@@ -74,7 +93,7 @@ def has_errors(db: Database, decl: DeclId) -> bool:
 
 @query
 def _merged_modules(db: Database) -> dict[str, str]:
-    return dict(merged_by_snake([(module, module) for module in sorted(program_modules(db))]))
+    return dict(merged_by_snake([(module, module) for module in _sorted_modules(db)]))
 
 
 def _file_diagnostics(db: Database, module: str) -> list[Diagnostic]:

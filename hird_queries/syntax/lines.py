@@ -10,6 +10,7 @@ from typing import Final
 from hird_queries.syntax.lexer import text_start
 
 _LOOKUPS_WITHOUT_INDEX: Final = 8
+_BLOCK: Final = 1024
 
 
 class LineIndex:
@@ -25,6 +26,7 @@ class LineIndex:
         self._plain = text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
         self._starts: list[int] | None = None
         self._lookups = 0
+        self._line_mark = (1, self._first)
         self._byte_mark = (0, 0)
 
     @property
@@ -33,8 +35,7 @@ class LineIndex:
         return len(self._starts) if self._starts else self._plain.count("\n") + 1
 
     def line_of(self, offset: int) -> int:
-        self._lookups += 1
-        if self._starts is None and self._lookups <= _LOOKUPS_WITHOUT_INDEX:
+        if self._may_scan():
             return self._plain.count("\n", 0, max(offset, 0)) + 1
         return max(bisect_right(self._index(), offset), 1)
 
@@ -46,17 +47,20 @@ class LineIndex:
         return line, offset - max(self._plain.rfind("\n", 0, offset) + 1, self._first) + 1
 
     def offset(self, line: int, column: int) -> int:
-        if line > len(self._index()):
-            return len(self._text)
-        return min(self.line_start(line) + max(column - 1, 0), self._line_end(line))
+        start = self.line_start(line)
+        return min(start + max(column - 1, 0), self._line_end(start))
 
     def line_start(self, line: int) -> int:
+        line = max(line, 1)
+        if self._may_scan():
+            return self._scan_to(line)
         starts = self._index()
-        return starts[max(line, 1) - 1] if line <= len(starts) else len(self._text)
+        return starts[line - 1] if line <= len(starts) else len(self._text)
 
     def line_text(self, line: int) -> str:
         """Without its line end."""
-        return self._text[self.line_start(line) : self._line_end(line)]
+        start = self.line_start(line)
+        return self._text[start : self._line_end(start)]
 
     def byte_offset(self, offset: int) -> int:
         """In the file as stored: UTF-8, byte order mark included."""
@@ -69,12 +73,29 @@ class LineIndex:
         self._byte_mark = (offset, size)
         return size
 
-    def _line_end(self, line: int) -> int:
-        starts = self._index()
-        if line >= len(starts):
+    def _may_scan(self) -> bool:
+        """An edit needs a few look-ups, and an index would cost more than the rest of its work."""
+        self._lookups += 1
+        return self._lookups <= _LOOKUPS_WITHOUT_INDEX
+
+    def _scan_to(self, line: int) -> int:
+        plain = self._plain
+        reached, offset = self._line_mark if self._line_mark[0] <= line else (1, self._first)
+        while offset < len(plain):
+            passed = plain.count("\n", offset, offset + _BLOCK)
+            if reached + passed >= line:
+                for _ in range(line - reached):
+                    offset = plain.index("\n", offset) + 1
+                self._line_mark = (line, offset)
+                return offset
+            reached, offset = reached + passed, offset + _BLOCK
+        return len(plain)
+
+    def _line_end(self, start: int) -> int:
+        end = self._plain.find("\n", start)
+        if end < 0:
             return len(self._text)
-        following = starts[max(line, 1)]
-        return following - (2 if self._text.endswith("\r\n", 0, following) else 1)
+        return end - 1 if self._text.endswith("\r\n", 0, end + 1) else end
 
     def _index(self) -> list[int]:
         if self._starts is None:

@@ -59,7 +59,9 @@ class Document:
 
     def ask(self, question: Callable[[Database], T]) -> T:
         """Answer a pure question, as `Workspace.ask` does. Convert its offsets afterwards."""
-        return self._folder.workspace.ask(self._view, question, abandoned=self._abandoned)
+        # The check of the whole program, which follows every edit, does the collecting.
+        workspace = self._folder.workspace
+        return workspace.ask(self._view, question, abandoned=self._abandoned, collect_later=True)
 
     def sibling(self, module: str) -> Document:
         """Any module in the same database. Never call it from inside a question."""

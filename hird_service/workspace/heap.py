@@ -22,7 +22,9 @@ class Heap:
         self._frozen_work += queries_run
         if queries_run >= _LARGE_WORK:
             gc.freeze()
-        elif gc.get_count()[0] >= _YOUNG_OBJECTS:
+
+    def sweep_young(self) -> None:
+        if gc.get_count()[0] >= _YOUNG_OBJECTS:
             gc.collect(0)
 
     def after_interruption(self, queries_run: int) -> None:

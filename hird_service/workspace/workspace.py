@@ -18,7 +18,8 @@ from hird_service.workspace.turns import FIRST_GRACE, LATER_GRACE, Turns
 
 T = TypeVar("T")
 
-_LOOK_UP_EVERY: Final = 0.001
+_LOOK_UP_EVERY: Final = 0.0001
+_MAX_UNCOLLECTED: Final = 200
 
 
 class Workspace:
@@ -37,6 +38,7 @@ class Workspace:
         self._db = self._new_database()
         self._loaded: dict[str, Source] = {}
         self._view: View | None = None
+        self._uncollected = 0
 
     def ask(
         self,
@@ -44,11 +46,15 @@ class Workspace:
         question: Callable[[Database], T],
         trace: Trace | None = None,
         abandoned: Callable[[], bool] = lambda: False,
+        *,
+        collect_later: bool = False,
     ) -> T:
         """Answer `question` about `view`, from any thread, adding the queries that ran to `trace`.
 
         It may be interrupted and asked again, so it must be pure, and keep no hold of the database.
         `abandoned` is called now and then; a true answer raises `Abandoned`.
+        With `collect_later`, results that are no longer needed are left for another question to
+        free: what a half-typed body has stopped reading, the next keystroke may read again.
         """
         trace = trace or Trace()
         progress = _Progress(trace)
@@ -59,7 +65,7 @@ class Workspace:
                     raise Abandoned
                 before = trace.executed
                 try:
-                    return self._attempt(view, question, trace, self._referee(grace, abandoned))
+                    answer = self._attempt(view, question, trace, self._referee(grace, abandoned))
                 except Cancelled:
                     if self._heap is not None:
                         self._heap.after_interruption(trace.executed - before)
@@ -68,6 +74,9 @@ class Workspace:
                     # Another view may undo each turn's work. Longer turns then ensure an end.
                     advanced = progress.advanced(len(self._loaded))
                     grace, first = LATER_GRACE if advanced else 2 * grace, False
+                else:
+                    self._clear_up(trace.executed - before, collect_later)
+                    return answer
 
     def stats(self) -> dict[str, QueryStats]:
         return self._db.stats()
@@ -88,17 +97,23 @@ class Workspace:
         should_cancel: Callable[[], bool],
     ) -> T:
         self._show(view, should_cancel)
-        db, before = self._db, trace.executed
+        db = self._db
         db.should_cancel = should_cancel
         try:
             with db.trace(trace):
-                answer = question(db)
+                return question(db)
         finally:
             db.should_cancel = None
-        if self._heap is not None:
-            db.collect()
-            self._heap.after_work(trace.executed - before)
-        return answer
+
+    def _clear_up(self, queries_run: int, collect_later: bool) -> None:
+        if self._heap is None:
+            return
+        self._uncollected += 1
+        self._heap.after_work(queries_run)
+        if not collect_later or self._uncollected > _MAX_UNCOLLECTED:
+            self._uncollected = 0
+            self._db.collect()
+            self._heap.sweep_young()
 
     def _referee(self, grace: float, abandoned: Callable[[], bool]) -> Callable[[], bool]:
         start = monotonic()

@@ -31,3 +31,48 @@ def test_a_keystroke_looks_at_no_file_and_checks_one_declaration(tmp_path, monke
     assert looked_at == [tmp_path]
     (published,) = sent
     assert [diagnostic["code"] for diagnostic in published["diagnostics"]] == ["C0001"]
+
+
+class Typist:
+    """Replaces the whole of an open `a.hird`, in a long-lived workspace."""
+
+    def __init__(self, folder, text):
+        self.uri, self.sent = (folder / "a.hird").as_uri(), []
+        self.editor = Editor(WarmState(resident=True), lambda directories: None)
+        self.publisher = Publisher(self.editor, Inbox(), self.sent.append)
+        self.workspace = self.editor.open(self.uri, text, 1).folder.workspace
+        self.type(text)
+
+    def type(self, text):
+        self.publisher.note_edit(self.editor.change(self.uri, [{"text": text}], None))
+        self.publisher.publish_edited()
+        return [it["code"] for it in json.loads(self.sent[-1])["params"]["diagnostics"]]
+
+    def total(self, *counters):
+        return sum(getattr(it, name) for it in self.workspace.stats().values() for name in counters)
+
+
+def test_a_keystroke_in_a_long_module_reads_few_of_its_declarations(tmp_path):
+    text = "".join(f"fn f{n}() → Int = {n}\n" for n in range(1000))
+    typist = Typist(tmp_path, text)
+    before = typist.total("executed", "reused")
+    assert typist.type(text.replace("= 777", '= "x"')) == ["C0001"]
+    assert typist.total("executed", "reused") - before < 150
+
+
+def test_what_a_broken_body_stops_reading_is_kept_for_its_repair(tmp_path):
+    (tmp_path / "core.hird").write_text("pub fn one() → Int = 1\npub fn two() → Int = 2\n")
+    text = "use Core\nfn f() → Int = 0 + Core.one()\n"
+    typist = Typist(tmp_path, text)
+    assert typist.type(text.replace("0 +", "0 + +"))
+    before = typist.workspace.stats()["function_signature"].executed
+    assert typist.type(text) == []
+    assert typist.workspace.stats()["function_signature"].executed - before <= 1  # its own
+
+
+def test_typing_without_a_pause_keeps_memory_bounded(tmp_path):
+    typist, memos = Typist(tmp_path, ""), []
+    for n in range(600):
+        assert typist.type(f"fn f{n}() → Int = 1\n") == []
+        memos.append(typist.total("memos"))
+    assert max(memos[300:]) <= 1.1 * max(memos[:300])

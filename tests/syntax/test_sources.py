@@ -128,7 +128,18 @@ def test_lines_and_columns(mark, body):
         assert (index.line_start(number), index.line_text(number)) == (start, line)
         for column, offset in enumerate(range(start, start + len(line) + 1), 1):
             assert index.position(offset) == LineIndex(text).position(offset) == (number, column)
-            assert index.offset(number, column) == offset
+            assert index.offset(number, column) == LineIndex(text).offset(number, column) == offset
             assert index.byte_offset(offset) == len(text[:offset].encode())
         start += len(line + ending)
     assert index.byte_offset(0) == 0
+
+
+def test_a_few_lookups_in_a_long_text_need_no_index_to_be_right():
+    lines = ["λ" * (n * n % 1500) + ("\n", "\r\n", "\r")[n % 3] for n in range(1, 120)]
+    text = "".join(lines)
+    for number, line in enumerate(lines, 1):
+        index, start = LineIndex(text), len("".join(lines[: number - 1]))
+        assert index.line_start(number) == start
+        assert index.line_start(number + 1) == start + len(line)
+        assert index.offset(number, 9999) == start + len(line.rstrip())
+        assert index.offset(len(lines) + 2, 1) == len(text)
