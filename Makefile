@@ -14,6 +14,8 @@ NATIVE ?= $(VENV)/native
 PRINT_SITE := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 WHEEL_INPUTS := pyproject.toml setup.py README.md LICENSE-MIT LICENSE-APACHE phrasebook.md docs \
 	native_build $(filter-out %.egg-info,$(wildcard hird_*)) runtime demo template
+GLEAM := $(VENV)/gleam
+BENCH ?=
 TESTS ?=
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
@@ -48,15 +50,8 @@ lint: $(VENV)/.dev
 editors: $(EDITOR_TOOLS)/.done editors/vscode/node_modules/.package-lock.json
 	$(EDITOR_PATH) $(BIN)/pytest editors/tests
 
-bench: $(VENV)/.dev erlang
-	$(BIN)/python bench/cold_check.py
-	$(BIN)/python bench/warm_check.py
-	$(BIN)/python bench/keystroke.py
-	$(BIN)/python bench/rebuild.py
-	$(BIN)/python bench/replay.py
-	$(BIN)/python bench/repairs.py
-	$(BIN)/python bench/references.py
-	$(BIN)/python bench/mcp_latency.py
+bench: native erlang $(GLEAM)/.done
+	$(BIN)/python -m bench --hird $(NATIVE)/bin/hird --gleam $(GLEAM)/bin/gleam $(BENCH)
 
 # The compiled wheel, built from a copy and installed in an environment of its own. That borrows
 # the libraries of $(VENV), but not its editable install.
@@ -96,6 +91,10 @@ $(VENV)/.dev: $(VENV)/.hird
 
 $(EDITOR_TOOLS)/.done: editors/install_tools.py | $(VENV)/.dev
 	$(BIN)/python editors/install_tools.py $(EDITOR_TOOLS)
+	@touch $@
+
+$(GLEAM)/.done: | $(VENV)/.dev
+	$(BIN)/python editors/install_tools.py $(GLEAM) 'gleam 1.14.*'
 	@touch $@
 
 editors/vscode/node_modules/.package-lock.json: editors/vscode/package-lock.json | $(EDITOR_TOOLS)/.done

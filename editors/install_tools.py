@@ -1,4 +1,4 @@
-"""Install the programs that the editor tests drive, from conda-forge, into the folder named."""
+"""Install conda-forge packages into a folder: those named, or those that the editor tests drive."""
 
 import asyncio
 import shutil
@@ -8,15 +8,14 @@ from pathlib import Path
 
 import rattler
 
-PACKAGES = ["helix 25.7.*", "nodejs 24.*", "nvim 0.12.*", "tree-sitter-cli 0.26.*"]
+EDITOR_PACKAGES = ["helix 25.7.*", "nodejs 24.*", "nvim 0.12.*", "tree-sitter-cli 0.26.*"]
 
 
-async def install(prefix: Path, downloads: Path) -> None:
-    compiler = [] if shutil.which("cc") else ["c-compiler"]
+async def install(packages: list[str], prefix: Path, downloads: Path) -> None:
     client = rattler.Client.default_client()
     records = await rattler.solve(
         ["conda-forge"],
-        PACKAGES + compiler,
+        packages,
         gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -31,13 +30,15 @@ async def install(prefix: Path, downloads: Path) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit("usage: install_tools.py FOLDER")
+    if len(sys.argv) < 2:
+        sys.exit("usage: install_tools.py FOLDER [PACKAGE...]")
+    compiler = [] if shutil.which("cc") else ["c-compiler"]
+    packages = sys.argv[2:] or EDITOR_PACKAGES + compiler
     with tempfile.TemporaryDirectory() as downloads:
         try:
-            asyncio.run(install(Path(sys.argv[1]).resolve(), Path(downloads)))
+            asyncio.run(install(packages, Path(sys.argv[1]).resolve(), Path(downloads)))
         except Exception as error:  # rattler's errors have no base class of their own
-            sys.exit(f"could not install the editor tools from conda-forge: {error}")
+            sys.exit(f"could not install {', '.join(packages)} from conda-forge: {error}")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from tests.support.waiting import PATIENCE_SECONDS
 PROGRAMS = Path(__file__).with_name("programs")
 LOG = "log.jsonl"
 
-# `bench/replay.py` sets this, for the repetitions that take minutes.
+# Set by hand, for the repetitions that take minutes.
 THOROUGH = bool(os.environ.get("HIRD_TEST_THOROUGH"))
 
 

@@ -68,7 +68,7 @@ def misspelt(decl: Declaration, names: Sequence[tree.Node]) -> Slips:
         if len(word) > 2:
             chance = random.Random(f"{word} {name.start}")
             at = chance.randrange(1, len(word) - 1)
-            first, second = word[at : at + 2]
+            first, second = word[at], word[at + 1]
             text = chance.choice([second, first + first + second, second + first])
             yield Slip(name.start + at, name.start + at + 2, text)
 
@@ -125,8 +125,8 @@ def dropped_comma(decl: Declaration) -> Slips:
 
 
 def dropped_equals(decl: Declaration) -> Slips:
-    for kind in (tree.FnDecl, tree.FnMember, tree.HandlerMember):
-        for node in decl.all(kind):
+    for nodes in (decl.all(tree.FnDecl), decl.all(tree.FnMember), decl.all(tree.HandlerMember)):
+        for node in nodes:
             at = decl.text.rfind(" =", node.start, node.body.start)
             if at >= 0:
                 yield Slip(at, at + 2)

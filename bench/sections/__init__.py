@@ -1,0 +1,33 @@
+"""The sections of the page, in its order. Each measures, checks the answers and words its part."""
+
+from collections.abc import Callable
+
+from bench.harness import Bench
+from bench.results import Findings
+from bench.sections import (
+    cold_check,
+    effect_graph,
+    hello,
+    keystroke,
+    mcp,
+    rebuild,
+    references,
+    repairs,
+    replay,
+    signature,
+    warm_check,
+)
+
+SECTIONS: dict[str, Callable[[Bench], Findings]] = {
+    "keystroke": keystroke.measure,
+    "signature": signature.measure,
+    "warm-check": warm_check.measure,
+    "cold-check": cold_check.measure,
+    "rebuild": rebuild.measure,
+    "hello": hello.measure,
+    "replay": replay.measure,
+    "effect-graph": effect_graph.measure,
+    "references": references.measure,
+    "mcp": mcp.measure,
+    "repairs": repairs.measure,
+}

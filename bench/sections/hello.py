@@ -1,0 +1,26 @@
+"""`hird run` of the smallest program, against an emulator that does nothing."""
+
+import json
+import shutil
+from statistics import median
+
+from bench.harness import REPO, Bench, require, run
+from bench.results import Findings, Target, duration
+
+
+def measure(bench: Bench) -> Findings:
+    folder = bench.folder()
+    shutil.copy(REPO / "demo/hello.hird", folder)
+    run(folder, bench.hird, "run", "hello.hird")
+    bench.await_idle_daemon()
+    hello, bare = [], []
+    for _ in range(2 * bench.scale.fast_runs):
+        ran = run(folder, bench.hird, "run", "hello.hird")
+        require(json.loads(ran.stdout)["args"] == {"message": "hello, world"}, "no greeting")
+        hello.append(ran.seconds)
+        bare.append(run(folder, bench.erl, "-noshell", "-s", "erlang", "halt").seconds)
+    ours, floor = median(hello), median(bare)
+    text = f"""With a warm daemon, `hird run` of `demo/hello.hird` takes {duration(ours)}, audit
+    record included. `erl -noshell -s erlang halt`, run in turn with it, takes {duration(floor)}."""
+    target = Target("`hird run` of hello, warm", ours, "bare `erl`", floor, "at most", 1.3)
+    return Findings("Starting a program", [text], [target])

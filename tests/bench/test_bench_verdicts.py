@@ -1,0 +1,54 @@
+"""The benchmark's verdicts follow from its figures, and a wrong answer yields no figure."""
+
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from bench.checks import hird_check, require_error_found
+from bench.harness import REPO, Project, run
+from bench.lsp_latency import BenchError
+from bench.results import Target, duration, targets_table
+
+HIRD = Path(sysconfig.get_path("scripts"), "hird")
+FLAGS = ("--no-daemon", "--no-cache")
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    run(tmp_path, sys.executable, REPO / "bench/make_corpus.py", "program", "--lines=500")
+    return Project(tmp_path / "program", "hird")
+
+
+@pytest.mark.parametrize(
+    ("ours", "kind", "ending"),
+    [
+        (0.5, "faster", "| 2.00× faster | 2× faster | met |"),
+        (0.8, "faster", "| 1.25× faster | 2× faster | **missed** |"),
+        (2.0, "at most", "| 2.00× | at most 2× | met |"),
+        (2.5, "at most", "| 2.50× | at most 2× | **missed** |"),
+    ],
+)
+def test_a_verdict_follows_from_the_ratio(ours, kind, ending):
+    assert targets_table([Target("work", ours, "Gleam", 1.0, kind, 2)]).endswith(ending)
+
+
+def test_times_keep_three_digits():
+    assert [duration(s) for s in (0.002346, 0.1234, 12.34)] == ["2.35 ms", "123 ms", "12.3 s"]
+
+
+def test_a_planted_error_is_found_and_taken_out_again(corpus):
+    require_error_found(HIRD, corpus, corpus.leaf, *FLAGS)
+    assert hird_check(HIRD, corpus, *FLAGS) > 0
+
+
+def test_a_check_that_fails_is_not_timed(corpus):
+    with corpus.broken(corpus.core), pytest.raises(BenchError, match="ended with 1, not 0"):
+        hird_check(HIRD, corpus, *FLAGS)
+
+
+def test_a_check_that_leaves_out_a_module_is_not_timed(corpus):
+    (corpus.root / "main.hird").unlink()
+    with pytest.raises(BenchError, match="modules were left out"):
+        hird_check(HIRD, corpus, *FLAGS)
