@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from hird_db import Database, firewall
 from hird_queries import ranks
+from hird_queries.ids import DeclId
 from hird_queries.resolve.outline import outline
 from hird_queries.resolve.symbols import Binding, Namespace, Symbol
 from hird_queries.resolve.table import NameTable
@@ -18,8 +21,27 @@ def module_exists(db: Database, module: str) -> bool:
 @firewall(ranks.MODULE_NAMES)
 def own_names(db: Database, module: str) -> dict[str, tuple[Binding, ...]]:
     """Everything that a module itself defines, public or not, by name."""
-    table = NameTable(db)
+    return _names_in(db, module_decls(db, module) or ())
+
+
+@firewall(ranks.MODULE_NAMES)
+def _names_besides_functions(db: Database, module: str) -> dict[str, tuple[Binding, ...]]:
+    return _names_in(db, [decl for decl in module_decls(db, module) or () if decl.kind != "fn"])
+
+
+@firewall(ranks.MODULE_NAMES)
+def _functions_by_name(db: Database, module: str) -> dict[str, list[DeclId]]:
+    """A `fn` defines at most the name in its key, so this parses nothing."""
+    functions: dict[str, list[DeclId]] = {}
     for decl in module_decls(db, module) or ():
+        if decl.kind == "fn":
+            functions.setdefault(decl.name, []).append(decl)
+    return functions
+
+
+def _names_in(db: Database, decls: Iterable[DeclId]) -> dict[str, tuple[Binding, ...]]:
+    table = NameTable(db)
+    for decl in decls:
         if decl.kind != "use":
             table.add_all(decl, outline(db, decl))
     names: dict[str, tuple[Binding, ...]] = {}
@@ -30,8 +52,15 @@ def own_names(db: Database, module: str) -> dict[str, tuple[Binding, ...]]:
 
 @firewall(ranks.EXPORT)
 def own_name(db: Database, module: str, name: str) -> tuple[Binding, ...]:
-    """A module's own definitions of one name, one per namespace. Other names leave it equal."""
-    return own_names(db, module).get(name, ())
+    """A module's own definitions of one name, one per namespace. Other names leave it equal.
+
+    It equals the entry of `own_names`, but an importer parses only the functions that it names.
+    """
+    others = _names_besides_functions(db, module).get(name, ())
+    functions = _functions_by_name(db, module).get(name)
+    if functions is None:
+        return others
+    return (own_names(db, module) if others else _names_in(db, functions)).get(name, ())
 
 
 def exported(db: Database, module: str, namespace: Namespace, name: str) -> Symbol | None:

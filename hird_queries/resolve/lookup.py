@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from attrs import frozen
 
 from hird_db import Database, firewall
@@ -27,8 +29,17 @@ class Scope:
 @firewall(ranks.SCOPE)
 def scope(db: Database, module: str) -> Scope:
     """Every top-level name of a module. Checking goes through `lookup`, to depend on one name."""
+    return _scope_of(db, module_decls(db, module) or ())
+
+
+@firewall(ranks.SCOPE)
+def _scope_besides_functions(db: Database, module: str) -> Scope:
+    """Enough for all but values, so that reading one signature parses no other function."""
+    return _scope_of(db, [decl for decl in module_decls(db, module) or () if decl.kind != "fn"])
+
+
+def _scope_of(db: Database, decls: Sequence[DeclId]) -> Scope:
     table = NameTable(db)
-    decls = module_decls(db, module) or ()
     for decl in decls:
         if decl.kind == "use":
             table.add_all(decl, imported_names(db, decl))
@@ -41,7 +52,8 @@ def scope(db: Database, module: str) -> Scope:
 @firewall(ranks.LOOKUP)
 def lookup(db: Database, module: str, namespace: Namespace, name: str) -> Symbol | None:
     """What a bare name means in a module, predeclared names aside."""
-    binding = scope(db, module).bindings.get((namespace, name))
+    names = scope(db, module) if namespace == "value" else _scope_besides_functions(db, module)
+    binding = names.bindings.get((namespace, name))
     return None if binding is None else binding.symbol
 
 
