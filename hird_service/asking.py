@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 
 from hird_service.caller import anchored, this_caller
@@ -23,8 +24,10 @@ def _ignore(_text: str) -> None:
 class Asker:
     """Asks any number of commands, one at a time. What it computes by itself stays warm."""
 
-    def __init__(self, no_daemon: bool = False) -> None:
+    def __init__(self, no_daemon: bool = False, *, once: bool = False) -> None:
+        """With `once` there is one command only, and its garbage is never collected."""
         self._no_daemon = no_daemon
+        self._once = once
         self._warm: WarmState | None = None
 
     def ask(
@@ -57,6 +60,8 @@ class Asker:
                     (out if descriptor == 1 else err)(text)
                 return outcome
 
+        if self._once and not local:
+            gc.disable()  # nearly all that compiling allocates is in use until the end
         from hird_service.cli.dispatch import dispatch
         from hird_service.cli.request import Request
         from hird_service.deep_stack import run_deep

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -17,7 +18,7 @@ _INTERRUPTED = 130
 
 def main() -> NoReturn:
     streams.occupy_standard_descriptors()
-    console, asker = streams.Console(), Asker()
+    console, asker = streams.Console(), Asker(once=True)
     try:
         status = _answer(asker, sys.argv[1:], console)
     except KeyboardInterrupt:
@@ -47,4 +48,7 @@ def _answer(asker: Asker, argv: list[str], console: streams.Console) -> int:
         return outcome
     from hird_service.follow_up import carry_out
 
+    # What follows may last as long as a program runs, and make garbage of its own.
+    gc.freeze()
+    gc.enable()
     return carry_out(outcome, console.out, console.err)

@@ -41,9 +41,17 @@ class Meter:
 
     @contextmanager
     def querying(self, name: str) -> Iterator[Trace]:
-        """Like `phase`, for a block that records its queries in the trace that it is given."""
+        """Like `timing`, and counts the work too."""
         from hird_queries.infer.declarations import checked_in
 
+        with self.timing(name) as trace:
+            yield trace
+        self.count("declarations_parsed", len(trace.keys.get("parse", ())))
+        self.count("declarations_checked", len(checked_in(trace)))
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[Trace]:
+        """Like `phase`, for a block that records its queries in the trace that it is given."""
         trace = Trace()
         with self.phase(name):
             yield trace
@@ -51,5 +59,3 @@ class Meter:
             if spent := trace.own_ns.get(query):
                 self.charge(phase, spent)
                 self.charge(name, -spent)
-        self.count("declarations_parsed", len(trace.keys.get("parse", ())))
-        self.count("declarations_checked", len(checked_in(trace)))

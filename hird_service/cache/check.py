@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 from weakref import WeakKeyDictionary
 
 from hird_codegen.beam.store import Store
@@ -14,7 +15,7 @@ from hird_db import Cancelled
 from hird_queries.sources import SourceFile
 from hird_queries.syntax.cut import cut
 from hird_service.cache.entries import Entries
-from hird_service.cache.plain import UnstorableError, restore
+from hird_service.cache.plain import Plain, UnstorableError, restore
 from hird_service.cache.survey import Survey
 from hird_service.errors import Abandoned
 from hird_service.meter import Meter
@@ -23,6 +24,9 @@ from hird_service.warm import WarmState
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import View
 from hird_service.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hird_queries.diagnostic import Diagnostic
 
 _FEW_MODULES: Final = 8
 # Background work shares the interpreter's lock, so it lets the answer go out first.
@@ -92,6 +96,23 @@ def cached_diagnostics(program: Program, folder: Path | None, warm: WarmState) -
     return found
 
 
+def diagnostics_alone(program: Program, folder: Path | None, processes: int) -> list[Located]:
+    """Like `cached_diagnostics` on several cores, for a process that will ask nothing more."""
+    store = None if folder is None else Store(folder)
+    if store is not None and (recalled := _from_disk(program, store)) is not None:
+        return recalled
+    from hird_service.workers.sharing import check_shared
+
+    try:
+        diagnostics, findings = check_shared(program, processes, for_cache=store is not None)
+    except (OSError, UnstorableError):
+        return located_diagnostics(program)
+    if store is not None:
+        with program.meter.phase("check"):
+            _fill_from_reports(program.view, store, diagnostics, findings)
+    return _located(program, {module: restore(plain) for module, plain in diagnostics.items()})
+
+
 def _from_database(program: Program, standing: _Standing) -> list[Located]:
     found = located_diagnostics(program)
     with _LOCK:
@@ -115,13 +136,20 @@ def _from_disk(program: Program, store: Store) -> list[Located] | None:
         advice = recall_advice(program, survey)
     except (OSError, UnstorableError):
         return None
+    finished = {
+        module: advice.get(module) or map(restore, outcome.diagnostics)
+        for module, outcome in survey.outcomes.items()
+        if outcome.diagnostics
+    }
+    return _located(program, finished)
+
+
+def _located(program: Program, by_module: Mapping[str, Iterable[Diagnostic]]) -> list[Located]:
     found = []
-    for module in sorted(program.view):
-        if diagnostics := survey.outcomes[module].diagnostics:
-            name, text, _ = program.view[module]
-            path, source = program.shown_path(name), SourceFile(name, cut(module, text))
-            finished = advice.get(module) or map(restore, diagnostics)
-            found += [Located(path, source, diagnostic) for diagnostic in finished]
+    for module in sorted(by_module):
+        name, text, _ = program.view[module]
+        path, source = program.shown_path(name), SourceFile(name, cut(module, text))
+        found += [Located(path, source, diagnostic) for diagnostic in by_module[module]]
     return found
 
 
@@ -167,3 +195,18 @@ def _fill(program: Program, store: Store, standing: _Standing) -> None:
         finally:
             entries.save()
         standing.saved = (store.state("check"), survey)
+
+
+def _fill_from_reports(
+    view: View, store: Store, advice: dict[str, Plain], findings: Mapping[str, Plain]
+) -> None:
+    from hird_service.cache.fill import Reported
+
+    with suppress(OSError):
+        entries = Entries(store)
+        survey = Survey(view, entries)
+        survey.complete(Reported(findings, entries))
+        entries.add_program(view)
+        if advice:
+            entries.add_advice(survey.keys, advice)
+        entries.save()

@@ -2,27 +2,54 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from hird_db import Database
 from hird_queries.check import module_diagnostics
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import check_declaration
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.groups import group_of
+from hird_queries.resolve.imports import imported_modules
 from hird_queries.sources import decl_text, file_name, module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_service.cache.entries import Detail, Details, Outcome
-from hird_service.cache.plain import digest, flatten
+from hird_service.cache.plain import Plain, digest, flatten
 from hird_service.cache.plain_types import flatten_type
 
 
+class Findings(NamedTuple):
+    """A module's entries before they are keyed, which takes the interfaces of its imports."""
+
+    imports: tuple[str, ...]
+    shape: str
+    diagnostics: list[Plain]
+    details: Details
+
+    def in_context(self, context: str) -> tuple[Outcome, Details]:
+        key = _key(self.shape, context)
+        return Outcome(interface_of(key, self.details), self.diagnostics, key), self.details
+
+    def flattened(self) -> Plain:
+        return self.imports, self.shape, self.diagnostics, [*map(tuple, self.details)]
+
+    @staticmethod
+    def restored(plain: Plain) -> Findings:
+        imports, shape, diagnostics, details = plain
+        return Findings(imports, shape, diagnostics, [*map(Detail._make, details)])
+
+
 def examine(db: Database, module: str, context: str) -> tuple[Outcome, Details]:
+    return findings_of(db, module).in_context(context)
+
+
+def findings_of(db: Database, module: str) -> Findings:
     decls = module_decls(db, module) or ()
     positions = {decl: position for position, decl in enumerate(decls)}
     details = [_detail(db, decl, positions) for decl in decls]
-    key = details_key(db, module, context)
     diagnostics = [flatten(placed.diagnostic) for placed in module_diagnostics(db, module)]
-    return Outcome(interface_of(key, details), diagnostics, key), details
+    return Findings(imported_modules(db, module), _shape(db, module), diagnostics, details)
 
 
 def interface_of(key: str, details: Details) -> str:
@@ -32,12 +59,20 @@ def interface_of(key: str, details: Details) -> str:
 
 def details_key(db: Database, module: str, context: str) -> str:
     """A digest of all but the bodies. Editing one, or moving lines, leaves it equal."""
-    shapes = [_without_bodies(db, decl) for decl in module_decls(db, module) or ()]
-    return digest(["details", module, file_name(db, module), context, shapes])
+    return _key(_shape(db, module), context)
 
 
 def text_digest(db: Database, decl: DeclId) -> str:
     return digest(None, decl_text(db, decl) or "")[:32]
+
+
+def _key(shape: str, context: str) -> str:
+    return digest(["details", shape, context])
+
+
+def _shape(db: Database, module: str) -> str:
+    shapes = [_without_bodies(db, decl) for decl in module_decls(db, module) or ()]
+    return digest([module, file_name(db, module), shapes])
 
 
 def _detail(db: Database, decl: DeclId, positions: dict[DeclId, int]) -> Detail:

@@ -1,14 +1,15 @@
-"""Making entries from a workspace's database, which has already done the checking."""
+"""Making entries from checking that is already done, by a workspace's database or by workers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from hird_db import Database
 from hird_queries.resolve.imports import imported_modules
 from hird_service.cache.entries import Entries, Outcome
-from hird_service.cache.examine import examine
+from hird_service.cache.examine import Findings, examine
+from hird_service.cache.plain import Plain
 from hird_service.workspace.program import Program
 
 T = TypeVar("T")
@@ -36,3 +37,19 @@ class Filler:
 
         program = self._program
         return program.workspace.ask(program.view, in_passing, abandoned=program.abandoned)
+
+
+class Reported:
+    """An examiner that has every module's findings at hand."""
+
+    def __init__(self, findings: Mapping[str, Plain], entries: Entries) -> None:
+        self._findings = {module: Findings.restored(plain) for module, plain in findings.items()}
+        self._entries = entries
+
+    def imports(self, module: str) -> Sequence[str]:
+        return self._findings[module].imports
+
+    def examine(self, module: str, context: str) -> Outcome:
+        outcome, details = self._findings[module].in_context(context)
+        self._entries.add(outcome.details, details)
+        return outcome

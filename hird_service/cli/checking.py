@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from hird_codegen.beam.store import cache_folder
-from hird_service.cache.check import cached_diagnostics
+from hird_service.cache.check import cached_diagnostics, diagnostics_alone
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.meter import Meter
 from hird_service.report.located import Located, error_count
+from hird_service.workers.plan import process_count
 from hird_service.workspace.program import Program
 
 
@@ -39,9 +40,14 @@ def load_input(as_typed: str, request: Request) -> Program:
     return Program(workspace, *snapshot, meter, request.abandoned, progress)
 
 
-def check_input(as_typed: str, request: Request) -> Checked:
+def check_input(as_typed: str, request: Request, *, only_diagnostics: bool = False) -> Checked:
+    """Workers leave the database cold, so they are used only if nothing more will be asked."""
     program = load_input(as_typed, request)
     folder = None if request.no_cache else cache_folder(request.env, request.cwd)
+    if only_diagnostics and not request.warm.resident:
+        processes = process_count(program.view, request.env)
+        if processes > 1:
+            return Checked(program, diagnostics_alone(program, folder, processes))
     return Checked(program, cached_diagnostics(program, folder, request.warm))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Final, NamedTuple, TypeVar
 
-from hird_db import Database, Trace
+from hird_db import Database
 from hird_service.meter import Meter
 from hird_service.standard import standard_files
 from hird_service.workspace.snapshot import View
@@ -59,7 +59,8 @@ class Program(NamedTuple):
         with self.meter.querying(phase) as trace:
             if self.progress is None:
                 return self.workspace.ask(self.view, question, trace, self.abandoned)
-            bar = _Bar(self.progress, trace, phase, len(self.view))
+            milestone, title = _MILESTONES.get(phase, ("", "working"))
+            bar = ProgressBar(self, title, lambda: len(trace.keys.get(milestone, ())))
 
             def look_up() -> bool:
                 bar.update()
@@ -71,12 +72,12 @@ class Program(NamedTuple):
                 bar.remove()
 
 
-class _Bar:
-    def __init__(self, show: Callable[[str], None], trace: Trace, phase: str, total: int) -> None:
-        self._show = show
-        self._trace = trace
-        self._milestone, self._title = _MILESTONES.get(phase, ("", "working"))
-        self._total = total
+class ProgressBar:
+    def __init__(self, program: Program, title: str, modules_done: Callable[[], int]) -> None:
+        self._show = program.progress or (lambda _line: None)
+        self._title = title
+        self._modules_done = modules_done
+        self._total = len(program.view)
         self._due = monotonic() + _SHOW_PROGRESS_AFTER
         self._shown = False
 
@@ -84,7 +85,7 @@ class _Bar:
         if monotonic() < self._due:
             return
         self._due, self._shown = monotonic() + _SHOW_PROGRESS_EVERY, True
-        done = min(len(self._trace.keys.get(self._milestone, ())), self._total)
+        done = min(self._modules_done(), self._total)
         filled = _BAR_WIDTH * done // self._total
         bar = "━" * filled + "┄" * (_BAR_WIDTH - filled)
         self._show(f"{self._title} {bar} {done}/{self._total} modules")

@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    checked = check_input(args.input, request)
+    checked = check_input(args.input, request, only_diagnostics=args.survey is None)
     if args.survey is not None:
         from hird_service.dev.surveying import survey_line
 
