@@ -6,17 +6,22 @@
 
 %% A decimal this short is the shortest spelling of the double nearest to it.
 -define(EXACT_DIGITS, 15).
+-define(IS_PLAIN(C), (C >= 16#20 andalso C < 16#80 andalso C =/= $" andalso C =/= $\\)).
+%% The same for a word's four bytes: the last that is not plain sets its top bit in some term.
+-define(ARE_PLAIN(Word),
+    ((Word bor (Word - 16#20202020) bor ((Word bxor 16#22222222) - 16#01010101) bor
+        ((Word bxor 16#5C5C5C5C) - 16#01010101)) band 16#80808080 =:= 0)
+).
 
 %% The canonical value at the start of Text, and what follows it. Throws if there is none.
 -spec split(hird_shape:shape(), binary()) -> {binary(), binary()}.
 split(Shape, Text) ->
-    {_, Rest} = read(Shape, Text, check),
-    {binary_part(Text, 0, byte_size(Text) - byte_size(Rest)), Rest}.
+    split_binary(Text, byte_size(Text) - check(Text, [Shape])).
 
 -spec is_value(hird_shape:shape(), binary()) -> boolean().
 is_value(Shape, Text) ->
-    try read(Shape, Text, check) of
-        {_, Rest} -> Rest =:= <<>>
+    try
+        check(Text, [Shape]) =:= 0
     catch
         throw:_ -> false
     end.
@@ -24,84 +29,124 @@ is_value(Shape, Text) ->
 %% The inverse of `hird_wire:value/2'.
 -spec term(hird_shape:shape(), Canonical :: binary()) -> term().
 term(Shape, Text) ->
-    {Term, <<>>} = read(Shape, Text, build),
+    {Term, <<>>} = build(Shape, Text),
     Term.
 
-%% In the mode `check', numbers are not converted.
-read(string, <<$", Text/binary>> = Quoted, Mode) ->
-    {String, Rest} = Read = hird_json:string(Text),
-    Size = byte_size(Quoted) - byte_size(Rest),
-    Mode =:= build orelse Size =:= byte_size(String) + 2 orelse
-        spelled(string, String, binary_part(Quoted, 0, Size)),
-    Read;
-read(int, <<"-0", _/binary>>, _) ->
-    throw(other);
-read(int, Text, Mode) ->
-    {Number, Rest} = split_binary(Text, whole(Text)),
-    {Mode =:= build andalso hird_number:integer(Number), Rest};
-read(float, Text, Mode) ->
-    Size = fraction(Text, whole(Text)),
-    {Number, Rest} = split_binary(Text, Size),
-    Mode =:= build orelse Size =< ?EXACT_DIGITS orelse
-        spelled(float, hird_number:float(Number), Number),
-    {Mode =:= build andalso hird_number:float(Number), Rest};
-read(unit, <<"null", Rest/binary>>, _) ->
-    {ok, Rest};
-read({record, []}, <<"{}", Rest/binary>>, _) ->
-    {#{}, Rest};
-read({record, [_ | _] = Fields}, Text, Mode) ->
-    fields(Fields, ${, Text, [], Mode);
-read({list, _}, <<"[]", Rest/binary>>, _) ->
-    {[], Rest};
-read({list, Shape}, <<$[, Text/binary>>, Mode) ->
-    elements(Shape, Text, [], Mode);
-read({tuple, Shapes}, <<$[, Text/binary>>, Mode) ->
-    {Values, Rest} = positions(Shapes, Text, [], Mode),
-    {list_to_tuple(Values), Rest};
-read({adt, Module, Type, Args}, <<"{\"ctor\":\"", Text/binary>>, Mode) ->
-    {Tag, Fields, Opened} = constructor(Module:'$type'(Type), Text),
-    case positions(hird_shape:bind(Fields, Args), Opened, [], Mode) of
-        {[], <<$}, Rest/binary>>} -> {Tag, Rest};
-        {Values, <<$}, Rest/binary>>} -> {list_to_tuple([Tag | Values]), Rest};
-        _ -> throw(other)
-    end;
-read(_, _, _) ->
-    throw(other).
+%% Checking. Wanted lists what must come next, and the result is the number of bytes left after it.
+%% With tail calls only, the emulator keeps one position in the text and makes no sub-binaries.
+
+check(<<$", Rest/binary>>, [string | Wanted]) -> characters(Rest, Wanted);
+check(<<$,, Rest/binary>>, [{more, Shape} | _] = Wanted) -> check(Rest, [Shape | Wanted]);
+check(<<$], Rest/binary>>, [{more, _} | Wanted]) -> check(Rest, Wanted);
+check(<<$,, Rest/binary>>, [{positions, [Shape | Shapes]} | Wanted]) ->
+    check(Rest, [Shape, {positions, Shapes} | Wanted]);
+check(<<$], Rest/binary>>, [{positions, []} | Wanted]) -> check(Rest, Wanted);
+check(<<$,, $", Rest/binary>>, [{fields, [_ | _] = Fields} | Wanted]) -> key(Rest, Fields, Wanted);
+check(<<$}, Rest/binary>>, [{fields, []} | Wanted]) -> check(Rest, Wanted);
+check(<<${, $}, Rest/binary>>, [{record, []} | Wanted]) -> check(Rest, Wanted);
+check(<<${, $", Rest/binary>>, [{record, [_ | _] = Fields} | Wanted]) -> key(Rest, Fields, Wanted);
+check(<<${, "\"ctor\":\"", Rest/binary>>, [{adt, Module, Type, Args} | Wanted]) ->
+    {_, Fields, Opened} = constructor(Module:'$type'(Type), Rest),
+    check(Opened, positions(hird_shape:bind(Fields, Args), [{fields, []} | Wanted]));
+check(<<$[, $], Rest/binary>>, [{list, _} | Wanted]) -> check(Rest, Wanted);
+check(<<$[, Rest/binary>>, [{list, Shape} | Wanted]) ->
+    check(Rest, [Shape, {more, Shape} | Wanted]);
+check(<<$[, Rest/binary>>, [{tuple, Shapes} | Wanted]) -> check(Rest, positions(Shapes, Wanted));
+check(<<$n, "ull", Rest/binary>>, [unit | Wanted]) -> check(Rest, Wanted);
+check(<<$0, Rest/binary>>, [int | Wanted]) -> check(Rest, Wanted);
+check(<<$-, C, Rest/binary>>, [int | Wanted]) when C >= $1, C =< $9 -> more_digits(Rest, Wanted);
+check(<<C, Rest/binary>>, [int | Wanted]) when C >= $1, C =< $9 -> more_digits(Rest, Wanted);
+check(<<Text/binary>>, [float | Wanted]) ->
+    {Number, Rest} = split_float(Text),
+    byte_size(Number) =< ?EXACT_DIGITS orelse spelled(float, hird_number:float(Number), Number),
+    check(Rest, Wanted);
+check(<<Rest/binary>>, []) -> byte_size(Rest);
+check(_, _) -> throw(other).
+
+positions([], Wanted) -> [{positions, []} | Wanted];
+positions([Shape | Shapes], Wanted) -> [Shape, {positions, Shapes} | Wanted].
+
+key(<<Text/binary>>, [{_, Name, Shape} | Fields], Wanted) ->
+    case Text of
+        <<Name:(byte_size(Name))/binary, "\":", Rest/binary>> ->
+            check(Rest, [Shape, {fields, Fields} | Wanted]);
+        _ ->
+            throw(other)
+    end.
+
+more_digits(<<C, Rest/binary>>, Wanted) when C >= $0, C =< $9 -> more_digits(Rest, Wanted);
+more_digits(<<Rest/binary>>, Wanted) -> check(Rest, Wanted).
+
+characters(<<Word:32, Rest/binary>>, Wanted) when ?ARE_PLAIN(Word) -> characters(Rest, Wanted);
+characters(<<Rest/binary>>, Wanted) -> character(Rest, Wanted).
+
+%% One of the next four bytes is not plain, or the text is about to end.
+character(<<C, Rest/binary>>, Wanted) when ?IS_PLAIN(C) -> character(Rest, Wanted);
+character(<<$", Rest/binary>>, Wanted) -> check(Rest, Wanted);
+character(<<$\\, C, Rest/binary>>, Wanted) when
+    C =:= $"; C =:= $\\; C =:= $n; C =:= $t; C =:= $r; C =:= $b; C =:= $f
+->
+    characters(Rest, Wanted);
+character(<<$\\, "u00", Hex:2/binary, Rest/binary>>, Wanted) ->
+    Quoted = <<"\\u00", Hex/binary, $">>,
+    spelled(string, element(1, hird_json:string(Quoted)), <<$", Quoted/binary>>),
+    characters(Rest, Wanted);
+character(<<C/utf8, Rest/binary>>, Wanted) when C >= 16#80 -> character(Rest, Wanted);
+character(_, _) -> throw(other).
 
 spelled(Shape, Term, Text) ->
     hird_wire:value(Shape, Term) =:= {ok, Text} orelse throw(other).
 
-fields([], _, <<$}, Rest/binary>>, Pairs, Mode) ->
-    {Mode =:= build andalso maps:from_list(Pairs), Rest};
-fields([{Label, Name, Shape} | Fields], Separator, Text, Pairs, Mode) ->
-    case Text of
-        <<Separator, $", Name:(byte_size(Name))/binary, "\":", Keyed/binary>> ->
-            {Value, Rest} = read(Shape, Keyed, Mode),
-            fields(Fields, $,, Rest, [{Label, Value} | Pairs], Mode);
-        _ ->
-            throw(other)
-    end;
-fields([], _, _, _, _) ->
-    throw(other).
+%% Building, from text that has been checked.
 
-elements(Shape, Text, Values, Mode) ->
-    case read(Shape, Text, Mode) of
-        {_, <<$,, Rest/binary>>} when Mode =:= check -> elements(Shape, Rest, Values, Mode);
-        {Value, <<$,, Rest/binary>>} -> elements(Shape, Rest, [Value | Values], Mode);
-        {Value, <<$], Rest/binary>>} -> {lists:reverse(Values, [Value]), Rest};
-        _ -> throw(other)
+build(string, <<$", Text/binary>>) ->
+    hird_json:string(Text);
+build(int, Text) ->
+    {Number, Rest} = split_binary(Text, whole(Text)),
+    {hird_number:integer(Number), Rest};
+build(float, Text) ->
+    {Number, Rest} = split_float(Text),
+    {hird_number:float(Number), Rest};
+build(unit, <<"null", Rest/binary>>) ->
+    {ok, Rest};
+build({record, []}, <<"{}", Rest/binary>>) ->
+    {#{}, Rest};
+build({record, Fields}, Text) ->
+    fields(Fields, Text, []);
+build({list, _}, <<"[]", Rest/binary>>) ->
+    {[], Rest};
+build({list, Shape}, <<$[, Text/binary>>) ->
+    elements(Shape, Text, []);
+build({tuple, Shapes}, <<$[, Text/binary>>) ->
+    {Values, Rest} = values(Shapes, Text, []),
+    {list_to_tuple(Values), Rest};
+build({adt, Module, Type, Args}, <<"{\"ctor\":\"", Text/binary>>) ->
+    {Tag, Fields, Opened} = constructor(Module:'$type'(Type), Text),
+    case values(hird_shape:bind(Fields, Args), Opened, []) of
+        {[], <<$}, Rest/binary>>} -> {Tag, Rest};
+        {Values, <<$}, Rest/binary>>} -> {list_to_tuple([Tag | Values]), Rest}
     end.
 
-positions([], <<$], Rest/binary>>, [], _) ->
+fields([], <<$}, Rest/binary>>, Pairs) ->
+    {maps:from_list(Pairs), Rest};
+fields([{Label, Name, Shape} | Fields], Text, Pairs) ->
+    <<_Separator, $", _:(byte_size(Name))/binary, "\":", Keyed/binary>> = Text,
+    {Value, Rest} = build(Shape, Keyed),
+    fields(Fields, Rest, [{Label, Value} | Pairs]).
+
+elements(Shape, Text, Values) ->
+    case build(Shape, Text) of
+        {Value, <<$,, Rest/binary>>} -> elements(Shape, Rest, [Value | Values]);
+        {Value, <<$], Rest/binary>>} -> {lists:reverse(Values, [Value]), Rest}
+    end.
+
+values([], <<$], Rest/binary>>, []) ->
     {[], Rest};
-positions([Shape | Shapes], Text, Values, Mode) ->
-    case {Shapes, read(Shape, Text, Mode)} of
-        {[], {Value, <<$], Rest/binary>>}} -> {lists:reverse(Values, [Value]), Rest};
-        {[_ | _], {Value, <<$,, Rest/binary>>}} -> positions(Shapes, Rest, [Value | Values], Mode);
-        _ -> throw(other)
-    end;
-positions([], _, _, _) ->
-    throw(other).
+values([Shape | Shapes], Text, Values) ->
+    case build(Shape, Text) of
+        {Value, <<$,, Rest/binary>>} -> values(Shapes, Rest, [Value | Values]);
+        {Value, <<$], Rest/binary>>} -> {lists:reverse(Values, [Value]), Rest}
+    end.
 
 constructor([{Tag, Name, Fields} | Others], Text) ->
     case Text of
@@ -112,6 +157,9 @@ constructor([], _) ->
     throw(other).
 
 %% Where a number's parts end. What may follow is for the enclosing value to say.
+
+split_float(Text) ->
+    split_binary(Text, fraction(Text, whole(Text))).
 
 whole(<<"-0", _/binary>>) -> 2;
 whole(<<$0, _/binary>>) -> 1;

@@ -1,7 +1,7 @@
 %% Wire format version 1: the one spelling of a value and of a record.
 %%
-%% Encoding is also the deep check of a term against its shape: one pass does both. Text is appended
-%% to one binary, which the emulator grows in place.
+%% Encoding is also the deep check of a term against its shape: one pass does both. A record is
+%% gathered as iodata and copied once, which costs less than appending its parts one by one.
 -module(hird_wire).
 
 -export([value/2, begin_record/2, end_record/5, record/4, timestamp/1]).
@@ -13,42 +13,56 @@
     expected := binary(), found := term(), path := [atom() | binary() | integer()], shown => true
 }.
 
+%% Iodata takes many times the room of its text, so a long list is flattened in runs of this length.
+-define(RUN, 1024).
 -define(IS_PLAIN(C), (C >= 16#20 andalso C < 16#80 andalso C =/= $" andalso C =/= $\\)).
--define(OPENING(Name), "{\"schema_version\":1,\"tool\":\"", Name/binary, "\",\"args\":").
--define(CLOSING(Time, Caller),
-    "},\"timestamp\":\"", Time/binary, "\",\"caller\":\"", Caller/binary, "\"}\n").
+%% The same for a word's four bytes: the last that is not plain sets its top bit in some term.
+-define(ARE_PLAIN(Word),
+    ((Word bor (Word - 16#20202020) bor ((Word bxor 16#22222222) - 16#01010101) bor
+        ((Word bxor 16#5C5C5C5C) - 16#01010101)) band 16#80808080 =:= 0)
+).
 
 -spec value(hird_shape:shape(), term()) -> {ok, binary()} | {error, mismatch()}.
 value(Shape, Term) ->
-    checked(Shape, Term, <<>>).
+    case checked(Shape, Term) of
+        {ok, Text} -> {ok, iolist_to_binary(Text)};
+        Error -> Error
+    end.
 
 %% The record up to the end of its arguments.
--spec begin_record(hird_tool:site(), term()) -> {ok, binary()} | {error, mismatch()}.
+-spec begin_record(hird_tool:site(), term()) -> {ok, iodata()} | {error, mismatch()}.
 begin_record(#{name := Name, input := Input}, Args) ->
-    Empty = <<>>,
-    checked(Input, Args, <<Empty/binary, ?OPENING(Name)>>).
+    case checked(Input, Args) of
+        {ok, Text} -> {ok, opening(Name, Text)};
+        Error -> Error
+    end.
 
 %% The whole line, stamped with the present time.
--spec end_record(binary(), ok | err, hird_shape:shape(), term(), Caller :: binary()) ->
+-spec end_record(iodata(), ok | err, hird_shape:shape(), term(), Caller :: binary()) ->
     {ok, binary()} | {error, mismatch()}.
 end_record(Begun, Outcome, Shape, Term, Caller) ->
-    case checked(Shape, Term, <<Begun/binary, (result_key(Outcome))/binary>>) of
-        {ok, Text} -> {ok, <<Text/binary, ?CLOSING((now_text()), Caller)>>};
+    case checked(Shape, Term) of
+        {ok, Text} -> {ok, line(Begun, Outcome, Text, Caller)};
         Error -> Error
     end.
 
 %% The same line, from values that are already encoded.
 -spec record(hird_tool:site(), Args :: binary(), ok | err, Result :: binary()) -> binary().
 record(#{name := Name, caller := Caller}, Args, Outcome, Result) ->
-    <<?OPENING(Name), Args/binary, (result_key(Outcome))/binary, Result/binary,
-      ?CLOSING((now_text()), Caller)>>.
+    line(opening(Name, Args), Outcome, Result, Caller).
+
+opening(Name, Args) ->
+    [<<"{\"schema_version\":1,\"tool\":\"">>, Name, <<"\",\"args\":">> | Args].
+
+line(Begun, Outcome, Result, Caller) ->
+    iolist_to_binary([Begun, result_key(Outcome), Result, stamp(), Caller | <<"\"}\n">>]).
 
 result_key(ok) -> <<",\"result\":{\"ok\":">>;
 result_key(err) -> <<",\"result\":{\"err\":">>.
 
-checked(Shape, Term, Text) ->
+checked(Shape, Term) ->
     try
-        {ok, encode(Shape, Term, Text)}
+        {ok, encode(Shape, Term)}
     catch
         throw:{mismatch, Expected, Found, Path} ->
             {error, #{expected => hird_shape:display(Expected), found => Found, path => Path}}
@@ -56,73 +70,75 @@ checked(Shape, Term, Text) ->
 
 %% Values
 
-encode(unit, ok, Text) ->
-    <<Text/binary, "null">>;
-encode(int, Int, Text) when is_integer(Int) ->
-    <<Text/binary, (integer_to_binary(Int))/binary>>;
-encode(float, Float, Text) when is_float(Float) ->
-    <<Text/binary, (decimal(float_to_binary(Float, [short])))/binary>>;
-encode(string, String, Text) when is_binary(String) ->
+encode(unit, ok) ->
+    <<"null">>;
+encode(int, Int) when is_integer(Int) ->
+    integer_to_binary(Int);
+encode(float, Float) when is_float(Float) ->
+    decimal(float_to_binary(Float, [short]));
+encode(string, String) when is_binary(String) ->
     case plain_bytes(String, 0) of
-        Size when Size =:= byte_size(String) -> <<Text/binary, $", String/binary, $">>;
-        Size -> escape(String, Size, String, <<Text/binary, $">>)
+        Size when Size =:= byte_size(String) -> [$", String, $"];
+        Size -> escape(String, Size, String, <<$">>)
     end;
-encode({list, Element}, List, Text) when length(List) >= 0 ->
-    elements(Element, List, 0, <<Text/binary, $[>>);
-encode({tuple, Shapes}, Tuple, Text) when tuple_size(Tuple) =:= length(Shapes) ->
-    <<(positions(Shapes, tuple_to_list(Tuple), 0, <<Text/binary, $[>>))/binary, $]>>;
-encode({record, []}, Map, Text) when map_size(Map) =:= 0 ->
-    <<Text/binary, "{}">>;
-encode({record, Fields} = Shape, Map, Text) when map_size(Map) =:= length(Fields) ->
-    fields(Fields, Map, Shape, ${, Text);
-encode({adt, _, _, _} = Shape, Tag, Text) when is_atom(Tag) ->
-    constructor(Shape, Tag, [], Tag, Text);
-encode({adt, _, _, _} = Shape, Tuple, Text) when
-    tuple_size(Tuple) > 1, is_atom(element(1, Tuple))
-->
+encode({list, Element}, List) when length(List) >= 0 ->
+    elements(Element, List, 0, <<$[>>, []);
+encode({tuple, Shapes}, Tuple) when tuple_size(Tuple) =:= length(Shapes) ->
+    [$[ | positions(Shapes, tuple_to_list(Tuple), 0, "]")];
+encode({record, []}, Map) when map_size(Map) =:= 0 ->
+    <<"{}">>;
+encode({record, Fields} = Shape, Map) when map_size(Map) =:= length(Fields) ->
+    fields(Fields, Map, Shape, ${);
+encode({adt, _, _, _} = Shape, Tag) when is_atom(Tag) ->
+    constructor(Shape, Tag, [], Tag);
+encode({adt, _, _, _} = Shape, Tuple) when tuple_size(Tuple) > 1, is_atom(element(1, Tuple)) ->
     [Tag | Values] = tuple_to_list(Tuple),
-    constructor(Shape, Tag, Values, Tuple, Text);
-encode(Shape, Term, _) ->
+    constructor(Shape, Tag, Values, Tuple);
+encode(Shape, Term) ->
     mismatch(Shape, Term).
 
-elements(_, [], _, Text) ->
-    <<Text/binary, $]>>;
-elements(Shape, [Value | Rest], N, Text) ->
-    elements(Shape, Rest, N + 1, part(N, Shape, Value, comma(N, Text))).
+elements(_, [], _, Flat, Run) ->
+    [Flat, Run, $]];
+elements(Shape, [Value | Rest], N, Flat, Run) ->
+    Longer = [Run | comma(N, part(N, Shape, Value))],
+    case (N + 1) rem ?RUN of
+        0 -> elements(Shape, Rest, N + 1, <<Flat/binary, (iolist_to_binary(Longer))/binary>>, []);
+        _ -> elements(Shape, Rest, N + 1, Flat, Longer)
+    end.
 
-positions([], [], _, Text) ->
-    Text;
-positions([Shape | Shapes], [Value | Rest], N, Text) ->
-    positions(Shapes, Rest, N + 1, part(N, Shape, Value, comma(N, Text))).
+%% Each part is encoded before those after it, so that the first mismatch is the one reported.
+positions([], [], _, End) ->
+    End;
+positions([Shape | Shapes], [Value | Rest], N, End) ->
+    Text = part(N, Shape, Value),
+    comma(N, [Text | positions(Shapes, Rest, N + 1, End)]).
 
 comma(0, Text) -> Text;
-comma(_, Text) -> <<Text/binary, $,>>.
+comma(_, Text) -> [$, | Text].
 
-fields([], _, _, _, Text) ->
-    <<Text/binary, $}>>;
-fields([{Label, Name, Shape} | Rest], Map, Record, Separator, Text) ->
+fields([], _, _, _) ->
+    "}";
+fields([{Label, Name, Shape} | Rest], Map, Record, Separator) ->
     case Map of
         #{Label := Value} ->
-            Keyed = <<Text/binary, Separator, $", Name/binary, "\":">>,
-            fields(Rest, Map, Record, $,, part(Label, Shape, Value, Keyed));
+            Text = part(Label, Shape, Value),
+            [Separator, $", Name, $", $:, Text | fields(Rest, Map, Record, $,)];
         #{} ->
             mismatch(Record, Map)
     end.
 
-constructor({adt, Module, Type, Args} = Shape, Tag, Values, Term, Text) ->
+constructor({adt, Module, Type, Args} = Shape, Tag, Values, Term) ->
     case lists:keyfind(Tag, 1, Module:'$type'(Type)) of
-        {_, Name, []} when Values =:= [] ->
-            <<Text/binary, "{\"ctor\":\"", Name/binary, "\",\"args\":[]}">>;
         {_, Name, Fields} when length(Fields) =:= length(Values) ->
-            Opened = <<Text/binary, "{\"ctor\":\"", Name/binary, "\",\"args\":[">>,
-            <<(positions(hird_shape:bind(Fields, Args), Values, 0, Opened))/binary, "]}">>;
+            Text = positions(hird_shape:bind(Fields, Args), Values, 0, "]}"),
+            [<<"{\"ctor\":\"">>, Name, <<"\",\"args\":[">> | Text];
         _ ->
             mismatch(Shape, Term)
     end.
 
-part(Step, Shape, Value, Text) ->
+part(Step, Shape, Value) ->
     try
-        encode(Shape, Value, Text)
+        encode(Shape, Value)
     catch
         throw:{mismatch, Expected, Found, Path} -> throw({mismatch, Expected, Found, [Step | Path]})
     end.
@@ -134,9 +150,7 @@ mismatch(Shape, Term) ->
 %% Strings
 
 %% The length of the longest prefix that is valid UTF-8 and needs no escape.
-plain_bytes(<<A, B, C, D, Rest/binary>>, N) when
-    ?IS_PLAIN(A), ?IS_PLAIN(B), ?IS_PLAIN(C), ?IS_PLAIN(D)
-->
+plain_bytes(<<Word:32, Rest/binary>>, N) when ?ARE_PLAIN(Word) ->
     plain_bytes(Rest, N + 4);
 plain_bytes(<<C, Rest/binary>>, N) when ?IS_PLAIN(C) ->
     plain_bytes(Rest, N + 1);
@@ -152,7 +166,7 @@ utf8_size(_) -> 4.
 escape(String, PlainSize, Whole, Text) ->
     case String of
         <<Plain:PlainSize/binary>> ->
-            <<Text/binary, Plain/binary, $">>;
+            [Text, Plain, $"];
         <<Plain:PlainSize/binary, C, Rest/binary>> when C < 16#80 ->
             Escaped = <<Text/binary, Plain/binary, (escaped(C))/binary>>,
             escape(Rest, plain_bytes(Rest, 0), Whole, Escaped);
@@ -200,13 +214,13 @@ zeros(Count) ->
 %% Timestamps
 
 %% A busy process makes hundreds of calls in a millisecond, and formats the time once for them all.
-now_text() ->
+stamp() ->
     Now = os:system_time(millisecond),
     case get(hird_timestamp) of
         {Now, Text} ->
             Text;
         _ ->
-            Text = timestamp(Now),
+            Text = <<"},\"timestamp\":\"", (timestamp(Now))/binary, "\",\"caller\":\"">>,
             put(hird_timestamp, {Now, Text}),
             Text
     end.

@@ -85,6 +85,35 @@ def test_values_round_trip_byte_for_byte(ask, shape, data):
     assert ask("round_trip", TYPES, shape, term, loose.encode()) == [text, text, text, True]
 
 
+@settings(max_examples=150)
+@given(shape=SHAPES, data=st.data(), seed=st.integers())
+def test_the_quick_check_accepts_what_the_general_reader_leaves_as_it_is(ask, shape, data, seed):
+    text, chance = value(data.draw, shape)[1].encode(), random.Random(seed)
+    slips = [b"", *(bytes([byte]) for byte in b'"\\,:[]{}-.01enu/ \x1f\x80')]
+    texts = [text]
+    for _ in range(12):
+        at = chance.randrange(len(text) + 1)
+        texts.append(text[:at] + chance.choice(slips) + text[at + chance.randrange(2) :])
+    assert ask("misjudged", TYPES, shape, texts) == []
+
+
+@pytest.mark.parametrize("before", range(4))
+def test_each_character_is_judged_at_each_place_in_a_word(ask, before):
+    text = "".join(f"{'x' * before}{chr(code)}" for code in range(256))
+    spelt = json.dumps(text, ensure_ascii=False)
+    assert ask("round_trip", {}, "string", text.encode(), spelt.encode()) == [*[spelt] * 3, True]
+    middles = [form % code for form in (b"%c", b"\\%c", b"\\u%04x") for code in range(256)]
+    texts = [b'"%bxxxx"' % (b"x" * before + middle) for middle in middles]
+    assert ask("misjudged", {}, "string", texts) == []
+
+
+@pytest.mark.parametrize("length", [1023, 1024, 1025, 2048])
+def test_long_lists_keep_their_elements(ask, length):
+    numbers = list(range(length))
+    text = json.dumps(numbers, separators=(",", ":"))
+    assert ask("round_trip", {}, ("list", "int"), numbers, text.encode()) == [*[text] * 3, True]
+
+
 @pytest.mark.parametrize("size", [1000, 1001, 2000, 2001, 9999])
 @pytest.mark.parametrize("alphabet", ["0123456789", "9", "0"])
 def test_long_integers_keep_their_value(ask, size, alphabet):

@@ -25,6 +25,10 @@ answer({round_trip, Types, Shape, Term, Respelt}) ->
     {ok, Again} = hird_wire:value(Shape, Decoded),
     {ok, Json} = hird_json:decode(Respelt),
     [Text, Again, hird_respell:value(Shape, Json, []), Decoded =:= Term];
+answer({misjudged, Types, Shape, Texts}) ->
+    put(types, Types),
+    [binary:encode_hex(Text)
+     || Text <- Texts, hird_canonical:is_value(Shape, Text) =/= respells_as_itself(Shape, Text)];
 answer({load, Path, Tools, Torn}) ->
     put(tools, Tools),
     Atoms = erlang:system_info(atom_count),
@@ -59,6 +63,15 @@ callers(Log) ->
     case hird_log:next(Log) of
         {#{caller := Caller}, Rest} -> [Caller | callers(Rest)];
         eof -> []
+    end.
+
+respells_as_itself(Shape, Text) ->
+    try
+        {ok, Json} = hird_json:decode(Text),
+        hird_respell:value(Shape, Json, []) =:= Text
+    catch
+        error:{badmatch, {error, _}} -> false;
+        throw:{fault, _} -> false
     end.
 
 announce(Verdict) ->
