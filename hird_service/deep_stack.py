@@ -49,11 +49,21 @@ def start_deep(work: Callable[[], None]) -> threading.Thread:
         return _start_on_largest_stack(work)
 
 
+def _with_room(work: Callable[[], None]) -> None:
+    work()
+
+
+# CPython keeps frames in 16 KiB chunks, and maps and unmaps one whenever a call crosses into it:
+# 70,000 times in a check of 100,000 lines. A frame that claims 512 KiB gets a chunk of twice that,
+# and the calls beneath it use the rest.
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 16)
+
+
 def _start_on_largest_stack(work: Callable[[], None]) -> threading.Thread:
     usual, size = threading.stack_size(), _STACK_BYTES
     while True:
         # A daemon thread, so that Ctrl-C need not wait for it.
-        thread = threading.Thread(target=work, name="hird-compiler", daemon=True)
+        thread = threading.Thread(target=_with_room, args=[work], name="hird-compiler", daemon=True)
         try:
             threading.stack_size(size)
             sys.setrecursionlimit(size // _BYTES_PER_FRAME)
