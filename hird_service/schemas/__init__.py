@@ -1,7 +1,7 @@
 """The JSON Schemas of the documents that `hird` prints. Nothing here produces such a document.
 
-The files in `version-1/` are what ships. `python -m hird_service.schemas.generate` writes them from the
-other modules here, and a test fails if they drift.
+The files in `version-1/` are what ships. `python -m hird_service.schemas.generate` writes them
+from the other modules here, and a test fails if they drift.
 """
 
 from pathlib import Path
