@@ -1,0 +1,106 @@
+"""Workers change how soon `hird check` answers and nothing else, and none outlives it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+MAKE_CORPUS = Path(__file__).parents[2] / "bench/make_corpus.py"
+CHECK = ("check", "--no-daemon", "--json", "--timings=json")
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large")
+    subprocess.run([sys.executable, MAKE_CORPUS, folder, "--lines", "8000"], check=True)
+    for number, path in enumerate(sorted(folder.glob("m0*.hird"))):
+        faults = ["", 'fn wrong() -> Int = "ð"', "fn typo() = Core.clamb(1, 2, 3)", "pub fn cut("]
+        padding = "// Large enough for a worker, yet quick to check.\n" * 200
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\n{faults[number % len(faults)]}\n{padding}")
+    (folder / "latin.hird").write_bytes(b"// \xf0\n")
+    (folder / "pathlib.py").write_text("open('imported', 'w')")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def known():
+    return {}
+
+
+@pytest.fixture
+def alone(hird, program, known):
+    """The answer of one process with no cache."""
+    if not known:
+        known.update(answer(hird.start(*CHECK, "--no-cache", cwd=program, env={"HIRD_JOBS": 1})))
+        assert len(known["diagnostics"]) > 20
+    return known
+
+
+@pytest.fixture
+def start(hird, program, wait_until):
+    def start_with_worker(*flags):
+        command = hird.start(*CHECK, *flags, cwd=program, env={"HIRD_JOBS": 2})
+        [worker] = wait_until(psutil.Process(command.pid).children, "a worker")
+        wait_until(lambda: worker.num_threads() > 1, "the worker to have its job")
+        return command, worker
+
+    return start_with_worker
+
+
+def answer(command):
+    out, err = command.communicate()
+    assert command.returncode == 1, err
+    return {"diagnostics": json.loads(out)["diagnostics"], **json.loads(err)["counters"]}
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_the_answer_the_counts_and_the_cache_are_those_of_one_process(
+    hird, program, alone, start, tmp_path
+):
+    hird.env["HIRD_CACHE_DIR"] = str(tmp_path / "shared")
+    command, worker = start()
+    assert answer(command) == alone
+    assert is_gone(worker)
+    assert not (program / "imported").exists()
+    recalled = answer(hird.start(*CHECK, cwd=program, env={"HIRD_JOBS": 2}))
+    assert recalled == {**alone, "declarations_parsed": 0, "declarations_checked": 0}
+
+
+@pytest.mark.parametrize("mishap", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_or_stuck_worker_changes_only_speed(alone, start, wait_until, mishap):
+    command, worker = start("--no-cache")
+    wait_until(lambda: is_gone(worker) or worker.cpu_times().user > 0.2, "the worker to work")
+    if not is_gone(worker):
+        worker.send_signal(mishap)
+    assert answer(command) == alone
+    assert is_gone(worker)
+
+
+@pytest.mark.parametrize(
+    ("send", "ending", "status"),
+    [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)],
+)
+def test_no_worker_outlives_the_command(start, wait_until, send, ending, status):
+    command, worker = start("--no-cache")
+    send(command.pid, ending)
+    assert command.communicate() == ("", "")
+    assert command.returncode == status
+    wait_until(lambda: is_gone(worker), "the worker to end")
+
+
+def test_a_bad_number_of_jobs_is_refused(hird, program):
+    result = hird("check", "--no-daemon", program, env={"HIRD_JOBS": "0"})
+    assert result.returncode == 2
+    assert "HIRD_JOBS must be a whole number from 1 up, not `0`" in result.stderr
