@@ -7,15 +7,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import takewhile
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from hird_db import Database, Durability, Input, firewall
 from hird_queries import ranks
-from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
 from hird_queries.syntax import lexer
 from hird_queries.syntax.cut import NO_PIECES, Pieces, cut, recut
 from hird_queries.syntax.lines import LineIndex
+
+if TYPE_CHECKING:  # it brings attrs, which a clean answer from the cache does without
+    from hird_queries.diagnostic import Diagnostic
 
 
 class SourceFile:

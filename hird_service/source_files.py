@@ -7,10 +7,12 @@ import errno
 import os
 import stat
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
-from hird_queries.diagnostic import Diagnostic
 from hird_service.errors import CommandError
+
+if TYPE_CHECKING:
+    from hird_queries.diagnostic import Diagnostic
 
 SUFFIX: Final = ".hird"
 MAX_SOURCE_BYTES: Final = 16 << 20
@@ -98,7 +100,7 @@ def decode(data: bytes) -> tuple[str, Diagnostic | None]:
     """Return a source's text, or no text and what keeps it from having one."""
     if len(data) > MAX_SOURCE_BYTES:
         message = f"this file is over the limit of {MAX_SOURCE_BYTES >> 20} MiB for a source file"
-        return "", Diagnostic("P0011", 0, 0, message, help="split it into several modules")
+        return "", _problem("P0011", message, "split it into several modules")
     if wide := _wide_encoding(data):
         return "", _not_utf8(f"it looks like {wide}")
     try:
@@ -121,4 +123,10 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def _not_utf8(evidence: str) -> Diagnostic:
     message = f"this file is not UTF-8: {evidence}"
-    return Diagnostic("P0010", 0, 0, message, help="save it again with the UTF-8 encoding")
+    return _problem("P0010", message, "save it again with the UTF-8 encoding")
+
+
+def _problem(code: str, message: str, help: str) -> Diagnostic:
+    from hird_queries.diagnostic import Diagnostic  # attrs is slow to import
+
+    return Diagnostic(code, 0, 0, message, help=help)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hird_db import Database
-from hird_queries.diagnostic import Diagnostic
 from hird_queries.sources import SourceFile, source_file
 from hird_service.workspace.program import Program
+
+if TYPE_CHECKING:
+    from hird_queries.diagnostic import Diagnostic
 
 
 class Located(NamedTuple):

@@ -43,6 +43,15 @@ def test_an_unchanged_program_loads_no_checker_and_no_cache_is_bypassed(hird, ca
     assert "hird_queries.syntax._parser" not in imports
 
 
+def test_an_unchanged_clean_program_does_not_even_load_attrs(hird, cache):
+    hird("check", "--no-daemon", "src/core.hird")
+    (cache.parent / "src/main.hird").unlink()
+    imports = hird("check", "--no-daemon", "src", env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
+    assert "checked 1 module(s)" in imports
+    assert " attrs\n" not in imports
+    assert " subprocess\n" not in imports
+
+
 def test_the_cache_survives_a_move_and_a_reinstall_but_not_new_code(hird, cache, tmp_path):
     fresh, everything = check(hird, "--no-daemon")
     site, job = tmp_path / "site", tmp_path / "job"
