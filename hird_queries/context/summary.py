@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from hird_db import Database
+from hird_db import Database, query
 from hird_queries.context.mentions import callees_of, callers_of
 from hird_queries.context.tokens import CODE_POINTS_PER_TOKEN, tokens
 from hird_queries.context.values import row_of, value_behind
@@ -71,14 +71,20 @@ def _sections(db: Database, definition: Definition) -> Iterator[tuple[str, str]]
     if definition.doc is not None:
         yield "doc", f" {definition.doc}"
     if shown is not None:  # What has no row is a type or a constructor, and those do not count.
-        if callers := callers_of(db, decl):
-            yield "callers", " " + ", ".join([caller.name for caller in callers])
+        if callers := _caller_names(db, decl):
+            yield "callers", f" {callers}"
         if callees := {_callee_name(callee, decl.module) for callee in callees_of(db, decl)}:
             yield "callees", " " + ", ".join(sorted(callees))
     if types := named_types(db, definition):
         yield "types", "".join([f"\n{it.signature}" for it in types])
     if definition.kind in ("function", "actor"):
         yield "source", f"\n{decl_text(db, decl)}"
+
+
+@query
+def _caller_names(db: Database, decl: DeclId) -> str:
+    """There can be thousands, and most edits change none."""
+    return ", ".join([caller.name for caller in callers_of(db, decl)])
 
 
 def _callee_name(callee: DeclId, seen_from: str) -> str:

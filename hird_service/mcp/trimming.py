@@ -14,6 +14,8 @@ from hird_service.schemas.words import COUNT, Fields, Schema, fields
 
 T = TypeVar("T")
 
+_ENCODER: Final = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
 BUDGET: Final = budget(
     2000,
     "The most tokens (4 characters each) for the whole result as JSON. Entries that do not fit"
@@ -26,7 +28,7 @@ def trimmed_fields(required: Fields) -> Schema:
 
 
 def json_length(value: object) -> int:
-    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    return len(_ENCODER.encode(value))
 
 
 def indexed_length(entry: tuple[int, object]) -> int:
@@ -57,10 +59,15 @@ class Trimmer(Generic[T]):
             if room < 0:
                 break
             drawn.append(entry)
-        if self._length(drawn) <= self._room:
-            return drawn
-        counts = range(1, len(drawn))
-        return drawn[: bisect_right(counts, self._room, key=lambda n: self._length(drawn[:n]))]
+
+        def length_with(count: int) -> int:
+            return self._length(drawn[:count])
+
+        # Nearly all of them fit as a rule, so the search starts from the end.
+        kept, too_many, step = len(drawn), len(drawn) + 1, 1
+        while kept and length_with(kept) > self._room:
+            kept, too_many, step = max(kept - step, 0), kept, 2 * step
+        return drawn[: kept + bisect_right(range(kept + 1, too_many), self._room, key=length_with)]
 
     def _whole(self, kept: Sequence[T]) -> Json:
         return {**self._render(kept), "omitted": self._total - len(kept)}

@@ -10,13 +10,15 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
-from hird_queries.diagnostic import Diagnostic
 from hird_queries.sources import module_name_of
 from hird_service import source_files
 from hird_service.errors import CommandError
 from hird_service.standard import is_standard_root, standard_module_of
+
+if TYPE_CHECKING:
+    from hird_queries.diagnostic import Diagnostic
 
 MAX_MODULES: Final = 10_000
 
@@ -94,9 +96,10 @@ class Disk:
                 _check_size(len(candidates), place.shown_directory)
             except CommandError as error:
                 return {}, [] if error.code == "file_not_found" else [error.message]
+            untouched = self._untouched()
             for module, names in candidates.items():
                 try:
-                    if source := self._listed_source(place, names[0]):
+                    if source := untouched.get(names[0]) or self._listed_source(place, names[0]):
                         view[module] = source
                     _only(place, module, names)
                 except CommandError as error:
@@ -107,15 +110,17 @@ class Disk:
         """`view`, as the same object as last time if it is equal."""
         if view != self._view:
             self._view = view
-            self._forget_all_but({source.file_name for source in view.values()})
+            if len(self._known) > len(view):
+                self._forget_all_but({source.file_name for source in view.values()})
         return self._view
 
     def _read_directory(self, place: Snapshot, shown: str) -> View:
         candidates = self._files_by_module(place.directory, shown)
         _check_size(len(candidates), shown)
-        view = {}
+        view, untouched = {}, self._untouched()
         for module, names in candidates.items():
-            if source := self._listed_source(place, _only(place, module, names)):
+            name = _only(place, module, names)
+            if source := untouched.get(name) or self._listed_source(place, name):
                 view[module] = source
         if not view:
             where = place.shown_directory or "the current directory"
@@ -153,6 +158,17 @@ class Disk:
                 groups.setdefault(self.module_of(name), []).append(name)
             self._listing, self._groups = names, groups
         return self._groups
+
+    def _untouched(self) -> dict[str, Source]:
+        """The known files whose status vouches for them now: nearly all, so in one tight loop."""
+        try:
+            return {
+                name: source
+                for name, (path, source, status) in self._known.items()
+                if status is not None and status == _STATUS(os.stat(path))
+            }
+        except OSError:
+            return {}  # each is looked at by itself
 
     def _listed_source(self, place: Snapshot, name: str) -> Source | None:
         """None for a file that has gone since it was listed, as it does during some saves."""
