@@ -11,6 +11,7 @@ import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,12 +46,18 @@ def write(folder: Path, files: Files) -> None:
         (folder / name).write_bytes(text.encode())
 
 
+@cache
+def parsed(name: str, text: str) -> list[tuple[str, int, Declaration]]:
+    pieces, found = cut(sources.module_name_of(Path(name).stem), text), []
+    for index, decl in enumerate(pieces.ids):
+        piece = pieces.text_at(index)
+        found.append((name, pieces.starts[index], Declaration(parse_text(piece, decl.kind), piece)))
+    return found
+
+
 def declarations(files: Files) -> Iterator[tuple[str, int, Declaration]]:
     for name, text in files.items():
-        pieces = cut(sources.module_name_of(Path(name).stem), text)
-        for index, decl in enumerate(pieces.ids):
-            piece = pieces.text_at(index)
-            yield name, pieces.starts[index], Declaration(parse_text(piece, decl.kind), piece)
+        yield from parsed(name, text)
 
 
 def report_of(hird: Path, *args: str | Path) -> Any:
