@@ -14,7 +14,7 @@ from hird_codegen.beam.cache import BuildCache
 from hird_codegen.beam.externs import Extern, report_extern
 from hird_codegen.beam.output import write_output
 from hird_codegen.beam.toolchain import Erlang
-from hird_codegen.beam.units import BuildError, Compiled, Unit, support_library
+from hird_codegen.beam.units import HOST_CALLERS, BuildError, Compiled, Unit, support_library
 from hird_codegen.erlang.hosts import HOSTS_MODULE, HostedSource, hosts_text
 from hird_codegen.erlang.program import ErlangProgram, ExternSource
 from hird_codegen.resources import runtime_dir
@@ -44,9 +44,10 @@ class Sources(NamedTuple):
 
 def erlang_sources(program: ErlangProgram, workspace: Program) -> Sources:
     own = [Unit(file.name, file.source) for file in program.files]
-    own += support_library(program.primitives)
     declared = _one_of_each_name(program, workspace)
-    if hosted := [extern for extern in declared if extern.language != "erlang"]:
+    hosted = [extern for extern in declared if extern.language != "erlang"]
+    own += support_library(program.primitives | HOST_CALLERS if hosted else program.primitives)
+    if hosted:
         own.append(_hosts_unit(hosted, workspace))
     taken = {unit.name for unit in own}
     compiled = (extern for extern in declared if extern.language == "erlang")

@@ -12,6 +12,8 @@ from hird_codegen.beam.atomic import current_content
 from hird_codegen.resources import runtime_dir
 
 SERVER_SOURCE: Final = Path(__file__).with_name("hird_compile_server.erl")
+HOST_CALLERS: Final = frozenset({"hird_host", "hird_host_port"})
+"""The support modules that only Python and MCP externs need."""
 _PRIMITIVES_PREFIX: Final = "hird_std_"
 
 # Deliberately loose: a false match costs only speed.
@@ -52,13 +54,13 @@ class Compiled(NamedTuple):
         return re.sub(rf"(?m)^{re.escape(name)}\.erl(?=:)", lambda _: path, self.messages)
 
 
-def support_library(primitives: Container[str] = ()) -> list[Unit]:
-    """The modules that run beside every program, and those of `primitives` that are ours."""
+def support_library(extras: Container[str] = ()) -> list[Unit]:
+    """The modules that run beside every program, and those of `extras` that are ours."""
     units = []
     for entry in sorted(os.scandir(runtime_dir() / "erlang"), key=lambda entry: entry.name):
         name = entry.name.removesuffix(".erl")
-        wanted = name in primitives or not name.startswith((".", _PRIMITIVES_PREFIX))
-        if entry.name.endswith(".erl") and wanted:
+        optional = name in HOST_CALLERS or name.startswith((".", _PRIMITIVES_PREFIX))
+        if entry.name.endswith(".erl") and (name in extras or not optional):
             source = current_content(entry.path)
             if source is None:
                 raise BuildError(f"cannot read {entry.path}; install Hirð again")

@@ -16,7 +16,10 @@
 %% The canonical value at the start of Text, and what follows it. Throws if there is none.
 -spec split(hird_shape:shape(), binary()) -> {binary(), binary()}.
 split(Shape, Text) ->
-    split_binary(Text, byte_size(Text) - check(Text, [Shape])).
+    Size = byte_size(Text) - check(Text, [Shape]),
+    %% Unlike `split_binary/2', this copies a short value, which is then cheaper to send.
+    <<Value:Size/binary, Rest/binary>> = Text,
+    {Value, Rest}.
 
 -spec is_value(hird_shape:shape(), binary()) -> boolean().
 is_value(Shape, Text) ->

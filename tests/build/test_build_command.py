@@ -62,6 +62,11 @@ def test_the_output_runs_with_plain_erl(hird, hello, out, tmp_path):
     assert {path.stem for path in out.glob("*.erl")} == {path.stem for path in out.glob("*.beam")}
 
 
+def test_the_hosts_support_is_built_only_for_a_program_with_a_host(hird, hello, out):
+    assert hird("run").returncode == 0
+    assert not list(out.glob("hird_host*"))
+
+
 def test_an_unchanged_build_starts_no_emulator_and_writes_nothing(hird, hello, out):
     hird("build")
     before, modules = snapshot(out), len(list(out.glob("*.beam")))
