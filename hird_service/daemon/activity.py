@@ -54,10 +54,14 @@ class Activity:
         with self._lock:
             return not self.clients and time.monotonic() - self._last_client >= self._idle_limit
 
+    def is_busy(self) -> bool:
+        """Whether a request runs, or one has only just ended."""
+        return self._requests > 0 or 0 <= time.monotonic() - self._untidy_since < _PAUSE_SECONDS
+
     def take_pause(self) -> bool:
         """True once for each pause that follows work."""
         with self._lock:
-            if self._requests or time.monotonic() - self._untidy_since < _PAUSE_SECONDS:
+            if self.is_busy() or self._untidy_since == math.inf:
                 return False
             self._untidy_since = math.inf
             return True

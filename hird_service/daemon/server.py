@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from hird_service.daemon.desk import Desk
 
 _TICK_SECONDS: Final = 0.5
+_BUSY_SURVEY_SECONDS: Final = 3
 _CLOSING_SECONDS: Final = 3
 _CHANGED: Final = "the installation has changed"
 # Loaded before any thread starts: sixteen importing the same packages at once can deadlock.
@@ -61,6 +62,7 @@ class Server:
         self._connections: list[threading.Thread] = []
         self._tidying: threading.Thread | None = None
         self._desk: Desk | None = None
+        self._surveyed = time.monotonic()
 
     def run(self) -> None:
         self._take_signals()
@@ -123,7 +125,7 @@ class Server:
         self._connections = [thread for thread in self._connections if thread.is_alive()]
         if not (lock.is_current(place, self._held) and os.path.exists(place.socket)):
             self.stop("the socket or the lock was removed")
-        elif self._guard.installation_changed():
+        elif self._installation_changed(desk):
             self.stop(_CHANGED)
         elif not self._connections and desk.activity.idle_too_long():
             self.stop("idle")
@@ -132,6 +134,13 @@ class Server:
             log.trim(place.log)
             if not (self._tidying and self._tidying.is_alive()) and desk.activity.take_pause():
                 self._tidying = start_deep(desk.warm.tidy)
+
+    def _installation_changed(self, desk: Desk) -> bool:
+        """Looking takes the interpreter's lock once for each file, so it is rarer during work."""
+        if desk.activity.is_busy() and time.monotonic() - self._surveyed < _BUSY_SURVEY_SECONDS:
+            return False
+        self._surveyed = time.monotonic()
+        return self._guard.installation_changed()
 
     def _take_signals(self) -> None:
         """Whatever the first client ignored or blocked is no concern of ours."""
