@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hashlib import sha256
 from typing import NamedTuple
 
 from hird_db import Database
@@ -63,7 +64,7 @@ def details_key(db: Database, module: str, context: str) -> str:
 
 
 def text_digest(db: Database, decl: DeclId) -> str:
-    return digest(None, decl_text(db, decl) or "")[:32]
+    return sha256((decl_text(db, decl) or "").encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _key(shape: str, context: str) -> str:

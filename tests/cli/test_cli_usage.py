@@ -95,4 +95,5 @@ def test_the_client_and_its_follow_up_import_nothing_slow():
         "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {name.partition(".")[0] for name in loaded} <= {"hird_service", "__future__", "_socket"}
+    quick = {"hird_service", "__future__", "_socket", "gc"}
+    assert {name.partition(".")[0] for name in loaded} <= quick

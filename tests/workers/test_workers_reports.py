@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from hird_queries.resolve.exports import own_name, own_names
@@ -46,6 +47,15 @@ def test_workers_alone_find_all_that_one_database_does(wait_until):
     assert {module: found for each in reports for module, found in each.findings.items()} == (
         program.ask(lambda db: {m: findings_of(db, m).flattened() for m in program.view})
     )
+
+
+def test_a_worker_that_finds_other_code_installed_claims_nothing(wait_until):
+    job = job_for(load(PROGRAMS[0]), for_cache=False)._replace(fingerprint="of older code")
+    earlier = set(psutil.Process().children())
+    with crew_for(job, 1) as crew:
+        [worker] = set(psutil.Process().children()) - earlier
+        wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE, "the worker to end")
+        assert list(crew.unclaimed) == list(range(len(job.batches)))
 
 
 @pytest.mark.parametrize("root", PROGRAMS, ids=lambda path: path.name)
