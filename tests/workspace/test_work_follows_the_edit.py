@@ -1,6 +1,7 @@
 """What a long-lived daemon does for an edit, and what it keeps of it."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -8,24 +9,35 @@ from pathlib import Path
 
 MAKE_CORPUS = Path(__file__).parents[2] / "bench" / "make_corpus.py"
 
+# Bounded caches and free lists take some hundreds of edits to fill.
+EARLY, LAST = 700, 5200 if os.environ.get("HIRD_TEST_THOROUGH") == "1" else 1600
+GROWTH_PER_EDIT = 0.2 / 4500
+
 EDITOR = """
-import json
+import functools
+import sys
 from pathlib import Path
 from hird_service.asking import Asker
+from hird_service.daemon import link
 
+# A client looks at every installed file to find its daemon, which is half of a small check.
+link.this_place = functools.cache(link.this_place)
 asker = Asker()
+early, last = map(int, sys.argv[1:])
 
 def ask(*argv):
     out = []
     assert asker.ask(list(argv), out.append, lambda text: None) == 0
     return "".join(out)
 
-for edit in range(5001):
-    helper = f"fn helper_{edit}(n: Int) -> (Int, String) = (n + {edit}, \\"{edit}\\")\\n"
+for edit in range(last + 1):
+    # Long, so that the bounded cache of trees is full by the early reading, and a kept text shows.
+    text = f"{edit:04}" * 750
+    helper = f"fn helper_{edit}(n: Int) -> (Int, String) = (n + {edit}, \\"{text}\\")\\n"
     user = f"fn user_{edit}() = helper_{edit}(base())\\n"
     Path("a.hird").write_text("fn base() -> Int = 1\\n" + (helper + user if edit % 2 else ""))
     ask("check")
-    if edit in (0, 500, 5000):
+    if edit in (0, early, last):
         print(ask("daemon", "status", "--json"), end="")
 """
 
@@ -49,9 +61,8 @@ def test_only_an_edited_body_is_checked_again(hird, tmp_path):
 
 def test_memory_stays_level_over_thousands_of_edits(hird, tmp_path):
     hird.env["HIRD_CACHE_DIR"] = str(tmp_path / "cache")  # cold, so the first check fills memos
-    done = subprocess.run(
-        [sys.executable, "-c", EDITOR], cwd=tmp_path, env=hird.env, capture_output=True, text=True
-    )
+    command = [sys.executable, "-c", EDITOR, str(EARLY), str(LAST)]
+    done = subprocess.run(command, cwd=tmp_path, env=hird.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     start, early, end = map(json.loads, done.stdout.splitlines())
 
@@ -59,4 +70,4 @@ def test_memory_stays_level_over_thousands_of_edits(hird, tmp_path):
         return sum(query["memos"] for query in status["queries"].values())
 
     assert 0 < memos(end) <= memos(start) + 5
-    assert end["rss_bytes"] <= 1.2 * early["rss_bytes"]
+    assert end["rss_bytes"] <= (1 + GROWTH_PER_EDIT * (LAST - EARLY)) * early["rss_bytes"]
