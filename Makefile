@@ -16,11 +16,13 @@ WHEEL_INPUTS := pyproject.toml setup.py README.md LICENSE-MIT LICENSE-APACHE phr
 	native_build $(filter-out %.egg-info,$(wildcard hird_*)) runtime demo template
 GLEAM := $(VENV)/gleam
 BENCH ?=
+NATIVE_TESTS := $(addprefix tests/,db syntax check ide ir workspace cache/test_cache_soundness.py \
+	native/test_deep_input.py native/test_compiled_classes.py)
 TESTS ?=
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: native demo test pytest lint layout effects erlang editors bench lock
+.PHONY: native test-native demo test pytest lint layout effects erlang editors bench lock
 
 demo: erlang
 	$(BIN)/hird demo
@@ -45,6 +47,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/mypy bench
 	$(BIN)/mypy runtime/python
+	$(BIN)/mypy native_build
 	$(BIN)/lint-imports --no-logo
 
 editors: $(EDITOR_TOOLS)/.done editors/vscode/node_modules/.package-lock.json
@@ -56,6 +59,12 @@ bench: native erlang $(GLEAM)/.done
 # The compiled wheel, built from a copy and installed in an environment of its own. That borrows
 # the libraries of $(VENV), but not its editable install.
 native: $(NATIVE)/.done
+
+# The checkout stays off the path, but for two links, so that the tests import the compiled code.
+test-native: native erlang
+	mkdir -p $(NATIVE)/links && ln -sf $(abspath tests native_build) $(NATIVE)/links
+	PATH="$$($(ERL_DIR)):$$PATH" $(NATIVE)/bin/python -P -m pytest --native -n 2 --dist worksteal \
+		-o pythonpath=$(abspath $(NATIVE))/links $(or $(TESTS),$(NATIVE_TESTS))
 
 $(NATIVE)/.done: $(VENV)/.dev $(shell find $(WHEEL_INPUTS) -name '[._]*' -type d -prune -o -print)
 	rm -rf $(NATIVE)

@@ -15,7 +15,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Final
+
+from mypy_extensions import mypyc_attr
 
 from hird_db._errors import Cancelled, CycleError, MisuseError
 from hird_db._memo import (
@@ -32,8 +35,10 @@ from hird_db._memo import (
 from hird_db._trace import Trace
 
 DEFAULT_MAX_ROOTS: Final = 512
+QUERIES_PER_STACK: Final = 128
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Database:
     """Inputs and the memoized results derived from them. Use it from one thread at a time."""
 
@@ -44,6 +49,9 @@ class Database:
         self.revision = 0
         self.should_cancel: Callable[[], bool] | None = None
         """Asked before each query runs. A true answer raises `Cancelled` from the read."""
+        self.on_new_stack: Callable[[Callable[[], None]], None] | None = None
+        """Runs a function on another stack, and raises what it does. Every `QUERIES_PER_STACK`th
+        nested query goes through it, because compiled code cannot tell when its stack is full."""
         self._tables: dict[Definition, Table] = {}
         self._reads: list[Memo] | None = None
         self._failed_reads: list[Memo] | None = None
@@ -235,15 +243,21 @@ class Database:
         memo.running = True
         stack.append(memo)
         try:
-            if self._still_valid(memo):
-                memo.table.reused += 1
+            if len(stack) % QUERIES_PER_STACK or self.on_new_stack is None:
+                self._verify_or_execute(memo)
             else:
-                self._execute(memo)
+                self.on_new_stack(partial(self._verify_or_execute, memo))
         finally:
             stack.pop()
             memo.running = False
         memo.suspect = False
         memo.verified_at = self.revision
+
+    def _verify_or_execute(self, memo: Memo) -> None:
+        if self._still_valid(memo):
+            memo.table.reused += 1
+        else:
+            self._execute(memo)
 
     def _still_valid(self, memo: Memo) -> bool:
         verified_at = memo.verified_at
@@ -323,4 +337,6 @@ class Database:
 
 
 def _distinct(reads: list[Memo]) -> tuple[Memo, ...]:
+    if len(reads) == 1:  # as for most look-ups
+        return () if reads[0].durable else (reads[0],)
     return tuple([memo for memo in dict.fromkeys(reads) if not memo.durable])

@@ -12,11 +12,19 @@ from hird_db import Database
 from hird_queries import sources
 from hird_queries.sources import StandardFile
 from hird_service import source_files
+from hird_service.deep_stack import run_deep
+
+
+def empty_database() -> Database:
+    """A database whose queries may nest to any depth."""
+    db = Database()
+    db.on_new_stack = run_deep
+    return db
 
 
 def standard_database() -> Database:
     """A database with the standard modules, and no program yet."""
-    db = Database()
+    db = empty_database()
     sources.set_standard_modules(db, standard_files())
     return db
 

@@ -22,10 +22,10 @@ from native_build.plain_classes import without_attrs
 # Chosen by the profile of a cold check. `hird_db/_declare.py` must stay out: see the architecture.
 MODULES: Final = {
     "hird_db": "_database _memo _trace",
-    "hird_queries/syntax": "_parser actions cut lexer tree visit",
-    "hird_queries/resolve": "outline",
-    "hird_queries/types": "annotations coverage interfaces terms unify walk",
-    "hird_queries/infer": "context expressions patterns values",
+    "hird_queries/syntax": "_parser actions cut lexer parse tree visit",
+    "hird_queries/resolve": "outline table",
+    "hird_queries/types": "coverage definitions interfaces reach terms unify walk",
+    "hird_queries/infer": "bodies context declarations expressions groups patterns values",
 }
 _TREE: Final = Path("hird_queries/syntax/tree.py")
 _MYPY_OPTIONS: Final = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
@@ -58,7 +58,7 @@ def main(scratch: Path) -> None:
     os.chdir(scratch)
     _TREE.write_text(without_attrs(_TREE.read_text(encoding="utf-8")), encoding="utf-8")
     paths = [f"{folder}/{name}.py" for folder, names in MODULES.items() for name in names.split()]
-    extensions = mypycify(
+    extensions: list[Any] = mypycify(
         [*_MYPY_OPTIONS, *paths], opt_level="1", debug_level="0", multi_file=True, group_name="hird"
     )
     for extension in extensions:

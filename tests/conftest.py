@@ -1,6 +1,7 @@
 """Settings and fixtures for every test."""
 
 import os
+import subprocess
 from functools import partial
 
 import pytest
@@ -18,6 +19,19 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--native", action="store_true", help="refuse to test the pure-Python build")
+
+
+def pytest_configure(config):
+    if config.getoption("--native"):
+        import hird_db
+
+        version = subprocess.check_output([Hird.executable, "--version"], text=True)
+        if not hird_db.IS_NATIVE or "(native)" not in version:
+            raise pytest.UsageError(f"--native would test {hird_db.__file__} and {version}")
 
 
 @pytest.hookimpl(wrapper=True)

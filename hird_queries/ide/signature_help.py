@@ -85,15 +85,14 @@ def signature_help(db: Database, module: str, offset: int) -> SignatureHelp | No
     return None
 
 
-class _Keyword(tree.Node):
+class _Keyword(NamedTuple):
     """The word that opens a form."""
 
-    def __init__(self, form: tree.Form) -> None:
-        super().__init__(form.start, form.start + len(form.keyword))
-        self.form = form
+    form: tree.Form
+    end: int
 
 
-def _callees(root: tree.Node) -> Iterator[tuple[tree.Node, int]]:
+def _callees(root: tree.Node) -> Iterator[tuple[tree.Node | _Keyword, int]]:
     """What stands before each list of arguments, and where that list ends."""
     for node in descendants(root):
         if isinstance(node, tree.Postfix):
@@ -103,7 +102,7 @@ def _callees(root: tree.Node) -> Iterator[tuple[tree.Node, int]]:
         elif isinstance(node, tree.CtorPat):
             yield node.name, node.end
         elif isinstance(node, tree.Form):
-            yield _Keyword(node), node.end
+            yield _Keyword(node, node.start + len(node.keyword)), node.end
 
 
 def _open_parentheses(tokens: list[Token]) -> Iterator[tuple[int, int]]:

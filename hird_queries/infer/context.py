@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from mypy_extensions import mypyc_attr
+
 from hird_db import Database
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
@@ -79,6 +81,7 @@ class Performed:
         return None
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Context:
     """The forms of the language are checked by functions over this, and `infer` dispatches."""
 

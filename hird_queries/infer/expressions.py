@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context, Performed
 from hird_queries.infer.forms import check_argument, infer_form
@@ -38,6 +40,7 @@ _ORDERINGS: Final = frozenset(["<", "<=", ">", ">="])
 _FIXED_OPERANDS: Final[dict[str, Type]] = {"%": INT, "++": STRING, "∧": BOOL, "∨": BOOL}
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Inferencer(Context):
     def infer(self, node: tree.Expr) -> Type:
         type_: Type

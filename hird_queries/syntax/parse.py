@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from threading import Lock
 from typing import Final
-
-from cachetools import LRUCache
 
 from hird_db import Database, firewall
 from hird_queries import ranks
@@ -19,10 +16,32 @@ from hird_queries.syntax.stops import Stop
 from hird_queries.syntax.strings import BadEscape
 
 _CACHED_CHARACTERS: Final = 100_000
-_TREES: Final[LRUCache[tuple[str, DeclKind], tree.Decl]] = LRUCache(
-    _CACHED_CHARACTERS, getsizeof=lambda decl: min(decl.end + 1, _CACHED_CHARACTERS)
-)
-_TREES_LOCK: Final = Lock()  # every database of the process shares them
+
+
+class _RecentTrees:
+    """The trees of the texts parsed last, in two generations, so that eviction needs no order.
+
+    Every database of the process shares them. A race between threads can only lose an entry.
+    """
+
+    def __init__(self) -> None:
+        self._newer: dict[tuple[str, DeclKind], tree.Decl] = {}
+        self._older: dict[tuple[str, DeclKind], tree.Decl] = {}
+        self._characters = 0
+
+    def parse(self, text: str, kind: DeclKind) -> tree.Decl:
+        key = (text, kind)
+        decl = self._newer.get(key)
+        if decl is None:
+            decl = self._older.get(key) or _parse_piece(text, kind)
+            if self._characters > _CACHED_CHARACTERS:
+                self._newer, self._older, self._characters = {}, self._newer, 0
+            self._newer[key] = decl
+            self._characters += len(text) + 1
+        return decl
+
+
+_TREES: Final = _RecentTrees()
 
 
 @firewall(ranks.PARSE)
@@ -34,14 +53,7 @@ def parse(db: Database, decl: DeclId) -> tree.Decl | None:
 
 def parse_text(text: str, kind: DeclKind) -> tree.Decl:
     """Return the tree of one piece, or a `BrokenDecl`. Recent equal texts share one tree."""
-    key = (text, kind)
-    with _TREES_LOCK:
-        if key in _TREES:
-            return _TREES[key]
-    decl = _parse_piece(text, kind)
-    with _TREES_LOCK:
-        _TREES[key] = decl
-    return decl
+    return _TREES.parse(text, kind)
 
 
 def _parse_piece(text: str, kind: DeclKind) -> tree.Decl:

@@ -8,7 +8,7 @@ from typing import Final
 from hird_queries.syntax import tree
 from hird_queries.syntax.tree import Node
 
-_FIELDS: Final = {
+_FIELDS: Final[dict[type[Node], tuple[str, ...]]] = {
     kind: kind.__match_args__[2:]  # all but the span
     for kind in vars(tree).values()
     if isinstance(kind, type) and issubclass(kind, Node)

@@ -9,6 +9,7 @@ from hird_queries.types.definitions import Family
 
 MAX_CASES: Final = 7
 MAX_STEPS: Final = 3_000_000
+MAX_DEPTH: Final = 80_000
 NIL: Final = "[]"
 CONS: Final = "[..]"
 TUPLE: Final = "()"
@@ -16,7 +17,7 @@ LIST_FAMILY: Final[Family] = ((NIL, 0), (CONS, 2))
 
 
 class TooComplexError(Exception):
-    """Deciding coverage would take more than `MAX_STEPS`."""
+    """Deciding coverage would take more than `MAX_STEPS`, or go deeper than `MAX_DEPTH`."""
 
 
 class Shape:
@@ -79,7 +80,7 @@ class Coverage:
         found: list[int] = []
         above = _Column([])
         for position, arm in enumerate(arms):
-            if self._adds_to(above, (arm,)):
+            if self._adds_to(above, (arm,), 0):
                 above.add((arm,))
             else:
                 found.append(position)
@@ -92,52 +93,53 @@ class Coverage:
     def missing_shapes(self, arms: list[Shape | None], family: Family | None) -> list[Shape | None]:
         """The cases of `missing`, as patterns."""
         if arms:
-            cases = [case[0] for case in self._missing([(arm,) for arm in arms], 1, MAX_CASES)]
+            cases = [case[0] for case in self._missing([(arm,) for arm in arms], 1, MAX_CASES, 0)]
         elif family is None:
             cases = [None]
         else:
             cases = [Shape(tag, (None,) * arity, family) for tag, arity in family[:MAX_CASES]]
         return sorted(cases, key=show_case)
 
-    def _covered(self, rows: list[Vector]) -> bool:
+    def _covered(self, rows: list[Vector], depth: int) -> bool:
         """Whether a row matches anything. Asking first keeps wide matrices from branching."""
         self._steps += len(rows) + 1
-        if self._steps > MAX_STEPS:
+        if self._steps > MAX_STEPS or depth > MAX_DEPTH:
             raise TooComplexError
         return any(not any(row) for row in rows)
 
-    def _useful(self, rows: list[Vector], vector: Vector) -> bool:
+    def _useful(self, rows: list[Vector], vector: Vector, depth: int) -> bool:
         if not rows:
             return True
-        return not self._covered(rows) and self._adds_to(_Column(rows), vector)
+        return not self._covered(rows, depth) and self._adds_to(_Column(rows), vector, depth + 1)
 
-    def _adds_to(self, column: _Column, vector: Vector) -> bool:
+    def _adds_to(self, column: _Column, vector: Vector, depth: int) -> bool:
         head, rest = vector[0], vector[1:]
         if head is not None:
-            return self._useful(column.specialised(head.tag, len(head.fields)), head.fields + rest)
+            rows = column.specialised(head.tag, len(head.fields))
+            return self._useful(rows, head.fields + rest, depth)
         if column.family is None or column.absent():
-            return self._useful(column.untested, rest)
+            return self._useful(column.untested, rest, depth)
         return any(
-            self._useful(column.specialised(tag, arity), (None,) * arity + rest)
+            self._useful(column.specialised(tag, arity), (None,) * arity + rest, depth)
             for tag, arity in column.family
         )
 
-    def _missing(self, rows: list[Vector], width: int, limit: int) -> list[Vector]:
+    def _missing(self, rows: list[Vector], width: int, limit: int, depth: int) -> list[Vector]:
         if not rows:
             return [(None,) * width]
-        if self._covered(rows):
+        if self._covered(rows, depth):
             return []
         column = _Column(rows)
         family, absent = column.family, column.absent()
         if family is None or absent:
             heads = [Shape(tag, (None,) * arity, family) for tag, arity in absent[:limit]]
             firsts: Vector = tuple(heads) or (None,)
-            rests = self._missing(column.untested, width - 1, limit)
+            rests = self._missing(column.untested, width - 1, limit, depth + 1)
             return [(first, *rest) for first in firsts for rest in rests][:limit]
         found: list[Vector] = []
         for tag, arity in family:
             inner = column.specialised(tag, arity)
-            for case in self._missing(inner, width - 1 + arity, limit - len(found)):
+            for case in self._missing(inner, width - 1 + arity, limit - len(found), depth + 1):
                 found.append((Shape(tag, case[:arity], family), *case[arity:]))
             if len(found) == limit:
                 break

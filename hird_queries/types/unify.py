@@ -113,6 +113,7 @@ class Unifier(Supply):
             if expected.args:
                 self._unify_all(expected.args, found.args, expected, found)
         elif isinstance(expected, Fn) and isinstance(found, Fn):
+            self._budget -= 1  # for the result, so that `() → () → …` is bounded too
             self._unify_all(expected.params, found.params, expected, found)
             self._unify(expected.result, found.result)
             self._unify_rows(expected.row, found.row)

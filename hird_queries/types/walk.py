@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
 from hird_queries.types.terms import (
     MAX_TYPE_SIZE,
     UNKNOWN,
@@ -107,6 +111,7 @@ def holds_variable(term: Term) -> bool:
     return any(part is not UNKNOWN and part is not UNKNOWN_TAIL for part in found)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Rewriter:
     """Copies a term, replacing its leaves. This base class replaces none."""
 
@@ -130,7 +135,10 @@ class Rewriter:
         return self.leaf(type_)
 
     def types(self, types: tuple[Type, ...]) -> tuple[Type, ...]:
-        return tuple([item if item.ground else self.type(item) for item in types])
+        rewritten: list[Type] = []
+        for item in types:  # A comprehension would cost the deepest types one more frame a level.
+            rewritten.append(item if item.ground else self.type(item))
+        return tuple(rewritten)
 
     def function(self, type_: Fn) -> Fn:
         return Fn(self.types(type_.params), self.type(type_.result), self.row(type_.row))
@@ -159,17 +167,38 @@ def make_row(effects: list[Effect], tail: Tail | None) -> Row:
 
 
 class _Resolver(Rewriter):
+    """`entered` counts the parts of the terms that it is inside.
+
+    Solved variables can nest small terms to any depth. Counting on the way down refuses what would
+    be too large anyway, before the stack runs out.
+    """
+
+    def __init__(self, entered: int) -> None:
+        if entered > MAX_TYPE_SIZE:
+            raise TypeTooLargeError
+        self.entered = entered
+
     def leaf(self, type_: Type) -> Type:
         solution = find(type_)
-        return type_ if solution is type_ else self.type(solution)
+        if solution is type_ or solution.ground or solution.size == 1:
+            return solution
+        return _Resolver(self.entered + solution.size - 1).type(solution)
 
     def tail(self, tail: Tail) -> Row | Tail:
         if isinstance(tail, RowVar) and tail.ref is not None:
-            return self.row(tail.ref)
+            return _Resolver(self.entered + tail.ref.size).row(tail.ref)
         return tail
 
 
-SOLVED = _Resolver()
+class _Solved(Rewriter):
+    def type(self, type_: Type) -> Type:
+        return type_ if type_.ground else _Resolver(type_.size).type(type_)
+
+    def tail(self, tail: Tail) -> Row | Tail:
+        return _Resolver(0).tail(tail)
+
+
+SOLVED: Final = _Solved()
 """`SOLVED.type(t)` and `SOLVED.row(r)` apply all current bindings."""
 
 

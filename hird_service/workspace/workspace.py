@@ -10,7 +10,7 @@ from typing import Final, TypeVar
 from hird_db import Cancelled, Database, QueryStats, Trace
 from hird_queries import sources
 from hird_service.errors import Abandoned
-from hird_service.standard import is_standard_root, standard_database
+from hird_service.standard import empty_database, is_standard_root, standard_database
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.overlay import edited_between
 from hird_service.workspace.snapshot import Disk, Source, View
@@ -87,7 +87,7 @@ class Workspace:
 
     def _new_database(self) -> Database:
         # Opened for their own sake, the standard modules are the program, and can be edited.
-        return Database() if is_standard_root(self.root) else standard_database()
+        return empty_database() if is_standard_root(self.root) else standard_database()
 
     def _attempt(
         self,

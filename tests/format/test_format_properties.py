@@ -2,7 +2,6 @@
 
 import random
 
-import attrs
 import pytest
 
 from hird_queries.format import format_file, format_source
@@ -35,7 +34,7 @@ COMMENTS = [
 def plain(value):
     """A tree without its spans."""
     if isinstance(value, tree.Node):
-        return (type(value), *(plain(part) for part in attrs.astuple(value, recurse=False)[2:]))
+        return (type(value), *(plain(getattr(value, name)) for name in value.__match_args__[2:]))
     return tuple(map(plain, value)) if isinstance(value, tuple) else value
 
 

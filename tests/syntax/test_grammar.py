@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-import attrs
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from parsimonious.exceptions import ParseError
@@ -82,7 +81,7 @@ def shape(value):
     if isinstance(value, tuple):
         return [shape(item) for item in value]
     if isinstance(value, tree.Node):
-        return type(value).__name__, shape(attrs.astuple(value, recurse=False))
+        return type(value).__name__, [shape(getattr(value, name)) for name in value.__match_args__]
     return value
 
 
