@@ -19,7 +19,7 @@ from setuptools.command.build_ext import build_ext
 
 from native_build.plain_classes import without_attrs
 
-# Chosen by the profile of a cold check. `hird_db/_declare.py` must stay out: see the architecture.
+# Chosen by the profile of a cold check. docs/architecture.md says which must stay out.
 MODULES: Final = {
     "hird_db": "_database _memo _trace",
     "hird_queries/syntax": "_parser actions cut lexer parse tree visit",
@@ -31,8 +31,14 @@ _TREE: Final = Path("hird_queries/syntax/tree.py")
 _MYPY_OPTIONS: Final = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
 
 _TRIAL: Final = """
-from hird_db import Database
+from hird_db import IS_NATIVE, Database
 from hird_queries import check, sources
+
+db = Database()
+sources.set_module(db, "A", "a.hird", "fn f(x: Int) -> String = x + 1")
+sources.set_program(db, ("A",))
+codes = [placed.diagnostic.code for placed in check.program_diagnostics(db)]
+raise SystemExit(0 if IS_NATIVE and codes == ["C0001"] else f"the compiled checker gave {codes}")
 """
 
 

@@ -5,7 +5,9 @@ Only the generator and the tests import this: the compiler itself runs without p
 
 from __future__ import annotations
 
+import ast
 import inspect
+from functools import cache
 from importlib.resources import files
 from typing import Any, Final, TypeAlias
 
@@ -101,7 +103,7 @@ def value_type(rule: Rule) -> str | None:
     """The annotation for its value, or None if it has no value."""
     action = actions.ACTIONS.get(rule.name)
     if action is not None:
-        name = action.__name__ if inspect.isclass(action) else action.__annotations__["return"]
+        name = action.__name__ if inspect.isclass(action) else _result_types()[action.__name__]
         name = name.removeprefix("tree.")
         own = f"tree.{name}" if hasattr(tree, name) else f"actions.{name}"
         return _union([own, value_type(rule.members[0])]) if is_ladder(rule) else own
@@ -117,6 +119,14 @@ def value_type(rule: Rule) -> str | None:
     if isinstance(rule, Quantifier):
         return f"tuple[{only}, ...]" if is_repeat(rule) else f"{only} | None"
     return only
+
+
+@cache
+def _result_types() -> dict[str, str]:
+    """Read from the source, because a compiled function keeps no annotations."""
+    source = files("hird_queries.syntax").joinpath("actions.py").read_text(encoding="utf-8")
+    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    return {node.name: ast.unparse(node.returns) for node in functions if node.returns}
 
 
 def _union(types: list[str | None]) -> str:
