@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Final, TypeVar
+from typing import Final, NamedTuple, TypeVar
 
-from hird_db import Database
+from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.effects.diff.compare import Change
-from hird_queries.ide.references import Reference, use_counts, uses_in
+from hird_queries.ide.references import use_counts, uses_in
 from hird_queries.ide.targets import Target
+from hird_queries.ids import DeclId
+from hird_queries.sources import source_file
 
 T = TypeVar("T")
 
 _SEVERITIES: Final = ("widened", "narrowed", "changed")
+
+
+class Use(NamedTuple):
+    declaration: DeclId
+    line: int
+    column: int
+    kind: str
 
 
 def by_urgency(diagnostics: Sequence[Placed], module: str) -> list[tuple[int, Placed]]:
@@ -37,11 +46,20 @@ def ends_first(chain: Sequence[T]) -> list[tuple[int, T]]:
     return sorted(enumerate(chain), key=lambda it: 0 < it[0] < len(chain) - 1)
 
 
-def nearest_uses(db: Database, subject: Target, module: str) -> Iterator[Reference]:
+def nearest_uses(db: Database, subject: Target, module: str) -> Iterator[Use]:
     """Those in the module, then those beside the definition, then the rest, placed on demand."""
     home = subject.decl.module if subject.decl else None
     for name in sorted(use_counts(db, subject), key=lambda it: (it != module, it != home)):
-        yield from uses_in(db, name, subject)
+        yield from _placed_uses(db, name, subject)
+
+
+@query
+def _placed_uses(db: Database, module: str, subject: Target) -> list[Use]:
+    """An edit in another module leaves these as they are."""
+    source = source_file(db, module)
+    assert source is not None
+    uses = uses_in(db, module, subject)
+    return [Use(it.declaration, *source.lines.position(it.start), it.kind) for it in uses]
 
 
 def in_order(kept: Sequence[tuple[int, T]]) -> list[T]:

@@ -7,10 +7,9 @@ from operator import itemgetter
 from typing import Final
 
 from hird_db import Database
-from hird_queries.context.relevance import nearest_uses
-from hird_queries.ide.references import Reference, subject_of, use_counts
+from hird_queries.context.relevance import Use, nearest_uses
+from hird_queries.ide.references import subject_of, use_counts
 from hird_queries.ide.targets import Target
-from hird_queries.sources import source_file
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import FILE_ERRORS, NAME, definition_named
 from hird_service.mcp.tool import Json, Tool
@@ -36,19 +35,17 @@ def _find(db: Database, call: Call) -> Json:
     found = definition_named(db, call, call.arguments["name"])
     subject = subject_of(Target(found.namespace, found.name, found.decl))
     trimmer = Trimmer(call.arguments["budget"], sum(use_counts(db, subject).values()), _render)
-    return trimmer.result(_entry(db, call, it) for it in nearest_uses(db, subject, call.module))
+    return trimmer.result(_entry(call, it) for it in nearest_uses(db, subject, call.module))
 
 
-def _entry(db: Database, call: Call, reference: Reference) -> Json:
-    source, decl = source_file(db, reference.module), reference.declaration
-    assert source is not None
-    line, column = source.lines.position(reference.start)
+def _entry(call: Call, use: Use) -> Json:
+    decl, line, column, kind = use
     return {
-        "file": call.path_of(reference.module),
+        "file": call.path_of(decl.module),
         "line": line,
         "column": column,
         "declaration": f"use {decl.name}" if decl.kind == "use" else decl.name,
-        "kind": reference.kind,
+        "kind": kind,
     }
 
 
