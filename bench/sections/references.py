@@ -28,15 +28,17 @@ def measure(bench: Bench) -> Findings:
     uses = project.core_uses()
     with editing(bench, project, project.core, project.core.read_text("utf-8")) as editor:
         first = search(editor, *next(iter(uses.items())))
-        rows = [["the first, which indexes every module, once", duration(first)]]
+        rows: list[list[object]] = [
+            ["the first, which indexes every module, once", "", duration(first)]
+        ]
         bench.await_idle_daemon()
         for name, count in uses.items():
             samples = []
             for _ in range(bench.scale.fast_runs):
                 editor.change(EDIT_POINT.sub(str(editor.version + 2), editor.text))
                 samples.append(search(editor, name, count))
-            rows.append([f"`{name}`: {count:,} references", duration(median(samples))])
+            rows.append([f"`{name}`", count, duration(median(samples))])
     method = f"""Round trips to `hird-lsp` on {bench.scale.largest:,} lines, for functions of the
     core. Each search after the first follows a body edit, and must find as many places as the text
     has."""
-    return Findings("Finding references", [method, table(["Search", "Time"], rows)])
+    return Findings("Finding references", [method, table(["Search", "References", "Time"], rows)])
