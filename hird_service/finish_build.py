@@ -47,7 +47,7 @@ def finish_build(
         _charge_emulator(timings, "compile", start)
     err(work["summary"])
     if work["launch"] is not None:
-        from hird_service.launcher import launch
+        from hird_service.running.launcher import launch
 
         if work["logs"] and not _claim_logs(work["logs"], err):
             return 1
@@ -62,7 +62,7 @@ def _claim_logs(logs: dict[str, str], err: Callable[[str], None]) -> bool:
     """Lock the log that the run writes, until this process and the emulator have both ended."""
     import os
 
-    from hird_service import log_guard
+    from hird_service.running import log_guard
 
     try:
         lock = log_guard.claim(logs, err)

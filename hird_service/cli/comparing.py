@@ -22,8 +22,8 @@ from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.finish_build import BuildFollowUp
 from hird_service.follow_up import carry_out
-from hird_service.replaying import Outcome, Replay
 from hird_service.report.printable import printable
+from hird_service.running.replaying import Outcome, Replay
 
 _NAME_COLUMNS: Final = 16
 _OWN_DESCRIPTORS: Final = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")

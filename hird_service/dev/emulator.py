@@ -12,7 +12,7 @@ from typing import IO, Final
 
 import psutil
 
-from hird_service.launcher import emulator_command, emulator_environment
+from hird_service.running.launcher import emulator_command, emulator_environment
 
 # How long the first Ctrl-C may take, and the second, before the emulator is killed.
 _GRACE_SECONDS: Final = (5.0, 2.0)

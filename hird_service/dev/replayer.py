@@ -12,10 +12,10 @@ from hird_service.dev.events import Event, duration
 from hird_service.dev.questions import Questions
 from hird_service.dev.staging import Staging
 from hird_service.dev.survey import Survey
-from hird_service.log_guard import trace_of
-from hird_service.replaying import Outcome, Replay
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
+from hird_service.running.log_guard import trace_of
+from hird_service.running.replaying import Outcome, Replay
 
 
 class Replayer:

@@ -21,9 +21,9 @@ from hird_service.dev.events import Event, Tone, duration
 from hird_service.dev.questions import Questions
 from hird_service.dev.staging import Staging
 from hird_service.dev.survey import Survey
-from hird_service.log_guard import LogRefused, claim
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
+from hird_service.running.log_guard import LogRefused, claim
 
 _DRAIN_SECONDS: Final = 5
 

@@ -12,9 +12,9 @@ from hird_service.cli import options
 from hird_service.cli.comparing import Built, Comparison, comparison, explanations, verdict_lines
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
-from hird_service.log_guard import trace_of
-from hird_service.quiet_run import QuietRun
 from hird_service.report.printable import printable, printable_lines
+from hird_service.running.log_guard import trace_of
+from hird_service.running.quiet_run import QuietRun
 
 _PROGRAM: Final = "agent_planner.hird"
 _FILING: Final = "      let _ = create_ticket({ title: task.title, body: task.body }) in\n"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from signal import SIGKILL
 from typing import Final
 
-from hird_service.launcher import emulator_command, emulator_environment
+from hird_service.running.launcher import emulator_command, emulator_environment
 
 _KEPT_BYTES: Final = 1 << 16
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hird_service.quiet_run import QuietRun
+from hird_service.running.quiet_run import QuietRun
 
 
 class Outcome(NamedTuple):
