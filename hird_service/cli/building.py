@@ -9,11 +9,11 @@ from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
 from hird_codegen.erlang.program import erlang_program
 from hird_queries.reach.missing_installs import missing_installs
-from hird_service.builder import Builder
+from hird_service.building.builder import Builder
+from hird_service.building.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.cli.checking import check_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
-from hird_service.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.follow_up import FollowUp
 from hird_service.meter import Meter
 from hird_service.report.missing_install import render_missing_install

@@ -18,9 +18,9 @@ from typing import Final, NamedTuple, NoReturn, cast
 
 from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 from hird_service.asking import Asker
+from hird_service.building.finish_build import BuildFollowUp
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
-from hird_service.finish_build import BuildFollowUp
 from hird_service.follow_up import carry_out
 from hird_service.report.printable import printable
 from hird_service.running.replaying import Outcome, Replay

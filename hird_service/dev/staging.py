@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final, cast
 
+from hird_service.building.finish_build import BuildFollowUp
 from hird_service.dev.questions import Questions
-from hird_service.finish_build import BuildFollowUp
 from hird_service.follow_up import carry_out
 
 # A build begins by repeating the check's warnings, up to their count.

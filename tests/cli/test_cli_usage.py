@@ -91,7 +91,7 @@ def test_a_bug_is_one_line_without_a_traceback(tmp_path):
 def test_the_client_and_its_follow_up_import_nothing_slow():
     script = (
         "import sys; before = set(sys.modules)\n"
-        "import hird_service.client, hird_service.finish_build\n"
+        "import hird_service.client, hird_service.building.finish_build\n"
         "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

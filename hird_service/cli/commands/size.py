@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from hird_codegen.beam.toolchain import ErlangNotFoundError
 from hird_codegen.beam.units import BuildError
 from hird_codegen.erlang.program import ErlangProgram, erlang_program
-from hird_service import size
-from hird_service.builder import Sources, erlang_sources
+from hird_service.building import size
+from hird_service.building.builder import Sources, erlang_sources
 from hird_service.cli import options
 from hird_service.cli.building import builder_for
 from hird_service.cli.checking import Checked, check_input, diagnostics_json, print_diagnostics

@@ -14,7 +14,7 @@ TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-FINISH_BUILD = "hird_service.finish_build:finish_build"
+FINISH_BUILD = "hird_service.building.finish_build:finish_build"
 
 
 class BuildFollowUp(FollowUp):
