@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from hird_service.follow_up import FollowUp
-    from hird_service.warm import WarmState
+    from hird_service.workspace.warm import WarmState
 
 
 def _ignore(_text: str) -> None:
@@ -75,7 +75,7 @@ class Asker:
             self._warm.close()
 
     def _own_state(self) -> WarmState:
-        from hird_service.warm import WarmState
+        from hird_service.workspace.warm import WarmState
 
         if self._warm is None:
             self._warm = WarmState()

@@ -18,11 +18,11 @@ from hird_codegen.beam.units import HOST_CALLERS, BuildError, Compiled, Unit, su
 from hird_codegen.erlang.hosts import HOSTS_MODULE, HostedSource, hosts_text
 from hird_codegen.erlang.program import ErlangProgram, ExternSource
 from hird_codegen.resources import runtime_dir
-from hird_service import source_files
 from hird_service.errors import Abandoned
 from hird_service.meter import Meter
-from hird_service.warm import WarmState
+from hird_service.workspace import source_files
 from hird_service.workspace.program import Program
+from hird_service.workspace.warm import WarmState
 
 
 class Sources(NamedTuple):

@@ -20,9 +20,9 @@ from hird_service.cache.survey import Survey
 from hird_service.errors import Abandoned
 from hird_service.meter import Meter
 from hird_service.report.located import Located, located_diagnostics
-from hird_service.warm import WarmState
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import View
+from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

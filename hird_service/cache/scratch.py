@@ -18,7 +18,7 @@ from hird_service.cache.plain import restore
 from hird_service.cache.plain_types import flatten_type, restore_type
 from hird_service.cache.survey import Survey
 from hird_service.deep_stack import run_deep
-from hird_service.standard import standard_database
+from hird_service.workspace.standard import standard_database
 
 
 class Scratch(Database):

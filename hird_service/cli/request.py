@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 
 def _ignore(_text: str) -> None:

@@ -13,7 +13,7 @@ from hird_service.cli.dispatch import dispatch
 from hird_service.cli.request import Request
 from hird_service.daemon.reply import Decline, Reply
 from hird_service.follow_up import FollowUp
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 
 class CommandRunner:

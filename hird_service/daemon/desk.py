@@ -18,7 +18,7 @@ from hird_service.daemon.commands import CommandRunner
 from hird_service.daemon.import_guard import InstallationChanged
 from hird_service.daemon.reply import Reply
 from hird_service.daemon.sessions import SESSION_MODULES, SessionContext, run_session
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 # For a client that says nothing, or reads nothing. If it wakes up later, it works by itself.
 _PATIENCE_SECONDS: Final = 10

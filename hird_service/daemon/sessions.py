@@ -18,7 +18,7 @@ from typing import Final, NamedTuple
 from hird_service.caller import Caller
 from hird_service.daemon.reply import Reply
 from hird_service.deep_stack import run_deep
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 SESSION_MODULES: Final[dict[str, str]] = {
     "lsp": "hird_service.lsp.session",

@@ -12,13 +12,13 @@ from time import perf_counter
 from typing import Final, Protocol
 
 from hird_queries.sources import module_name_of
-from hird_service import source_files
 from hird_service.dev.display import Display
 from hird_service.dev.events import check_event
 from hird_service.dev.questions import Questions
 from hird_service.dev.survey import Survey
 from hird_service.errors import CommandError
-from hird_service.watcher import Watcher
+from hird_service.workspace import source_files
+from hird_service.workspace.watcher import Watcher
 
 _INCLUDE: Final = re.compile(rb'-\s*include(?:_lib)?\s*\(\s*"([^"\0]+)"')
 

@@ -10,12 +10,12 @@ from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.offers import program_plans
 from hird_queries.syntax.lines import LineIndex
 from hird_service.fixing.diffs import diff_text
+from hird_service.fixing.rewriting import content_hash
 from hird_service.fixing.rounds import Fixing
 from hird_service.fixing.trial import Candidate, Trial
 from hird_service.report.diagnostic_json import diagnostic_json
 from hird_service.report.envelope import Json, envelope
 from hird_service.report.located import Located, error_count, located_diagnostics
-from hird_service.rewriting import content_hash
 from hird_service.workspace.program import Program
 
 

@@ -9,8 +9,8 @@ from typing import Final
 
 from hird_queries.effects.diff.baseline import BaselineError, parse_baseline
 from hird_queries.effects.diff.shape import Node
-from hird_service import source_files
 from hird_service.errors import CommandError
+from hird_service.workspace import source_files
 
 _MAX_BYTES: Final = 1 << 30
 _CHUNK_BYTES: Final = 1 << 22

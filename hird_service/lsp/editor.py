@@ -11,13 +11,13 @@ from urllib.request import url2pathname
 
 from lsprotocol import types
 
-from hird_service import source_files
 from hird_service.lsp.document import Document
 from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
 from hird_service.pump.jsonrpc import Json
-from hird_service.warm import WarmState
+from hird_service.workspace import source_files
 from hird_service.workspace.heap import Heap
+from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
 
 # A program with nothing open keeps its diagnostics until this many others are in the same state.

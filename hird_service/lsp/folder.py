@@ -9,7 +9,7 @@ from typing import Final
 
 from attrs import define, field
 
-from hird_service import source_files
+from hird_service.workspace import source_files
 from hird_service.workspace.overlay import Overlay
 from hird_service.workspace.snapshot import Source, View
 from hird_service.workspace.workspace import Workspace

@@ -25,7 +25,7 @@ from hird_service.pump import jsonrpc
 from hird_service.pump.framing import HeaderFraming, Stream
 from hird_service.pump.jsonrpc import Json
 from hird_service.pump.outlet import Outlet
-from hird_service.watcher import Watcher
+from hird_service.workspace.watcher import Watcher
 
 _FILES_CHANGED: Final = "workspace/didChangeWatchedFiles"
 # What these say of the disk is never trusted: they are a reason to look.

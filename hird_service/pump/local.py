@@ -10,7 +10,7 @@ from importlib import import_module
 from hird_service.caller import Caller, anchored
 from hird_service.daemon.sessions import SESSION_MODULES, SessionContext
 from hird_service.deep_stack import start_deep
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 
 def open_local_session(kind: str, caller: Caller) -> socket.socket:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
-from hird_service.cores import usable_cores
 from hird_service.errors import CommandError
+from hird_service.workers.cores import usable_cores
 
 if TYPE_CHECKING:
     from hird_service.workspace.snapshot import View

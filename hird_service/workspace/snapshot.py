@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from hird_queries.sources import module_name_of
-from hird_service import source_files
 from hird_service.errors import CommandError
-from hird_service.standard import is_standard_root, standard_module_of
+from hird_service.workspace import source_files
+from hird_service.workspace.standard import is_standard_root, standard_module_of
 
 if TYPE_CHECKING:
     from hird_queries.diagnostic import Diagnostic

@@ -10,10 +10,10 @@ from typing import Final, TypeVar
 from hird_db import Cancelled, Database, QueryStats, Trace
 from hird_queries import sources
 from hird_service.errors import Abandoned
-from hird_service.standard import empty_database, is_standard_root, standard_database
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.overlay import edited_between
 from hird_service.workspace.snapshot import Disk, Source, View
+from hird_service.workspace.standard import empty_database, is_standard_root, standard_database
 from hird_service.workspace.turns import FIRST_GRACE, LATER_GRACE, Turns
 
 T = TypeVar("T")

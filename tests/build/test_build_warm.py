@@ -11,7 +11,7 @@ from hird_codegen.beam import stamps
 from hird_codegen.beam.toolchain import find_erlang
 from hird_service.cli.dispatch import dispatch
 from hird_service.cli.request import Request
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from hird_service.cache.check import cached_diagnostics
 from hird_service.meter import Meter
 from hird_service.report.located import located_diagnostics
-from hird_service.warm import WarmState
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source, module_of
+from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
 
 # Each file is a list of slots, and each slot the texts that it can have. The first ones check

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 import watchfiles
 
-from hird_service.watcher import Watcher
+from hird_service.workspace.watcher import Watcher
 from tests.support.waiting import PATIENCE_SECONDS
 
 GOOD = "fn one() -> Int = 1\nfn two() -> Int = one() + 1\n"

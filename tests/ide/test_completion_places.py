@@ -4,7 +4,7 @@ import pytest
 
 from hird_queries.ide.completion import completions
 from hird_queries.ide.completion.candidates import MAX_ITEMS
-from hird_service.standard import standard_files
+from hird_service.workspace.standard import standard_files
 from tests.support.project import Project
 
 LIBRARY = """\

@@ -6,7 +6,7 @@ import os
 from hird_service.lsp.diagnostics import Publisher
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.inbox import Inbox
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 
 def test_a_keystroke_looks_at_no_file_and_checks_one_declaration(tmp_path, monkeypatch):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hird_service.standard import standard_files
+from hird_service.workspace.standard import standard_files
 from tests.lsp.client import ResponseError
 
 APP = 'use Std.String\nfn f() → Int = String.len‸gth("")\n'

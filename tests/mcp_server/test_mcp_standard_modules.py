@@ -2,7 +2,7 @@
 
 import pytest
 
-from hird_service.standard import standard_files
+from hird_service.workspace.standard import standard_files
 
 APP = """\
 use Std.List

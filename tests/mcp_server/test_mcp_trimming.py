@@ -11,7 +11,7 @@ from hird_service.fixing.trial import Trial
 from hird_service.mcp.call import Client
 from hird_service.mcp.tools import TOOLS
 from hird_service.mcp.trimming import Trimmer, json_length
-from hird_service.warm import WarmState
+from hird_service.workspace.warm import WarmState
 
 DEMO = Path(__file__).parents[2] / "demo"
 BY_NAME = {tool.name: tool for tool in TOOLS}

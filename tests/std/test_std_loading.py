@@ -11,7 +11,7 @@ from hird_queries.ir.lower import lower
 from hird_queries.syntax.parse import parse
 from hird_queries.types.reach import reachable
 from hird_queries.types.terms import Fn
-from hird_service.standard import standard_database, standard_files
+from hird_service.workspace.standard import standard_database, standard_files
 
 STD = Path(standard_files()["Std.List"].path).parent
 APP = """\

@@ -2,13 +2,13 @@
 
 import re
 
-from hird_service.standard_manual import page
+from hird_service.workspace.standard_manual import page
 from tests.support import REPO
 
 
 def test_the_reference_is_up_to_date():
     written = (REPO / "docs/std.md").read_text(encoding="utf-8")
-    assert written == page(), "run `python -m hird_service.standard_manual`"
+    assert written == page(), "run `python -m hird_service.workspace.standard_manual`"
 
 
 def test_the_phrasebook_lists_every_function_of_each_module():

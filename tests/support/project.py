@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from hird_queries import sources
 from hird_queries.check import program_diagnostics
-from hird_service.standard import standard_database
+from hird_service.workspace.standard import standard_database
 from tests.support.stack import deep_recursion
 
 

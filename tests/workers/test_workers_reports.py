@@ -12,15 +12,15 @@ from hird_queries.sources import set_module
 from hird_service.cache.check import diagnostics_alone
 from hird_service.cache.examine import findings_of
 from hird_service.cache.plain import restore
-from hird_service.cores import usable_cores
 from hird_service.meter import Meter
 from hird_service.report.located import located_diagnostics
-from hird_service.standard import standard_database
+from hird_service.workers.cores import usable_cores
 from hird_service.workers.crew import crew_for
 from hird_service.workers.plan import batches_of, process_count
 from hird_service.workers.sharing import job_for
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source
+from hird_service.workspace.standard import standard_database
 from hird_service.workspace.workspace import Workspace
 
 CASES = Path(__file__).parents[2] / "conformance/check"

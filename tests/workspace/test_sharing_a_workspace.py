@@ -12,11 +12,11 @@ from hird_db import query
 from hird_queries.check import module_diagnostics, program_diagnostics
 from hird_service.errors import Abandoned
 from hird_service.meter import Meter
-from hird_service.warm import WarmState
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.pool import MAX_PROGRAMS
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source
+from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
 
 INT_CORE = {"Core": Source("core.hird", "pub fn base() -> Int = 1\n")}

@@ -6,7 +6,6 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from hird_service import source_files
 from hird_service.cli import options
 from hird_service.cli.request import Request
 from hird_service.dev.display import Display, JsonLines, Log
@@ -17,6 +16,7 @@ from hird_service.dev.session import Session, Step
 from hird_service.dev.survey import failed_survey
 from hird_service.errors import CommandError
 from hird_service.gate.baseline_file import is_special
+from hird_service.workspace import source_files
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from difflib import get_close_matches
 
 from hird_queries.repairs.catalogue import REPAIRS
 from hird_queries.repairs.model import LEVELS
-from hird_service import rewriting, source_files
 from hird_service.cli import options
 from hird_service.cli.checking import Checked, load_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
+from hird_service.fixing import rewriting
 from hird_service.fixing.applying import apply_saved
 from hird_service.fixing.documents import plan_document, result_document, whole_diff
 from hird_service.fixing.rounds import Fixing, Policy, fix
@@ -22,6 +22,7 @@ from hird_service.gate import follow_ups
 from hird_service.report.envelope import json_line
 from hird_service.report.located import located_diagnostics
 from hird_service.report.printable import printable_lines
+from hird_service.workspace import source_files
 
 _FLAGS = {
     "plan": "list the plans of every level, and write nothing",

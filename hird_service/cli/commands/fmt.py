@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from hird_queries.format import format_file
 from hird_queries.syntax.lines import LineIndex
-from hird_service import rewriting, source_files
 from hird_service.cli.request import Request
 from hird_service.deep_stack import run_deep
 from hird_service.errors import CommandError
+from hird_service.fixing import rewriting
 from hird_service.report.printable import printable_lines
+from hird_service.workspace import source_files
 
 _STDIN = "-"
 _STDIN_SHOWN = "<stdin>"

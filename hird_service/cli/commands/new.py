@@ -7,9 +7,9 @@ from pathlib import Path
 
 from hird_service.cli import options
 from hird_service.cli.request import Request
+from hird_service.cli.scaffold import create_project
 from hird_service.errors import CommandError
 from hird_service.report.printable import printable
-from hird_service.scaffold import create_project
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from hird_codegen.resources import runtime_dir
 from hird_db import Database
 from hird_queries import sources
 from hird_queries.sources import StandardFile
-from hird_service import source_files
 from hird_service.deep_stack import run_deep
+from hird_service.workspace import source_files
 
 
 def empty_database() -> Database:

@@ -19,8 +19,8 @@ from typing import Final, NamedTuple
 
 import watchfiles
 
-from hird_service import source_files
 from hird_service.errors import CommandError
+from hird_service.workspace import source_files
 
 _SWEEP_SECONDS: Final = 0.5
 _POLL_SECONDS: Final = 0.15
