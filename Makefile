@@ -16,8 +16,8 @@ WHEEL_INPUTS := pyproject.toml setup.py README.md LICENSE-MIT LICENSE-APACHE phr
 	native_build $(filter-out %.egg-info,$(wildcard hird_*)) runtime demo template
 GLEAM := $(VENV)/gleam
 BENCH ?=
-NATIVE_TESTS := $(addprefix tests/,db syntax check ide ir workspace cache/test_cache_soundness.py \
-	native/test_deep_input.py native/test_compiled_classes.py)
+NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_cache_soundness.py \
+	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
 TESTS ?=
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 # Address space, not memory: pages are touched only as the recursion reaches them.
 _STACK_BYTES: Final = 512 << 20
-_LEAST_STACK_BYTES: Final = 8 << 20
+_LEAST_STACK_BYTES: Final = 32 << 20  # twice what compiled code needs at its own limits
 _BYTES_PER_FRAME: Final = 2048
 
 # Nearly all that a cold check allocates stays alive, so frequent collections find nothing.
