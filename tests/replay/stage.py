@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import re
 import shutil
 import signal
@@ -16,9 +15,6 @@ from tests.support.waiting import PATIENCE_SECONDS
 
 PROGRAMS = Path(__file__).with_name("programs")
 LOG = "log.jsonl"
-
-# Set by hand, for the repetitions that take minutes.
-THOROUGH = bool(os.environ.get("HIRD_TEST_THOROUGH"))
 
 
 def calls(text):

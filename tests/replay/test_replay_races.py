@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.replay.stage import THOROUGH, calls, reports
+from tests.replay.stage import calls, reports
+from tests.support import THOROUGH
 
 RECORDINGS, REPLAYS = (10, 10) if THOROUGH else (1, 1)
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import pytest
 
-from tests.replay.stage import LOG, THOROUGH
+from tests.replay.stage import LOG
+from tests.support import THOROUGH
 
 KILLS = 20 if THOROUGH else 3
 
