@@ -26,3 +26,10 @@ class CommandError(Exception):
 
 class Abandoned(BaseException):
     """Whoever asked no longer waits for the answer. No broad `except` may swallow it."""
+
+
+class Decline(BaseException):
+    """The daemon could not give the answer that the client's own process would.
+
+    Unlike a `CommandError` it is never shown: the client starts again, by itself.
+    """

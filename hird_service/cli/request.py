@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from hird_service.errors import Decline
 from hird_service.workspace.warm import WarmState
 
 
@@ -42,7 +43,13 @@ class Request(NamedTuple):
     no_cache: bool = False
     log: Callable[[str], None] = _ignore
     """Writes to the daemon's log, if this is the daemon."""
+    in_daemon: bool = False
 
     def path(self, as_typed: str) -> Path:
         """The absolute form of a path from the command line."""
         return Path(self.cwd, as_typed)
+
+    def require_own_process(self, reason: str) -> None:
+        """Call it before reading what may be a pipe: that can be read once, and by its owner."""
+        if self.in_daemon:
+            raise Decline(reason)

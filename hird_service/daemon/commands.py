@@ -11,7 +11,8 @@ from typing import Any
 from hird_service.caller import Caller, anchored
 from hird_service.cli.dispatch import dispatch
 from hird_service.cli.request import Request
-from hird_service.daemon.reply import Decline, Reply
+from hird_service.daemon.reply import Reply
+from hird_service.errors import Decline
 from hird_service.follow_up import FollowUp
 from hird_service.workspace.warm import WarmState
 
@@ -36,6 +37,7 @@ class CommandRunner:
             abandoned=reply.abandoned,
             warm=self._warm,
             log=self._log,
+            in_daemon=True,
         )
         with self._under_umask(details["umask"]):
             return dispatch(details["argv"], request)

@@ -15,13 +15,10 @@ from typing import Final
 
 from hird_service.daemon import wire
 from hird_service.deep_stack import start_deep
+from hird_service.errors import Decline
 
 _HEARTBEAT_SECONDS: Final = 0.1
 _PIECE_CHARACTERS: Final = 1 << 20
-
-
-class Decline(Exception):
-    """The daemon could not give the answer that the client's own process would."""
 
 
 class Reply:

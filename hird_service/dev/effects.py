@@ -13,6 +13,7 @@ from hird_service.dev.events import Event, Tone
 from hird_service.dev.questions import Questions
 from hird_service.dev.survey import Survey
 from hird_service.errors import CommandError
+from hird_service.gate.baseline_file import is_special
 from hird_service.report.envelope import envelope, failure
 from hird_service.report.printable import printable
 
@@ -28,6 +29,10 @@ class EffectWatch:
         self._display.withdraw("effects")
 
     def after_clean_check(self, survey: Survey) -> None:
+        if is_special(self._baseline):  # reading a pipe would hold up every later check
+            reason = f"cannot use the baseline {self._shown}: it is not a regular file"
+            self._display.show(self._failed(reason))
+            return
         self._display.busy("effects", "comparing effects")
         _, out, err = self._questions.ask(
             "effect-diff", ["--json"], before_input=[str(self._baseline)]

@@ -11,8 +11,8 @@ from typing import Any, NoReturn, TypeVar
 from hird_queries.repairs.model import LEVELS, Edit, Plan
 from hird_queries.repairs.patching import joined
 from hird_service.errors import CommandError
-from hird_service.fixing.rewriting import content_hash
 from hird_service.report.envelope import Json
+from hird_service.saving.rewriting import content_hash
 from hird_service.workspace.program import Program
 
 T = TypeVar("T")

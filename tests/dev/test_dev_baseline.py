@@ -1,5 +1,7 @@
 """`hird dev --baseline`."""
 
+import os
+
 
 def test_the_diff_follows_the_program_and_the_baseline(dev, hird, tmp_path):
     source = tmp_path / "shop.hird"
@@ -15,3 +17,14 @@ def test_the_diff_follows_the_program_and_the_baseline(dev, hird, tmp_path):
     source.write_text("fn one() -> Int = 1\ntool Ring : { n: Int } -> ()\n")
     [change] = session.expect("effects", ok=False, widens=True)["changes"]
     assert (change["kind"], change["name"], change["severity"]) == ("tool", "Ring", "widened")
+
+
+def test_a_baseline_that_is_no_longer_a_file_is_reported_and_not_waited_for(dev, tmp_path):
+    (tmp_path / "shop.hird").write_text("fn one() -> Int = 1\n")
+    session = dev("--baseline", "base.json")
+    session.expect("effects", ok=False)
+    os.mkfifo(tmp_path / "base.json")
+    session.expect("effects", "not a regular file", ok=False)
+    (tmp_path / "base.json").unlink()
+    (tmp_path / "base.json").symlink_to("lost.json")
+    session.expect("effects", "lost.json", ok=False)

@@ -110,8 +110,10 @@ def test_only_an_unedited_module_is_replaced(import_mcp, write_entry, tmp_path):
     status, said = import_mcp("box.mcp.json")
     assert (status, "--force" in said) == (1, True)
     assert module.read_text() == whole + "// mine\n"
+    module.chmod(0o600)
     assert import_mcp("box.mcp.json", "--force")[0] == 0
     assert module.read_text() == whole
+    assert module.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(

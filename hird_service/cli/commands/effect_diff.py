@@ -13,10 +13,10 @@ from hird_service.cli.checking import check_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.follow_up import FollowUp
-from hird_service.gate import follow_ups
 from hird_service.gate.baseline_file import is_special, read_baseline
 from hird_service.gate.chains import chains_text
 from hird_service.report.printable import printable
+from hird_service.saving import baseline_update
 
 _FLAGS = {
     "json": "print the report as JSON",
@@ -41,8 +41,8 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
     path = request.path(args.baseline)
     if args.update and is_special(path):
         raise CommandError(f"cannot update the baseline {args.baseline}: it is not a regular file")
-    if os.path.lexists(path) and not os.path.isfile(path) and not args.no_daemon:
-        return _without_daemon(args)
+    if os.path.lexists(path) and not os.path.isfile(path):
+        request.require_own_process("the baseline is not a regular file")
     creating = args.update and not os.path.exists(path)
     baseline = EMPTY if creating else read_baseline(path, args.baseline)
 
@@ -64,16 +64,10 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         if report["widens"] and not creating:
             request.err(chains_text(program, report))
     if args.update:
-        return follow_ups.Update(
-            action=f"{follow_ups.__name__}:update",
+        return baseline_update.Update(
+            action=f"{baseline_update.__name__}:update",
             path=str(path),
             shown=args.baseline,
             document=program.ask(graph_json),
         )
     return int(report["widens"] or (args.exact and bool(report["changes"])))
-
-
-def _without_daemon(args: Namespace) -> follow_ups.AskHere:
-    flags = [f"--{flag}".replace("_", "-") for flag in (*_FLAGS, "no_cache") if getattr(args, flag)]
-    argv = ["effect-diff", "--no-daemon", *flags, "--", args.baseline, args.input]
-    return follow_ups.AskHere(action=f"{follow_ups.__name__}:ask_here", argv=argv)

@@ -11,17 +11,16 @@ from hird_service.cli import options
 from hird_service.cli.checking import Checked, load_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
-from hird_service.fixing import rewriting
 from hird_service.fixing.applying import apply_saved
 from hird_service.fixing.documents import plan_document, result_document, whole_diff
 from hird_service.fixing.rounds import Fixing, Policy, fix
 from hird_service.fixing.saved_plans import PlanReader
 from hird_service.fixing.text import plan_text, result_text
 from hird_service.follow_up import FollowUp
-from hird_service.gate import follow_ups
 from hird_service.report.envelope import json_line
 from hird_service.report.located import located_diagnostics
 from hird_service.report.printable import printable_lines
+from hird_service.saving import rewriting
 from hird_service.workspace import source_files
 
 _FLAGS = {
@@ -64,8 +63,8 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         return _answer(fix(load_input(args.input, request), policy), args, request)
     if not args.apply:
         raise CommandError("--apply needs a file, or - for standard input", "invalid_params")
-    if not args.no_daemon and not _is_plain_file(args.apply, request):
-        return _without_daemon(args)
+    if not _is_plain_file(args.apply, request):
+        request.require_own_process("the plan is not in a regular file")
     shown = "standard input" if args.apply == "-" else args.apply
     data = _read_plan(args.apply, shown, request)
     program = load_input(args.input, request)
@@ -121,13 +120,9 @@ def _answer(fixing: Fixing, args: Namespace, request: Request) -> int | FollowUp
 
 
 def _change(fixing: Fixing, module: str) -> rewriting.Change:
-    program = fixing.original
-    return rewriting.Change(
-        path=str(program.directory / program.view[module].file_name),
-        shown=program.path_of(module),
-        old_hash=rewriting.content_hash(program.view[module].text.encode()),
-        text=fixing.program.view[module].text,
-    )
+    program, old = fixing.original, fixing.original.view[module]
+    path, new = program.directory / old.file_name, fixing.program.view[module]
+    return rewriting.change(path, program.path_of(module), old.text, new.text)
 
 
 def _is_plain_file(as_typed: str, request: Request) -> bool:
@@ -147,10 +142,3 @@ def _read_plan(as_typed: str, shown: str, request: Request) -> bytes:
         message = f"the plan in {shown} is over the limit of {_MAX_PLAN_BYTES >> 20} MiB"
         raise CommandError(message, "invalid_plan")
     return data
-
-
-def _without_daemon(args: Namespace) -> follow_ups.AskHere:
-    flags = [f"--{flag}" for flag in _FLAGS if getattr(args, flag.replace("-", "_"))]
-    flags += [f"--{flag}={value}" for flag in _LISTS for value in getattr(args, flag)]
-    argv = ["fix", "--no-daemon", *flags, f"--apply={args.apply}", "--", args.input]
-    return follow_ups.AskHere(action=f"{follow_ups.__name__}:ask_here", argv=argv)

@@ -10,8 +10,8 @@ from hird_queries.syntax.lines import LineIndex
 from hird_service.cli.request import Request
 from hird_service.deep_stack import run_deep
 from hird_service.errors import CommandError
-from hird_service.fixing import rewriting
 from hird_service.report.printable import printable_lines
+from hird_service.saving import rewriting
 from hird_service.workspace import source_files
 
 _STDIN = "-"
@@ -58,7 +58,7 @@ def run(args: Namespace, request: Request) -> int:
     if _STDIN in args.input:
         request.out(sources[0].new)
         return 0
-    rewriting.write_all([_change(source, request) for source in changed])
+    rewriting.write_all([rewriting.change(request.path(it.shown), *it) for it in changed])
     request.err(printable_lines("".join([f"formatted {source.shown}\n" for source in changed])))
     return 0
 
@@ -117,12 +117,3 @@ def _show_diffs(changed: list[_Source], request: Request) -> None:
     request.out(printable_lines(diff.replace("\r\n", "\n")) if request.out_terminal else diff)
     files = "1 file is" if len(changed) == 1 else f"{len(changed)} files are"
     request.err(f"{files} not formatted\n")
-
-
-def _change(source: _Source, request: Request) -> rewriting.Change:
-    return rewriting.Change(
-        path=str(request.path(source.shown)),
-        shown=source.shown,
-        old_hash=rewriting.content_hash(source.old.encode()),
-        text=source.new,
-    )

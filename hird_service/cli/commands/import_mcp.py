@@ -8,13 +8,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hird_codegen.beam.atomic import read_if_file, write_atomically
+from hird_codegen.beam.atomic import read_if_file
 from hird_queries.resolve.extern_modules import ATOM
 from hird_queries.sources import module_name_of
 from hird_service.cli.request import Request
 from hird_service.deep_stack import run_deep
 from hird_service.errors import CommandError
 from hird_service.report.printable import printable
+from hird_service.saving.drafts import replace_file
 from hird_service.servers.entry import SUFFIX, Entry, ServerError, read_entry
 from hird_service.servers.naming import tool_names
 from hird_service.servers.secrets import Secrets
@@ -50,7 +51,7 @@ def run(args: Namespace, request: Request) -> int:
     shown = beside if args.output in (None, _STDOUT) else args.output
     target, module = request.path(shown), _module_name(shown)
     relative = os.path.relpath(
-        entry_path.parent.resolve() / entry_path.name, target.parent.resolve()
+        Path(os.path.realpath(entry_path.parent), entry_path.name), os.path.realpath(target.parent)
     )
     if not can_be_quoted(relative):
         raise CommandError(f"an extern's path cannot be {relative!r}", "invalid_params")
@@ -130,9 +131,12 @@ def _chosen(tools: dict[str, Tool], only: list[str] | None) -> list[Tool]:
 def _write(target: Path, shown: str, text: str, force: bool) -> None:
     from hird_service.servers.module_text import is_unedited
 
+    target = Path(os.path.realpath(target))
+    if os.path.lexists(target) and not os.path.isfile(target):
+        raise CommandError(f"cannot write {shown}: it is not a regular file", "write_error")
     old = read_if_file(target)
     replaceable = old is not None and (not old or is_unedited(old.decode(errors="replace")))
-    if target.exists() and not (force or replaceable):
+    if os.path.exists(target) and not (force or replaceable):
         raise CommandError(
             f"{shown} exists, and was written or edited by hand;"
             " name another file with -o, or replace it with --force",
@@ -140,6 +144,6 @@ def _write(target: Path, shown: str, text: str, force: bool) -> None:
         )
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target.resolve(), text.encode())
+        replace_file(str(target), text.encode())
     except OSError as failure:
         raise CommandError(f"cannot write {shown}: {failure.strerror}", "write_error") from None

@@ -1,18 +1,15 @@
-"""Replacing the text of several source files, all or none.
-
-Only the user's own process may do this. It is on the thin client's path: import nothing slow.
-"""
+"""Replacing the text of several source files, all or none."""
 
 from __future__ import annotations
 
 import errno
 import os
-import stat
 from contextlib import suppress
 from hashlib import sha256
 
 from hird_service.errors import CommandError
 from hird_service.follow_up import FollowUp
+from hird_service.saving.drafts import unused_stem_beside, write_draft
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
@@ -45,6 +42,10 @@ def content_hash(data: bytes) -> str:
     return f"sha256:{sha256(data).hexdigest()}"
 
 
+def change(path: os.PathLike[str], shown: str, old: str, new: str) -> Change:
+    return Change(path=str(path), shown=shown, old_hash=content_hash(old.encode()), text=new)
+
+
 def rewrite(work: Rewrite, out: Callable[[str], None], err: Callable[[str], None]) -> int:
     try:
         write_all(work["changes"])
@@ -59,7 +60,7 @@ def rewrite(work: Rewrite, out: Callable[[str], None], err: Callable[[str], None
 
 def write_all(changes: Sequence[Change]) -> None:
     """Raises `stale_plan` or `write_error`, with every file as it was."""
-    files = [_File(change) for change in changes]
+    files = [*map(_File, changes)]
     _refuse_shared_targets(files)
     replaced: list[_File] = []
     try:
@@ -93,7 +94,7 @@ class _File:
     def __init__(self, change: Change) -> None:
         self.shown = change["shown"]
         self.target = os.path.realpath(change["path"])
-        stem = os.path.join(os.path.dirname(self.target), f".hird-{os.urandom(8).hex()}")
+        stem = unused_stem_beside(self.target)
         self.draft, self._backup = f"{stem}.new", f"{stem}.old"
         self._leftovers = [self.draft, self._backup]
         self._change = change
@@ -113,11 +114,11 @@ class _File:
         # A rename would go through regardless, and so would anything that root does.
         if not (old.st_mode & 0o222 and os.access(self.target, os.W_OK)):
             raise OSError(errno.EACCES, "it is read-only")
-        _create(self.draft, self._change["text"].encode(), old)
+        write_draft(self.draft, self._change["text"].encode(), old)
         try:
             os.link(self.target, self._backup)
         except OSError:  # not every file system has links
-            _create(self._backup, self._old, old)
+            write_draft(self._backup, self._old, old)
 
     def restore(self) -> str:
         """Undo the rename, if it happened. Returns what the user must be told."""
@@ -133,15 +134,3 @@ class _File:
         for path in self._leftovers:
             with suppress(OSError):
                 os.unlink(path)
-
-
-def _create(path: str, data: bytes, like: os.stat_result) -> None:
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        for owner in (like.st_uid, -1):  # only root may give a file away, but its group can stay
-            with suppress(OSError, AttributeError):
-                os.chown(path, owner, like.st_gid)
-                break
-        file.write(data)
-        file.flush()
-        os.chmod(path, stat.S_IMODE(like.st_mode))
-        os.fsync(file.fileno())
