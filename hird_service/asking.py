@@ -6,7 +6,7 @@ import gc
 import os
 
 from hird_service.caller import anchored, this_caller
-from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS
+from hird_service.cli.commands import command_in
 from hird_service.daemon import link
 
 TYPE_CHECKING = False  # `typing` is slow to import
@@ -46,8 +46,8 @@ class Asker:
         except OSError as failure:
             err(f"hird: cannot use the current directory: {failure.strerror}\n")
             return 1
-        options = argv[: argv.index("--")] if "--" in argv else argv
-        command = COMMANDS.get(next((word for word in options if word not in GLOBAL_FLAGS), ""))
+        options = list(argv[: argv.index("--")] if "--" in argv else argv)
+        command = command_in(options)
         local = command is None or command.local
         if not (local or self._no_daemon or "--no-daemon" in options) and link.daemon_wanted():
             try:

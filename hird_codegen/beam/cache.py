@@ -5,10 +5,8 @@ from __future__ import annotations
 from hashlib import sha256
 from pathlib import Path
 
-from hird_codegen.beam.store import Store, cache_folder
+from hird_codegen.beam.store import Store
 from hird_codegen.beam.units import SERVER_SOURCE, Compiled, Unit
-
-__all__ = ["BuildCache", "cache_folder"]
 
 
 class BuildCache:

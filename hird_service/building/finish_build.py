@@ -14,7 +14,9 @@ TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-FINISH_BUILD = "hird_service.building.finish_build:finish_build"
+    from hird_service.building.deferred import Deferred
+
+FINISH_BUILD = f"{__name__}:finish_build"
 
 
 class BuildFollowUp(FollowUp):
@@ -23,8 +25,7 @@ class BuildFollowUp(FollowUp):
     erl: str
     out_dir: str
     shown_out_dir: str
-    externs: list[tuple[str, bytes, str, str]]
-    """Still to compile: each one's name, source, absolute path, and path as the user knows it."""
+    externs: list[Deferred]
     summary: str
     """To print once the build is complete."""
     launch: list[str] | None
@@ -58,6 +59,11 @@ def finish_build(
     return status
 
 
+def finish_without_running(work: BuildFollowUp, say: Callable[[str], None]) -> bool:
+    """Complete the build of a `hird run`, for a caller that starts the program in its own way."""
+    return finish_build({**work, "launch": None, "summary": ""}, say, say) == 0
+
+
 def _claim_logs(logs: dict[str, str], err: Callable[[str], None]) -> bool:
     """Lock the log that the run writes, until this process and the emulator have both ended."""
     import os
@@ -82,24 +88,13 @@ def _charge_emulator(timings: Timings, phase: str, start: int) -> None:
 
 
 def _compile_externs(work: BuildFollowUp, err: Callable[[str], None]) -> bool:
-    import os
-    from pathlib import Path
-
-    from hird_codegen.beam.externs import Extern, compile_in_place
-    from hird_codegen.beam.units import BuildError, Unit
+    from hird_codegen.beam.units import BuildError
+    from hird_service.building.deferred import compile_deferred
     from hird_service.report.printable import printable_lines
 
-    def say(text: str) -> None:
-        err(printable_lines(text))
-
-    externs = [
-        Extern(Unit(name, source), Path(path), shown)
-        for name, source, path, shown in work["externs"]
-    ]
-    erl, out_dir = Path(work["erl"]), Path(work["out_dir"])
     try:
-        compile_in_place(externs, erl, os.environ, out_dir, work["shown_out_dir"], say)
+        compile_deferred(work["externs"], work["erl"], work["out_dir"], work["shown_out_dir"], err)
     except BuildError as failure:
-        say(f"hird: {failure}\n")
+        err(printable_lines(f"hird: {failure}\n"))
         return False
     return True

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Final
 
-from hird_codegen.beam.externs import Extern, compile_in_place
-from hird_codegen.beam.units import BuildError, Unit
+from hird_codegen.beam.units import BuildError
+from hird_service.building.deferred import Deferred, compile_deferred
 from hird_service.errors import CommandError
 from hird_service.follow_up import FollowUp
-from hird_service.report.envelope import Json, envelope, failure, json_line
-from hird_service.report.printable import printable, printable_lines
+from hird_service.report.envelope import Json, envelope, json_line, report_failure
+from hird_service.report.printable import as_lines
 
 _TARGETS: Final = {"erlang": ".erl", "beam": ".beam"}
 
@@ -27,8 +26,7 @@ class Measure(FollowUp):
 
     erl: str
     files: dict[str, bytes]
-    externs: list[tuple[str, bytes, str, str]]
-    """Still to compile, as in a `BuildFollowUp`."""
+    externs: list[Deferred]
     origins: Origins
     diagnostics: list[Json]
     as_json: bool
@@ -68,36 +66,25 @@ def size_report(
         for name, module, origin, size in rows:
             lines.append(f"{size:{width},}  {origin:7}  {name}{f' ({module})' if module else ''}")
     lines.append(f"total: {total:,} bytes")
-    return "".join(f"{printable(line)}\n" for line in lines)
+    return as_lines(lines)
 
 
 def finish_measuring(work: Measure, out: Write, err: Write) -> int:
     try:
         files = work["files"] | _compile_externs(work, err)
     except CommandError as error:
-        if work["as_json"]:
-            out(json_line(failure(error)))
-            return 2
-        err(f"hird: {printable_lines(error.message)}\n")
-        return 1
+        return report_failure(error, work["as_json"], out, err)
     out(size_report(files, work["origins"], work["diagnostics"], work["as_json"]))
     return 0
 
 
 def _compile_externs(work: Measure, err: Write) -> dict[str, bytes]:
-    def say(text: str) -> None:
-        err(printable_lines(text))
-
-    externs = [
-        Extern(Unit(name, source), Path(path), shown)
-        for name, source, path, shown in work["externs"]
-    ]
     try:
         with TemporaryDirectory(prefix="hird-size-") as folder:
             for name, content in work["files"].items():  # One of them may be a parse transform.
                 Path(folder, name).write_bytes(content)
-            compile_in_place(externs, Path(work["erl"]), os.environ, Path(folder), folder, say)
-            beams = [f"{extern.unit.name}.beam" for extern in externs]
+            compile_deferred(work["externs"], work["erl"], folder, folder, err)
+            beams = [f"{name}.beam" for name, *_ in work["externs"]]
             return {name: Path(folder, name).read_bytes() for name in beams}
     except BuildError as error:
         raise CommandError(str(error)) from None

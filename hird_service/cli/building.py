@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from hird_codegen.beam.cache import BuildCache, cache_folder
+from hird_codegen.beam.cache import BuildCache
+from hird_codegen.beam.store import cache_folder
 from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
 from hird_codegen.erlang.program import erlang_program
 from hird_queries.reach.missing_installs import missing_installs
 from hird_service.building.builder import Builder
+from hird_service.building.deferred import defer
 from hird_service.building.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.cli.checking import check_input, print_diagnostics
 from hird_service.cli.request import Request
@@ -66,7 +68,7 @@ def build_input(
         "erl": str(builder.erlang.erl),
         "out_dir": str(out_dir),
         "shown_out_dir": args.out_dir,
-        "externs": [(*extern.unit, str(extern.path), extern.shown) for extern in deferred],
+        "externs": defer(deferred),
         "summary": summary + "\n",
         "launch": launch,
         "logs": logs or {},

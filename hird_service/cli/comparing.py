@@ -18,10 +18,9 @@ from typing import Final, NamedTuple, NoReturn, cast
 
 from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 from hird_service.asking import Asker
-from hird_service.building.finish_build import BuildFollowUp
+from hird_service.building.finish_build import BuildFollowUp, finish_without_running
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
-from hird_service.follow_up import carry_out
 from hird_service.report.printable import printable
 from hird_service.running.replaying import Outcome, Replay
 
@@ -87,8 +86,7 @@ class Comparison:
         work = self._asker.ask(argv, said.append, said.append, colour=False)
         if not isinstance(work, int):
             build = cast(BuildFollowUp, work)
-            without_running: BuildFollowUp = {**build, "launch": None, "summary": ""}
-            if carry_out(without_running, said.append, said.append) == 0:
+            if finish_without_running(build, said.append):
                 return Built(build["erl"], build["out_dir"])
         return Outcome("build_failed", {}, None, "".join(said))
 

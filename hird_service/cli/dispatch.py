@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
 from hird_service import __version__
-from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS
+from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS, command_in
 from hird_service.cli.parser import HelpRequested, Parser
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
@@ -32,7 +32,6 @@ options:
 INPUT is a .hird file, with the siblings it imports, or a directory of them.
 It defaults to the current directory.
 """
-_TRACEBACK_FRAMES: Final = 200
 
 
 def dispatch(argv: Sequence[str], request: Request) -> int | FollowUp:
@@ -45,9 +44,11 @@ def dispatch(argv: Sequence[str], request: Request) -> int | FollowUp:
         request.out(wanted.text)
         return 0
     except CommandError as error:
-        return _report(error, _fails_as_json(options), request)
+        return _report(error, fails_as_json(options), request)
+    except OSError as failure:  # the machine's state, such as a full disk, and not a bug
+        return _report(_system_error(failure), fails_as_json(options), request)
     except Exception as bug:
-        return _report(_internal_error(bug, request), _fails_as_json(options), request)
+        return _report(_internal_error(bug, request), fails_as_json(options), request)
 
 
 def _run(options: list[str], rest: list[str], request: Request) -> int | FollowUp:
@@ -100,22 +101,24 @@ def _unknown_command(name: str) -> CommandError:
     return CommandError(f"unknown {kind} `{name}`; {advice}", "invalid_params")
 
 
-def _internal_error(bug: Exception, request: Request) -> CommandError:
-    from traceback import format_exception
+def _system_error(failure: OSError) -> CommandError:
+    place = "cannot go on" if failure.filename is None else f"cannot use {failure.filename}"
+    return CommandError(f"{place}: {failure.strerror or failure}")
 
-    details = "".join(format_exception(bug, limit=-_TRACEBACK_FRAMES))
+
+def _internal_error(bug: Exception, request: Request) -> CommandError:
+    from hird_service.report.bugs import bug_details, bug_message
+
+    details = bug_details(bug)
     request.log(f"internal error in {request.cwd}\n{details}")
     if request.env.get("HIRD_TRACEBACK"):
         request.err(details)
-    return CommandError(
-        f"internal error: {type(bug).__name__}: {str(bug)[:200]}. This is a bug in hird;"
-        " set HIRD_TRACEBACK=1 for the details to report",
-        "internal_error",
-    )
+    advice = "set HIRD_TRACEBACK=1 for the details to report"
+    return CommandError(bug_message(bug, advice), "internal_error")
 
 
-def _fails_as_json(options: list[str]) -> bool:
-    command = COMMANDS.get(next((word for word in options if word not in GLOBAL_FLAGS), ""))
+def fails_as_json(options: Sequence[str]) -> bool:
+    command = command_in(options)
     return "--json" in options and not (command is not None and command.bare_json)
 
 

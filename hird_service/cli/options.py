@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 import os
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser, _MutuallyExclusiveGroup
 
 from hird_service.errors import CommandError
 
@@ -13,6 +13,12 @@ def add_input(parser: ArgumentParser) -> None:
         default=".",
         metavar="INPUT",
         help="a .hird file, with the siblings it imports, or a directory (default: .)",
+    )
+
+
+def add_json(parser: ArgumentParser | _MutuallyExclusiveGroup) -> None:
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON object on standard output"
     )
 
 

@@ -13,9 +13,9 @@ from hird_service.dev.events import Event, Tone
 from hird_service.dev.questions import Questions
 from hird_service.dev.survey import Survey
 from hird_service.errors import CommandError
-from hird_service.gate.baseline_file import is_special
 from hird_service.report.envelope import envelope, failure
-from hird_service.report.printable import printable
+from hird_service.report.printable import as_lines, printable
+from hird_service.workspace.baseline_file import is_special
 
 
 class EffectWatch:
@@ -60,7 +60,7 @@ class EffectWatch:
         fields = envelope(not widens, baseline=self._shown, widens=widens, changes=changes)
         tone: Tone = "bad" if widens else "warning" if changes else "good"
         lines = [*map(text.change_line, changes), *notes]
-        blocks = ["".join(f"{printable(line)}\n" for line in lines)] if lines else []
+        blocks = [as_lines(lines)] if lines else []
         details = [text.counts(report), self._shown]
         return Event("effects", fields, tone, text.verdict(report), details, blocks)
 

@@ -12,7 +12,7 @@ from typing import IO, Final
 
 import psutil
 
-from hird_service.running.launcher import emulator_command, emulator_environment
+from hird_service.running.background import exit_status, start_in_background
 
 # How long the first Ctrl-C may take, and the second, before the emulator is killed.
 _GRACE_SECONDS: Final = (5.0, 2.0)
@@ -26,24 +26,15 @@ class Emulator:
         self, erl: str, out_dir: str, arguments: list[str], log_lock: int | None = None
     ) -> None:
         """It takes over `log_lock`, the descriptor from `log_guard.claim`."""
-        control, self._relay = os.pipe()
         self._held = [] if log_lock is None else [log_lock]
         try:
-            # In a session of its own, so that it hears of a Ctrl-C once, and from the relay.
-            self._process = subprocess.Popen(
-                emulator_command(erl, out_dir, control, arguments),
-                env=emulator_environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=[control, *self._held],
-                start_new_session=True,
+            self._process, self._relay = start_in_background(
+                erl, out_dir, arguments, stdout=subprocess.PIPE, inherited=self._held
             )
         except OSError:
             self._release()
             raise
-        finally:
-            os.close(control)
+        self._held.append(self._relay)
         self.pid = self._process.pid
         self.asked_to_stop = False
         self._lock = threading.Lock()
@@ -57,13 +48,13 @@ class Emulator:
         console = _spawn(_pass_lines, self._process.stderr, messages)
 
         def wait() -> None:
-            status = self._process.wait()
+            status = exit_status(self._process)
             with self._lock:
                 self._exited.set()
                 self._release()
             audit.join()
             console.join(1)  # a process that an extern started may still hold this pipe
-            ended(status if status >= 0 else 128 - status)
+            ended(status)
             self.finished.set()
 
         _spawn(wait)
@@ -93,7 +84,7 @@ class Emulator:
                 member.kill()
 
     def _release(self) -> None:
-        for descriptor in (self._relay, *self._held):
+        for descriptor in self._held:
             os.close(descriptor)
 
 

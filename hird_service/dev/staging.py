@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final, cast
 
-from hird_service.building.finish_build import BuildFollowUp
+from hird_service.building.finish_build import BuildFollowUp, finish_without_running
 from hird_service.dev.questions import Questions
-from hird_service.follow_up import carry_out
 
 # A build begins by repeating the check's warnings, up to their count.
 _REPEATED_WARNINGS: Final = re.compile(r"\A.*?^\d+ warnings?\n", re.DOTALL | re.MULTILINE)
@@ -31,9 +30,8 @@ class Staging:
         if isinstance(work, int):
             return None, said[0]
         build = cast(BuildFollowUp, work)
-        without_running: BuildFollowUp = {**build, "launch": None, "summary": ""}
-        failed = carry_out(without_running, said.append, said.append)
-        return None if failed else build, "".join(said)
+        finished = finish_without_running(build, said.append)
+        return build if finished else None, "".join(said)
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

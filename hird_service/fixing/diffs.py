@@ -7,6 +7,7 @@ from io import StringIO
 from itertools import accumulate
 
 from hird_queries.repairs.model import Edit
+from hird_service.report.printable import printable_lines
 
 
 def diff_text(path: str, old: str, new: str) -> str:
@@ -16,6 +17,11 @@ def diff_text(path: str, old: str, new: str) -> str:
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
         for line in unified_diff(_lines(old), _lines(new), name, name)
     )
+
+
+def shown_diff(diff: str, *, terminal: bool) -> str:
+    """A pipe may lead to `patch`, and gets the exact text."""
+    return printable_lines(diff.replace("\r\n", "\n")) if terminal else diff
 
 
 def line_edits(module: str, old: str, new: str) -> list[Edit]:

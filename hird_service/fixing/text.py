@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, Final
 
 from hird_queries.repairs.model import LEVELS
 from hird_service.fixing.rounds import Fixing
-from hird_service.report.printable import printable
+from hird_service.report.printable import as_lines
 
 Document = dict[str, Any]
 
@@ -30,7 +30,7 @@ def plan_text(document: Document) -> str:
     for diagnostic in document["unplanned"]:
         title = diagnostic["message"].partition("\n")[0]
         lines.append(f"{_place(diagnostic)}: no repair: {title}")
-    return _joined(lines or ["nothing to fix"])
+    return as_lines(lines or ["nothing to fix"])
 
 
 def result_text(document: Document, fixing: Fixing, dry_run: bool) -> str:
@@ -52,7 +52,7 @@ def result_text(document: Document, fixing: Fixing, dry_run: bool) -> str:
         lines.append(
             "nothing was changed" if lines or document["diagnostics"] else "nothing to fix"
         )
-    return _joined(lines)
+    return as_lines(lines)
 
 
 def _plan_lines(lead: str, plan: Document, indent: str) -> Iterator[str]:
@@ -86,7 +86,3 @@ def _place(diagnostic: Document) -> str:
 
 def _name(plan: Document) -> str:
     return f"{plan['id']} ({plan['safety']})"
-
-
-def _joined(lines: Iterable[str]) -> str:
-    return "".join(f"{printable(line)}\n" for line in lines)

@@ -138,7 +138,7 @@ def diagnostic_json(document: Document, diagnostic: Diagnostic) -> Json:
     """A placed diagnostic in the protocol's form. Plain data, as this is on a keystroke's path."""
     hint = f"\nhint: {diagnostic.help}" if diagnostic.help else ""
     converted: Json = {
-        "range": _range(document, diagnostic.start, diagnostic.end),
+        "range": document.plain_range(diagnostic.start, diagnostic.end),
         "severity": _SEVERITIES[diagnostic.severity],
         "code": diagnostic.code,
         "source": "hird",
@@ -147,14 +147,9 @@ def diagnostic_json(document: Document, diagnostic: Diagnostic) -> Json:
     if diagnostic.related:
         converted["relatedInformation"] = [
             {
-                "location": {"uri": document.uri, "range": _range(document, it.start, it.end)},
+                "location": {"uri": document.uri, "range": document.plain_range(it.start, it.end)},
                 "message": it.message,
             }
             for it in diagnostic.related
         ]
     return converted
-
-
-def _range(document: Document, start: int, end: int) -> Json:
-    places = {"start": document.positions.position(start), "end": document.positions.position(end)}
-    return {key: {"line": line, "character": column} for key, (line, column) in places.items()}

@@ -83,6 +83,11 @@ class Document:
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
+    def plain_range(self, start: int, end: int) -> dict[str, object]:
+        """`range` as JSON values, which cost a keystroke less."""
+        ends = {"start": self.positions.position(start), "end": self.positions.position(end)}
+        return {key: {"line": line, "character": column} for key, (line, column) in ends.items()}
+
     def location(self, start: int, end: int) -> types.Location:
         return types.Location(self.uri, self.range(start, end))
 

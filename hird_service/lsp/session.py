@@ -12,7 +12,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from traceback import format_exc
 from typing import Final
 
 from hird_service.daemon.sessions import SessionContext
@@ -25,6 +24,7 @@ from hird_service.pump import jsonrpc
 from hird_service.pump.framing import HeaderFraming, Stream
 from hird_service.pump.jsonrpc import Json
 from hird_service.pump.outlet import Outlet
+from hird_service.report.bugs import bug_details, bug_message
 from hird_service.workspace.watcher import Watcher
 
 _FILES_CHANGED: Final = "workspace/didChangeWatchedFiles"
@@ -37,7 +37,6 @@ _DISK_EVENTS: Final = (
     "workspace/didRenameFiles",
 )
 _ERROR_MESSAGE: Final = 1
-_TRACEBACK_FRAMES: Final = 200
 
 
 def serve(connection: socket.socket, context: SessionContext) -> None:
@@ -140,11 +139,7 @@ class Session:
         self._outlet.write(jsonrpc.encode(method="window/logMessage", params=params))
 
     def _report_bug(self) -> str:
-        self._context.log(
-            f"internal error in an editor's session\n{format_exc(-_TRACEBACK_FRAMES)}"
-        )
         bug = sys.exception()
-        return (
-            f"internal error: {type(bug).__name__}: {str(bug)[:200]}. This is a bug in hird;"
-            " `hird daemon log` has the details to report"
-        )
+        assert bug is not None, "only for an `except` block"
+        self._context.log(f"internal error in an editor's session\n{bug_details(bug)}")
+        return bug_message(bug)

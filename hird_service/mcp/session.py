@@ -5,12 +5,10 @@ from __future__ import annotations
 import asyncio
 import json
 import socket
-import sys
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import suppress
-from traceback import format_exc
 from typing import Any, Final
 
 from mcp import MCPError, types
@@ -28,10 +26,10 @@ from hird_service.mcp.tools import TOOLS
 from hird_service.mcp.transport import Transport
 from hird_service.pump.framing import LineFraming
 from hird_service.pump.outlet import Outlet
+from hird_service.report.bugs import bug_details, bug_message
 
 _BY_NAME: Final = {tool.name: tool for tool in TOOLS}
 _CALLS_AT_ONCE: Final = 4
-_TRACEBACK_FRAMES: Final = 200
 _INSTRUCTIONS: Final = (
     "The Hirð compiler's answers about .hird files, as they are on disk at each call. Read"
     " hird://docs/writing-hird-llm and hird://phrasebook before writing Hirð, and call check_file"
@@ -105,14 +103,9 @@ class _Calls:
             return _rendered(tool.answer(arguments, client))
         except ToolError as error:
             return _rendered(error.to_json(), failed=True)
-        except Exception:
-            self._context.log(f"internal error in {tool.name}\n{format_exc(-_TRACEBACK_FRAMES)}")
-            bug = sys.exception()
-            message = (
-                f"internal error: {type(bug).__name__}: {str(bug)[:200]}. This is a bug in hird;"
-                " `hird daemon log` has the details to report"
-            )
-            return _rendered(ToolError("internal", message).to_json(), failed=True)
+        except Exception as bug:
+            self._context.log(f"internal error in {tool.name}\n{bug_details(bug)}")
+            return _rendered(ToolError("internal", bug_message(bug)).to_json(), failed=True)
 
 
 def _rendered(value: object, failed: bool = False) -> types.CallToolResult:

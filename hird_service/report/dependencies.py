@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from hird_queries.reach.dependencies import Dependencies, Edge
 from hird_queries.reach.uses import Import
 from hird_service.report.envelope import Json
-from hird_service.report.printable import printable
+from hird_service.report.printable import as_lines
 
 ShownPath = Callable[[str], str]
 """From a file's name to its path as the user knows it."""
 
 
-def imports_json(imports: Iterable[Import], shown: ShownPath) -> list[Json]:
+def _imports_json(imports: Iterable[Import], shown: ShownPath) -> list[Json]:
     return [
         {**it._asdict(), "file": it.file and shown(it.file), "members": list(it.members)}
         for it in imports
@@ -24,7 +24,7 @@ def dependencies_json(graph: Dependencies, shown: ShownPath) -> Json:
     paths = {module.file: shown(module.file) for module in graph.modules}
     return {
         "modules": [
-            {**it._asdict(), "file": paths[it.file], "imports": imports_json(it.imports, shown)}
+            {**it._asdict(), "file": paths[it.file], "imports": _imports_json(it.imports, shown)}
             for it in graph.modules
         ],
         "nodes": [{**node._asdict(), "file": paths[node.file]} for node in graph.nodes],
@@ -41,7 +41,7 @@ def dependencies_json(graph: Dependencies, shown: ShownPath) -> Json:
 
 
 def dependencies_text(graph: Dependencies, shown: ShownPath) -> str:
-    return "".join(f"{printable(line)}\n" for line in _lines(graph, shown))
+    return as_lines(_lines(graph, shown))
 
 
 def _lines(graph: Dependencies, shown: ShownPath) -> Iterator[str]:

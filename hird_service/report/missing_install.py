@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hird_queries.reach.missing_installs import MissingInstall
-from hird_service.report.printable import printable
+from hird_service.report.printable import as_lines
 
 
 def render_missing_install(missing: MissingInstall, shown_path: Callable[[str], str]) -> str:
@@ -15,4 +15,4 @@ def render_missing_install(missing: MissingInstall, shown_path: Callable[[str], 
         f"Hint: start it inside `install {{ {effect} → your_handler }} in …`;"
         " a `handle` block does not reach other processes",
     ]
-    return "".join([f"{printable(line)}\n" for line in lines]) + "\n"
+    return as_lines(lines) + "\n"

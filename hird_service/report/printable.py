@@ -1,5 +1,6 @@
 """Keeping a user's text from steering the terminal that shows it."""
 
+from collections.abc import Iterable
 from typing import Final
 
 _CONTROL_PICTURES: Final = 0x2400
@@ -14,6 +15,11 @@ def printable(text: str) -> str:
 def printable_lines(text: str) -> str:
     """Like `printable`, but keeps the line feeds."""
     return "\n".join(map(printable, text.split("\n")))
+
+
+def as_lines(lines: Iterable[str]) -> str:
+    """Each of `lines` made printable, and ended with a line feed."""
+    return "".join([f"{printable(line)}\n" for line in lines])
 
 
 def as_utf8(text: str) -> str:

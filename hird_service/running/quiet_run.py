@@ -9,7 +9,7 @@ from contextlib import suppress
 from signal import SIGKILL
 from typing import Final
 
-from hird_service.running.launcher import emulator_command, emulator_environment
+from hird_service.running.background import exit_status, start_in_background
 
 _KEPT_BYTES: Final = 1 << 16
 
@@ -25,30 +25,22 @@ class QuietRun:
 
     def run(self, arguments: list[str]) -> tuple[int, str]:
         """Return the exit status and the end of standard error. Raises `OSError`."""
-        control, relay = os.pipe()  # should this process die, the emulator sees it close
+        with self._lock:
+            if self.cancelled:
+                return 128 + SIGKILL, ""
+            process, relay = start_in_background(
+                self._erl, self._out_dir, arguments, stdout=subprocess.DEVNULL
+            )
+            self._process = process
         try:
-            with self._lock:
-                if self.cancelled:
-                    return 128 + SIGKILL, ""
-                self._process = process = subprocess.Popen(
-                    emulator_command(self._erl, self._out_dir, control, arguments),
-                    env=emulator_environment(),
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.PIPE,
-                    pass_fds=[control],
-                    start_new_session=True,
-                )
             assert process.stderr is not None
             said = b""
             with process.stderr:
                 while chunk := os.read(process.stderr.fileno(), _KEPT_BYTES):
                     said = (said + chunk)[-_KEPT_BYTES:]
-            status = process.wait()
+            return exit_status(process), said.decode("utf-8", "replace")
         finally:
-            os.close(control)
             os.close(relay)
-        return status if status >= 0 else 128 - status, said.decode("utf-8", "replace")
 
     def cancel(self) -> None:
         """Kill the program. Records that it has not yet written are lost."""

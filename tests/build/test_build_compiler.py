@@ -11,8 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hird_codegen.beam.cache import BuildCache, cache_folder
+from hird_codegen.beam.cache import BuildCache
 from hird_codegen.beam.compiler import ErlangCompiler, Observer
+from hird_codegen.beam.store import cache_folder
 from hird_codegen.beam.toolchain import find_erlang
 from hird_codegen.beam.units import BuildError, Compiled, Unit
 

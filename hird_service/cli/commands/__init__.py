@@ -62,3 +62,8 @@ COMMANDS = {
     "daemon": Command("Start, stop or look at the compiler daemon", local=True),
     "toolchain": Command("Install Erlang/OTP, or show which one is used", local=True),
 }
+
+
+def command_in(options: list[str]) -> Command | None:
+    """The command that a command line names, given its words before any `--`."""
+    return COMMANDS.get(next((word for word in options if word not in GLOBAL_FLAGS), ""))

@@ -11,9 +11,7 @@ from hird_service.report.timings import render_timings
 def configure(parser: ArgumentParser) -> None:
     options.add_input(parser)
     form = parser.add_mutually_exclusive_group()
-    form.add_argument(
-        "--json", action="store_true", help="print one JSON object on standard output"
-    )
+    options.add_json(form)
     form.add_argument(
         "--format", choices=("text", "github"), help="github: annotations for GitHub Actions"
     )

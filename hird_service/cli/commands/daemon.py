@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
+from hird_service.cli import options
 from hird_service.cli.request import Request
 from hird_service.daemon import link
 from hird_service.daemon.activity import idle_seconds
@@ -26,9 +27,7 @@ def configure(parser: ArgumentParser) -> None:
         name: actions.add_parser(name, help=does, description=does)
         for name, does in _ACTIONS.items()
     }
-    parsers["status"].add_argument(
-        "--json", action="store_true", help="print one JSON object on standard output"
-    )
+    options.add_json(parsers["status"])
     parser.epilog = (
         "The first command that needs the daemon starts it. It exits by itself after\n"
         "$HIRD_DAEMON_IDLE seconds (by default 1800) without a client."

@@ -15,8 +15,8 @@ from hird_service.dev.questions import Questions
 from hird_service.dev.session import Session, Step
 from hird_service.dev.survey import failed_survey
 from hird_service.errors import CommandError
-from hird_service.gate.baseline_file import is_special
 from hird_service.workspace import source_files
+from hird_service.workspace.baseline_file import is_special
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,9 +3,11 @@
 import json
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
-from hird_queries.effects.diff.compare import EMPTY, compare, missing_keys
-from hird_queries.effects.diff.text import report_lines
+from hird_queries.effects.diff.compare import EMPTY, Report, compare, missing_keys
+from hird_queries.effects.diff.gains import gains
+from hird_queries.effects.diff.text import report_lines, subject
 from hird_queries.effects.graph import effect_graph
 from hird_queries.effects.graph_json import graph_json
 from hird_service.cli import options
@@ -13,10 +15,11 @@ from hird_service.cli.checking import check_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.follow_up import FollowUp
-from hird_service.gate.baseline_file import is_special, read_baseline
-from hird_service.gate.chains import chains_text
-from hird_service.report.printable import printable
+from hird_service.report.chains import chain_lines
+from hird_service.report.printable import as_lines, printable
 from hird_service.saving import baseline_update
+from hird_service.workspace.baseline_file import is_special, read_baseline
+from hird_service.workspace.program import Program
 
 _FLAGS = {
     "json": "print the report as JSON",
@@ -60,9 +63,9 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
     if args.json:
         request.out(json.dumps(report, ensure_ascii=False, indent=2) + "\n")
     else:
-        request.out("".join(f"{printable(line)}\n" for line in report_lines(report)))
+        request.out(as_lines(report_lines(report)))
         if report["widens"] and not creating:
-            request.err(chains_text(program, report))
+            request.err(as_lines(_gain_lines(program, report)))
     if args.update:
         return baseline_update.Update(
             action=f"{baseline_update.__name__}:update",
@@ -71,3 +74,9 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
             document=program.ask(graph_json),
         )
     return int(report["widens"] or (args.exact and bool(report["changes"])))
+
+
+def _gain_lines(program: Program, report: Report) -> Iterator[str]:
+    for change, effect, chain in program.ask(lambda db: gains(db, report)):
+        yield f"{subject(change)} gains {effect}:"
+        yield from (f"  {line}" for line in chain_lines(chain, program.shown_path))

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from hird_queries.explain.codes import ENTRIES
+from hird_service.cli import options
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.report.envelope import json_line
@@ -15,9 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "code", metavar="CODE", nargs="?", help="a code such as C0030; without one, list them all"
     )
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON object on standard output"
-    )
+    options.add_json(parser)
 
 
 def run(args: Namespace, request: Request) -> int:

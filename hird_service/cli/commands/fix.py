@@ -12,6 +12,7 @@ from hird_service.cli.checking import Checked, load_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.fixing.applying import apply_saved
+from hird_service.fixing.diffs import shown_diff
 from hird_service.fixing.documents import plan_document, result_document, whole_diff
 from hird_service.fixing.rounds import Fixing, Policy, fix
 from hird_service.fixing.saved_plans import PlanReader
@@ -19,7 +20,6 @@ from hird_service.fixing.text import plan_text, result_text
 from hird_service.follow_up import FollowUp
 from hird_service.report.envelope import json_line
 from hird_service.report.located import located_diagnostics
-from hird_service.report.printable import printable_lines
 from hird_service.saving import rewriting
 from hird_service.workspace import source_files
 
@@ -103,7 +103,7 @@ def _answer(fixing: Fixing, args: Namespace, request: Request) -> int | FollowUp
         out = result_text(document, fixing, args.dry_run)
         if args.dry_run:  # standard output is the diff alone, so that it can go to `patch`
             errors.append(out)
-            out = printable_lines(diff.replace("\r\n", "\n")) if request.out_terminal else diff
+            out = shown_diff(diff, terminal=request.out_terminal)
     status = 0 if checked.ok else 1
     if args.dry_run or not fixing.changed:
         request.out(out)

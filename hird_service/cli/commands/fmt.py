@@ -111,9 +111,9 @@ def _format(shown: str, data: bytes, ascii: bool, request: Request) -> _Source:
 def _show_diffs(changed: list[_Source], request: Request) -> None:
     if not changed:
         return
-    from hird_service.fixing.diffs import diff_text
+    from hird_service.fixing.diffs import diff_text, shown_diff
 
     diff = "".join([diff_text(*source) for source in changed])
-    request.out(printable_lines(diff.replace("\r\n", "\n")) if request.out_terminal else diff)
+    request.out(shown_diff(diff, terminal=request.out_terminal))
     files = "1 file is" if len(changed) == 1 else f"{len(changed)} files are"
     request.err(f"{files} not formatted\n")

@@ -12,9 +12,7 @@ from hird_service.report.envelope import envelope, json_line
 
 def configure(parser: ArgumentParser) -> None:
     options.add_input(parser)
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON object on standard output"
-    )
+    options.add_json(parser)
     parser.epilog = "Needs no Erlang. A program with errors still has a graph, and the status is 1."
 
 

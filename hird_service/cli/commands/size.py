@@ -7,6 +7,7 @@ from hird_codegen.beam.units import BuildError
 from hird_codegen.erlang.program import ErlangProgram, erlang_program
 from hird_service.building import size
 from hird_service.building.builder import Sources, erlang_sources
+from hird_service.building.deferred import defer
 from hird_service.cli import options
 from hird_service.cli.building import builder_for
 from hird_service.cli.checking import Checked, check_input, diagnostics_json, print_diagnostics
@@ -18,9 +19,7 @@ from hird_service.report.envelope import Json, envelope, json_line
 
 def configure(parser: ArgumentParser) -> None:
     options.add_input(parser)
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON object on standard output"
-    )
+    options.add_json(parser)
     parser.epilog = "Leaves no output directory. Without Erlang, only the .erl files are measured."
 
 
@@ -59,7 +58,7 @@ def _measure(
                 action=f"{size.__name__}:finish_measuring",
                 erl=str(builder.erlang.erl),
                 files=files,
-                externs=[(*extern.unit, str(extern.path), extern.shown) for extern in deferred],
+                externs=defer(deferred),
                 origins=origins,
                 diagnostics=diagnostics,
                 as_json=as_json,

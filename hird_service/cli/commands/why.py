@@ -5,11 +5,13 @@ from argparse import ArgumentParser, Namespace
 
 from hird_queries.reach.question import Answer, answer, find_subject
 from hird_queries.wording import listed
+from hird_service.cli import options
 from hird_service.cli.checking import check_input, print_diagnostics
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
+from hird_service.report.chains import chain_lines
 from hird_service.report.envelope import envelope
-from hird_service.report.printable import as_utf8, printable
+from hird_service.report.printable import as_lines, as_utf8, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,9 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "effect", metavar="EFFECT", help="an effect such as 'Tool<Log>', or just a tool's name"
     )
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON object on standard output"
-    )
+    options.add_json(parser)
     parser.epilog = "Needs no Erlang. The exit status is 1 if NAME does not perform EFFECT."
 
 
@@ -49,10 +49,7 @@ def run(args: Namespace, request: Request) -> int:
         )
         request.out(as_utf8(json.dumps(document, ensure_ascii=False, indent=2)) + "\n")
     elif chain:
-        places = [printable(f"{step.file}:{step.line}") for step in chain]
-        width = max(map(len, places))
-        for place, step in zip(places, chain, strict=True):
-            request.out(f"{place:{width}}  {printable(step.text)}\n")
+        request.out(as_lines(chain_lines(found.chain, program.shown_path)))
     if not chain:
         request.err(f"hird: {printable(_denial(found))}\n")
     return 0 if chain else 1

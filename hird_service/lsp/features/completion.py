@@ -35,7 +35,7 @@ def completion(editor: Editor, params: types.CompletionParams) -> dict[str, obje
     document = editor.document(params.text_document.uri)
     offset = document.offset(params.position)
     found = document.ask(lambda db: completions(db, document.module, offset))
-    word = _range(document, found.start, found.end)
+    word = document.plain_range(found.start, found.end)
     items = [_item(document, item, word, rank) for rank, item in enumerate(found.items)]
     return {"isIncomplete": found.incomplete, "items": items}
 
@@ -74,15 +74,10 @@ def _item(document: Document, item: Completion, word: object, rank: int) -> dict
     if item.edits:
         converted["labelDetails"] = {"description": f"use {item.origin}"}
         converted["additionalTextEdits"] = [
-            {"range": _range(document, edit.start, edit.end), "newText": edit.text}
+            {"range": document.plain_range(edit.start, edit.end), "newText": edit.text}
             for edit in item.edits
         ]
     return converted
-
-
-def _range(document: Document, start: int, end: int) -> dict[str, object]:
-    ends = {"start": document.positions.position(start), "end": document.positions.position(end)}
-    return {name: {"line": line, "character": column} for name, (line, column) in ends.items()}
 
 
 def _takes_label_offsets(capabilities: types.ClientCapabilities) -> bool:

@@ -11,7 +11,6 @@ from hird_queries.context import comparison
 from hird_queries.context.relevance import by_severity, in_order
 from hird_queries.effects.diff.compare import Change, Report, compare
 from hird_queries.sources import file_problem, source_file
-from hird_service.gate.baseline_file import is_special, read_baseline
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.call import Call
 from hird_service.mcp.diagnostics import tool_diagnostic
@@ -22,6 +21,7 @@ from hird_service.mcp.trimming import BUDGET, Trimmer, indexed_length, trimmed_f
 from hird_service.report.located import Located
 from hird_service.schemas.effects import DIFF_FIELDS
 from hird_service.schemas.words import VERSION_1
+from hird_service.workspace.baseline_file import is_special, read_baseline
 
 
 def _run(call: Call) -> Json:
@@ -115,4 +115,5 @@ DIFF_EFFECTS: Final = Tool(
     ),
     output=trimmed_fields({"schema_version": VERSION_1, **DIFF_FIELDS}),
     run=_run,
+    judges_program=True,
 )
