@@ -4,50 +4,31 @@ Inference is bottom-up, so every expression made here has a type that is known f
 """
 
 import operator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from tests.soundness import model
-from tests.soundness.model import BOOL, FLOAT, INT, PURE, STRING, TAIL, TRUE, UNIT, Effect, Type
+from tests.soundness.forms import (
+    HANDLEABLE,
+    PROCESSES,
+    application,
+    combine,
+    conditional,
+    listed,
+    sequence,
+    union_of,
+    variable,
+)
+from tests.soundness.model import BOOL, FLOAT, INT, PURE, STRING, TAIL, UNIT, Effect, Type
 from tests.soundness.model import Expression as Expr
 from tests.soundness.patterns import LITERALS, constructor_pattern, pattern
-from tests.soundness.spelling import LABELS, Module, in_order, record_text, tuple_text
+from tests.soundness.spelling import LABELS, in_order, record_text, tuple_text
 
-HANDLEABLE = frozenset({"Tool", "Exn"})
-PROCESSES = frozenset({"Spawn", "Send", "Await"})
 _OPERATORS = {
     INT: {"+": operator.add, "-": operator.sub},
     FLOAT: {"+": operator.add, "-": operator.sub},
     STRING: {"++": operator.add},
 }
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">=": operator.ge}
-
-
-@dataclass(frozen=True)
-class Scope:
-    world: object
-    """What has been declared so far."""
-    module: Module
-    caller: str
-    depth: int
-    locals: dict = field(default_factory=dict)
-    heads: frozenset = HANDLEABLE | PROCESSES
-    """Of the effects that may be performed."""
-
-    @property
-    def chance(self):
-        return self.module.chance
-
-    def bind(self, variables):
-        return replace(self, locals=self.locals | variables)
-
-    def only(self, heads):
-        return replace(self, heads=self.heads & heads)
-
-    def allows(self, row):
-        return all(effect.head in self.heads for effect in row)
-
-    def any_type(self):
-        return self.world.any_type([it for it in self.locals.values() if it.head == "var"])
 
 
 def expression(scope, type_):
@@ -62,31 +43,6 @@ def expression(scope, type_):
     if names and scope.chance.random() < 0.8:
         return variable(scope.chance.choice(names))
     return _construction(replace(scope, depth=0), type_, smallest=scope.chance.random() < 0.6)
-
-
-def variable(name):
-    return Expr(name, PURE, lambda env, _: env[name])
-
-
-def combine(text, parts, meaning, row=PURE):
-    """Evaluate `parts` from left to right, and give their values and the context to `meaning`."""
-    return Expr(
-        text,
-        _row_of(parts) | row,
-        lambda env, context: meaning([part.run(env, context) for part in parts], context),
-    )
-
-
-def sequence(first, then):
-    return combine(f"(let _ = {first.text} in\n  {then.text})", [first, then], lambda v, _: v[1])
-
-
-def _row_of(parts):
-    return PURE.union(*(part.row for part in parts))
-
-
-def _listed(parts):
-    return ", ".join(part.text for part in parts)
 
 
 # Data
@@ -109,11 +65,11 @@ def _construction(scope, type_, smallest=False):
         return combine(f"({tuple_text([it.text for it in parts])})", parts, lambda v, _: v or None)
     if head == "List":
         parts = [expression(scope, *type_.args) for _ in range(chance.randrange(4 - 2 * smallest))]
-        made = combine(f"[{_listed(parts)}]", parts, lambda values, _: values)
+        made = combine(f"[{listed(parts)}]", parts, lambda values, _: values)
         return made if parts else _annotated(scope, type_, made)
     item, fields = chance.choice(model.constructors_of(type_)[: 1 if smallest else None])
     parts = [expression(scope, it) for it in fields]
-    text = scope.module.spell(item) + (f"({_listed(parts)})" if parts else "")
+    text = scope.module.spell(item) + (f"({listed(parts)})" if parts else "")
     made = combine(text, parts, lambda values, _: model.constructed(item.name, *values))
     return _annotated(scope, type_, made) if type_.args else made
 
@@ -168,14 +124,6 @@ def _short_circuit(scope):
 
 
 # Control
-
-
-def conditional(test, yes, no):
-    return Expr(
-        f"(if {test.text}\n  then {yes.text}\n  else {no.text})",
-        _row_of([test, yes, no]),
-        lambda *where: (yes if test.run(*where) == TRUE else no).run(*where),
-    )
 
 
 def _if(scope, type_):
@@ -245,7 +193,7 @@ def _match(scope, type_):
 
     text = "".join(f"\n  {it.text} → {body.text}," for it, body in arms)
     return Expr(
-        f"(match {subject.text} {{{text} }})", _row_of([subject, *(it for _, it in arms)]), run
+        f"(match {subject.text} {{{text} }})", union_of([subject, *(it for _, it in arms)]), run
     )
 
 
@@ -308,11 +256,6 @@ def _is_plain(function):
 
 def _named_function(scope, function):
     return Expr(scope.module.spell(function), PURE, lambda *_: function.call)
-
-
-def application(callee, args, row):
-    text = f"{callee.text}({_listed(args)})"
-    return combine(text, [callee, *args], lambda v, context: v[0](v[1:], context), row)
 
 
 def _call(scope, type_, functions=None):
@@ -470,7 +413,7 @@ def _ask_actor(scope, type_):
         return None
     parts = [expression(scope, actor.state), expression(scope, actor.state)]
     text = (
-        f"(let (first, news) = ({_listed(parts)}) in let pid = spawn({actor.name}, first) in\n  "
+        f"(let (first, news) = ({listed(parts)}) in let pid = spawn({actor.name}, first) in\n  "
         f"send(pid, {module.spell(actor.put)}(news)); "
         f"request(pid, {module.spell(actor.get)}, 60000))"
     )

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from hird_queries.names import snake
 from tests.soundness import expressions as make
 from tests.soundness import model
+from tests.soundness.forms import HANDLEABLE, Scope, sequence
 from tests.soundness.model import BOOL, FLOAT, INT, PURE, STRING, TAIL, UNIT, A, Effect, Item, Type
-from tests.soundness.spelling import LABELS, LOWER, MODULES, UPPER, Module, row_text, unused
+from tests.soundness.spelling import LABELS, MODULES, Module, row_text, unused
 from tests.soundness.standard import STANDARD_FUNCTIONS
 
 
@@ -104,12 +105,12 @@ class World:
         return module
 
     def _adt(self, module):
-        adt = model.Adt(module.name, module.claim(UPPER), self.chance.choice([(), (A,)]))
+        adt = model.Adt(module.name, module.claim("type"), self.chance.choice([(), (A,)]))
         for index in range(self.chance.randint(1, 3)):
             fields = [self.any_type(adt.params, 1) for _ in range(self.chance.randrange(3))]
             if index and self.chance.random() < 0.4:
                 fields.append(Type(adt, adt.params))
-            adt.constructors[Item(module.name, module.claim(UPPER))] = fields
+            adt.constructors[Item(module.name, module.claim("constructor"))] = fields
         self.adts.append(adt)
         self.errors.append(Type(adt, tuple(self.any_type(depth=1) for _ in adt.params)))
         written = [
@@ -119,7 +120,7 @@ class World:
         return f"pub type {module.type(Type(adt, adt.params))} = {' | '.join(written)}"
 
     def _tool(self, module):
-        name, is_generic = module.claim(UPPER), self.chance.random() < 0.15
+        name, is_generic = module.claim("tool"), self.chance.random() < 0.15
         is_generic |= not self.tools  # so that every function's result can be logged
         takes, gives = (A, A) if is_generic else (self.any_type(), self.any_type())
         # A record does not name its error's type, so no two of a tool's may be spelt alike.
@@ -132,7 +133,7 @@ class World:
         return f"pub tool {name}{'<a>' * is_generic} : {types} {row}"
 
     def _function(self, module):
-        chance, name = self.chance, module.claim(LOWER)
+        chance, name = self.chance, module.claim("function")
         variables = chance.choice([[], [], [A]])
         params = [*variables, *(self.any_type(variables) for _ in range(chance.randrange(3)))]
         result, tail = self.any_type(variables), chance.choice([[], [TAIL]])
@@ -141,12 +142,12 @@ class World:
         if not variables and chance.random() < 0.15:
             result = self.any_function_type(result)
         names = self._distinct_locals(module, len(params))
-        scope = make.Scope(self, module, f"{module.name}.{name}", self.depth)
+        scope = Scope(self, module, f"{module.name}.{name}", self.depth)
         scope = replace(scope, heads=scope.heads | {it.head for it in tail})
         scope = scope.bind(dict(zip(names, params, strict=True)))
         body = make.expression(scope, result)
         if tail:
-            body = make.sequence(make.local_call(replace(scope, depth=1), names[-1]), body)
+            body = sequence(make.local_call(replace(scope, depth=1), names[-1]), body)
 
         def call(args, context):
             return body.run(dict(zip(names, args, strict=True)), context)
@@ -159,9 +160,9 @@ class World:
         return f"{self._with_row(module, head, body.row)} =\n  {body.text}"
 
     def _actor(self, module):
-        name, message, put, get = (module.claim(UPPER) for _ in range(4))
+        name, message, put, get = map(module.claim, ["actor", "type", *["constructor"] * 2])
         state, names = self.any_type(), self._distinct_locals(module, 2)
-        scope = make.Scope(self, module, f"{name}.handle_msg/{put}", self.depth)
+        scope = Scope(self, module, f"{name}.handle_msg/{put}", self.depth)
         scope = scope.bind(dict.fromkeys(names, state))
         tools = frozenset(Effect("Tool", it) for it in self.tools)
         body = make.confined(scope, make.expression(scope, state), state, tools)
@@ -189,11 +190,11 @@ class World:
 
     def _start(self, module):
         """It calls every function, handles all it can, and installs the tools for actors."""
-        scope = make.Scope(self, module, f"{module.name}.start", 1)
+        scope = Scope(self, module, f"{module.name}.start", 1)
         body = model.Expression("()", PURE, lambda *_: None)
         for function in self.functions:
-            body = make.sequence(make.exercised(scope, function), body)
-        plain = replace(scope, depth=0).only(make.HANDLEABLE)
+            body = sequence(make.exercised(scope, function), body)
+        plain = replace(scope, depth=0).only(HANDLEABLE)
         arms = [(Effect("Tool", it), make.tool_handler(plain, it, PURE)[0]) for it in self.tools]
 
         def run(env, context):

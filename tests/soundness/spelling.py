@@ -29,17 +29,22 @@ class Module:
         self.file = f"{name}.hird"
         self.declarations = []
         self._imports, self._qualifiers, self._listed = [], {}, set()
-        # In snake case, since the checker refuses names that would be one atom.
-        self._taken = {"tool", "if", "supervisor", "actor"}
-        self._locals = set()
+        self._taken = {"tool", "supervisor", "actor"}  # no tool's function may be a keyword
+        self._locals, self._atoms = set(), set()
 
     def text(self):
         pieces = [*self._imports, *self.declarations]
         return "\n\n".join(pieces if len(pieces) % 2 else reversed(pieces)) + "\n"
 
-    def claim(self, pool):
-        name = unused(self.chance, pool, lambda it: not self._is_free(it))
-        self._taken.add(snake(name))
+    def claim(self, kind):
+        """Two names may be one atom in Erlang, but the checker refuses two of one kind."""
+
+        def is_taken(name):
+            return (kind, snake(name)) in self._atoms or not self._are_free(_names(name, kind))
+
+        name = unused(self.chance, LOWER if kind == "function" else UPPER, is_taken)
+        self._taken |= _names(name, kind)
+        self._atoms.add((kind, snake(name)))
         return name
 
     def local(self):
@@ -60,9 +65,10 @@ class Module:
         """Make the bare name mean `item`, unless it is in use."""
         if item.module == self.name or item in self._listed:
             return True
-        if not self._is_free(item.name):
+        names = _names(item.name, "tool" if isinstance(item, Tool) else None)
+        if not self._are_free(names):
             return False
-        self._taken.add(snake(item.name))
+        self._taken |= names
         self._listed.add(item)
         self._imports.append(f"use {item.module}.{{{item.name}}}")
         return True
@@ -91,8 +97,8 @@ class Module:
     def effects(self, row):
         return [self.effect(it) for it in in_order(row)]
 
-    def _is_free(self, name):
-        return snake(name) not in self._taken and snake(name) not in self._locals
+    def _are_free(self, names):
+        return names.isdisjoint(self._taken) and names.isdisjoint(self._locals)
 
     def _qualifier(self, module):
         if module not in self._qualifiers:
@@ -103,6 +109,10 @@ class Module:
             self._qualifiers[module] = qualifier
             self._imports.append(f"use {module}{alias}")
         return self._qualifiers[module]
+
+
+def _names(name, kind):
+    return {name, snake(name)} if kind == "tool" else {name}
 
 
 def in_order(row):

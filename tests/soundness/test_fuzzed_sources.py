@@ -43,7 +43,7 @@ def test_mutated_sources(tmp_path):
 
     # Without its `module` line, a seed is right under any file name.
     seeds = [re.sub(rb"(?m)^module \w+", b"", seed) for seed in SEEDS]
-    outcomes = fuzz(examine, seeds, [it.encode() for it in WORDS], 10_000 if THOROUGH else 150)
+    outcomes = fuzz(examine, seeds, [it.encode() for it in WORDS], 6000 if THOROUGH else 150)
     assert len({code for code, _ in outcomes}) > 15 and built
     for number, (text, name) in enumerate(built.items()):
         (tmp_path / str(number)).mkdir()

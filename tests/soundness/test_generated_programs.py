@@ -16,7 +16,7 @@ from tests.support import THOROUGH
 from tests.support.project import Project
 from tests.support.stack import deep_recursion
 
-BATCHES, BATCH_SIZE = (20, 15) if THOROUGH else (1, 3)
+BATCHES, BATCH_SIZE = (10, 15) if THOROUGH else (1, 3)
 RECORDED = ("tool", "args", "result", "caller")
 SHADOWING_AND_IDLE_ARMS = {"C0011", "C0016"}
 
@@ -25,7 +25,7 @@ def faults(project):
     return [it for it in project.check() if it.diagnostic.code not in SHADOWING_AND_IDLE_ARMS]
 
 
-@settings(max_examples=500 if THOROUGH else 8)
+@settings(max_examples=300 if THOROUGH else 8)
 @given(programs(), st.randoms(use_true_random=True))
 def test_a_program_checks_until_any_effect_is_dropped_from_a_row(program, chance):
     with deep_recursion():

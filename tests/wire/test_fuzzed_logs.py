@@ -1,0 +1,69 @@
+"""Any bytes are a log or are refused in a few words, and both readers agree on which."""
+
+import re
+
+from hird_service.audit.lines import read_lines
+from hird_service.audit.selection import Selection
+from hird_service.audit.summary import Summary
+from hird_service.audit.table import Table
+from hird_service.errors import CommandError
+from tests.support import THOROUGH
+from tests.support.fuzzing import fuzz, gist
+from tests.wire.test_log_reading import ARGS, LINE, TOOLS, TRUE, WEIGH, record
+
+SEEDS = [
+    LINE,
+    f"\ufeff{LINE}\r\n\n{LINE.replace(',', ' , ')}\n",
+    LINE[:-1] + ',"meta":{"a":[true,null,-1.5e3]}}\n',
+    record("Say", r'"ð\u00e9\ud83d\ude00\n\/"', '{"err":7}') + "\n",
+    record("Echo", f'[{TRUE},{{"a":[],"b":0.25}}]', '{"ok":null}') + "\n" + LINE,
+]
+_JSON = r"""{ } [ ] , : " \ "" {} [] null true NaN -0 00 1e999 1e-999 1.0 1E+2 - . e \u0000 \ud800
+    \udc00 \u001b \u202e \u12 ok err ctor args meta tool Echo Twin Say False 13 60 ð 😀"""
+WORDS = [
+    *(word.encode() for word in _JSON.split()),
+    *[b"\n", b"\r", b"\t", b"\0", b"\x1b", b"\x7f", b"\xff", b"\xed\xa0\x80", b"\xef\xbb\xbf"],
+    *[b"9" * 5000, b"[" * 3000 + b"]" * 3000],
+]
+
+
+def view(log):
+    """Do as `hird audit` does, and return the records and the notes."""
+    notes = []
+    selection, summary = Selection("log", [], [], notes.append), Summary()
+    batches = read_lines(log, "log", follow=False, note=notes.append)
+    try:
+        records = [it for lines in batches for run in selection.pick(lines) for it in run]
+    except CommandError as refusal:
+        return [], [str(refusal)]
+    summary.add(records)
+    shown = [Table(False).rows(records, width) for width in (None, 30, 120)]
+    assert_fit_for_a_terminal("".join([*shown, summary.text(False), *notes]))
+    return records, notes
+
+
+def assert_fit_for_a_terminal(text):
+    assert not re.search("[\0-\t\v-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff]", text), text
+
+
+def test_mutated_logs(ask, tmp_path):
+    log = tmp_path / "log.jsonl"
+
+    def examine(data):
+        log.write_bytes(data)
+        records, notes = view(log)
+        loaded = ask("load", log, TOOLS, "refuse")
+        if "callers" in loaded:
+            assert (notes, [it.caller for it in records]) == ([], loaded["callers"])
+            ask("offer", log, TOOLS, WEIGH, ARGS)
+            return ["accepted"]
+        cause = loaded["message"].removeprefix(f"replay_load_error: {log}")
+        assert len(cause) < 500
+        assert_fit_for_a_terminal(cause)
+        # The viewer knows no types, and shows a string that is not Unicode with escapes.
+        if ": invalid JSON" in cause and "surrogate" not in cause:
+            assert notes, cause
+        return [gist(cause), *map(gist, notes)]
+
+    outcomes = fuzz(examine, [it.encode() for it in SEEDS], WORDS, 10_000 if THOROUGH else 200)
+    assert "accepted" in outcomes and len(outcomes) > 20
