@@ -57,8 +57,13 @@ class Call(NamedTuple):
         return self._replace(program=self.program._replace(view=ordered))
 
 
-def program_behind(file: str, client: Client, may_be_new: bool) -> tuple[Program, str]:
-    """The program of `file`, and its module there. Other files that cannot be read are left out."""
+def program_behind(
+    file: str, client: Client, *, may_be_new: bool, whole: bool
+) -> tuple[Program, str]:
+    """The program of `file`, and its module there. Other files that cannot be read are left out.
+
+    Two files of one module are refused if that is the module of `file`, or `whole` is set.
+    """
     if not file or "\0" in file:
         raise ToolError("file_not_found", f"cannot read {file!r}: no file can have that name")
     shown_directory, name = os.path.split(file)
@@ -80,6 +85,7 @@ def program_behind(file: str, client: Client, may_be_new: bool) -> tuple[Program
             raise ToolError("invalid_params", message)
         if exists or (faults and not view):
             raise ToolError("read_error", faults[0] if faults else f"{file} changed as it was read")
+    workspace.disk.require_one_file_each(shown_directory, None if whole else module)
     return Program(workspace, view, directory, shown_directory, Meter(), client.abandoned), module
 
 

@@ -78,6 +78,8 @@ class Tool(_Declaration):
     """
 
     run: Callable[[Call], Json]
+    judges_program: bool = False
+    """Whether the result is a verdict on every file, so that it cannot leave one out."""
 
     def _all_arguments(self) -> tuple[Argument, ...]:
         return (FILE, *self.arguments)
@@ -87,7 +89,9 @@ class Tool(_Declaration):
             argument.name == "source" and (argument.required or "source" in given)
             for argument in self.arguments
         )
-        program, module = program_behind(FILE.value_in(given), client, may_be_new)
+        program, module = program_behind(
+            FILE.value_in(given), client, may_be_new=may_be_new, whole=self.judges_program
+        )
         return self.run(Call(self._checked(given), program, module, client.cwd))
 
 

@@ -106,6 +106,14 @@ class Disk:
                     faults.append(error.message)
             return self._keep(view), faults
 
+    def require_one_file_each(self, shown: str, module: str | None = None) -> None:
+        """Raise as `read` does if, as last listed, two files are `module`, or are any module."""
+        groups = self._groups
+        if sum(map(len, groups.values())) > len(groups):
+            for name, files in groups.items():
+                if module in (None, name):
+                    _only(Snapshot({}, self._root, shown), name, files)
+
     def _keep(self, view: View) -> View:
         """`view`, as the same object as last time if it is equal."""
         if view != self._view:

@@ -228,6 +228,17 @@ def test_a_fault_in_the_file_comes_before_one_in_another_argument(agent, tmp_pat
     assert agent.call("lookup_definition", file=tmp_path / "a.hird", name="one")["line"] == 1
 
 
+def test_two_files_of_one_module_get_the_command_lines_refusal(agent, hird, tmp_path):
+    for empty in ("a-b.hird", "a_b.hird"):
+        (tmp_path / empty).touch()
+    refusal = json.loads(hird("check", "--json", tmp_path).stdout)["error"]
+    file = tmp_path / "a.hird"
+    assert agent.error("check_file", file=file) == refusal
+    assert agent.error("check_source", file=file, source="") == refusal
+    assert agent.error("plan_repairs", file=file) == refusal
+    assert agent.error("lookup_definition", file=tmp_path / "a-b.hird", name="f") == refusal
+
+
 @pytest.mark.parametrize("budget", [None, True, "5", 5.0, -1])
 def test_an_integer_is_nothing_else(agent, tmp_path, budget):
     arguments = {"file": tmp_path / "a.hird", "name": "nothing", "budget": budget}

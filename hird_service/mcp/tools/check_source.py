@@ -59,4 +59,5 @@ CHECK_SOURCE: Final = Tool(
     arguments=(Argument("source", "The whole text that `file` would hold."), BUDGET),
     output=trimmed_fields(CHECK_FIELDS),
     run=_run,
+    judges_program=True,
 )

@@ -25,4 +25,5 @@ CHECK_FILE: Final = Tool(
     arguments=(),
     output=fields(CHECK_FIELDS),
     run=check_result,
+    judges_program=True,
 )

@@ -99,4 +99,5 @@ PLAN_REPAIRS: Final = Tool(
     ),
     output=trimmed_fields({**ENVELOPE, **PLAN_FIELDS}),
     run=_run,
+    judges_program=True,
 )
