@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import os
-import re
 import threading
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Final, Protocol
+from typing import Protocol
 
 from hird_queries.sources import module_name_of
 from hird_service.dev.display import Display
 from hird_service.dev.events import check_event
+from hird_service.dev.extern_files import extern_files
 from hird_service.dev.questions import Questions
 from hird_service.dev.survey import Survey
-from hird_service.errors import CommandError
 from hird_service.workspace import source_files
 from hird_service.workspace.watcher import Watcher
-
-_INCLUDE: Final = re.compile(rb'-\s*include(?:_lib)?\s*\(\s*"([^"\0]+)"')
 
 
 class Step(Protocol):
@@ -120,7 +116,7 @@ class Session:
         event = check_event(survey, perf_counter() - start)
         if survey["answer"]["ok"]:
             # Before any step reads them, and before the user learns that the check is over.
-            externs = _with_headers(map(Path, survey["externs"].values()))
+            externs = extern_files(map(Path, survey["externs"].values()))
             self._watcher.watch([self._directory], externs | self._inputs)
         if not self._closed:
             self._display.show(event)
@@ -131,18 +127,3 @@ class Session:
         for step in steps:
             if survey is not None and survey["answer"]["ok"] and not self._closed:
                 step.after_clean_check(survey)
-
-
-def _with_headers(sources: Iterable[Path]) -> set[Path]:
-    """The sources of externs, and the files that they include by path."""
-    found: dict[str, Path] = {}
-    waiting = [source for source in sources if "\0" not in str(source)]
-    spellings = set(waiting)
-    while waiting:
-        path = waiting.pop()
-        if found.setdefault(os.path.realpath(path), path) is path:
-            spellings.add(path)
-            with suppress(CommandError):
-                names = _INCLUDE.findall(source_files.read_bytes(path, str(path)))
-                waiting += [path.parent / os.fsdecode(name) for name in names]
-    return spellings

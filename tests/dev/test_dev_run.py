@@ -1,6 +1,7 @@
 """`hird dev --run`, on a real emulator."""
 
 import json
+import os
 import signal
 
 import psutil
@@ -101,6 +102,26 @@ def test_a_header_of_an_extern_is_watched(dev, tmp_path):
     session.process.terminate()
     results = [json.loads(line)["result"]["ok"] for line in session.process.stderr]
     assert results[:2] + results[-2:] == [1, 1, 2, 2]
+
+
+def test_what_a_python_extern_imports_is_watched_and_never_stale(dev, tmp_path):
+    (tmp_path / "shop.hird").write_text(
+        SHOP.replace("../scales.erl", "scales.py").replace("stand();", "").replace("Stand", "")
+    )
+    (tmp_path / "scales.py").write_text("import os, units.metric as m\nread = lambda item: m.GRAMS")
+    (tmp_path / "units").mkdir()
+    (tmp_path / "units/metric.py").write_text("from .table import (  # (all)\n    GRAMS,\n)")
+    table = tmp_path / "units/table.py"
+    session = None
+    for grams in (1, 2):
+        draft = tmp_path / "draft"
+        draft.write_text(f"GRAMS = {grams}")
+        os.utime(draft, (0, 0))  # cached bytecode would pass for current
+        draft.replace(table)
+        session = session or dev("--run", "--audit-file", "audit.jsonl")
+        session.expect("run", state="exited", status=0)
+    records = map(json.loads, (tmp_path / "audit.jsonl").read_text().splitlines())
+    assert [record["result"]["ok"] for record in records][:4] == [1, 1, 2, 2]
 
 
 def test_an_edit_to_a_python_extern_restarts_the_program(dev, tmp_path):

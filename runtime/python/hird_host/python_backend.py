@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import inspect
 import os
+import stat
 import sys
 from collections.abc import Callable
 from difflib import get_close_matches
+from functools import partial
 from importlib import machinery, util
 from types import CodeType, ModuleType
 from typing import Any, Final
@@ -33,6 +35,8 @@ class _Python:
     def load(self, source: Source) -> None:
         path = os.path.realpath(source.path)
         try:
+            if not stat.S_ISREG(os.stat(path).st_mode):  # opening a pipe would wait for ever
+                raise Crash("cannot read the file: it is not a regular file")
             open(path, "rb").close()
         except OSError as failure:
             raise Crash(f"cannot read the file: {failure.strerror}") from None
@@ -85,7 +89,16 @@ class _FreshLoader(machinery.SourceFileLoader):
 
 def _make_importable(folder: str) -> None:
     sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
-    sys.path_importer_cache[folder] = machinery.FileFinder(
+    sys.path_hooks.insert(0, partial(_fresh_finder, folder))
+    sys.path_importer_cache.pop(folder, None)
+
+
+def _fresh_finder(home: str, folder: str) -> machinery.FileFinder:
+    """Serves `home` and its packages, but not a virtual environment that lies in it."""
+    steps = os.path.relpath(folder, home).split(os.sep) if os.path.isabs(folder) else [""]
+    if folder != home and not all(step.isidentifier() for step in steps):
+        raise ImportError
+    return machinery.FileFinder(
         folder,
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
         (_FreshLoader, machinery.SOURCE_SUFFIXES),
