@@ -11,7 +11,7 @@ import os
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     import signal
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import NoReturn
 else:
     import _signal as signal  # the same functions, without the import of `enum`
@@ -29,6 +29,22 @@ def emulator_command(erl: str, out_dir: str, control: int, arguments: list[str])
     """`control` is the descriptor from which the emulator is to read relayed signals."""
     command = [erl, *_EMULATOR_FLAGS, "-pa", out_dir, "-s", "hird_boot", "run"]
     return [*command, "-hird_control", str(control), *arguments]
+
+
+def program_arguments(words: Sequence[str]) -> list[str]:
+    """The end of an emulator's command line, which gives `words` to the program.
+
+    The emulator boots only on UTF-8, so any other word is read as Latin-1, as `Env` reads a value.
+    """
+    return ["-extra", *map(_as_text, words)] if words else []
+
+
+def _as_text(word: str) -> str:
+    data = os.fsencode(word)
+    try:
+        return data.decode("utf-8")
+    except UnicodeError:
+        return data.decode("latin-1")
 
 
 def emulator_environment() -> dict[str, str]:

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hird_service.running.launcher import program_arguments
 from hird_service.running.quiet_run import QuietRun
 
 
@@ -63,7 +64,7 @@ class Replay:
         """`arguments` are the program's own."""
         self._run = QuietRun(erl, out_dir)
         self._flags = ["-hird_replay", os.path.join(os.getcwd(), log)]
-        self._flags += ["-extra", *arguments] if arguments else []
+        self._flags += program_arguments(arguments)
 
     def run(self) -> Outcome:
         try:

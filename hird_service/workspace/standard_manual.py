@@ -85,4 +85,4 @@ def _interface(db: Database, decl: DeclId) -> str:
 
 
 if __name__ == "__main__":
-    (Path(__file__).parents[1] / "docs/std.md").write_text(page(), encoding="utf-8", newline="\n")
+    (Path(__file__).parents[2] / "docs/std.md").write_text(page(), encoding="utf-8", newline="\n")

@@ -143,10 +143,11 @@ def test_arguments_after_the_dashes_reach_the_program_as_text(hird, tmp_path):
         "all(_) -> [unicode:characters_to_binary(A) || A <- init:get_plain_arguments()].\n"
     )
     given = ["--help", "two words", "", "ð", "-eval", "halt(3).", "--", "+S", "-extra", "--json"]
-    assert json.loads(hird("run", "--", *given).stdout)["result"]["ok"] == given
+    result = hird("run", "--", *given, os.fsdecode(b"caf\xe9"))
+    assert json.loads(result.stdout)["result"]["ok"] == [*given, "café"]
 
 
-@pytest.mark.parametrize("option", ["-o", "--audit-file", "--"])
+@pytest.mark.parametrize("option", ["-o", "--audit-file"])
 def test_what_erlang_cannot_be_given_is_refused(hird, option):
     result = hird("run", HELLO, option, os.fsdecode(b"caf\xe9"))
     assert (result.returncode, result.stdout) == (1, "")

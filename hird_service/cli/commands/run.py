@@ -7,6 +7,7 @@ from hird_service.cli.building import build_input
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 from hird_service.follow_up import FollowUp
+from hird_service.running.launcher import program_arguments
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -48,8 +49,7 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
             raise CommandError(f"--resume cannot be used with {flag}: {reason}", "invalid_params")
         logs[option] = as_typed
         launch += [f"-hird_{option}", str(request.path(as_typed))]
-    if args.forwarded:
-        launch += ["-extra", *args.forwarded]
+    launch += program_arguments(args.forwarded)
     for word in (str(request.path(args.out_dir)), *launch):
         options.require_utf8(word)
     return build_input(args, request, launch=launch, logs=logs)
