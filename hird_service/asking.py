@@ -41,13 +41,15 @@ class Asker:
         progress: Callable[[str], None] = _ignore,
     ) -> int | FollowUp:
         """Return the exit status, or the work that is left for this process."""
+        options = list(argv[: argv.index("--")] if "--" in argv else argv)
+        command = command_in(options)
         try:
             caller = this_caller(colour, width)
         except OSError as failure:
-            err(f"hird: cannot use the current directory: {failure.strerror}\n")
-            return 1
-        options = list(argv[: argv.index("--")] if "--" in argv else argv)
-        command = command_in(options)
+            if command is not None and command.needs_directory:
+                return _refuse_directory(failure, options, out, err)
+            os.chdir(os.sep)
+            caller = this_caller(colour, width)
         local = command is None or command.local
         if not (local or self._no_daemon or "--no-daemon" in options) and link.daemon_wanted():
             try:
@@ -80,3 +82,15 @@ class Asker:
         if self._warm is None:
             self._warm = WarmState()
         return self._warm
+
+
+def _refuse_directory(
+    failure: OSError, options: Sequence[str], out: Callable[[str], None], err: Callable[[str], None]
+) -> int:
+    from hird_service.cli.dispatch import fails_as_json
+    from hird_service.errors import CommandError
+    from hird_service.report.envelope import report_failure
+
+    reason = "it was deleted" if isinstance(failure, FileNotFoundError) else failure.strerror
+    error = CommandError(f"cannot use the current directory: {reason}", "read_error")
+    return report_failure(error, fails_as_json(options), out, err)

@@ -8,6 +8,7 @@ import sys
 
 from hird_service import streams
 from hird_service.asking import Asker
+from hird_service.startup import prepare_process
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _INTERRUPTED = 130
 
 
 def main() -> NoReturn:
-    streams.occupy_standard_descriptors()
+    prepare_process()
     console, asker = streams.Console(), Asker(once=True)
     try:
         status = _answer(asker, sys.argv[1:], console)

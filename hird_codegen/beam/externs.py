@@ -43,6 +43,7 @@ def compile_in_place(
         with _code_folder(out_dir, pending) as code, closing(ErlangCompiler(erl)) as compiler:
             for extern in sorted(externs, key=_may_need_a_transform):
                 name = extern.unit.name
+                _require_utf8_folder(extern)
                 compiled = compiler.compile([extern.unit], env, (extern.path.parent, code))[name]
                 report_extern(extern, compiled, say)
                 (code / f"{name}.beam").write_bytes(compiled.beam)
@@ -54,6 +55,14 @@ def compile_in_place(
         for stale in pending:
             with suppress(OSError):
                 (out_dir / stale).unlink()
+
+
+def _require_utf8_folder(extern: Extern) -> None:
+    try:
+        str(extern.path.parent).encode()
+    except UnicodeError:
+        reason = "Erlang cannot look for headers in a folder whose path is not UTF-8"
+        raise BuildError(f"cannot compile the extern {extern.shown}: {reason}") from None
 
 
 @contextmanager

@@ -94,9 +94,9 @@ def read_lines(
             yield from _to_the_end(0, shown)
             return
         while True:
-            if follow and not path.exists():
+            if follow and _is_absent(path):
                 note(f"waiting for {shown} to appear")
-                while not path.exists():
+                while _is_absent(path):
                     yield _pause()
             with path.open("rb", buffering=0) as file:
                 if not (follow and stat.S_ISREG(os.fstat(file.fileno()).st_mode)):
@@ -106,6 +106,15 @@ def read_lines(
             note(f"{shown} was truncated or replaced; positions start again from 0")
     except OSError as failure:
         raise source_files.unreadable(path or Path(shown), shown, failure) from None
+
+
+def _is_absent(path: Path) -> bool:
+    """Raises `OSError` for what waiting will not mend, such as a loop of links."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        return True
+    return False
 
 
 def _to_the_end(descriptor: int, shown: str) -> Iterator[list[Line]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _socket
 import os
-import sys
 
 from hird_service.daemon import wire
 from hird_service.daemon.place import Place, this_place
@@ -37,8 +36,7 @@ class DeclinedError(OSError):
 
 def daemon_wanted() -> bool:
     """Whether this system and the user's environment allow for a daemon."""
-    # Under another encoding, the daemon would take our file names for different ones.
-    if not SUPPORTED or sys.getfilesystemencoding() != "utf-8":
+    if not SUPPORTED:
         return False
     settings = (os.environ.get(name, "").lower() for name in ("HIRD_NO_DAEMON", "CI"))
     return all(setting in ("", "0", "false", "no") for setting in settings)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from hird_service import streams
+from hird_service.startup import prepare_process
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def run_as_command(name: str, serve: Callable[[bool], int], *idle_flags: str) ->
         if options.isdisjoint(("-V", "--version")):
             sys.argv.insert(1, name)
         client.main()
-    streams.occupy_standard_descriptors()
+    prepare_process()
     try:
         status = serve("--no-daemon" in options)
     except KeyboardInterrupt:

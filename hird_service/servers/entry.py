@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+import stat
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -48,7 +50,7 @@ def read_entry(path: Path, env: Mapping[str, str], secrets: Secrets) -> Entry:
     if fields.has("url"):
         return _http_entry(fields, secrets)
     folder = path.parent / (fields.text("cwd") if fields.has("cwd") else "")
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         raise ServerError('its "cwd" is not a folder')
     if not (command := fields.text("command")):
         raise ServerError('its "command" is empty')
@@ -58,6 +60,8 @@ def read_entry(path: Path, env: Mapping[str, str], secrets: Secrets) -> Entry:
 
 def _load(path: Path) -> Any:
     try:
+        if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
+            raise ServerError("cannot read it: it is not a regular file")
         return json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     except OSError as failure:
         raise ServerError(f"cannot read it: {failure.strerror}") from None

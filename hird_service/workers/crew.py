@@ -43,7 +43,7 @@ def crew_for(job: Job, workers: int) -> Iterator[Crew]:
 def _worker(tickets: int, job: bytes, reports: dict[int, Report]) -> Iterator[None]:
     # -P keeps the user's directory off the path, so the worker imports just what we do.
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "hird_service.workers", str(tickets)],
+        [sys.executable, "-P", "-X", "utf8", "-m", "hird_service.workers", str(tickets)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

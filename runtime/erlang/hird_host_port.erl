@@ -102,7 +102,8 @@ title(mcp) -> "the MCP client".
 open(#host{kind = Kind, port = none} = Host) ->
     #{Kind := #{python := Own, script := Script, sources := Sources}} = hird_hosts:all(),
     {Python, Origin} = interpreter(Kind, Own),
-    Args = ["-c", "exec \"$0\" \"$@\" >&2", Python, Script, atom_to_list(Kind)],
+    Command = [Python | flags(Kind)] ++ [Script, atom_to_list(Kind)],
+    Args = ["-c", "exec \"$0\" \"$@\" >&2" | Command],
     Options = [{args, Args}, {packet, 4}, binary, nouse_stdio, exit_status],
     try runnable(Python) andalso open_port({spawn_executable, "/bin/sh"}, Options) of
         false ->
@@ -124,6 +125,10 @@ interpreter(python, Own) ->
     end;
 interpreter(mcp, Own) ->
     {Own, ""}.
+
+%% An entry's paths and arguments are UTF-8 in any locale. A user's own tools keep their settings.
+flags(mcp) -> ["-X", "utf8"];
+flags(python) -> [].
 
 runnable(Python) when is_binary(Python) ->
     filelib:is_regular(Python);

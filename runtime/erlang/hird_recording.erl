@@ -68,7 +68,7 @@ note(Why, #{path := Path, cursor := Cursor}) ->
             unusable -> ["the trace ", Trace, " has another version or is of a later run"];
             ended -> ["the trace ", Trace, " ends at position ", Here];
             strayed -> ["the program cannot follow the trace ", Trace, " at position ", Here];
-            _ -> ["cannot read the trace ", Trace, ": ", file:format_error(Why)]
+            _ -> ["cannot read the trace ", Trace, ": ", hird_trace:format_error(Why)]
         end,
     hird_console:say(["note: ", What, "; going on by the log alone"]).
 

@@ -39,7 +39,7 @@ gave_up(Sup) ->
 -spec sink(string(), stdout | file:filename(), term()) -> unicode:chardata().
 sink(Verb, Path, {trace, Reason}) ->
     Trace = hird_show:path(hird_trace:path(Path)),
-    ["cannot ", Verb, " the trace ", Trace, ": ", file:format_error(Reason)];
+    ["cannot ", Verb, " the trace ", Trace, ": ", hird_trace:format_error(Reason)];
 sink(Verb, stdout, Reason) ->
     ["cannot ", Verb, " audit records to standard output: ", file:format_error(Reason)];
 sink(Verb, Path, Reason) ->

@@ -3,9 +3,11 @@
 %% A process with no number is not traced, and every function here then does nothing.
 -module(hird_trace).
 
--export([path/1, begin_main/0, id/0, adopt/1, alone/0, accompany/0, serial/0]).
+-export([path/1, open/2, format_error/1, begin_main/0, id/0, adopt/1, alone/0, accompany/0, serial/0]).
 -export([event/1, starting/2, started/1, signed/1, class/1]).
 -export_type([id/0, event/0]).
+
+-include_lib("kernel/include/file.hrl").
 
 -type id() :: non_neg_integer().
 %% The words of one line: integers, atoms and `{term, Any}'.
@@ -14,6 +16,18 @@
 -spec path(file:filename()) -> file:filename().
 path(Log) ->
     Log ++ ".trace".
+
+%% A trace is read out of order, so it cannot be a pipe, and opening one would wait for ever.
+-spec open(file:filename(), [term()]) -> {ok, file:io_device()} | {error, term()}.
+open(Path, Modes) ->
+    case file:read_file_info(Path, [raw]) of
+        {ok, #file_info{type = other}} -> {error, espipe};
+        _ -> file:open(Path, [raw, binary | Modes])
+    end.
+
+-spec format_error(term()) -> string().
+format_error(espipe) -> "it is a pipe or a socket, not a file";
+format_error(Reason) -> file:format_error(Reason).
 
 -spec begin_main() -> ok.
 begin_main() ->

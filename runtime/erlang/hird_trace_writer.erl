@@ -26,7 +26,7 @@ open(Path, {run, LogBytes}) ->
     Break = case file:read_file_info(Path, [raw]) of {ok, _} -> "\n"; _ -> "" end,
     {ok, #writer{path = Path, wanted = false, lines = [Break, header(LogBytes)]}};
 open(Path, {continue, Bytes}) ->
-    case file:open(Path, [read, write, raw, binary]) of
+    case hird_trace:open(Path, [read, write]) of
         {ok, File} ->
             {ok, _} = file:position(File, Bytes),
             case file:truncate(File) of
@@ -76,7 +76,7 @@ write(#writer{wanted = false} = Writer, _) ->
 write(#writer{lines = [], calls = 0} = Writer, false) ->
     {ok, Writer};
 write(#writer{file = undefined, path = Path} = Writer, Sync) ->
-    case file:open(Path, [append, raw, binary]) of
+    case hird_trace:open(Path, [append]) of
         {ok, File} -> write(Writer#writer{file = File}, Sync);
         Error -> Error
     end;

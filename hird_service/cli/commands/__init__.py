@@ -18,6 +18,7 @@ class Command:
         forwards_arguments: bool = False,
         local: bool = False,
         bare_json: bool = False,
+        needs_directory: bool = True,
     ) -> None:
         self.summary = summary
         self.forwards_arguments = forwards_arguments
@@ -26,6 +27,8 @@ class Command:
         """Whether it always runs in the user's process, on the main thread."""
         self.bare_json = bare_json
         """Whether `--json` prints a document or nothing, and never a failure as JSON."""
+        self.needs_directory = needs_directory
+        """Whether it is refused when the current directory has been deleted."""
 
 
 GLOBAL_FLAGS = ("--no-daemon", "--no-cache")
@@ -33,7 +36,9 @@ GLOBAL_FLAGS = ("--no-daemon", "--no-cache")
 COMMANDS = {
     "new": Command("Create a project that checks, runs and replays as it is", local=True),
     "check": Command("Check a program's syntax, types and effects"),
-    "explain": Command("Show the rule behind a diagnostic's code, with examples"),
+    "explain": Command(
+        "Show the rule behind a diagnostic's code, with examples", needs_directory=False
+    ),
     "fix": Command("Apply the repairs that diagnostics offer, or list them with --plan"),
     "fmt": Command("Rewrite sources in the canonical layout, or compare with --check", local=True),
     "build": Command("Compile a program to Erlang source and BEAM files"),
@@ -55,9 +60,17 @@ COMMANDS = {
     "compare": Command("Replay one audit log against several programs", local=True),
     "demo": Command("Record an agent, and replay it against three versions", local=True),
     "import-mcp": Command("Write a module that binds the tools of an MCP server", local=True),
-    "lsp": Command("Serve an editor over the Language Server Protocol", local=True),
-    "mcp": Command("Serve an LLM agent over the Model Context Protocol", local=True),
-    "schema": Command("Print the JSON Schema of a --json document, or list them", local=True),
+    "lsp": Command(
+        "Serve an editor over the Language Server Protocol", local=True, needs_directory=False
+    ),
+    "mcp": Command(
+        "Serve an LLM agent over the Model Context Protocol", local=True, needs_directory=False
+    ),
+    "schema": Command(
+        "Print the JSON Schema of a --json document, or list them",
+        local=True,
+        needs_directory=False,
+    ),
     "cache": Command("Empty the cache of check results and compiled modules", local=True),
     "daemon": Command("Start, stop or look at the compiler daemon", local=True),
     "toolchain": Command("Install Erlang/OTP, or show which one is used", local=True),
