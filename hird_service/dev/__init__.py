@@ -2,4 +2,6 @@
 
 It stays ignorant of the compiler: every answer is that of a command, asked through `Asker`.
 A step (`session.Step`) reports through `events.Event`, which each display knows how to show.
+
+Internal: not a stable API.
 """

@@ -1,1 +1,4 @@
-"""Trying repair plans on views of a program. It knows no repair, and writes no file."""
+"""Trying repair plans on views of a program. Internal: not a stable API.
+
+It knows no repair, and writes no file.
+"""

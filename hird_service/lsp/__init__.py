@@ -2,4 +2,6 @@
 
 `main`, `conversation` and `positions` run in the editor's pump, and so import little. The rest is
 the session, which runs in the daemon.
+
+Internal: not a stable API.
 """

@@ -2,6 +2,8 @@
 
 The files in `version-1/` are what ships. `python -m hird_service.schemas.generate` writes them
 from the other modules here, and a test fails if they drift.
+
+Internal: not a stable API.
 """
 
 from pathlib import Path

@@ -2,4 +2,6 @@
 
 It stays ignorant of the disk: every process is given the same texts, and only the command's own
 process reads or writes the cache folder.
+
+Internal: not a stable API.
 """
