@@ -37,6 +37,13 @@ def with_imports(db: Database, modules: Iterable[str]) -> set[str]:
     return _closure(modules, {name: imported_modules(db, name) for name in program}) & program
 
 
+def scope_of(db: Database, saved: Iterable[str], module: str) -> tuple[set[str], set[str]]:
+    """The modules to compare with a baseline of `saved`, and those that checking them takes."""
+    named = {*saved, *with_imports(db, [module])}
+    needed = with_imports(db, named)
+    return named & needed, needed
+
+
 def graph_of(db: Database, modules: Iterable[str]) -> Json:
     described = {module: module_graph(db, module) for module in sorted(modules)}
     return {"schema_version": SCHEMA_VERSION, "modules": described}

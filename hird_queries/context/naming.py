@@ -59,6 +59,15 @@ def resolve_actor(db: Database, module: str, name: str) -> DeclId | None:
     return next((target.decl for target in found if target.space == "actor"), None)
 
 
+def resolve_actor_part(db: Database, module: str, name: str) -> tuple[DeclId, str | None] | None:
+    """An actor, or `Actor.member` unless that names a definition. The member need not exist."""
+    if actor := resolve_actor(db, module, name):
+        return actor, None
+    owner, _, member = name.rpartition(".")
+    actor = None if resolve_target(db, module, name) else resolve_actor(db, module, owner)
+    return None if actor is None else (actor, member)
+
+
 def available_actors(db: Database, module: str) -> list[str]:
     """Every actor of the program, in order, under each name that `module` has for it."""
     uses: dict[str, list[Import]] = {}

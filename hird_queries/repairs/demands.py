@@ -12,6 +12,7 @@ from typing import Final
 
 from hird_queries.ids import DeclId
 from hird_queries.repairs.model import Safety
+from hird_queries.repairs.patching import Patch
 from hird_queries.syntax.cut import Pieces, recut
 from hird_queries.syntax.lexer import Tokens, lex
 
@@ -33,6 +34,12 @@ def demanded_levels(module: str, old: Pieces, text: str) -> set[Safety]:
             if len(crashes(after)) > len(crashes(before)):
                 levels.add("placeholder")
     return levels
+
+
+def demanded_beyond(module: str, old: Pieces, patch: Patch, trusted: Patch | None) -> set[Safety]:
+    """What `patch` demands besides its `trusted` part, whose levels the compiler already knows."""
+    base = old if trusted is None else recut(module, old, trusted.apply(old.text)).pieces
+    return demanded_levels(module, base, patch.apply(old.text))
 
 
 def crashes(tokens: Tokens) -> list[int]:

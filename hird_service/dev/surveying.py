@@ -5,28 +5,27 @@ from __future__ import annotations
 import json
 
 from hird_db import Database
-from hird_queries.ir import nodes as ir
-from hird_queries.ir.lower import lower
-from hird_queries.sources import module_decls, program_modules
-from hird_service.cli.checking import Checked
+from hird_queries.resolve.extern_modules import extern_modules
+from hird_queries.sources import program_modules
 from hird_service.dev.survey import Survey
 from hird_service.report.diagnostic_json import check_json
 from hird_service.report.diagnostic_text import Style, render_diagnostic
+from hird_service.report.located import Located, error_count
+from hird_service.workspace.program import Program
 
 
-def survey_line(checked: Checked, colour: bool, width: int) -> str:
-    return json.dumps(_survey(checked, Style(colour, width))) + "\n"
+def survey_line(program: Program, diagnostics: list[Located], colour: bool, width: int) -> str:
+    return json.dumps(_survey(program, diagnostics, Style(colour, width))) + "\n"
 
 
-def _survey(checked: Checked, style: Style) -> Survey:
-    program = checked.program
+def _survey(program: Program, diagnostics: list[Located], style: Style) -> Survey:
     timings = program.meter.timings
-    answer = check_json(checked.diagnostics, timings)
+    answer = check_json(diagnostics, timings)
     rendered: dict[str, list[str]] = {"error": [], "warning": []}
-    for located in checked.diagnostics:
+    for located in diagnostics:
         rendered[located.diagnostic.severity].append(render_diagnostic(located, style))
     declarations_checked = timings["counters"]["declarations_checked"]
-    externs = program.ask(_extern_paths) if checked.ok else {}
+    externs = {} if error_count(diagnostics) else program.ask(_extern_paths)
     return {
         "answer": answer,
         "errors": rendered["error"],
@@ -39,8 +38,7 @@ def _survey(checked: Checked, style: Style) -> Survey:
 
 def _extern_paths(db: Database) -> dict[str, str]:
     return {
-        node.name: node.path
+        extern.name: extern.path
         for module in program_modules(db)
-        for decl in module_decls(db, module) or ()
-        if decl.kind == "extern_module" and isinstance(node := lower(db, decl), ir.ExternModule)
+        for extern in extern_modules(db, module).declared.values()
     }

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from hird_queries.diagnostic import Placed
-from hird_queries.repairs.demands import demanded_levels
+from hird_queries.repairs.demands import demanded_beyond
 from hird_queries.repairs.model import Plan, Safety
 from hird_queries.repairs.offers import program_plans
 from hird_queries.repairs.patching import joined, patches_of
-from hird_queries.syntax.cut import recut
 from hird_service.fixing.rounds import Fixing, Policy
 from hird_service.fixing.trial import Candidate, Trial
 from hird_service.report.envelope import Json
@@ -29,14 +28,13 @@ def apply_saved(program: Program, policy: Policy, saved: Sequence[tuple[Json, Pl
     def demands(plans: list[Plan]) -> set[Safety]:
         """What the edits do beyond those that the compiler itself offers, whose level it knows."""
         trusted = patches_of([plan for plan in plans if plan.edits in ours])
-        levels: set[Safety] = set()
-        for module, patch in patches_of(plans).items():
-            pieces = trial.health[module].source.pieces
-            text = patch.apply(pieces.text)
-            if module in trusted:
-                pieces = recut(module, pieces, trusted[module].apply(pieces.text)).pieces
-            levels |= demanded_levels(module, pieces, text)
-        return levels
+        return {
+            level
+            for module, patch in patches_of(plans).items()
+            for level in demanded_beyond(
+                module, trial.health[module].source.pieces, patch, trusted.get(module)
+            )
+        }
 
     candidates = []
     for reference, plan in saved:

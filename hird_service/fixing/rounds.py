@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import Final, Literal, NamedTuple
 
-from hird_queries.repairs.demands import crashes
+from hird_queries.repairs.inserted_crashes import crashes_after
 from hird_queries.repairs.model import Edit, Safety
 from hird_queries.repairs.offers import program_choices
-from hird_queries.repairs.patching import Claims, Patch, patches_of
-from hird_queries.syntax.lexer import lex
+from hird_queries.repairs.patching import Claims, patches_of
 from hird_service.fixing.diffs import line_edits
 from hird_service.fixing.trial import Candidate, Trial
 from hird_service.workspace.program import Program
@@ -73,7 +72,9 @@ class Fixing:
         patches = patches_of([it.plan for it in kept])
         for module, patch in patches.items():
             earlier = self.placeholders.get(module, [])
-            self.placeholders[module] = _follow(earlier, self.program.view[module].text, patch)
+            self.placeholders[module] = crashes_after(
+                patch, self.program.view[module].text, earlier
+            )
         if kept:
             self.program = trial.patched(patches)
         return bool(kept)
@@ -107,20 +108,3 @@ def _on_offer(fixing: Fixing) -> tuple[Trial, list[Candidate]]:
     trial = Trial(fixing.program)
     choices = fixing.program.ask(lambda db: program_choices(db, fixing.policy.only))
     return trial, [trial.candidate(*choice) for choice in choices]
-
-
-def _follow(placeholders: list[int], text: str, patch: Patch) -> list[int]:
-    """Move the placeholders through a patch and add its own, but no crash that it only copies."""
-    known = set(placeholders)
-    found = [moved for offset in placeholders if (moved := patch.moved(offset)) is not None]
-    for edit, start in zip(patch.edits, patch.new_starts, strict=True):
-        replaced = _crash_calls(text[edit.start : edit.end])
-        copied = {call for offset, call in replaced if edit.start + offset not in known}
-        found += [start + offset for offset, call in _crash_calls(edit.text) if call not in copied]
-    return sorted(found)
-
-
-def _crash_calls(text: str) -> list[tuple[int, tuple[str, ...]]]:
-    """The offset of each crash, and its tokens as far as the message."""
-    tokens = lex(text)
-    return [(tokens.starts[at], tuple(tokens.texts[at : at + 4])) for at in crashes(tokens)]

@@ -25,7 +25,7 @@ def run(args: Namespace, request: Request) -> int:
     if args.survey is not None:
         from hird_service.dev.surveying import survey_line
 
-        request.out(survey_line(checked, request.colour, max(args.survey, 20)))
+        request.out(survey_line(*checked, request.colour, max(args.survey, 20)))
     elif args.json:
         from hird_service.report.diagnostic_json import check_json
         from hird_service.report.envelope import json_line

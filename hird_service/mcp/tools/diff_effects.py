@@ -45,11 +45,6 @@ def _against_baseline(call: Call, shown: str) -> Report:
         raise ToolError("read_error", f"cannot use the baseline {shown}: it is not a regular file")
     baseline = read_baseline(path, shown)
 
-    def scope(db: Database) -> tuple[set[str], set[str]]:
-        named = {*baseline["modules"], *comparison.with_imports(db, [call.module])}
-        needed = comparison.with_imports(db, named)
-        return named & needed, needed
-
     def graph(db: Database) -> Json:
         for module in sorted(compared):
             _require_text(db, call, module)
@@ -57,7 +52,9 @@ def _against_baseline(call: Call, shown: str) -> Report:
                 raise blocked(db, call, gaps[0])
         return comparison.graph_of(db, compared)
 
-    compared, needed = call.ask(scope)
+    compared, needed = call.ask(
+        lambda db: comparison.scope_of(db, baseline["modules"], call.module)
+    )
     # A node names a tool's or an actor's module only if the program has another of that name. So
     # the modules that the baseline never saw must be out of the program, and not just the report.
     return compare(baseline, call.program.limited_to(needed).ask(graph))

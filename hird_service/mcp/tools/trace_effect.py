@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from hird_db import Database
-from hird_queries.context.naming import resolve_actor, resolve_target
+from hird_queries.context.naming import resolve_actor_part
 from hird_queries.context.relevance import ends_first, in_order
 from hird_queries.ir.lower import lower
 from hird_queries.reach.question import Subject, answer
@@ -50,13 +50,8 @@ def _trace(db: Database, call: Call) -> Json:
 
 
 def _subject(db: Database, call: Call, name: str) -> Subject:
-    if actor := resolve_actor(db, call.module, name):
-        return Subject(actor)
-    owner, _, member = name.rpartition(".")
-    if not resolve_target(db, call.module, name) and (
-        actor := resolve_actor(db, call.module, owner)
-    ):
-        return Subject(actor, member)
+    if subject := resolve_actor_part(db, call.module, name):
+        return Subject(*subject)
     found = definition_named(db, call, name)
     if found.kind in ("message_type", "message_constructor"):
         hint = f"; ask about `{found.decl.name}` or `{found.decl.name}.Message`"
