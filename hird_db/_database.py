@@ -15,12 +15,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
-from hird_db._errors import Cancelled, CycleError, MisuseError
+from hird_db._errors import Cancelled, CycleError, MisuseError, TooDeep
 from hird_db._memo import (
     INPUT_RANK,
     LAZY_RANK,
@@ -35,7 +34,8 @@ from hird_db._memo import (
 from hird_db._trace import Trace
 
 DEFAULT_MAX_ROOTS: Final = 512
-QUERIES_PER_STACK: Final = 128
+# At most twice this many queries are on the call stack: compiled code cannot tell when it is full.
+STAGE_DEPTH: Final = 64
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -49,14 +49,14 @@ class Database:
         self.revision = 0
         self.should_cancel: Callable[[], bool] | None = None
         """Asked before each query runs. A true answer raises `Cancelled` from the read."""
-        self.on_new_stack: Callable[[Callable[[], None]], None] | None = None
-        """Runs a function on another stack, and raises what it does. Every `QUERIES_PER_STACK`th
-        nested query goes through it, because compiled code cannot tell when its stack is full."""
+        self.on_absorbed: Callable[[Exception], None] | None = None
+        """Told of each exception that `absorb` keeps from its reader."""
         self._tables: dict[Definition, Table] = {}
         self._reads: list[Memo] | None = None
         self._failed_reads: list[Memo] | None = None
         self._highest_readable = LAZY_RANK
         self._stack: list[Memo] = []
+        self._ceiling = STAGE_DEPTH
         self._pending: list[list[Memo]] = [[] for _ in range(LAZY_RANK)]
         self._settled = True
         self._max_roots = max_roots
@@ -129,6 +129,26 @@ class Database:
             yield
         finally:
             self._in_passing = outer
+
+    def absorb(self, failure: Exception) -> None:
+        """Let the running query go on after catching `failure` from a read.
+
+        It comes to depend on what the failed queries read, so an edit that may mend them runs it.
+        """
+        reads = self._reads
+        if reads is not None and self._failed_reads is reads:
+            self._failed_reads = None
+            seen: dict[Memo, None] = {}
+            work = reads[::-1]
+            while work:
+                memo = work.pop()
+                if memo not in seen and not memo.running:
+                    seen[memo] = None
+                    if memo.suspect:
+                        work.extend(memo.dependencies[::-1])
+            reads[:] = [memo for memo in seen if not memo.suspect]
+        if self.on_absorbed is not None:
+            self.on_absorbed(failure)
 
     def stats(self) -> dict[str, QueryStats]:
         """Counters for each input and query that has been used, by name. Any thread may ask."""
@@ -240,24 +260,49 @@ class Database:
         stack = self._stack
         if memo.running:
             raise CycleError([entry.describe() for entry in stack[stack.index(memo) :]])
+        if len(stack) == self._ceiling:
+            if self._ceiling > STAGE_DEPTH:
+                raise TooDeep(stack[-STAGE_DEPTH:], memo)
+            self._refresh_in_stages(memo)
+            return
         memo.running = True
         stack.append(memo)
         try:
-            if len(stack) % QUERIES_PER_STACK or self.on_new_stack is None:
-                self._verify_or_execute(memo)
+            if self._still_valid(memo):
+                memo.table.reused += 1
             else:
-                self.on_new_stack(partial(self._verify_or_execute, memo))
+                self._execute(memo)
         finally:
             stack.pop()
             memo.running = False
         memo.suspect = False
         memo.verified_at = self.revision
 
-    def _verify_or_execute(self, memo: Memo) -> None:
-        if self._still_valid(memo):
-            memo.table.reused += 1
-        else:
-            self._execute(memo)
+    def _refresh_in_stages(self, memo: Memo) -> None:
+        """Follow a chain of any length: unwind each stage, and resume its queries, deepest first.
+
+        Those that wait stay in `_stack` and count as running, so that a cycle is still found.
+        """
+        stack = self._stack
+        try:
+            while True:
+                self._ceiling = len(stack) + STAGE_DEPTH
+                try:
+                    self._refresh(memo)
+                except TooDeep as stage:
+                    for waiting in stage.unwound:
+                        waiting.running = True
+                    stack.extend(stage.unwound)
+                    memo = stage.wanted
+                else:
+                    if len(stack) == STAGE_DEPTH:
+                        return
+                    memo = stack.pop()
+                    memo.running = False
+        finally:
+            self._ceiling = STAGE_DEPTH
+            while len(stack) > STAGE_DEPTH:
+                stack.pop().running = False
 
     def _still_valid(self, memo: Memo) -> bool:
         verified_at = memo.verified_at
@@ -265,7 +310,10 @@ class Database:
             return False
         for dependency in memo.dependencies:
             if dependency.suspect:
-                self._refresh(dependency)
+                try:
+                    self._refresh(dependency)
+                except Exception:
+                    return False  # the query meets it again when it runs, and may absorb it
             if dependency.changed_at > verified_at:
                 return False
         return True
@@ -289,7 +337,7 @@ class Database:
             if self._failed_reads is reads:
                 raise MisuseError(
                     f"{memo.describe()} caught an exception from a query that it read, so no edit"
-                    " would reach its result: let it pass, or return the failure as a value"
+                    " would reach its result: let it pass, or hand it to `Database.absorb`"
                 )
             completed = True
         finally:

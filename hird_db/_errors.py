@@ -1,11 +1,21 @@
 """What the engine raises."""
 
+from hird_db._memo import Memo
+
 
 class Cancelled(BaseException):
     """`Database.should_cancel` asked for the read to stop. Reading again resumes the work.
 
     Not an `Exception`, so that a query's broad `except` cannot swallow it.
     """
+
+
+class TooDeep(BaseException):
+    """Unwinds a stage of a long chain. Unlike `Cancelled`, it never leaves the engine."""
+
+    def __init__(self, unwound: list[Memo], wanted: Memo) -> None:
+        self.unwound = unwound
+        self.wanted = wanted
 
 
 class CycleError(Exception):

@@ -13,6 +13,7 @@ T = TypeVar("T")
 # Address space, not memory: pages are touched only as the recursion reaches them.
 _STACK_BYTES: Final = 512 << 20
 _LEAST_STACK_BYTES: Final = 32 << 20  # twice what compiled code needs at its own limits
+_SHARE_OF_CAP: Final = 8
 _BYTES_PER_FRAME: Final = 2048
 
 # Nearly all that a cold check allocates stays alive, so frequent collections find nothing.
@@ -59,8 +60,21 @@ def _with_room(work: Callable[[], None]) -> None:
 _with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 16)
 
 
+def _affordable_stack() -> int:
+    """Under `ulimit -v`, address space is what the heap needs too."""
+    if sys.platform == "win32":
+        return _STACK_BYTES
+    import resource
+
+    cap, _ = resource.getrlimit(resource.RLIMIT_AS)
+    size = _STACK_BYTES
+    while cap != resource.RLIM_INFINITY and size > max(cap // _SHARE_OF_CAP, _LEAST_STACK_BYTES):
+        size //= 2
+    return size
+
+
 def _start_on_largest_stack(work: Callable[[], None]) -> threading.Thread:
-    usual, size = threading.stack_size(), _STACK_BYTES
+    usual, size = threading.stack_size(), _affordable_stack()
     while True:
         # A daemon thread, so that Ctrl-C need not wait for it.
         thread = threading.Thread(target=_with_room, args=[work], name="hird-compiler", daemon=True)

@@ -73,5 +73,13 @@ def advised(db: Database, placed: Placed) -> Placed:
 
 def _outcomes(db: Database, placed: Placed) -> Iterator[Plan | Refusal]:
     for repair in repairs_for(placed.diagnostic.code):
-        if (found := repair.repairer()(db, placed)) is not None:
-            yield found
+        repairer = repair.repairer()
+        try:
+            found = repairer(db, placed)
+        except MemoryError:
+            raise  # no fact about the program, so it may not shape a result that is kept
+        except Exception as bug:
+            db.absorb(bug)  # it costs this offer, and not the diagnostic
+        else:
+            if found is not None:
+                yield found

@@ -17,7 +17,7 @@ from hird_service.cache.examine import details_key, examine, interface_of, text_
 from hird_service.cache.plain import restore
 from hird_service.cache.plain_types import flatten_type, restore_type
 from hird_service.cache.survey import Survey
-from hird_service.deep_stack import run_deep
+from hird_service.workspace.absorbed import log_absorbed
 from hird_service.workspace.standard import standard_database
 
 
@@ -29,7 +29,7 @@ class Scratch(Database):
 
     def __init__(self, survey: Survey) -> None:
         super().__init__()
-        self.on_new_stack = run_deep
+        self.on_absorbed = log_absorbed
         self.checked_whole = 0
         """How many modules had no earlier details to draw on."""
         self._survey = survey

@@ -18,6 +18,7 @@ from hird_service.daemon.commands import CommandRunner
 from hird_service.daemon.import_guard import InstallationChanged
 from hird_service.daemon.reply import Reply
 from hird_service.daemon.sessions import SESSION_MODULES, SessionContext, run_session
+from hird_service.workspace.absorbed import log_absorbed_to
 from hird_service.workspace.warm import WarmState
 
 # For a client that says nothing, or reads nothing. If it wakes up later, it works by itself.
@@ -28,6 +29,7 @@ class Desk:
     def __init__(
         self, log: Callable[[str], None], stopping: threading.Event, stop: Callable[[str], None]
     ) -> None:
+        log_absorbed_to(log)
         self.warm = WarmState(resident=True)
         self.activity = Activity(os.environ)
         self._commands = CommandRunner(self.warm, log)

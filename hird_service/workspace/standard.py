@@ -11,14 +11,13 @@ from hird_codegen.resources import runtime_dir
 from hird_db import Database
 from hird_queries import sources
 from hird_queries.sources import StandardFile
-from hird_service.deep_stack import run_deep
 from hird_service.workspace import source_files
+from hird_service.workspace.absorbed import log_absorbed
 
 
 def empty_database() -> Database:
-    """A database whose queries may nest to any depth."""
     db = Database()
-    db.on_new_stack = run_deep
+    db.on_absorbed = log_absorbed
     return db
 
 

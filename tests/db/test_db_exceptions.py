@@ -70,12 +70,38 @@ def test_a_query_cannot_change_the_database(action, message):
         meddler(Database())
 
 
-def test_running_out_of_stack_leaves_the_database_sound():
-    @query
-    def down(db, steps):
-        return divisor.get(db, None) if steps == 0 else down(db, steps - 1)
+def test_one_at_the_end_of_a_long_chain_leaves_the_database_sound(db):
+    def overflow():
+        raise RecursionError
 
-    db = Database()
+    @query
+    def down(db, n):
+        if n < 200:
+            return down(db, n + 1)
+        return divisor.get(db, None) or overflow()
+
     with pytest.raises(RecursionError):
-        down(db, 10**9)
-    assert (down(db, 10), report(db)) == (1, 12)
+        down(db, 0)
+    divisor.set(db, None, 3)
+    assert (down(db, 0), report(db)) == (3, 4)
+
+
+def test_a_query_that_absorbs_one_runs_again_when_it_may_be_mended(db):
+    @query
+    def careful(db):
+        try:
+            return report(db)
+        except ZeroDivisionError as failure:
+            db.absorb(failure)
+            return "lost"
+
+    told = []
+    db.on_absorbed = told.append
+    assert [careful(db), careful(db)] == ["lost", "lost"]
+    assert [type(failure) for failure in told] == [ZeroDivisionError]
+    db.collect()
+    for value, expected in [(1, 12), (0, "lost"), (4, 3), (0, "lost")]:
+        divisor.set(db, None, value)
+        assert careful(db) == expected
+    wanted.set(db, None, False)
+    assert careful(db) is None

@@ -1,0 +1,29 @@
+"""Where a bug goes that cost only part of an answer, such as one repair."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Final
+
+_TRACEBACK_FRAMES: Final = 200
+
+_log: Callable[[str], None] | None = None
+
+
+def log_absorbed_to(log: Callable[[str], None]) -> None:
+    """For the daemon. A lone command has no log, and prints them only under `HIRD_TRACEBACK`."""
+    global _log
+    _log = log
+
+
+def log_absorbed(bug: Exception) -> None:
+    from traceback import format_exception
+
+    details = "".join(format_exception(bug, limit=-_TRACEBACK_FRAMES))
+    entry = f"internal error, which cost part of an answer\n{details}"
+    if _log is not None:
+        _log(entry)
+    elif os.environ.get("HIRD_TRACEBACK"):
+        sys.stderr.write(entry)
