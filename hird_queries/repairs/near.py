@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Final
 
 _SHORTEST: Final = 3
+_LONGEST: Final = 256  # more than any name that builds
 _LONGEST_WITH_ONE_SLIP: Final = 5
 
 _State = tuple[int, int]
@@ -13,8 +14,29 @@ _State = tuple[int, int]
 
 
 class NameIndex:
-    """A trie of names, so that a search visits only those that start like a near match."""
+    """Names by their start and by their end, so that a search visits few of them."""
 
+    def __init__(self, names: Iterable[str]) -> None:
+        usable = [name for name in names if len(name) <= _LONGEST]
+        self._forwards = _Trie(usable)
+        self._backwards = _Trie([name[::-1] for name in usable])
+
+    def within(self, written: str, limit: int) -> Iterator[list[str]]:
+        """The names at distance 0, 1, … `limit` (Damerau–Levenshtein, to 2), a list for each."""
+        # Two slips near a trie's root would branch into most of it. But if both start before
+        # `middle`, the name's end is right, and the search from that end finds it.
+        middle = max(len(written) - 2, 0) // 2
+        intact_end = len(written) - middle - 2
+        forwards = self._forwards.within(written, (0, middle)[:limit])
+        backwards = self._backwards.within(written[::-1], (intact_end, intact_end)[:limit])
+        closer: set[str] = set()
+        for names, reversed_names in zip(forwards, backwards, strict=True):
+            found = {*names, *[name[::-1] for name in reversed_names]} - closer
+            closer |= found
+            yield sorted(found)
+
+
+class _Trie:
     def __init__(self, names: Iterable[str]) -> None:
         self._next: list[dict[str, int]] = [{}]
         self._names: dict[int, str] = {}
@@ -26,16 +48,18 @@ class NameIndex:
                     self._next.append({})
             self._names[node] = name
 
-    def within(self, written: str, limit: int) -> Iterator[list[str]]:
-        """The names at distance 0, 1, … `limit` (Damerau–Levenshtein), a list for each."""
+    def within(self, written: str, earliest: Sequence[int]) -> Iterator[list[str]]:
+        """The names reached by 0, 1, … slips, the nth starting at `earliest[n - 1]` or later."""
         seen: set[_State] = set()
         reached: list[list[_State]] = []
-        for distance in range(limit + 1):
+        for distance in range(len(earliest) + 1):
             states = [(0, 0)] if distance == 0 else []
             for node, read in reached[-1] if distance > 0 else ():
-                states += self._one_slip(written, node, read)
+                if read >= earliest[distance - 1]:
+                    states += self._one_slip(written, node, read)
             for node, read in reached[-2] if distance > 1 else ():
-                states += self._distant_swaps(written, node, read)
+                if read >= earliest[distance - 1]:
+                    states += self._distant_swaps(written, node, read)
             reached.append([])
             while states:
                 state = node, read = states.pop()

@@ -10,12 +10,12 @@ from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.offers import program_plans
 from hird_queries.syntax.lines import LineIndex
 from hird_service.fixing.diffs import diff_text
-from hird_service.fixing.rewriting import content_hash
 from hird_service.fixing.rounds import Fixing
 from hird_service.fixing.trial import Candidate, Trial
 from hird_service.report.diagnostic_json import diagnostic_json
 from hird_service.report.envelope import Json, envelope
 from hird_service.report.located import Located, error_count, located_diagnostics
+from hird_service.saving.rewriting import content_hash
 from hird_service.workspace.program import Program
 
 
@@ -27,15 +27,17 @@ class Planned(NamedTuple):
 
 
 def plan_document(program: Program) -> Json:
-    """The answer of `hird fix --plan --json`. Each plan is tried alone."""
+    """The answer of `hird fix --plan --json`. Each plan is judged alone."""
     diagnostics = located_diagnostics(program)
     trial = Trial(program)
     planned: list[Planned] = []
     unplanned: list[Json] = []
     offered = program.ask(program_plans)
+    offers = [(placed, plan) for placed, plans in offered for plan in plans]
+    verdicts = iter(trial.passing_alone(offers))
     for located, (placed, plans) in zip(diagnostics, offered, strict=True):
         if plans:
-            planned.append(planned_entry(trial, placed, plans, trial.passes))
+            planned.append(planned_entry(trial, placed, plans, lambda _: next(verdicts)))
         else:
             unplanned.append(diagnostic_json(located))
     return plan_listing(program, error_count(diagnostics) == 0, planned, unplanned)

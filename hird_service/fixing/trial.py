@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hird_queries.diagnostic import Placed
 from hird_queries.repairs import acceptance
+from hird_queries.repairs.independence import independent_groups
 from hird_queries.repairs.model import Plan, Safety
 from hird_queries.repairs.patching import Patches, patches_of
 from hird_service.report.envelope import Json
@@ -50,6 +51,24 @@ class Trial:
 
     def passes(self, candidate: Candidate) -> bool:
         return self._outcome([candidate]) is not None
+
+    def passing_alone(self, offers: Sequence[tuple[Placed, Plan]]) -> list[bool]:
+        """What `passes` says of each, from few trials. A group that fails is halved."""
+        candidates = [self.candidate(*offer) for offer in offers]
+        verdicts = [False] * len(offers)
+        waiting = [
+            [index for index in group if candidates[index].mends_syntax is waived]
+            for group in self.program.ask(lambda db: independent_groups(db, offers))
+            for waived in (True, False)
+        ]
+        while waiting:
+            group = waiting.pop()
+            if group and self._outcome([candidates[index] for index in group]):
+                for index in group:
+                    verdicts[index] = True
+            elif half := len(group) // 2:
+                waiting += [group[half:], group[:half]]
+        return verdicts
 
     def sift(
         self, batch: Sequence[Candidate], permitted: Callable[[list[Candidate]], bool]
