@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from difflib import SequenceMatcher, unified_diff
+from collections.abc import Iterator
 from io import StringIO
 from itertools import accumulate
 
 from hird_queries.repairs.model import Edit
+from hird_service.fixing.matching import LineMatcher
 from hird_service.report.printable import printable_lines
 
 
@@ -15,7 +16,7 @@ def diff_text(path: str, old: str, new: str) -> str:
     name = f"{path}\t" if " " in path else path  # the tab tells `patch` where the name ends
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-        for line in unified_diff(_lines(old), _lines(new), name, name)
+        for line in _unified(name, _lines(old), _lines(new))
     )
 
 
@@ -29,11 +30,26 @@ def line_edits(module: str, old: str, new: str) -> list[Edit]:
     starts = [0, *accumulate(map(len, before))]
     return [
         Edit(module, starts[first], starts[last], "".join(after[new_first:new_last]))
-        for tag, first, last, new_first, new_last in SequenceMatcher(
-            None, before, after
-        ).get_opcodes()
+        for tag, first, last, new_first, new_last in LineMatcher(before, after).get_opcodes()
         if tag != "equal"
     ]
+
+
+def _unified(name: str, before: list[str], after: list[str]) -> Iterator[str]:
+    if before == after:
+        return
+    yield from (f"--- {name}\n", f"+++ {name}\n")
+    for hunk in LineMatcher(before, after).get_grouped_opcodes():
+        yield f"@@ -{_span(hunk[0][1], hunk[-1][2])} +{_span(hunk[0][3], hunk[-1][4])} @@\n"
+        for tag, first, last, new_first, new_last in hunk:
+            yield from [(" " if tag == "equal" else "-") + line for line in before[first:last]]
+            if tag != "equal":
+                yield from ["+" + line for line in after[new_first:new_last]]
+
+
+def _span(first: int, last: int) -> str:
+    """An empty span is named by the line before it."""
+    return str(last) if last - first == 1 else f"{first + (last > first)},{last - first}"
 
 
 def _lines(text: str) -> list[str]:
