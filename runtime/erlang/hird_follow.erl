@@ -141,8 +141,13 @@ play([died, Class], Id, Gate, Stage) when Gate =/= gone, Id =/= 0 ->
     end;
 play([gave_up], Id, {budget, _, _}, Stage) ->
     hird_improvise:give_up(Id, Stage);
-play([Verb | _] = Outcome, Id, {stand, _}, Stage) when Outcome =:= [stop]; Verb =:= down ->
-    hird_fate:end_stand(Id, Outcome, Stage);
+play([stop], Id, {stand, _}, Stage) ->
+    hird_fate:end_stand(Id, [stop], Stage);
+play([down, Sup], Id, {stand, Started}, Stage) ->
+    case lists:keymember(Sup, 1, Started) of
+        true -> hird_fate:end_stand(Id, [down, Sup], Stage);
+        false -> none
+    end;
 play(_, _, _, _) ->
     none.
 

@@ -23,7 +23,7 @@
 -spec open(file:filename(), replay | resume) ->
     {ok, reader()} | {error, missing | unusable | term()}.
 open(Path, Kind) ->
-    case file:open(Path, [read, raw, binary, {read_ahead, 65536}]) of
+    case hird_trace:open(Path, [read, {read_ahead, 65536}]) of
         {ok, File} ->
             Header = hird_trace_writer:header(0),
             Start = byte_size(Header),
@@ -120,10 +120,33 @@ line(#reader{file = File, offset = Offset} = Reader) ->
 
 words(Line) ->
     try
-        [word(Word) || Word <- binary:split(Line, <<" ">>, [global])]
+        Words = [word(Word) || Word <- binary:split(Line, <<" ">>, [global])],
+        true = has_sound_operands(Words),
+        Words
     catch
         error:_ -> [damaged]
     end.
+
+%% These operands are handed to the program. Any other is only compared with what it does.
+has_sound_operands([_, crash, Tool, {term, {Class, _, Stack}}]) ->
+    is_atom(Tool) andalso lists:member(Class, [error, exit, throw]) andalso
+        lists:all(fun is_frame/1, Stack);
+has_sound_operands([_, child, _, Found]) ->
+    is_integer(Found) orelse Found =:= no_child orelse Found =:= no_supervisor;
+has_sound_operands([_, unanswered, Why]) ->
+    lists:member(Why, [timeout, noproc, calling_self]) orelse is_exit(Why);
+has_sound_operands([_, died, How]) ->
+    is_exit(How);
+has_sound_operands([_, take, exit, _, How]) ->
+    is_exit(How);
+has_sound_operands(_) ->
+    true.
+
+is_frame({Module, Function, Arity, Place}) ->
+    is_atom(Module) andalso is_atom(Function) andalso is_integer(Arity) andalso is_list(Place).
+
+is_exit(How) ->
+    hird_trace:class(How) =:= How.
 
 word(<<C, _/binary>> = Digits) when C >= $0, C =< $9 -> binary_to_integer(Digits);
 word(<<$=, Encoded/binary>>) -> {term, binary_to_term(base64:decode(Encoded))};

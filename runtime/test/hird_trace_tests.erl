@@ -79,6 +79,19 @@ a_damaged_line_is_no_event_test() ->
     ok = file:write_file(?PATH, <<"hird-trace 1 0\n0 calls 1x\n0 ", 255, "\n">>),
     ?assertEqual([[damaged], [damaged]], events()).
 
+an_event_with_a_senseless_operand_is_damaged_test() ->
+    Events = [
+        [1, crash, 7, {term, {error, why, []}}],
+        [1, crash, 'Ask', {term, {1, 2, 3}}],
+        [1, crash, 'Ask', {term, {error, why, [no_frame]}}],
+        [1, child, front, nobody],
+        [1, unanswered, 7],
+        [1, died, 7],
+        [1, take, exit, 2, oddly]
+    ],
+    write({run, 0}, Events),
+    ?assertEqual([[damaged] || _ <- Events], events()).
+
 a_queue_gives_by_rank_or_by_key_test() ->
     Add = fun({Key, Rank}, Queue) -> hird_queue:add(Key, Rank, {Key, Rank}, Queue) end,
     Queue = lists:foldl(Add, hird_queue:new(), [{b, 1}, {a, 2}, {b, 3}]),
