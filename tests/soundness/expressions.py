@@ -91,7 +91,7 @@ def _update(scope, type_):
     label, changed = scope.chance.choice(list(zip(type_.detail, type_.args, strict=True)))
     new, base = expression(scope, changed), expression(scope, type_)
     text = f"({{ {label}: {new.text}, ..{base.text} }})"
-    return combine(text, [new, base], lambda values, _: values[1] | {label: values[0]})
+    return combine(text, [base, new], lambda values, _: values[0] | {label: values[1]})
 
 
 def _operation(scope, type_):
