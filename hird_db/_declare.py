@@ -36,6 +36,9 @@ def query(function: F) -> F:
 
     It must be a pure function of its hashable, positional arguments and of what it reads from
     `db`, and must let exceptions from those reads pass. Results are shared: never mutate one.
+
+    Readers run again only if `==` sees a difference. It ignores the order of a `dict`, so return
+    an `OrderedDict` or a tuple wherever a reader's answer follows the order.
     """
     return _memoized(function, LAZY_RANK)
 

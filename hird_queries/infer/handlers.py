@@ -12,6 +12,7 @@ from hird_queries.problems import Stop, at
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.syntax import tree
+from hird_queries.types.display import in_display_order
 from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.terms import (
     UNKNOWN,
@@ -206,7 +207,7 @@ class Block:
         if allowed.tail is UNKNOWN_TAIL:
             return True
         sound = True
-        for error in SOLVED.row(row).effects:
+        for error in in_display_order(SOLVED.row(row).effects):
             if error.head == "Exn" and not any(
                 cx.unifier.try_effects(declared, error) for declared in allowed.effects
             ):

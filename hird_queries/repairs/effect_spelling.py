@@ -16,7 +16,7 @@ from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.resolve.visible import qualifiers
 from hird_queries.types.display import Printer, show_effect
 from hird_queries.types.predeclared import PREDECLARED_ADTS
-from hird_queries.types.terms import Con, Effect, Fn, Param, Row, Type
+from hird_queries.types.terms import Con, Effect, Fn, Param, Row, Tuple, Type
 
 
 class UnwritableError(Exception):
@@ -54,6 +54,8 @@ class EffectSpeller(Printer):
             raise UnwritableError("the row would need the type of a function without parameters")
         if not type_.ground and self.parameters is None:
             raise UnwritableError("an actor's row would need a type variable")
+        if isinstance(type_, Tuple) and len(type_.elems) == 1:  # Display leaves out the comma.
+            return f"({self._type(type_.elems[0])},)"
         return super()._type(type_)
 
     def _row(self, row: Row) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterable
 
 from hird_db import Database, firewall
@@ -19,9 +20,9 @@ def module_exists(db: Database, module: str) -> bool:
 
 
 @firewall(ranks.MODULE_NAMES)
-def own_names(db: Database, module: str) -> dict[str, tuple[Binding, ...]]:
-    """Everything that a module itself defines, public or not, by name."""
-    return _names_in(db, module_decls(db, module) or ())
+def own_names(db: Database, module: str) -> OrderedDict[str, tuple[Binding, ...]]:
+    """Everything that a module itself defines, public or not, by name and in source order."""
+    return OrderedDict(_names_in(db, module_decls(db, module) or ()))
 
 
 @firewall(ranks.MODULE_NAMES)

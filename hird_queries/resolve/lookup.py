@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Sequence
 
 from attrs import frozen
@@ -22,7 +23,7 @@ from hird_queries.syntax import tree
 
 @frozen
 class Scope:
-    bindings: dict[tuple[Namespace, str], Binding]
+    bindings: OrderedDict[tuple[Namespace, str], Binding]
     clashes: tuple[Clash, ...]
 
 
@@ -46,7 +47,7 @@ def _scope_of(db: Database, decls: Sequence[DeclId]) -> Scope:
     for decl in decls:
         if decl.kind != "use":
             table.add_all(decl, outline(db, decl))
-    return Scope(table.bindings, tuple(table.clashes))
+    return Scope(OrderedDict(table.bindings), tuple(table.clashes))
 
 
 @firewall(ranks.LOOKUP)

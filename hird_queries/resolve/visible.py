@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterator
 
 from hird_db import Database, query
@@ -13,9 +14,9 @@ from hird_queries.types.predeclared import PREDECLARED_ADTS, PREDECLARED_VALUES
 
 
 @query
-def top_level_names(db: Database, module: str, namespace: Namespace) -> dict[str, Symbol]:
+def top_level_names(db: Database, module: str, namespace: Namespace) -> OrderedDict[str, Symbol]:
     """What a module defines, imports or has predeclared. Editing a body leaves it equal."""
-    names = _predeclared(namespace)
+    names = OrderedDict(_predeclared(namespace))
     for (space, name), binding in scope(db, module).bindings.items():
         if space == namespace:
             names[name] = binding.symbol
@@ -48,9 +49,9 @@ def written_as(
 
 
 @query
-def qualifiers(db: Database, module: str) -> dict[str, str]:
+def qualifiers(db: Database, module: str) -> OrderedDict[str, str]:
     """The first qualifier by which `module` knows each module that has one."""
-    found: dict[str, str] = {}
+    found: OrderedDict[str, str] = OrderedDict()
     for (namespace, name), binding in scope(db, module).bindings.items():
         if namespace == "qualifier":
             found.setdefault(binding.symbol.name, name)

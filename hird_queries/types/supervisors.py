@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from typing import Final, NamedTuple
 
 from hird_db import Database, firewall
@@ -40,8 +41,8 @@ class SupervisorSpec(NamedTuple):
 
 
 class SupervisedActors(NamedTuple):
-    actors: dict[str, DeclId | None]
-    """By child id. None for an actor that is missing or broken."""
+    actors: OrderedDict[str, DeclId | None]
+    """By child id, in source order. None for an actor that is missing or broken."""
     complete: bool
 
 
@@ -50,9 +51,9 @@ def supervised_actors(db: Database, decl: DeclId) -> SupervisedActors:
     """All that `child` needs of a supervisor: its policy and `start_args` leave this equal."""
     node = parse(db, decl)
     if not isinstance(node, tree.SupervisorDecl):
-        return SupervisedActors({}, False)
+        return SupervisedActors(OrderedDict(), False)
     spec = read_supervisor(node, [])
-    actors: dict[str, DeclId | None] = {}
+    actors: OrderedDict[str, DeclId | None] = OrderedDict()
     for child in spec.children:
         if child.id is not None:
             actors.setdefault(child.id.name, child_actor(db, decl.module, child))

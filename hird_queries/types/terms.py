@@ -198,6 +198,10 @@ class Row(Term):
     def is_pure(self) -> bool:
         return not self.effects and self.tail is None
 
+    def generic_effects(self) -> list[Effect]:
+        """Unification pairs these in order, so their order is part of a function's type."""
+        return [effect for effect in self.effects if not effect.ground]
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Row)
@@ -224,6 +228,7 @@ class Fn(Type):
             and self.params == other.params
             and self.result == other.result
             and self.row == other.row
+            and (self.row.ground or self.row.generic_effects() == other.row.generic_effects())
         )
 
     def __hash__(self) -> int:

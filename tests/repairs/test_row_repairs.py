@@ -68,6 +68,11 @@ def test_a_row_keeps_its_order_and_layout(before, after):
     assert mend(text.format(before))[1] == text.format(after)
 
 
+def test_a_tuple_of_one_keeps_its_comma_in_a_row():
+    _, text = mend("fn f(to: Pid<(Int,)>) → () = send(to, (1,))\n")
+    assert "! {Send<(Int,)>} =" in text
+
+
 def test_a_returned_function_does_not_take_the_new_row():
     _, text = mend(PING + "fn f() → Int → Int = let n = ping(1) in λx → x + n\n")
     assert "fn f() → (Int → Int) ! {Tool<Ping>} =" in text
