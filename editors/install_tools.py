@@ -1,4 +1,4 @@
-"""Install conda-forge packages into a folder: those named, or those that the editor tests drive."""
+"""Install conda-forge packages into a folder: those named, or the editors, shells and linters."""
 
 import asyncio
 import shutil
@@ -9,6 +9,7 @@ from pathlib import Path
 import rattler
 
 EDITOR_PACKAGES = ["helix 25.7.*", "nodejs 24.*", "nvim 0.12.*", "tree-sitter-cli 0.26.*"]
+SHELL_PACKAGES = ["actionlint 1.7.*", "fish 4.*", "shellcheck 0.11.*", "zsh 5.*"]
 
 
 async def install(packages: list[str], prefix: Path, downloads: Path) -> None:
@@ -33,7 +34,7 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit("usage: install_tools.py FOLDER [PACKAGE...]")
     compiler = [] if shutil.which("cc") else ["c-compiler"]
-    packages = sys.argv[2:] or EDITOR_PACKAGES + compiler
+    packages = sys.argv[2:] or EDITOR_PACKAGES + SHELL_PACKAGES + compiler
     with tempfile.TemporaryDirectory() as downloads:
         try:
             asyncio.run(install(packages, Path(sys.argv[1]).resolve(), Path(downloads)))

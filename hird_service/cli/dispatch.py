@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
 from hird_service import __version__
 from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS, command_in
-from hird_service.cli.parser import HelpRequested, Parser
+from hird_service.cli.parser import HelpRequested, Parser, configure_command
 from hird_service.cli.request import Request
 from hird_service.errors import CommandError
 
@@ -26,8 +25,7 @@ commands:
 options:
   -h, --help     Show this help, or a command's: hird run --help
   -V, --version  Show the version
-  --no-daemon    Do the work in this process
-  --no-cache     Neither read nor write the cache folder
+{flags}
 
 INPUT is a .hird file, with the siblings it imports, or a directory of them.
 It defaults to the current directory.
@@ -69,9 +67,8 @@ def _run(options: list[str], rest: list[str], request: Request) -> int | FollowU
         raise _unknown_command(name)
 
     command = COMMANDS[name]
-    module = import_module(f"hird_service.cli.commands.{name.replace('-', '_')}")
     parser = Parser(prog=f"hird {name}", description=f"{command.summary}.", width=request.width - 2)
-    module.configure(parser)
+    module = configure_command(name, parser)
     request = request._replace(no_cache=request.no_cache or "--no-cache" in options)
     parser.set_defaults(no_cache=request.no_cache, no_daemon="--no-daemon" in options)
     if command.forwards_arguments:
@@ -85,7 +82,8 @@ def _run(options: list[str], rest: list[str], request: Request) -> int | FollowU
 def _overview() -> str:
     column = max(map(len, [*COMMANDS, "-V, --version"]))
     rows = [f"  {name:{column}}  {command.summary}" for name, command in COMMANDS.items()]
-    return _OVERVIEW.format(commands="\n".join(rows))
+    flags = [f"  {flag:13}  {purpose}" for flag, purpose in GLOBAL_FLAGS.items()]
+    return _OVERVIEW.format(commands="\n".join(rows), flags="\n".join(flags))
 
 
 def _unknown_command(name: str) -> CommandError:

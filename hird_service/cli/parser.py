@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 from functools import partial
+from importlib import import_module
+from types import ModuleType
 from typing import Any, NoReturn
 
 from hird_service.errors import CommandError
@@ -41,3 +43,10 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise CommandError(f"{message} (see `{self.prog} --help`)", "invalid_params")
+
+
+def configure_command(name: str, parser: Parser) -> ModuleType:
+    """Give `parser` the arguments of the command `name`, and return that command's module."""
+    module = import_module(f"hird_service.cli.commands.{name.replace('-', '_')}")
+    module.configure(parser)
+    return module

@@ -31,7 +31,10 @@ class Command:
         """Whether it is refused when the current directory has been deleted."""
 
 
-GLOBAL_FLAGS = ("--no-daemon", "--no-cache")
+GLOBAL_FLAGS = {
+    "--no-daemon": "Do the work in this process",
+    "--no-cache": "Neither read nor write the cache folder",
+}
 
 COMMANDS = {
     "new": Command("Create a project that checks, runs and replays as it is", local=True),
@@ -70,6 +73,9 @@ COMMANDS = {
         "Print the JSON Schema of a --json document, or list them",
         local=True,
         needs_directory=False,
+    ),
+    "completions": Command(
+        "Print the completion script for bash, zsh or fish", local=True, needs_directory=False
     ),
     "cache": Command("Empty the cache of check results and compiled modules", local=True),
     "daemon": Command("Start, stop or look at the compiler daemon", local=True),
