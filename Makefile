@@ -11,6 +11,7 @@ ERL_DIR := $(BIN)/python -c 'import os; from hird_codegen.beam.toolchain import 
 EDITOR_TOOLS := $(VENV)/editor-tools
 EDITOR_PATH := PATH="$(abspath $(BIN)):$(abspath $(EDITOR_TOOLS))/bin:$$PATH"
 NATIVE ?= $(VENV)/native
+NATIVE_PIP := $(NATIVE)/bin/python -m pip --quiet --disable-pip-version-check
 PRINT_SITE := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 WHEEL_INPUTS := pyproject.toml setup.py README.md LICENSE-MIT LICENSE-APACHE phrasebook.md docs \
 	native_build $(filter-out %.egg-info,$(wildcard hird_*)) runtime demo template
@@ -18,16 +19,21 @@ GLEAM := $(VENV)/gleam
 BENCH ?=
 NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_cache_soundness.py \
 	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
+OTP_TESTS := $(addprefix tests/,codegen runtime build demo)
 TESTS ?=
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: native test-native demo test pytest lint layout effects erlang editors bench lock
+.PHONY: demo test ci pytest lint lint-ci layout effects erlang editors bench lock \
+	native test-native test-install test-managed
 
 demo: erlang
 	$(BIN)/hird demo
 
 test: lint layout effects pytest
+
+# These may run side by side. The longest come first, so that no core idles at the end.
+ci: pytest test-native test-install test-managed lint editors lint-ci layout effects
 
 layout: $(VENV)/.hird
 	$(BIN)/hird fmt --check $(DEMOS) runtime/std
@@ -50,6 +56,10 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy native_build
 	$(BIN)/lint-imports --no-logo
 
+lint-ci: $(EDITOR_TOOLS)/.done
+	$(EDITOR_PATH) actionlint .github/workflows/*.yml template/dot-github/workflows/*.yml
+	$(EDITOR_PATH) shellcheck .ci/run
+
 editors: $(EDITOR_TOOLS)/.done editors/vscode/node_modules/.package-lock.json
 	$(EDITOR_PATH) $(BIN)/pytest editors/tests
 
@@ -66,13 +76,25 @@ test-native: native erlang
 	PATH="$$($(ERL_DIR)):$$PATH" $(NATIVE)/bin/python -P -m pytest --native -n 2 --dist worksteal \
 		-o pythonpath=$(abspath $(NATIVE))/links $(or $(TESTS),$(NATIVE_TESTS))
 
+# The wheel, a git URL and the source archive, each in an empty environment.
+test-install: native erlang
+	HIRD_TEST_WHEEL="$$(echo $(abspath $(NATIVE))/*.whl)" $(BIN)/pytest tests/install
+
+# Programs and the runtime again, on a managed Erlang/OTP that is fetched for this run.
+test-managed: $(VENV)/.dev
+	set -e; XDG_DATA_HOME=$$(mktemp -d); trap 'rm -rf "$$XDG_DATA_HOME"' EXIT; \
+	export XDG_DATA_HOME; $(BIN)/hird toolchain install; \
+	export HIRD_ERL=$$XDG_DATA_HOME/hird/erlang/current/bin/erl; $(BIN)/hird toolchain status; \
+	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest -n 2 --dist worksteal $(or $(TESTS),$(OTP_TESTS))
+
 $(NATIVE)/.done: $(VENV)/.dev $(shell find $(WHEEL_INPUTS) -name '[._]*' -type d -prune -o -print)
 	rm -rf $(NATIVE)
 	$(BIN)/python -m venv --without-pip $(NATIVE)
 	mkdir $(NATIVE)/source && cp -R $(WHEEL_INPUTS) $(NATIVE)/source
 	$(BIN)/python $(PRINT_SITE) > "$$($(NATIVE)/bin/python $(PRINT_SITE))/libraries.pth"
-	HIRD_NATIVE=1 $(NATIVE)/bin/python -m pip install --quiet --disable-pip-version-check \
-		--no-build-isolation --no-deps --ignore-installed $(abspath $(NATIVE))/source
+	HIRD_NATIVE=1 $(NATIVE_PIP) wheel --no-build-isolation --no-deps --wheel-dir $(NATIVE) \
+		$(abspath $(NATIVE))/source
+	$(NATIVE_PIP) install --no-deps --ignore-installed $(NATIVE)/*.whl
 	rm -rf $(NATIVE)/source
 	$(NATIVE)/bin/hird --version | grep -F '(native)'
 	@touch $@
@@ -95,7 +117,7 @@ $(VENV)/.hird: pyproject.toml setup.py requirements.lock
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.hird
-	$(INSTALL) -r requirements.lock
+	$(INSTALL) --no-compile -r requirements.lock
 	@touch $@
 
 $(EDITOR_TOOLS)/.done: editors/install_tools.py | $(VENV)/.dev
