@@ -87,7 +87,9 @@ test-managed: $(VENV)/.dev
 	export HIRD_ERL=$$XDG_DATA_HOME/hird/erlang/current/bin/erl; $(BIN)/hird toolchain status; \
 	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest -n 2 --dist worksteal $(or $(TESTS),$(OTP_TESTS))
 
-$(NATIVE)/.done: $(VENV)/.dev $(shell find $(WHEEL_INPUTS) -name '[._]*' -type d -prune -o -print)
+# The paths are absolute, or the folder `demo` would be taken for the target.
+$(NATIVE)/.done: $(VENV)/.dev \
+		$(shell find $(abspath $(WHEEL_INPUTS)) -name '[._]*' -type d -prune -o -print)
 	rm -rf $(NATIVE)
 	$(BIN)/python -m venv --without-pip $(NATIVE)
 	mkdir $(NATIVE)/source && cp -R $(WHEEL_INPUTS) $(NATIVE)/source
