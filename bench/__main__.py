@@ -1,4 +1,7 @@
-"""Measure Hirð beside Gleam. A whole run at full size writes docs/performance.md and its plot."""
+"""Measure Hirð beside Gleam.
+
+A whole run at full size writes docs/performance.md, its plot, and the README's figures.
+"""
 
 import argparse
 import os
@@ -12,12 +15,14 @@ from pathlib import Path
 
 from bench import page, plot
 from bench.harness import FULL, QUICK, REPO, Bench
+from bench.headlines import with_headlines
 from bench.lsp_latency import BenchError
 from bench.results import Findings, targets_table
 from bench.sections import SECTIONS
 from hird_codegen.beam.toolchain import find_erlang
 
 OWN_HIRD = Path(sysconfig.get_path("scripts"), "hird")
+DOCS, README = REPO / "docs", REPO / "README.md"
 
 
 def program(name: str) -> Path:
@@ -39,7 +44,7 @@ def arguments() -> argparse.Namespace:
     if args.sections and args.out:
         parser.error("the page needs every section, so --out takes none")
     if not (args.sections or args.quick or args.out):
-        args.out = REPO / "docs"
+        args.out = DOCS
     return args
 
 
@@ -71,6 +76,8 @@ def main() -> None:
         args.out.mkdir(parents=True, exist_ok=True)
         plot.draw([curve for findings in found for curve in findings.curves], args.out / page.PLOT)
         (args.out / "performance.md").write_text(page.page(bench, machine, found), "utf-8")
+        if args.out.resolve() == DOCS:
+            README.write_text(with_headlines(README.read_text("utf-8"), targets), "utf-8")
 
 
 if __name__ == "__main__":

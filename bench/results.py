@@ -15,6 +15,8 @@ class Target(NamedTuple):
     kind: Literal["faster", "at most"]
     bound: float
     unit: Literal["seconds", "MiB"] = "seconds"
+    headline: bool = False
+    """Whether the README shows it too."""
 
     @property
     def ratio(self) -> float:
@@ -64,16 +66,21 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (columns, rule, *cells))
 
 
+def figures(target: Target) -> list[str]:
+    """The cells for the work, our figure, and the one that it is held against."""
+    ours, theirs = (
+        duration(value) if target.unit == "seconds" else f"{value:,.0f} {target.unit}"
+        for value in (target.ours, target.theirs)
+    )
+    return [target.work, ours, f"{target.against}: {theirs}"]
+
+
 def targets_table(targets: Iterable[Target]) -> str:
     def row(target: Target) -> list[str]:
-        ours, theirs = (
-            duration(value) if target.unit == "seconds" else f"{value:,.0f} {target.unit}"
-            for value in (target.ours, target.theirs)
-        )
         ratio, goal = times(target.ratio), f"at most {target.bound:g}×"
         if target.kind == "faster":
             ratio, goal = f"{ratio} faster", f"{target.bound:g}× faster"
         verdict = "met" if target.met else "**missed**"
-        return [target.work, ours, f"{target.against}: {theirs}", ratio, goal, verdict]
+        return [*figures(target), ratio, goal, verdict]
 
     return table(["Work", "Hirð", "Against", "Ratio", "Target", "Verdict"], map(row, targets))

@@ -54,7 +54,7 @@ def measure(bench: Bench) -> Findings:
 
     targets = [
         target("--no-daemon`, nothing changed", "cached", 2),
-        target("--no-daemon --no-cache`", "cold", 3),
+        target("--no-daemon --no-cache`", "cold", 3)._replace(headline=True),
         target("--no-daemon --no-cache`, the goal beyond", "cold", 1),
     ]
     cold = [

@@ -22,5 +22,7 @@ def measure(bench: Bench) -> Findings:
     ours, floor = median(hello), median(bare)
     text = f"""With a warm daemon, `hird run` of `demo/hello.hird` takes {duration(ours)}, audit
     record included. `erl -noshell -s erlang halt`, run in turn with it, takes {duration(floor)}."""
-    target = Target("`hird run` of hello, warm", ours, "bare `erl`", floor, "at most", 1.3)
+    target = Target(
+        "`hird run` of hello, warm", ours, "bare `erl`", floor, "at most", 1.3, headline=True
+    )
     return Findings("Starting a program", [text], [target])

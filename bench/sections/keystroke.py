@@ -49,9 +49,9 @@ def measure(bench: Bench) -> Findings:
     targets, smallest = [], scale.sizes[0]
     for role in ROLES:
         work, (p50, p95) = f"Keystroke in the {role}", ours[scale.largest, role]
-        small = ours[smallest, role].p50
+        small, peer = ours[smallest, role].p50, theirs[scale.largest, role].p50
         targets += [
-            Target(f"{work}, p50", p50, "Gleam", theirs[scale.largest, role].p50, "faster", 50),
+            Target(f"{work}, p50", p50, "Gleam", peer, "faster", 50, headline=role == "leaf"),
             Target(f"{work}, p95", p95, "our p50", p50, "at most", 3),
             Target(f"{work}, p50", p50, f"ours at {smallest:,} lines", small, "at most", 1.5),
         ]

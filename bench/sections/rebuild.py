@@ -51,7 +51,15 @@ def measure(bench: Bench) -> Findings:
 
     work = f"`hird build` of {lines:,} lines"
     targets = [
-        Target(f"{work} {CASES[role]}", ours[role], "Gleam", theirs[role], "faster", 3)
+        Target(
+            f"{work} {CASES[role]}",
+            ours[role],
+            "Gleam",
+            theirs[role],
+            "faster",
+            3,
+            headline=role == "leaf",
+        )
         for role in ("leaf", "core")
     ]
     rows = [

@@ -51,8 +51,11 @@ def measure(bench: Bench) -> Findings:
     python = median(run(bench.scratch, sys.executable, "-c", "pass").seconds for _ in runs)
 
     work, leaf = "`hird check` after a body edit in the", theirs[largest]["leaf"]
+    own = ours[largest]
     targets = [
-        Target(f"{work} {role}", ours[largest][role], "Gleam, leaf", leaf, "faster", 5)
+        Target(
+            f"{work} {role}", own[role], "Gleam, leaf", leaf, "faster", 5, headline=role == "leaf"
+        )
         for role in ROLES
     ]
     rows = [[n, *map(duration, (*ours[n].values(), *theirs[n].values()))] for n in sizes]

@@ -8,6 +8,7 @@ import pytest
 
 from bench.checks import hird_check, require_error_found
 from bench.harness import REPO, Project, run
+from bench.headlines import END, START, with_headlines
 from bench.lsp_latency import BenchError
 from bench.results import Target, duration, targets_table
 
@@ -36,6 +37,21 @@ def test_a_verdict_follows_from_the_ratio(ours, kind, ending):
 
 def test_times_keep_three_digits():
     assert [duration(s) for s in (0.002346, 0.1234, 12.34)] == ["2.35 ms", "123 ms", "12.3 s"]
+
+
+def test_a_run_replaces_the_headline_figures_and_nothing_else():
+    shown = Target("typing", 0.002, "Gleam", 1.0, "faster", 2, headline=True)
+    targets = [shown, shown._replace(work="waiting", headline=False)]
+    table = "| Work | Hirð | Against |\n| --- | ---: | --- |\n| typing | 2.00 ms | Gleam: 1.00 s |"
+    written = with_headlines(f"above\n{START}old\n{END}below\n", targets)
+    assert written == f"above\n{START}\n{table}\n\n{END}below\n"
+
+
+def test_the_readme_has_the_figures_of_the_performance_page():
+    headlines = (REPO / "README.md").read_text("utf-8").split(START)[1].split(END)[0]
+    page = (REPO / "docs/performance.md").read_text("utf-8")
+    rows = headlines.strip().splitlines()
+    assert len(rows) > 2 and [row for row in rows if row not in page] == []
 
 
 def test_a_planted_error_is_found_and_taken_out_again(corpus):

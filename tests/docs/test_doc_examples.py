@@ -6,13 +6,8 @@ import pytest
 
 from hird_codegen.resources import demo_dir
 from tests.support import REPO
+from tests.support.manual import PAGES
 
-PAGES = [
-    REPO / "README.md",
-    REPO / "phrasebook.md",
-    REPO / "runtime/README.md",
-    *sorted(REPO.glob("docs/**/*.md")),
-]
 BLOCK = re.compile(r"^ *```hird\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 
@@ -36,12 +31,5 @@ def test_the_example_checks_clean(project, source):
 
 
 def test_the_readme_shows_hello_as_it_is():
-    shown = BLOCK.search(PAGES[0].read_text(encoding="utf-8"))[1]
+    shown = BLOCK.search((REPO / "README.md").read_text(encoding="utf-8"))[1]
     assert shown == (demo_dir() / "hello.hird").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPO)))
-def test_links_within_the_repository_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []

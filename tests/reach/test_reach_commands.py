@@ -87,10 +87,10 @@ def test_run_warns_but_check_and_replay_do_not(hird, tmp_path):
         assert quiet.returncode == 0 and "warning" not in quiet.stderr
 
 
-def test_the_readme_shows_the_fleet_as_it_is():
+def test_the_demos_page_shows_the_fleet_as_it_is():
     files = {path.name: path.read_text("utf-8") for path in ROOT.glob("demo/agent_fleet/*.hird")}
     drawn = chart(Project(files).db, "mermaid")
-    assert f"```mermaid\n{drawn}```" in (ROOT / "README.md").read_text("utf-8")
+    assert f"```mermaid\n{drawn}```" in (ROOT / "demo/README.md").read_text("utf-8")
 
 
 def test_a_chart_shows_handled_tools_and_marks_externs():
