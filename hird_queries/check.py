@@ -87,8 +87,14 @@ def name_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnosti
 
 @query
 def has_errors(db: Database, decl: DeclId) -> bool:
-    clashes = [problem for owner, problem in name_diagnostics(db, decl.module) if owner == decl]
-    return any(item.severity == "error" for item in (*check_declaration(db, decl), *clashes))
+    own = check_declaration(db, decl)
+    return decl in _clashing(db, decl.module) or any(item.severity == "error" for item in own)
+
+
+@query
+def _clashing(db: Database, module: str) -> frozenset[DeclId]:
+    found = name_diagnostics(db, module)
+    return frozenset([decl for decl, problem in found if problem.severity == "error"])
 
 
 @query

@@ -12,6 +12,7 @@ from hird_queries.syntax.lines import LineIndex
 from hird_service.fixing.diffs import diff_text
 from hird_service.fixing.rounds import Fixing
 from hird_service.fixing.trial import Candidate, Trial
+from hird_service.report.brevity import brief
 from hird_service.report.diagnostic_json import diagnostic_json
 from hird_service.report.envelope import Json, envelope
 from hird_service.report.located import Located, error_count, located_diagnostics
@@ -113,7 +114,7 @@ def _plan_json(trial: Trial, plan: Plan, verified: bool) -> Json:
 
 
 def _outline(program: Program, plan: Plan) -> Json:
-    outline: Json = {"id": plan.id, "safety": plan.safety, "summary": plan.summary}
+    outline: Json = {"id": plan.id, "safety": plan.safety, "summary": brief(plan.summary)}
     if plan.effects:
         outline["effects"] = [
             {

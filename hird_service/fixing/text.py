@@ -8,6 +8,7 @@ from typing import Any, Final
 
 from hird_queries.repairs.model import LEVELS
 from hird_service.fixing.rounds import Fixing
+from hird_service.report.brevity import brief
 from hird_service.report.printable import as_lines
 
 Document = dict[str, Any]
@@ -30,7 +31,7 @@ def plan_text(document: Document) -> str:
     for diagnostic in document["unplanned"]:
         title = diagnostic["message"].partition("\n")[0]
         lines.append(f"{_place(diagnostic)}: no repair: {title}")
-    return as_lines(lines or ["nothing to fix"])
+    return as_lines(map(brief, lines or ["nothing to fix"]))
 
 
 def result_text(document: Document, fixing: Fixing, dry_run: bool) -> str:

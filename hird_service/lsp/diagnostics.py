@@ -17,6 +17,7 @@ from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.inbox import Inbox
 from hird_service.pump import jsonrpc
 from hird_service.pump.jsonrpc import Json
+from hird_service.report.brevity import MAX_SENT, brief, foremost
 from hird_service.workspace.snapshot import Source, View
 
 _SEVERITIES: Final = {"error": 1, "warning": 2}
@@ -105,7 +106,10 @@ class Publisher:
         return Document(folder, module, self._editor.encoding, abandoned)
 
     def _show(self, folder: Folder, document: Document, placed: tuple[Placed, ...]) -> None:
-        listed = [diagnostic_json(document, it.diagnostic) for it in placed]
+        sent = foremost(placed, MAX_SENT, lambda it: it.diagnostic)
+        listed = [diagnostic_json(document, it.diagnostic) for it in sent]
+        if hidden := len(placed) - len(sent):
+            listed[-1]["message"] = f"{listed[-1]['message']}\n({hidden} more not shown)"
         self._publish(document.uri, document.version, listed)
         if placed:
             self._shown[document.uri] = _Shown(folder, folder.view[document.module], placed)
@@ -136,19 +140,19 @@ class Publisher:
 
 def diagnostic_json(document: Document, diagnostic: Diagnostic) -> Json:
     """A placed diagnostic in the protocol's form. Plain data, as this is on a keystroke's path."""
-    hint = f"\nhint: {diagnostic.help}" if diagnostic.help else ""
+    hint = f"\nhint: {brief(diagnostic.help)}" if diagnostic.help else ""
     converted: Json = {
         "range": document.plain_range(diagnostic.start, diagnostic.end),
         "severity": _SEVERITIES[diagnostic.severity],
         "code": diagnostic.code,
         "source": "hird",
-        "message": diagnostic.message + hint,
+        "message": brief(diagnostic.message) + hint,
     }
     if diagnostic.related:
         converted["relatedInformation"] = [
             {
                 "location": {"uri": document.uri, "range": document.plain_range(it.start, it.end)},
-                "message": it.message,
+                "message": brief(it.message),
             }
             for it in diagnostic.related
         ]

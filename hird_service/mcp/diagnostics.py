@@ -10,6 +10,7 @@ from hird_queries.ids import DeclId
 from hird_queries.sources import source_file
 from hird_service.mcp.call import Call
 from hird_service.mcp.tool import NULLABLE_STRING, Json
+from hird_service.report.brevity import MAX_SENT, foremost
 from hird_service.report.diagnostic_json import diagnostic_json
 from hird_service.report.located import Located, error_count, located_diagnostics
 from hird_service.schemas.common import BYTES, CODE, FACT, RANGE, REPAIR
@@ -31,13 +32,15 @@ CHECK_FIELDS: Final[Fields] = {"file": STRING, "ok": BOOLEAN, "diagnostics": arr
 
 
 def check_result(call: Call) -> Json:
-    """The verdict on the whole program, in the shape of `CHECK_FIELDS`."""
+    """The verdict on the whole program, in the shape of `CHECK_FIELDS`, and any `omitted`."""
     found = located_diagnostics(call.program)
-    return {
+    sent = foremost(found, MAX_SENT, lambda located: located.diagnostic)
+    result: Json = {
         "file": call.file,
         "ok": not error_count(found),
-        "diagnostics": [*map(tool_diagnostic, found)],
+        "diagnostics": [*map(tool_diagnostic, sent)],
     }
+    return result if len(sent) == len(found) else {**result, "omitted": len(found) - len(sent)}
 
 
 def diagnostics_of(db: Database, call: Call, decls: Collection[DeclId]) -> list[Json]:
@@ -48,8 +51,8 @@ def diagnostics_of(db: Database, call: Call, decls: Collection[DeclId]) -> list[
         path, source = call.path_of(module), source_file(db, module)
         assert source is not None
         placed = [it for it in module_advice(db, module) if it.decl in wanted]
-        found += [tool_diagnostic(Located(path, source, it.diagnostic)) for it in placed]
-    return found
+        found += [Located(path, source, it.diagnostic) for it in placed]
+    return [*map(tool_diagnostic, foremost(found, MAX_SENT, lambda located: located.diagnostic))]
 
 
 def tool_diagnostic(located: Located) -> Json:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hird_queries.sources import SourceFile
+from hird_service.report.brevity import brief
 from hird_service.report.envelope import Json, envelope
 from hird_service.report.located import Located, error_count
 from hird_service.report.timings import Timings
@@ -30,25 +31,30 @@ def diagnostic_json(located: Located) -> Json:
     document: Json = {
         "code": diagnostic.code,
         "severity": diagnostic.severity,
-        "message": diagnostic.message,
+        "message": brief(diagnostic.message),
         "file": path,
         **_range(source, diagnostic.start, diagnostic.end),
         "start_byte": source.lines.byte_offset(diagnostic.start),
         "end_byte": source.lines.byte_offset(diagnostic.end),
-        "help": diagnostic.help,
+        "help": diagnostic.help and brief(diagnostic.help),
         "related": [
-            {"message": place.message, **_range(source, place.start, place.end)}
+            {"message": brief(place.message), **_range(source, place.start, place.end)}
             for place in diagnostic.related
         ],
     }
     for key, fact in (("expected", diagnostic.expected), ("actual", diagnostic.actual)):
         if fact is not None:
-            document[key] = {
-                name: list(value) if isinstance(value, tuple) else value for name, value in fact
-            }
+            document[key] = {name: _fact_json(value) for name, value in fact}
     if (repair := diagnostic.repair) is not None:
-        document["repair"] = {"id": repair.id, "safety": repair.safety, "summary": repair.summary}
+        summary = brief(repair.summary)
+        document["repair"] = {"id": repair.id, "safety": repair.safety, "summary": summary}
     return document
+
+
+def _fact_json(value: str | int | tuple[str, ...]) -> str | int | list[str]:
+    if isinstance(value, tuple):
+        return [*map(brief, value)]
+    return brief(value) if isinstance(value, str) else value
 
 
 def _range(source: SourceFile, start: int, end: int) -> dict[str, int]:

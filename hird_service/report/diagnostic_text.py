@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Final, NamedTuple
 
 from hird_queries.sources import SourceFile
+from hird_service.report.brevity import MAX_PRINTED, brief, foremost
 from hird_service.report.excerpt import Excerpt
 from hird_service.report.located import Located, error_count
 from hird_service.report.printable import printable
@@ -42,7 +43,7 @@ class _Mark(NamedTuple):
 
 
 def render_diagnostics(diagnostics: Sequence[Located], style: Style) -> str:
-    """Each diagnostic and then a line of counts; nothing if there are none."""
+    """The foremost diagnostics and then a line of counts; nothing if there are none."""
     if not diagnostics:
         return ""
     errors = error_count(diagnostics)
@@ -51,7 +52,10 @@ def render_diagnostics(diagnostics: Sequence[Located], style: Style) -> str:
         for severity, amount in (("error", errors), ("warning", len(diagnostics) - errors))
         if amount
     ]
-    blocks = [render_diagnostic(located, style) for located in diagnostics]
+    shown = foremost(diagnostics, MAX_PRINTED, lambda located: located.diagnostic)
+    blocks = [render_diagnostic(located, style) for located in shown]
+    if hidden := len(diagnostics) - len(shown):
+        blocks.append(f"{hidden} more not shown; `hird check --json` lists them all\n")
     return "\n".join([*blocks, ", ".join(counts) + "\n"])
 
 
@@ -63,7 +67,7 @@ def render_diagnostic(located: Located, style: Style) -> str:
         marks += _marks(source, place.start, place.end, "-", place.message, _RELATED)
     gutter = len(str(max(mark.line for mark in marks)))
     line, column = source.lines.position(diagnostic.start)
-    title, *explanation = map(printable, diagnostic.message.split("\n"))
+    title, *explanation = map(printable, brief(diagnostic.message).split("\n"))
     rows = [
         style.paint(f"{diagnostic.severity}[{diagnostic.code}]", colour)
         + style.paint(f": {title}", _BOLD),
@@ -72,10 +76,10 @@ def render_diagnostic(located: Located, style: Style) -> str:
     if source.text:
         rows += _snippet(source, marks, gutter, style)
     if diagnostic.help:
-        first, *others = map(printable, diagnostic.help.split("\n"))
+        first, *others = map(printable, brief(diagnostic.help).split("\n"))
         explanation += [f"{style.paint('Hint:', _HINT)} {first}", *others]
     if (repair := diagnostic.repair) is not None:
-        offer = f"{printable(repair.summary)} [{repair.id}, {repair.safety}]"
+        offer = f"{printable(brief(repair.summary))} [{repair.id}, {repair.safety}]"
         explanation.append(f"{style.paint('Repair:', _HINT)} {offer}")
     if explanation:
         rows += ["", *explanation]
@@ -115,5 +119,5 @@ def _snippet(source: SourceFile, marks: list[_Mark], gutter: int, style: Style) 
                 yield row(line, excerpt.text())
             left = excerpt.cell(mark.start)
             underline = mark.underline * max(excerpt.cell(mark.end) - left, 1)
-            labelled = f"{underline} {printable(mark.label)}".rstrip()
+            labelled = f"{underline} {printable(brief(mark.label))}".rstrip()
             yield row("", " " * left + style.paint(labelled, mark.colour))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Final
 
+from hird_service.report.brevity import brief
 from hird_service.report.located import Located
 from hird_service.report.printable import as_utf8, printable_lines
 
@@ -31,5 +32,5 @@ def _annotation(located: Located) -> str:
     text += [f"Line {lines.line_of(it.start)}: {it.message}" for it in diagnostic.related]
     if diagnostic.help:
         text.append(f"Hint: {diagnostic.help}")
-    message = printable_lines("\n".join(text)).translate(_IN_MESSAGE)
+    message = printable_lines("\n".join(map(brief, text))).translate(_IN_MESSAGE)
     return f"::{diagnostic.severity} {place},title={diagnostic.code}::{message}\n"

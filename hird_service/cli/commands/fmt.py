@@ -10,6 +10,7 @@ from hird_queries.syntax.lines import LineIndex
 from hird_service.cli.request import Request
 from hird_service.deep_stack import run_deep
 from hird_service.errors import CommandError
+from hird_service.report.brevity import MAX_PRINTED, brief
 from hird_service.report.printable import printable_lines
 from hird_service.saving import rewriting
 from hird_service.workspace import source_files
@@ -101,10 +102,12 @@ def _format(shown: str, data: bytes, ascii: bool, request: Request) -> _Source:
         raise CommandError(message, "read_error")
     formatted = run_deep(lambda: format_file(text, ascii))
     lines = LineIndex(text)
-    for offset, reason in formatted.untouched:
+    for offset, reason in formatted.untouched[:MAX_PRINTED]:
         line, column = lines.position(offset)
         warning = f"{shown}:{line}:{column}: warning: a declaration is left as it is; {reason}\n"
-        request.err(printable_lines(warning))
+        request.err(printable_lines(brief(warning)))
+    if (hidden := len(formatted.untouched) - MAX_PRINTED) > 0:
+        request.err(printable_lines(f"{shown}: warning: so are {hidden} more\n"))
     return _Source(shown, text, formatted.text)
 
 

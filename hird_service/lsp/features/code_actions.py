@@ -16,6 +16,7 @@ from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
 from hird_service.lsp.workspace_edit import workspace_edit
 from hird_service.pump.jsonrpc import Json
+from hird_service.report.brevity import brief
 
 _QUICK_FIX: Final = "quickfix"
 _FIX_ALL: Final = "source.fixAll"
@@ -52,7 +53,7 @@ def _quick_fixes(
     for plan, mends in document.ask(lambda db: quick_fixes(db, document.module, spans)):
         safe = plan.safety == "safe"
         yield {
-            "title": plan.summary if safe else f"{plan.summary} [{plan.safety}]",
+            "title": brief(plan.summary) + ("" if safe else f" [{plan.safety}]"),
             "kind": _QUICK_FIX,
             "isPreferred": safe,
             "diagnostics": [diagnostic_json(document, placed.diagnostic) for placed in mends],
