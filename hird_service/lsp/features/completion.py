@@ -12,6 +12,7 @@ from hird_queries.ide.signature_help import signature_help
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
+from hird_service.report.brevity import brief
 
 _KINDS: Final[dict[CompletionKind, types.CompletionItemKind]] = {
     "variable": types.CompletionItemKind.Variable,
@@ -68,7 +69,7 @@ def _item(document: Document, item: Completion, word: object, rank: int) -> dict
         "textEdit": {"range": word, "newText": item.text or item.label},
     }
     if item.detail is not None:
-        converted["detail"] = item.detail
+        converted["detail"] = brief(item.detail)
     if item.doc is not None:
         converted["documentation"] = item.doc
     if item.edits:

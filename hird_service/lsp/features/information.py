@@ -9,6 +9,7 @@ from hird_queries.ide.hover import Hover, hover
 from hird_queries.ide.inlay_hints import inlay_hints
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
+from hird_service.report.brevity import brief
 
 
 @feature(types.TEXT_DOCUMENT_HOVER)
@@ -60,6 +61,7 @@ def _hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
 def _hover_text(found: Hover, markdown: bool) -> str:
     quote = "`" if markdown else ""
     facts = {"Type here": found.instance, "Effects": found.effects, "From": found.origin}
-    parts = [f"```hird\n{found.signature}\n```" if markdown else found.signature]
-    parts += [f"{title}: {quote}{fact}{quote}" for title, fact in facts.items() if fact]
+    signature = brief(found.signature)
+    parts = [f"```hird\n{signature}\n```" if markdown else signature]
+    parts += [f"{title}: {quote}{brief(fact)}{quote}" for title, fact in facts.items() if fact]
     return "\n\n".join([*parts, found.doc] if found.doc else parts)
