@@ -9,13 +9,13 @@ from pathlib import Path
 from time import perf_counter
 from typing import Protocol
 
-from hird_queries.sources import module_name_of
 from hird_service.dev.display import Display
 from hird_service.dev.events import check_event
 from hird_service.dev.extern_files import extern_files
 from hird_service.dev.questions import Questions
 from hird_service.dev.survey import Survey
 from hird_service.workspace import source_files
+from hird_service.workspace.snapshot import module_namer
 from hird_service.workspace.watcher import Watcher
 
 
@@ -44,6 +44,7 @@ class Session:
         self._questions, self._display, self._steps = questions, display, steps
         self._whole_directory = root.is_dir()
         self._directory = root if self._whole_directory else root.parent
+        self._module_of = module_namer(Path(os.path.realpath(root.parent), root.name))
         self._latest: Survey | None = None
         self._width = display.width
         self._news = threading.Condition()
@@ -101,7 +102,7 @@ class Session:
             return True
         if not source_files.is_module_file(name):
             return True
-        return module_name_of(name.removesuffix(source_files.SUFFIX)) in latest["modules"]
+        return self._module_of(name) in latest["modules"]
 
     def _survey(self) -> Survey:
         self._width = self._display.width

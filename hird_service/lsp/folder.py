@@ -11,7 +11,7 @@ from attrs import define, field
 
 from hird_service.workspace import source_files
 from hird_service.workspace.overlay import Overlay
-from hird_service.workspace.snapshot import Source, View
+from hird_service.workspace.snapshot import Source, View, in_file_order
 from hird_service.workspace.workspace import Workspace
 
 _MODULE_HEADER: Final = re.compile(r"^\ufeff?[ \t]*module[ \t]+(\w+)", re.MULTILINE)
@@ -103,4 +103,4 @@ class Folder:
     def _compose(self) -> None:
         self.shown = {buffer.module: buffer for buffer in self.buffers}
         sources = {**self._disk, **{module: it.source for module, it in self.shown.items()}}
-        self.view = Overlay(dict(sorted(sources.items(), key=lambda item: item[1].file_name)))
+        self.view = Overlay(in_file_order(sources))

@@ -13,7 +13,7 @@ from hird_service.mcp.errors import ToolError
 from hird_service.meter import Meter
 from hird_service.workspace import source_files
 from hird_service.workspace.program import Program
-from hird_service.workspace.snapshot import Source
+from hird_service.workspace.snapshot import Source, in_file_order
 from hird_service.workspace.warm import WarmState
 
 T = TypeVar("T")
@@ -52,9 +52,8 @@ class Call(NamedTuple):
     def with_source(self, text: str) -> Call:
         """This call, as if `file` held `text`. Nobody else sees it."""
         source = Source(os.path.basename(self.file), *source_files.decode(text.encode()))
-        view = {**self.program.view, self.module: source}
-        ordered = dict(sorted(view.items(), key=lambda item: item[1].file_name))
-        return self._replace(program=self.program._replace(view=ordered))
+        view = in_file_order({**self.program.view, self.module: source})
+        return self._replace(program=self.program._replace(view=view))
 
 
 def program_behind(
@@ -71,8 +70,7 @@ def program_behind(
     directory = Path(client.cwd, shown_directory)
     if not source_files.is_module_file(name):
         _require_readable(Path(client.cwd, file), file, may_be_new)
-        rule = "is hidden" if name.endswith(source_files.SUFFIX) else "does not end in .hird"
-        raise ToolError("invalid_params", f"{file} is not a module: its name {rule}")
+        raise ToolError("invalid_params", source_files.misnamed(name, file).message)
 
     workspace = client.warm.workspace(directory)
     module = workspace.disk.module_of(name)

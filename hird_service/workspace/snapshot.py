@@ -59,11 +59,10 @@ class Disk:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self.module_of: Callable[[str], str] = (
-            standard_module_of if is_standard_root(root) else module_of
-        )
+        self.module_of = module_namer(root)
         """The module in a file of this program."""
         self._lock = threading.Lock()
+        self._directory = root
         self._known: dict[str, _Known] = {}
         self._imports: dict[str, tuple[Source, tuple[str, ...]]] = {}
         self._view: View = {}
@@ -77,6 +76,7 @@ class Disk:
         except OSError as failure:
             raise source_files.unreadable(self._root, shown, failure) from None
         with self._lock:
+            self._enter(self._root if is_directory else self._root.parent)
             if is_directory:
                 place = Snapshot({}, self._root, "" if shown in (".", "./") else shown)
                 view = self._read_directory(place, shown)
@@ -91,6 +91,7 @@ class Disk:
         view: dict[str, Source] = {}
         faults: list[str] = []
         with self._lock:
+            self._enter(self._root)
             try:
                 candidates = self._files_by_module(self._root, str(self._root))
                 _check_size(len(candidates), place.shown_directory)
@@ -113,6 +114,12 @@ class Disk:
             for name, files in groups.items():
                 if module in (None, name):
                     _only(Snapshot({}, self._root, shown), name, files)
+
+    def _enter(self, directory: Path) -> None:
+        """The root may turn from a file into a directory, where the same names are other files."""
+        if directory != self._directory:
+            self._directory = directory
+            self._forget_all_but(set())
 
     def _keep(self, view: View) -> View:
         """`view`, as the same object as last time if it is equal."""
@@ -138,8 +145,7 @@ class Disk:
     def _read_with_imports(self, place: Snapshot, shown: str) -> View:
         name = self._root.name
         if not source_files.is_module_file(name):
-            rule = "is hidden" if name.endswith(source_files.SUFFIX) else "does not end in .hird"
-            raise CommandError(f"{shown} is not a module: its name {rule}", "invalid_params")
+            raise source_files.misnamed(name, shown)
         view = {self.module_of(name): self._source(place, name)}
         waiting = list(view)
         siblings: Mapping[str, list[str]] | None = None
@@ -155,7 +161,7 @@ class Disk:
                     view[imported] = source
                     waiting.append(imported)
             _check_size(len(view), shown)
-        return dict(sorted(view.items(), key=lambda item: item[1].file_name))
+        return in_file_order(view)
 
     def _files_by_module(self, directory: Path, shown: str) -> Mapping[str, list[str]]:
         """The directory is always listed, but sorted again only if the list is new."""
@@ -221,6 +227,15 @@ class Disk:
         for name in self._known.keys() - names:
             del self._known[name]
             self._imports.pop(name, None)
+
+
+def in_file_order(sources: Mapping[str, Source]) -> View:
+    return dict(sorted(sources.items(), key=lambda item: item[1].file_name))
+
+
+def module_namer(root: Path) -> Callable[[str], str]:
+    """From a file's name to its module, in the program at `root`."""
+    return standard_module_of if is_standard_root(root) else module_of
 
 
 @lru_cache(maxsize=2 * MAX_MODULES)

@@ -41,6 +41,12 @@ def is_module_file(name: str) -> bool:
     return name.endswith(SUFFIX) and not name.startswith(".")
 
 
+def misnamed(name: str, shown: str) -> CommandError:
+    """For a name that fails `is_module_file`."""
+    rule = "is hidden" if name.endswith(SUFFIX) else f"does not end in {SUFFIX}"
+    return CommandError(f"{shown} is not a module: its name {rule}", "invalid_params")
+
+
 def module_files(directory: Path, shown: str) -> list[str]:
     """The names of the module files directly in `directory`, in order."""
     return sorted(filter(is_module_file, file_names(directory, shown)))

@@ -5,10 +5,15 @@ import os
 import queue
 import shutil
 import subprocess
+import threading
 
 import pytest
 import watchfiles
 
+from hird_service.dev.display import JsonLines
+from hird_service.dev.questions import Questions
+from hird_service.dev.session import Session
+from hird_service.workspace import standard
 from hird_service.workspace.watcher import Watcher
 from tests.support.waiting import PATIENCE_SECONDS
 
@@ -112,6 +117,26 @@ def test_piped_output_appends_until_its_reader_goes(hird, source):
     process.stdout.close()
     assert process.wait(PATIENCE_SECONDS) == 141
     assert process.stderr.read() == ""
+
+
+def test_an_edit_of_a_standard_module_by_itself_is_seen(tmp_path, monkeypatch, wait_until):
+    monkeypatch.setattr(standard, "_folder", lambda: tmp_path)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "list.hird").write_text("fn one() -> Int = 1\n")
+    shown, display = [], JsonLines()
+    monkeypatch.setattr(display, "show", shown.append)
+    questions = Questions(str(tmp_path), "list.hird", no_daemon=True, no_cache=True)
+    session = Session(tmp_path / "list.hird", questions, display, [])
+    loop = threading.Thread(target=session.run)
+    loop.start()
+    try:
+        wait_until(lambda: shown)
+        assert shown[0].tone == "good"
+        rename_over(tmp_path / "list.hird", broken("nothing"))
+        wait_until(lambda: shown[-1].tone == "bad")
+    finally:
+        session.close()
+        loop.join()
 
 
 def test_a_missing_input_is_refused(hird):

@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from hird_service.workspace import snapshot
+
 GOOD = "pub fn g() -> Int = 123\n"
 BAD = 'pub fn g() -> Int = "x"\n'
 USER = "use B\nfn f() -> Int = B.g()\n"
@@ -102,3 +104,14 @@ def test_each_spelling_of_a_program_gets_its_own_paths(hird, folder, tmp_path):
     (tmp_path / "link").symlink_to(folder)
     for spelling in ("project", "link"):
         assert f" {spelling}/b.hird:1:" in answer(hird, spelling)[2]
+
+
+def test_a_file_that_becomes_a_directory_leaves_its_siblings_behind(folder, monkeypatch):
+    monkeypatch.setattr(snapshot, "_SETTLING_NS", 0)
+    root = folder / "a.hird"
+    disk = snapshot.Disk(root)
+    assert disk.read("a.hird").view["B"].text == GOOD
+    root.unlink()
+    root.mkdir()
+    (root / "b.hird").write_text(BAD)
+    assert disk.read("a.hird").view["B"].text == BAD
