@@ -21,6 +21,8 @@ NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_ca
 	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
 OTP_TESTS := $(addprefix tests/,codegen runtime build demo)
 TESTS ?=
+WORKERS := -n 2 --dist worksteal
+SIDE_WORKERS := $(WORKERS)
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
@@ -32,7 +34,9 @@ demo: erlang
 
 test: lint layout effects pytest
 
-# These may run side by side. The longest come first, so that no core idles at the end.
+# These may run side by side. The longest come first, so that no core idles at the end. Beside
+# the main tests, a second worker would only collect and compile everything again.
+ci: SIDE_WORKERS :=
 ci: pytest test-native test-install test-managed lint editors lint-ci layout effects
 
 layout: $(VENV)/.hird
@@ -45,7 +49,7 @@ effects: $(VENV)/.hird
 	done; exit $$status
 
 pytest: $(VENV)/.dev erlang
-	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest -n 2 --dist worksteal $(TESTS)
+	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest $(WORKERS) $(TESTS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
@@ -73,7 +77,7 @@ native: $(NATIVE)/.done
 # The checkout stays off the path, but for two links, so that the tests import the compiled code.
 test-native: native erlang
 	mkdir -p $(NATIVE)/links && ln -sf $(abspath tests native_build) $(NATIVE)/links
-	PATH="$$($(ERL_DIR)):$$PATH" $(NATIVE)/bin/python -P -m pytest --native -n 2 --dist worksteal \
+	PATH="$$($(ERL_DIR)):$$PATH" $(NATIVE)/bin/python -P -m pytest --native $(SIDE_WORKERS) \
 		-o pythonpath=$(abspath $(NATIVE))/links $(or $(TESTS),$(NATIVE_TESTS))
 
 # The wheel, a git URL and the source archive, each in an empty environment.
@@ -85,7 +89,7 @@ test-managed: $(VENV)/.dev
 	set -e; XDG_DATA_HOME=$$(mktemp -d); trap 'rm -rf "$$XDG_DATA_HOME"' EXIT; \
 	export XDG_DATA_HOME; $(BIN)/hird toolchain install; \
 	export HIRD_ERL=$$XDG_DATA_HOME/hird/erlang/current/bin/erl; $(BIN)/hird toolchain status; \
-	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest -n 2 --dist worksteal $(or $(TESTS),$(OTP_TESTS))
+	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest $(SIDE_WORKERS) $(or $(TESTS),$(OTP_TESTS))
 
 # The paths are absolute, or the folder `demo` would be taken for the target.
 $(NATIVE)/.done: $(VENV)/.dev \

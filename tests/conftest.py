@@ -1,5 +1,6 @@
 """Settings and fixtures for every test."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -35,6 +36,12 @@ def pytest_configure(config):
         version = subprocess.check_output([Hird.executable, "--version"], text=True)
         if not hird_db.IS_NATIVE or "(native)" not in version:
             raise pytest.UsageError(f"--native would test {hird_db.__file__} and {version}")
+
+
+def pytest_collection_finish():
+    """Keep the collector out of the way of in-process compilers, as the command does."""
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 20)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from hird_service.workspace import snapshot
+from tests.support import THOROUGH
 
 GOOD = "pub fn g() -> Int = 123\n"
 BAD = 'pub fn g() -> Int = "x"\n'
@@ -54,7 +55,7 @@ def test_swaps_of_equal_size_and_time_are_all_seen(hird, folder):
         swap(folder / "b.hird", text)
         expected[text] = fresh(hird, "project")
     assert [status for status, _, _ in expected.values()] == [1, 0]
-    for text in (BAD, GOOD) * 100:
+    for text in (BAD, GOOD) * (100 if THOROUGH else 20):
         swap(folder / "b.hird", text)
         assert answer(hird, "project") == expected[text]
 
