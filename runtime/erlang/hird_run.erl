@@ -147,9 +147,13 @@ await_stop() ->
 request_stop(Cause) ->
     tell({stop, Cause}).
 
+%% Returns once the caller is watched: a monitor set after its end could not say why it ended.
 -spec actor_started(module(), hird_actor:parent()) -> ok.
 actor_started(Actor, Parent) ->
-    tell({actor_started, self(), {hird_trace:id(), {Actor, Parent}}}).
+    case whereis(?MODULE) of
+        undefined -> ok;
+        Run -> hird_server:call(Run, {actor_started, {hird_trace:id(), {Actor, Parent}}})
+    end.
 
 -spec actor_crashed(hird_actor:fate()) -> ok.
 actor_crashed(Fate) ->
@@ -177,8 +181,9 @@ loop(#run{main = Main, actors = Actors} = Run) ->
             conclude(Outcome, Judgement, Run);
         {'DOWN', Main, process, _, Reason} ->
             conclude({crashed, {Reason, []}}, none, Run);
-        {actor_started, Pid, Actor} ->
+        {{Pid, _} = From, {actor_started, Actor}} ->
             monitor(process, Pid),
+            hird_server:reply(From, ok),
             loop(Run#run{actors = Actors#{Pid => Actor}});
         {actor_crashed, Pid, Fate} ->
             loop(bury(Pid, Fate, Run));
@@ -215,6 +220,9 @@ ended(Actor, Fate, Run) ->
 actor_exited(_, normal, Run) ->
     Run;
 actor_exited({_, Parent}, shutdown, Run) when Parent =/= main ->
+    Run;
+%% It went with the actor that was spawning it, before any of its code ran.
+actor_exited({_, actor}, noproc, Run) ->
     Run;
 actor_exited({Actor, Parent}, Reason, Run) ->
     hird_console:say(hird_report:linked(Actor, Parent, Reason)),
