@@ -36,10 +36,11 @@ install(Arms, Registry) ->
 
 add([], _, Entries) ->
     Entries;
-add([{Tool, {extern, _, _, _} = Extern} | Arms], RunsUnder, Entries) ->
-    add(Arms, RunsUnder, Entries#{Tool => {Extern, #{}}});
+add([{Tool, {wrapper, _} = Wrapper} | Arms], RunsUnder, Entries) ->
+    add(Arms, RunsUnder, Entries#{Tool => {Wrapper, RunsUnder}});
+%% Any other handler calls no tool. Keeping its set would make a loop through `handle' grow.
 add([{Tool, Handler} | Arms], RunsUnder, Entries) ->
-    add(Arms, RunsUnder, Entries#{Tool => {Handler, RunsUnder}}).
+    add(Arms, RunsUnder, Entries#{Tool => {Handler, #{}}}).
 
 -spec call(site(), term(), handlers()) -> term().
 call(#{tool := Tool} = Site, Args, Handlers) ->

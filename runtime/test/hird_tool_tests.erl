@@ -39,6 +39,9 @@ tools_of_two_modules_are_apart_test() ->
 a_handler_runs_outside_its_block_test() ->
     ?assertEqual(111, count(handle(adds(100), handle(adds(10), handle(gives(1), #{}))))).
 
+a_mock_lets_go_of_the_handler_that_it_replaces_test() ->
+    ?assertEqual(handle(gives(2), #{}), handle(gives(2), handle(gives(1), #{}))).
+
 the_set_wins_over_the_registry_test() ->
     ?assertEqual(1, install(gives(2), fun() -> count(handle(gives(1), #{})) end)),
     ?assertEqual(12, install(gives(2), fun() -> count(handle(adds(10), #{})) end)).
