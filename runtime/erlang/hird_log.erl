@@ -2,7 +2,7 @@
 %% starts, and again as the records are wanted. What comes from a pipe is kept in a nameless file.
 -module(hird_log).
 
--export([open/3, next/1]).
+-export([open/3, next/1, nameless_file/0]).
 -export_type([log/0, summary/0, load_error/0]).
 
 -include_lib("kernel/include/file.hrl").
@@ -207,6 +207,7 @@ check_encoding(_) -> ok.
 wrong_encoding(Name) ->
     refuse(1, ["the file is ", Name, ", and a log must be UTF-8"]).
 
+-spec nameless_file() -> file:io_device().
 nameless_file() ->
     Name = lists:concat(["hird-replay-", os:getpid(), "-", os:system_time()]),
     Directory = hd([Set || Set <- [os:getenv("TMPDIR", ""), "/tmp"], Set =/= ""]),

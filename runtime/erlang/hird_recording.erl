@@ -66,6 +66,7 @@ note(Why, #{path := Path, cursor := Cursor}) ->
         case Why of
             missing -> ["there is no trace ", Trace];
             unusable -> ["the trace ", Trace, " has another version or is of a later run"];
+            crlf -> ["the line ends of the trace ", Trace, " were changed, and must be LF"];
             ended -> ["the trace ", Trace, " ends at position ", Here];
             strayed -> ["the program cannot follow the trace ", Trace, " at position ", Here];
             _ -> ["cannot read the trace ", Trace, ": ", hird_trace:format_error(Why)]

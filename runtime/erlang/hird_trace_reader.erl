@@ -24,20 +24,45 @@
     {ok, reader()} | {error, missing | unusable | term()}.
 open(Path, Kind) ->
     case hird_trace:open(Path, [read, {read_ahead, 65536}]) of
-        {ok, File} ->
-            Header = hird_trace_writer:header(0),
-            Start = byte_size(Header),
-            Resumed = if Kind =:= resume -> infinity; true -> 0 end,
-            Reader = #reader{file = File, offset = Start, resumed_at = Resumed},
-            case file:read(File, Start) of
-                {ok, Header} -> {ok, seek(Start, index(Reader))};
-                eof -> {error, missing};
-                _ -> {error, unusable}
-            end;
-        {error, enoent} ->
-            {error, missing};
-        Error ->
-            Error
+        {ok, File} -> start(File, Kind);
+        {error, enoent} -> {error, missing};
+        Error -> Error
+    end.
+
+start(File, Kind) ->
+    Header = hird_trace_writer:header(0),
+    Start = byte_size(Header),
+    Converted = binary:replace(Header, <<"\n">>, <<"\r">>),
+    Resumed = if Kind =:= resume -> infinity; true -> 0 end,
+    Reader = #reader{file = File, offset = Start, resumed_at = Resumed},
+    case file:read(File, Start) of
+        {ok, Header} -> {ok, seek(Start, index(Reader))};
+        {ok, Converted} when Kind =:= replay -> start_on_copy(File);
+        {ok, Converted} -> {error, crlf};
+        eof -> {error, missing};
+        _ -> {error, unusable}
+    end.
+
+%% Git on Windows gives a trace CRLF line ends, but its offsets count the bytes that were written.
+start_on_copy(File) ->
+    try
+        Copy = hird_log:nameless_file(),
+        {ok, 0} = file:position(File, 0),
+        eof = copy_lines(File, Copy),
+        {ok, 0} = file:position(Copy, 0),
+        start(Copy, replay)
+    catch
+        throw:{load_error, _} -> {error, crlf};
+        error:{badmatch, _} -> {error, crlf}
+    end.
+
+copy_lines(From, To) ->
+    case file:read_line(From) of
+        {ok, Line} ->
+            ok = file:write(To, binary:replace(Line, <<"\r">>, <<>>, [global])),
+            copy_lines(From, To);
+        End ->
+            End
     end.
 
 index(#reader{jumps = Jumps, skips = Skips} = Reader) ->

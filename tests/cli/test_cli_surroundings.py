@@ -4,20 +4,14 @@ import json
 import os
 import resource
 import shutil
+from pathlib import Path
 
 import pytest
 
+from tests.servers import scripted_server
 from tests.support import REPO
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-SERVER = """
-from mcp.server import MCPServer
-server = MCPServer("words")
-@server.tool()
-def count(text: str) -> int:
-    return len(text.split())
-server.run()
-"""
 THREE_EXTERNS = """
 extern module "ð/native.erl"
 extern module "ð/tools.py"
@@ -25,7 +19,7 @@ extern module "ð/words.mcp.json"
 tool Count : { text: String } → Int
 extern fn a(args: { text: String }) → Int = "native" : "count"
 extern fn b(args: { text: String }) → Int = "tools" : "count_words"
-extern fn c(args: { text: String }) → Int = "words" : "count"
+extern fn c(args: { text: String }) → Int = "words" : "pid"
 fn main() → () =
   let _ = handle { Tool<Count> → a } in count({ text: "" }) in
   let _ = handle { Tool<Count> → b } in count({ text: "ð ð" }) in
@@ -52,12 +46,13 @@ def test_every_kind_of_extern_is_found_in_an_ascii_locale(hird, tmp_path):
         "ð/n.hrl": "-define(N, 1).\n",
         "ð/tools.py": "def count_words(text): return len(text.split())",
         "ð/words.mcp.json": '{"command": "${HIRD_PYTHON}", "args": ["þjónn.py"]}',
-        "ð/þjónn.py": SERVER,
+        "ð/þjónn.py": Path(scripted_server.__file__).read_text("utf-8"),
     }.items():
         (home / name).write_text(text, "utf-8")
     result = hird("run", cwd=home, env=ASCII_LOCALE)
     assert result.returncode == 0, result.stderr
-    assert [json.loads(line)["result"]["ok"] for line in result.stdout.splitlines()] == [1, 2, 3]
+    native, python, pid = (json.loads(line)["result"]["ok"] for line in result.stdout.splitlines())
+    assert (native, python, pid > 0) == (1, 2, True)
 
 
 def test_a_pipe_for_a_trace_or_an_extern_is_not_waited_for(hird, template):
@@ -70,6 +65,15 @@ def test_a_pipe_for_a_trace_or_an_extern_is_not_waited_for(hird, template):
     live = hird("run")
     assert live.returncode == 1
     assert "(tools.py): cannot read the file: it is not a regular file" in live.stderr
+
+
+def test_a_recording_checked_out_with_crlf_replays_by_its_trace(hird, template):
+    for file in template.glob("recording.*"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    result = hird("run", "--replay", "recording.jsonl")
+    assert result.returncode == 0
+    assert "trace" not in result.stderr
+    assert "agreed with all 3 calls" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -123,6 +127,6 @@ def test_a_deleted_directory_stops_only_what_needs_one(hird, tmp_path):
 
     assert in_deleted("--version").returncode == in_deleted("explain", "C0030").returncode == 0
     refused = in_deleted("check", "--json")
-    assert refused.returncode == 1
+    assert refused.returncode == 2
     message = "cannot use the current directory: it was deleted"
     assert json.loads(refused.stdout)["error"] == {"code": "read_error", "message": message}
