@@ -43,8 +43,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    from hird_service.servers.module_text import can_be_quoted, module_text
-
     entry_path = request.path(args.entry)
     server = _server_name(args.entry)
     beside = str(Path(args.entry).with_name(f"{server}.hird"))
@@ -53,12 +51,15 @@ def run(args: Namespace, request: Request) -> int:
     relative = os.path.relpath(
         Path(os.path.realpath(entry_path.parent), entry_path.name), os.path.realpath(target.parent)
     )
-    if not can_be_quoted(relative):
-        raise CommandError(f"an extern's path cannot be {relative!r}", "invalid_params")
-
     secrets = Secrets()
     try:
-        tools = _list_tools(read_entry(entry_path, request.env, secrets), secrets)
+        entry = read_entry(entry_path, request.env, secrets)
+        # Only now, since this loads the SDK, which takes seconds.
+        from hird_service.servers.module_text import can_be_quoted, module_text
+
+        if not can_be_quoted(relative):
+            raise CommandError(f"an extern's path cannot be {relative!r}", "invalid_params")
+        tools = _list_tools(entry, secrets)
     except ServerError as failure:
         raise CommandError(f"{args.entry}: {failure}", "read_error") from None
     chosen = []
