@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 N = TypeVar("N", bound=Hashable)
+
+
+def closure(roots: Iterable[N], successors: Callable[[N], Iterable[N]]) -> list[N]:
+    """The roots and all that they lead to, each once, breadth first."""
+    found = list(dict.fromkeys(roots))
+    seen = set(found)
+    for node in found:  # It grows on the way.
+        for successor in successors(node):
+            if successor not in seen:
+                seen.add(successor)
+                found.append(successor)
+    return found
 
 
 def components(edges: Mapping[N, Sequence[N]]) -> list[list[N]]:

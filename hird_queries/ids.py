@@ -1,6 +1,6 @@
 """The stable keys of queries. None holds a position, so moving text changes none."""
 
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 DeclKind = Literal[
     "module",
@@ -28,3 +28,6 @@ class DeclId(NamedTuple):
     """The name after the keyword (for a `use`, the first segment), or empty."""
     ordinal: int = 0
     """How many earlier pieces of the file have the same kind and name."""
+
+
+KINDS_WITH_BODIES: Final = ("fn", "actor", "supervisor")

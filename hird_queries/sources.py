@@ -211,6 +211,13 @@ def source_file(db: Database, module: str) -> SourceFile | None:
     return _SOURCE.get(db, module)
 
 
+def source_of(db: Database, module: str) -> SourceFile:
+    """`source_file`, for a module that is known to exist."""
+    source = source_file(db, module)
+    assert source is not None
+    return source
+
+
 @firewall(ranks.PARSE)
 def _standard_source(db: Database, module: str) -> SourceFile | None:
     file = _STANDARD_FILES.get(db, None).get(module)

@@ -22,7 +22,7 @@ from native_build.plain_classes import without_attrs
 # Chosen by the profile of a cold check. docs/architecture.md says which must stay out.
 MODULES: Final = {
     "hird_db": "_database _memo _trace",
-    "hird_queries/syntax": "_parser actions cut lexer parse tree visit",
+    "hird_queries/syntax": "_parser actions cut lexer parens parse tree visit",
     "hird_queries/resolve": "outline table",
     "hird_queries/types": "coverage definitions interfaces reach terms unify walk",
     "hird_queries/infer": "bodies context declarations expressions groups patterns values",

@@ -14,7 +14,7 @@ from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.resolve.imports import standard_modules_in_use
+from hird_queries.resolve.import_graph import standard_modules_in_use
 from hird_queries.sources import file_name, is_standard, module_decls, program_modules, source_file
 from hird_queries.types.display import show, show_effect
 from hird_queries.types.terms import UNIT

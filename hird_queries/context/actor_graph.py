@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Final
 
 from hird_db import Database, query
-from hird_queries.context.mentions import modules_seeing
 from hird_queries.effects.entries import graph_entry
 from hird_queries.effects.graph import placed_node
 from hird_queries.effects.shapes import Json
+from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.reach.references import declarer, tools_among
-from hird_queries.sources import module_decls, program_modules, source_file
+from hird_queries.resolve.import_graph import module_ranks, modules_seeing
+from hird_queries.sources import module_decls, source_of
 from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.supervisors import supervised_actors
 
@@ -24,14 +25,8 @@ def actor_graph(db: Database, root: DeclId) -> dict[str, list[Json]]:
 
     A declaration with an error has no node, and leads to no others.
     """
-    seen, pending, included = {root}, [root], []
-    while pending:
-        decl = pending.pop()
-        if graph_entry(db, decl) is not None:
-            included.append(decl)
-            fresh = sorted(set(_neighbours(db, decl)) - seen)
-            seen.update(fresh)
-            pending += fresh
+    reached = closure([root], lambda decl: _neighbours(db, decl) if graph_entry(db, decl) else ())
+    included = [decl for decl in reached if graph_entry(db, decl)]
     graph: dict[str, list[Json]] = {"actors": [], "supervisors": [], "tools": []}
     for decl in sorted(included, key=lambda decl: _place(db, decl)):
         graph[f"{decl.kind}s"].append({**(placed_node(db, decl) or {}), "module": decl.module})
@@ -63,11 +58,5 @@ def _supervisors_in(db: Database, module: str) -> dict[DeclId, list[DeclId]]:
 
 def _place(db: Database, decl: DeclId) -> tuple[int, str, int]:
     """Standard modules come after the program's own."""
-    ranks, source = _module_ranks(db), source_file(db, decl.module)
-    assert source is not None
+    ranks, source = module_ranks(db), source_of(db, decl.module)
     return ranks.get(decl.module, len(ranks)), decl.module, source.offset_of(decl)
-
-
-@query
-def _module_ranks(db: Database) -> dict[str, int]:
-    return {module: rank for rank, module in enumerate(program_modules(db))}

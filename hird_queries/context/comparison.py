@@ -5,7 +5,7 @@ A broken declaration has no node, so a report would call it removed, whatever it
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Final, NamedTuple
 
 from hird_db import Database, query
@@ -14,9 +14,9 @@ from hird_queries.effects.diff.compare import Report, compare
 from hird_queries.effects.entries import graph_entry
 from hird_queries.effects.graph import SCHEMA_VERSION, module_graph
 from hird_queries.effects.shapes import Json
-from hird_queries.ide.references import importers
+from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
-from hird_queries.resolve.imports import imported_modules
+from hird_queries.resolve.import_graph import import_closure, importers
 from hird_queries.sources import decl_text, module_decls, program_modules
 
 _WITH_REACH: Final = ("fn", "extern", "tool", "actor", "supervisor")
@@ -33,8 +33,7 @@ class Version(NamedTuple):
 
 def with_imports(db: Database, modules: Iterable[str]) -> set[str]:
     """Those of `modules` that the program has, and all of it that they import."""
-    program = set(program_modules(db))
-    return _closure(modules, {name: imported_modules(db, name) for name in program}) & program
+    return set(import_closure(db, modules)).intersection(program_modules(db))
 
 
 def scope_of(db: Database, saved: Iterable[str], module: str) -> tuple[set[str], set[str]]:
@@ -61,7 +60,8 @@ def gaps_in(db: Database, module: str) -> tuple[DeclId, ...]:
 
 
 def version_of(db: Database, module: str) -> Version:
-    graph = graph_of(db, _closure([module], importers(db)).intersection(program_modules(db)))
+    reached = closure([module], lambda name: importers(db).get(name, ()))
+    graph = graph_of(db, set(reached).intersection(program_modules(db)))
     return Version(graph, {decl: decl_text(db, decl) for decl in gaps_in(db, module)})
 
 
@@ -80,13 +80,3 @@ def compare_versions(module: str, old: Version, new: Version) -> Report:
     ]
     widens = any(change["severity"] == "widened" for change in changes)
     return {**report, "widens": widens, "changes": changes}
-
-
-def _closure(roots: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
-    seen = set(roots)
-    pending = list(seen)
-    while pending:
-        fresh = set(edges.get(pending.pop(), ())) - seen
-        seen |= fresh
-        pending += fresh
-    return seen

@@ -7,26 +7,14 @@ wins, it reaches private names, and neither a clash nor an import cycle hides an
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from hird_db import Database, query
 from hird_queries.ide.definitions import Definition, definition_of
 from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
-from hird_queries.resolve.imports import path_of
 from hird_queries.resolve.outline import outline
+from hird_queries.resolve.written_uses import Import, imports_of
 from hird_queries.sources import module_decls, program_modules
-from hird_queries.syntax import tree
-from hird_queries.syntax.parse import parse
-
-
-class Import(NamedTuple):
-    """A `use` line as written. The module need not exist."""
-
-    module: str
-    qualifier: str | None
-    """None if it lists members."""
-    members: tuple[str, ...]
 
 
 def resolve_name(db: Database, module: str, name: str) -> Definition | None:
@@ -86,13 +74,6 @@ def available_actors(db: Database, module: str) -> list[str]:
 
 
 @query
-def imports_of(db: Database, module: str) -> tuple[Import, ...]:
-    """The `use` lines that parse, in source order."""
-    uses = [parse(db, decl) for decl in module_decls(db, module) or () if decl.kind == "use"]
-    return tuple([_import(use) for use in uses if isinstance(use, tree.UseDecl)])
-
-
-@query
 def own_targets(db: Database, module: str) -> dict[str, list[Target]]:
     """A module's definitions by name, earliest first. No edit of a body reaches it."""
     found: dict[str, list[Target]] = {}
@@ -122,9 +103,3 @@ def _spellings(actor: DeclId, uses: list[Import]) -> list[str]:
         for use in uses
         if use.qualifier or actor.name in use.members
     ]
-
-
-def _import(use: tree.UseDecl) -> Import:
-    if use.members is None:
-        return Import(path_of(use), (use.alias or use.path[-1]).text, ())
-    return Import(path_of(use), None, tuple([member.text for member in use.members]))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.context.mentions import callers_of
+from hird_queries.context.callers import callers_of
 from hird_queries.context.summary import named_types
+from hird_queries.graphs import closure
 from hird_queries.ide.definitions import definitions_of
 from hird_queries.ide.occurrences import occurrences
 from hird_queries.ide.references import holders, subject_of
 from hird_queries.ids import DeclId
-from hird_queries.sources import decl_text, source_file
+from hird_queries.sources import decl_text, source_of
 
 Role = Literal["source", "uses", "callers", "indirect callers"]
 
@@ -53,15 +55,12 @@ def pack(db: Database, edited: Sequence[DeclId]) -> Pack:
 def _used(db: Database, roots: Sequence[DeclId]) -> list[DeclId]:
     """What the roots name, then the types in those signatures, and so on."""
     named = [found.target.decl for root in roots for found in occurrences(db, root)]
-    used = [decl for decl in dict.fromkeys([*roots, *named]) if decl and decl.kind != "use"]
-    seen = set(used)
-    for decl in used:  # It grows on the way.
-        for definition in definitions_of(db, decl)[:1]:
-            for type_ in named_types(db, definition):
-                if type_.decl not in seen:
-                    seen.add(type_.decl)
-                    used.append(type_.decl)
-    return used
+    used = [decl for decl in (*roots, *named) if decl and decl.kind != "use"]
+    return closure(used, partial(_types_in_signature, db))
+
+
+def _types_in_signature(db: Database, decl: DeclId) -> list[DeclId]:
+    return [type_.decl for own in definitions_of(db, decl)[:1] for type_ in named_types(db, own)]
 
 
 @query
@@ -81,8 +80,7 @@ def _callers(db: Database, roots: tuple[DeclId, ...]) -> tuple[list[DeclId], lis
 
 
 def _piece(db: Database, role: Role, decl: DeclId) -> Piece:
-    source = source_file(db, decl.module)
-    assert source is not None
+    source = source_of(db, decl.module)
     if role in ("source", "callers"):
         doc = source.doc_of(decl) if role == "source" else None
         lines = [f"// {line}".rstrip() for line in doc.split("\n")] if doc else []

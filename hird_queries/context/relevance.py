@@ -11,7 +11,7 @@ from hird_queries.effects.diff.compare import Change
 from hird_queries.ide.references import use_counts, uses_in
 from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
-from hird_queries.sources import source_file
+from hird_queries.sources import source_of
 
 T = TypeVar("T")
 
@@ -56,8 +56,7 @@ def nearest_uses(db: Database, subject: Target, module: str) -> Iterator[Use]:
 @query
 def _placed_uses(db: Database, module: str, subject: Target) -> list[Use]:
     """An edit in another module leaves these as they are."""
-    source = source_file(db, module)
-    assert source is not None
+    source = source_of(db, module)
     uses = uses_in(db, module, subject)
     return [Use(it.declaration, *source.lines.position(it.start), it.kind) for it in uses]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.context.mentions import callees_of, callers_of
+from hird_queries.context.callers import callees_of, callers_of
 from hird_queries.context.tokens import CODE_POINTS_PER_TOKEN, tokens
 from hird_queries.context.values import row_of, value_behind
 from hird_queries.ide.definitions import Definition, definition_of

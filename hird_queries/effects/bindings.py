@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Final
-
-import attrs
 
 from hird_db import Database
 from hird_queries.effects.namesakes import has_namesake
 from hird_queries.effects.shapes import Json
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.walk import descendants
 from hird_queries.sources import decl_text
 from hird_queries.types.display import Printer
 from hird_queries.types.terms import Effect, Fn, Term
 
 _KEYWORD: Final = re.compile(r"(?:handle|install)(?![A-Za-z0-9_])")
-_FIELDS: Final[dict[type, tuple[str, ...]]] = {
-    kind: tuple([field.name for field in attrs.fields(kind) if field.name != "type"])
-    for kind in (*ir.Expr.__subclasses__(), ir.Binding, ir.Arm, ir.HandlerArm)
-}
 
 
 def may_hold_block(db: Database, decl: DeclId, message_handlers: int = 0) -> bool:
@@ -43,7 +38,8 @@ def block_keys(
 
     bindings: list[Json] = []
     discharged: set[Effect] = set()
-    for block in _blocks(bodies):
+    blocks = [it for body in bodies for it in descendants(body) if isinstance(it, ir.Handle)]
+    for block in blocks:
         discharged.update(block.discharged)
         for arm in block.arms:
             handler = arm.handler
@@ -69,15 +65,3 @@ def _extern_name(module: str, handler: ir.Expr) -> str | None:
     if not isinstance(handler, ir.ExternRef):
         return None
     return handler.name if handler.module == module else f"{handler.module}.{handler.name}"
-
-
-def _blocks(bodies: Iterable[ir.Expr]) -> Iterator[ir.Handle]:
-    work: list[object] = list(bodies)
-    while work:
-        item = work.pop()
-        if isinstance(item, tuple):
-            work += item
-            continue
-        if isinstance(item, ir.Handle):
-            yield item
-        work += [getattr(item, name) for name in _FIELDS.get(type(item), ())]

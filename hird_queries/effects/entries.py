@@ -12,11 +12,11 @@ from hird_queries.effects.namesakes import has_namesake
 from hird_queries.effects.shapes import Json, Shapes
 from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
-from hird_queries.infer.patterns import without_parens
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.lower_body import extern_target
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_pattern
 from hird_queries.syntax.parse import parse
 from hird_queries.types.definitions import declared_adt
 from hird_queries.types.interfaces import (
@@ -113,7 +113,7 @@ def _actor(db: Database, decl: DeclId) -> Json | None:
 
 
 def _handled(member: tree.HandlerMember) -> str:
-    pattern = without_parens(member.message)
+    pattern = bare_pattern(member.message)
     assert isinstance(pattern, tree.CtorPat)
     return pattern.name.text
 

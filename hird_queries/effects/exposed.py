@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from hird_db import Database, query
+from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import module_decls, program_modules
@@ -20,16 +23,11 @@ def exposed_in(db: Database, module: str) -> frozenset[DeclId]:
 
 @query
 def _exposed(db: Database) -> dict[str, frozenset[DeclId]]:
-    work = [decl for module in program_modules(db) for decl in _roots(db, module)]
-    seen: set[DeclId] = set()
+    roots = [decl for module in program_modules(db) for decl in _roots(db, module)]
     by_module: dict[str, list[DeclId]] = {}
-    while work:
-        decl = work.pop()
-        if decl not in seen:
-            seen.add(decl)
-            work += _named_types(db, decl)
-            if decl.kind == "type":
-                by_module.setdefault(decl.module, []).append(decl)
+    for decl in closure(roots, partial(_named_types, db)):
+        if decl.kind == "type":
+            by_module.setdefault(decl.module, []).append(decl)
     return {module: frozenset(decls) for module, decls in by_module.items()}
 
 

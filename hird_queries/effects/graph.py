@@ -14,7 +14,7 @@ from hird_queries.effects.exposed import exposed_in
 from hird_queries.effects.shapes import Json
 from hird_queries.ids import DeclId
 from hird_queries.resolve.extern_modules import extern_modules
-from hird_queries.sources import module_decls, program_modules, source_file
+from hird_queries.sources import module_decls, program_modules, source_of
 
 SCHEMA_VERSION: Final = 1
 _SECTIONS: Final = {
@@ -69,6 +69,5 @@ def placed_node(db: Database, decl: DeclId) -> Json | None:
 
 
 def line_of(db: Database, decl: DeclId) -> int:
-    source = source_file(db, decl.module)
-    assert source is not None
+    source = source_of(db, decl.module)
     return source.lines.line_of(source.offset_of(decl))

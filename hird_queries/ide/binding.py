@@ -16,8 +16,9 @@ from hird_queries.resolve.imports import path_of
 from hird_queries.resolve.outline import definitions_in
 from hird_queries.resolve.symbols import Namespace
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_type
 from hird_queries.syntax.visit import children
-from hird_queries.types.annotations import bare_variable, without_parens
+from hird_queries.types.annotations import bare_variable
 from hird_queries.types.supervisors import read_supervisor
 
 
@@ -177,7 +178,7 @@ class _Resolver:
         self._visit_all(node.args)
 
     def _effect(self, entry: tree.TypeExpr) -> None:
-        node = without_parens(entry)
+        node = bare_type(entry)
         if not isinstance(node, tree.TypeName):
             self._visit(node)
         elif bare_variable(node):
@@ -186,7 +187,7 @@ class _Resolver:
             self._top_level(node.qualifier, node.name, "effect", "effect")
             for arg in node.args:
                 if capability := self._capabilities.get(bare_variable(arg) or ""):
-                    self._add(without_parens(arg), capability, "type")
+                    self._add(bare_type(arg), capability, "type")
                 else:
                     self._visit(arg)
 

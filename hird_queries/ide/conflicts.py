@@ -19,7 +19,7 @@ from hird_queries.repairs.casing import respelled
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Namespace
-from hird_queries.sources import decl_text, module_decls, program_modules, source_file
+from hird_queries.sources import decl_text, module_decls, program_modules, source_of
 from hird_queries.syntax.lexer import NAME_KINDS, RESERVED, lex
 
 _VARIABLES: Final = ("type_variable", "row_variable")
@@ -179,7 +179,6 @@ def _import_conflict(
 
 
 def _place(db: Database, decl: DeclId, offset: int) -> str:
-    source = source_file(db, decl.module)
-    assert source is not None
+    source = source_of(db, decl.module)
     line, column = source.lines.position(source.offset_of(decl) + offset)
     return f"{source.file_name}:{line}:{column}"

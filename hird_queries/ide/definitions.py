@@ -137,18 +137,21 @@ def _signature(db: Database, decl: DeclId, binding: Binding) -> str:
         return f"type alias {name} = {show_scheme(found.body, found.params) if found else '?'}"
     if binding.namespace == "type":
         info = declared_adt(db, decl)
-        return f"type {name if info is None else _adt(info)}"
+        return f"type {name if info is None else show_adt(info)}"
     if isinstance(node, tree.EffectDecl):
         return f"effect {name}{_parameters([param.text for param in node.params])}"
     if isinstance(node, tree.SupervisorDecl):
         return _supervisor(node)
     if isinstance(node, tree.ActorDecl) and (info := declared_adt(db, decl)):
         actor = actor_signature(db, decl)
-        return f"actor {name} — state {show(actor.state) if actor else '?'}, message {_adt(info)}"
+        return (
+            f"actor {name} — state {show(actor.state) if actor else '?'}, message {show_adt(info)}"
+        )
     return f"{decl.kind} {name}"
 
 
-def _adt(info: AdtInfo) -> str:
+def show_adt(info: AdtInfo) -> str:
+    """`Name<a> = Ctor(a) | …`, as it follows `type` or `message`."""
     printer = Printer([field for ctor in info.constructors for field in ctor.fields], qualify=True)
     ctors = [
         f"{ctor.name}({', '.join(map(printer.type, ctor.fields))})" if ctor.fields else ctor.name

@@ -9,9 +9,11 @@ from typing import Final, Literal, NamedTuple
 from hird_db import Database, query
 from hird_queries.ide.recovery import recovered_tree
 from hird_queries.ids import DeclId
+from hird_queries.layout import spans_lines
 from hird_queries.sources import SourceFile, decl_text, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token, scan, text_start
+from hird_queries.syntax.lines import margin_before
 from hird_queries.syntax.visit import descendants
 
 _OPENERS: Final = {")": "(", "]": "[", "}": "{"}
@@ -49,7 +51,7 @@ def folds(db: Database, module: str) -> list[Fold]:
 def _folds_in(db: Database, decl: DeclId) -> tuple[Fold, ...]:
     """Relative to the declaration, which is itself one."""
     text, node = decl_text(db, decl) or "", recovered_tree(db, decl)
-    if node is None or ("\n" not in text and "\r" not in text):
+    if node is None or not spans_lines(text):
         return ()
     tokens = list(scan(text))
     spans = [(0, len(text)), *_bracketed(tokens)]
@@ -90,15 +92,9 @@ def _comment_runs(text: str, tokens: list[Token]) -> list[Fold]:
             runs[-1] = runs[-1]._replace(end=token.end)
         else:
             runs.append(Fold(token.start, token.end, "comment"))
-            after_whole_line = _opens_line(text, token.start)
+            after_whole_line = margin_before(text, token.start) is not None
     return runs
 
 
 def _line_ends(space: str) -> int:
     return space.count("\n") + space.count("\r") - space.count("\r\n")
-
-
-def _opens_line(text: str, offset: int) -> bool:
-    while offset and text[offset - 1] in " \t":
-        offset -= 1
-    return offset <= text_start(text) or text[offset - 1] in "\r\n"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hird_db import Database
 from hird_queries.ide.body_display import in_place_printer
-from hird_queries.ide.definitions import definition_of
+from hird_queries.ide.definitions import definition_of, show_adt
 from hird_queries.ide.occurrences import occurrence_at
 from hird_queries.ide.recovery import recovered
 from hird_queries.ide.targets import Occurrence, Target
@@ -119,11 +119,7 @@ def _undeclared(db: Database, target: Target) -> str | None:
         scheme = value_scheme(db, target)
         return scheme and f"{'' if name[0].isupper() else 'fn '}{name} : {scheme[0]}"
     if adt := PREDECLARED_ADTS.get(name):
-        ctors = [
-            f"{ctor.name}({', '.join(map(show, ctor.fields))})" if ctor.fields else ctor.name
-            for ctor in adt.constructors
-        ]
-        return f"type {show(adt.type)} = {' | '.join(ctors)}"
+        return f"type {show_adt(adt)}"
     arity = (BUILTIN_HEADS if space == "effect" else BUILTIN_TYPES)[name]
     return f"{space} {show(Con('', name, (Param('a'),) * arity))}"
 

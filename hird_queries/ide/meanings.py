@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from hird_db import Database, query
 from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
 from hird_queries.resolve.exports import own_name
 from hird_queries.resolve.lookup import lookup
-from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Namespace
+from hird_queries.resolve.symbols import Namespace
 from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
-from hird_queries.types.predeclared import PREDECLARED_ADTS, PREDECLARED_VALUES
-
-_PREDECLARED: Final = frozenset(
-    [("value", name) for name in PREDECLARED_VALUES]
-    + [("type", name) for name in (*BUILTIN_TYPES, *PREDECLARED_ADTS)]
-    + [("effect", name) for name in BUILTIN_HEADS]
-)
+from hird_queries.types.predeclared import PREDECLARED_NAMES
 
 
 def top_level_target(
@@ -32,7 +24,7 @@ def top_level_target(
         return next((target for target in members if target.space == space), None)
     symbol = lookup(db, module, space, name)
     if symbol is None:
-        return Target(space, name) if (space, name) in _PREDECLARED else None
+        return Target(space, name) if (space, name) in PREDECLARED_NAMES else None
     return None if symbol.decl is None else Target(space, name, symbol.decl)
 
 

@@ -9,7 +9,7 @@ from hird_db import Database, query
 from hird_queries.ide.occurrences import occurrences, occurrences_at
 from hird_queries.ide.targets import Occurrence, OccurrenceKind, Target
 from hird_queries.ids import DeclId
-from hird_queries.resolve.imports import imported_modules
+from hird_queries.resolve.import_graph import importers
 from hird_queries.sources import module_decls, program_modules, source_file
 
 
@@ -107,16 +107,6 @@ def holders(db: Database, subject: Target) -> list[DeclId]:
     owner = subject.decl.module if subject.decl else None
     modules = program_modules(db) if owner is None else {owner, *importers(db).get(owner, ())}
     return [decl for module in sorted(modules) for decl in _index(db, module).get(subject, ())]
-
-
-@query
-def importers(db: Database) -> dict[str, list[str]]:
-    """The modules of the program that `use` each module."""
-    found: dict[str, list[str]] = {}
-    for module in program_modules(db):
-        for imported in imported_modules(db, module):
-            found.setdefault(imported, []).append(module)
-    return found
 
 
 @query

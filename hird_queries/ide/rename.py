@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from hird_db import Database
 from hird_queries.ide.conflicts import conflict, spelling_fault
 from hird_queries.ide.meanings import imported_targets
@@ -13,17 +11,13 @@ from hird_queries.ide.references import Reference, references_to, subject_of
 from hird_queries.ide.targets import Occurrence, Target
 from hird_queries.ids import DeclId
 from hird_queries.names import snake
-from hird_queries.repairs.model import Edit
+from hird_queries.repairs.model import Edit, Refusal
 from hird_queries.resolve.outline import has_syntax_error
 from hird_queries.sources import decl_text, file_name, is_standard, module_decls, program_modules
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import scan
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.predeclared import repeats_predeclared
-
-
-class Refusal(NamedTuple):
-    reason: str
 
 
 def prepare_rename(db: Database, module: str, offset: int) -> Occurrence | Refusal | None:

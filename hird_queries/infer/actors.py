@@ -12,10 +12,11 @@ from hird_queries.infer import messages
 from hird_queries.infer.bodies import bind_parameters, compare_rows, run_unit
 from hird_queries.infer.context import Context
 from hird_queries.infer.forms import stands_in_actor
-from hird_queries.infer.patterns import Patterns, without_parens
+from hird_queries.infer.patterns import Patterns
 from hird_queries.infer.values import examine_deferred
 from hird_queries.problems import Stop, also, at
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_pattern
 from hird_queries.types.display import show
 from hird_queries.types.interfaces import actor_members, actor_row, read_actor
 from hird_queries.types.reach import holds_reply_to
@@ -101,7 +102,7 @@ class _Actor:
 
     def check_handler(self, handler: tree.HandlerMember) -> None:
         cx, signature, patterns = self.cx, self.signature, Patterns(self.cx)
-        pattern = without_parens(handler.message)
+        pattern = bare_pattern(handler.message)
         if isinstance(pattern, tree.CtorPat):
             mention, name = patterns.resolve(pattern), pattern.name.text
             symbol = None if mention is None else mention.symbol

@@ -9,9 +9,10 @@ from hird_db import Database, Trace, query
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
 from hird_queries.infer.actors import check_actor, check_reply_fields
+from hird_queries.infer.context import Context
 from hird_queries.infer.externs import check_extern, check_extern_module
 from hird_queries.infer.functions import check_annotated, check_group, infer_group, new_context
-from hird_queries.infer.groups import Group, group_of
+from hird_queries.infer.groups import Group, group_of, is_inferred
 from hird_queries.infer.limits import (
     MAX_NAME,
     erlang_clash,
@@ -59,7 +60,7 @@ def body_typing(db: Database, decl: DeclId) -> Typing:
     It infers them a second time, so that checking a whole program holds no such tables.
     """
     node = parse(db, decl)
-    if isinstance(node, tree.FnDecl) and node.signature.result is None:
+    if is_inferred(node):
         return _group_typing(db, group_of(db, decl))
     typing = Typing()
     if isinstance(node, tree.FnDecl):
@@ -76,6 +77,16 @@ def _group_typing(db: Database, group: Group) -> Typing:
     typing = Typing()
     check_group(db, group, typing)
     return typing
+
+
+def infer_bodies(cx: Context, decl: DeclId, node: tree.Decl | None) -> None:
+    """Go through a declaration's bodies by themselves, each against its written signature."""
+    if isinstance(node, tree.ActorDecl):
+        check_actor(cx, decl, node)
+    elif isinstance(node, tree.SupervisorDecl):
+        check_supervisor(cx, node)
+    elif isinstance(node, tree.FnDecl) and (signature := function_signature(cx.db, decl)):
+        check_annotated(cx, node, signature.type)
 
 
 def checked_in(trace: Trace) -> set[DeclId]:

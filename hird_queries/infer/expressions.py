@@ -11,10 +11,11 @@ from hird_queries.infer.context import Context, Performed
 from hird_queries.infer.forms import check_argument, infer_form
 from hird_queries.infer.handlers import Block
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
-from hird_queries.infer.patterns import Patterns, literal_type, without_parens
+from hird_queries.infer.patterns import Patterns, literal_type
 from hird_queries.infer.values import bare_mention, infer_mention, leading_mention
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_expr, bare_pattern
 from hird_queries.types import terms
 from hird_queries.types.coverage import Shape
 from hird_queries.types.terms import (
@@ -134,7 +135,7 @@ class Inferencer(Context):
         if isinstance(callee, Fn):
             lambdas: list[int] = []
             for index, arg in enumerate(args):
-                if isinstance(arg, (tree.Lambda, tree.Paren)) and _is_lambda(arg):
+                if isinstance(bare_expr(arg), tree.Lambda):
                     lambdas.append(index)
                 else:
                     self.unify(callee.params[index], self.infer(arg), arg.start, arg.end)
@@ -298,7 +299,7 @@ class Inferencer(Context):
             self.diagnostics.append(messages.discarded(node, type_, self.row_names))
 
     def _let(self, step: tree.LetStep) -> None:
-        pattern, unifier = without_parens(step.pattern), self.unifier
+        pattern, unifier = bare_pattern(step.pattern), self.unifier
         if not isinstance(pattern, tree.BindPat):
             type_, patterns = self._bound_value(step), Patterns(self)
             shape = patterns.check(step.pattern, type_)
@@ -327,12 +328,6 @@ class Inferencer(Context):
             return SOLVED.type(type_)
         except TypeTooLargeError:
             raise Stop(type_too_large(value)) from None
-
-
-def _is_lambda(node: tree.Expr) -> bool:
-    while isinstance(node, tree.Paren):
-        node = node.inner
-    return isinstance(node, tree.Lambda)
 
 
 def _operand_type(symbol: str, left: Type, right: Type) -> Type:

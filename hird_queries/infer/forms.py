@@ -14,6 +14,7 @@ from hird_queries.infer.values import (
 from hird_queries.problems import at
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_expr
 from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.supervisors import supervised_actors
 from hird_queries.types.terms import (
@@ -112,9 +113,7 @@ def _request(cx: Context, node: tree.Form) -> tuple[Type, Row]:
 
 
 def _request_constructor(cx: Context, argument: tree.Expr) -> Type:
-    node = argument
-    while isinstance(node, tree.Paren):
-        node = node.inner
+    node = bare_expr(argument)
     mention = whole_mention(cx, node)
     if mention is not None:
         symbol = mention.symbol

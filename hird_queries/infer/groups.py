@@ -16,6 +16,11 @@ from hird_queries.syntax.visit import children, descendants
 Group = tuple[DeclId, ...]
 
 
+def is_inferred(node: tree.Decl | None) -> bool:
+    """Whether it is a function without a result type."""
+    return isinstance(node, tree.FnDecl) and node.signature.result is None
+
+
 @firewall(ranks.INFERRED_CALLS)
 def inferred_callees(db: Database, decl: DeclId) -> tuple[DeclId, ...]:
     """The inferred functions of its own module that a function's body names.

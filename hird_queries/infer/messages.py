@@ -8,7 +8,7 @@ from typing import Final
 from attrs import evolve
 
 from hird_queries.diagnostic import Diagnostic, Fact, Related
-from hird_queries.infer.habits import habit_help
+from hird_queries.infer.foreign_names import habit_help
 from hird_queries.problems import also, at
 from hird_queries.syntax import tree
 from hird_queries.types import terms

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context
-from hird_queries.infer.habits import habit_help
+from hird_queries.infer.foreign_names import habit_help
 from hird_queries.infer.values import (
     Mention,
     bare_mention,
@@ -18,6 +18,7 @@ from hird_queries.problems import at, wrong_count
 from hird_queries.resolve.lookup import no_member
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_pattern
 from hird_queries.types import terms
 from hird_queries.types.annotations import unknown_qualifier
 from hird_queries.types.coverage import (
@@ -181,15 +182,9 @@ def literal_type(cx: Context, node: tree.Expr) -> Type:
     return terms.FLOAT
 
 
-def without_parens(node: tree.Pattern) -> tree.Pattern:
-    while isinstance(node, tree.ParenPat):
-        node = node.inner
-    return node
-
-
 def _unreachable_help(node: tree.Match) -> str:
     for arm in node.arms:
-        pattern = without_parens(arm.pattern)
+        pattern = bare_pattern(arm.pattern)
         if isinstance(pattern, tree.BindPat) and pattern.name in ("true", "false", "none"):
             meant = pattern.name.capitalize()
             return f"`{pattern.name}` is a variable, which matches anything: write `{meant}`"

@@ -9,11 +9,11 @@ from attrs import define
 
 from hird_db import Database, query
 from hird_queries.ids import DeclId
+from hird_queries.infer.groups import is_inferred
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.body_json import BodyEncoder, Json
 from hird_queries.ir.lower import lower
 from hird_queries.sources import module_decls
-from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import Printer
 from hird_queries.types.interfaces import tool_signature
@@ -67,8 +67,8 @@ def _encoded(db: Database, decl: DeclId) -> _Encoded:
     lowered = lower(db, decl)
     if lowered is None or isinstance(lowered, ir.ExternModule):
         return _Encoded(None, _NO_TOOLS)
-    written, encoder = parse(db, decl), BodyEncoder(decl.module)
-    inferred = isinstance(written, tree.FnDecl) and written.signature.result is None
+    encoder = BodyEncoder(decl.module)
+    inferred = is_inferred(parse(db, decl))
     node = encoder.finish(_declaration(encoder, lowered), rename_types=inferred)
     return _Encoded(node, frozenset(encoder.imported_tools))
 

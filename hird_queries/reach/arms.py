@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from hird_db import Database, query
-from hird_queries.ids import DeclId
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import descendants
-from hird_queries.reach.references import KINDS_WITH_BODIES, bodies, tools_among
+from hird_queries.reach.references import bodies, tools_among
 from hird_queries.sources import decl_text, module_decls, program_modules
 
 

@@ -6,13 +6,20 @@ from typing import Final, NamedTuple
 
 from hird_db import Database, query
 from hird_queries.check import has_errors, module_diagnostics
-from hird_queries.ids import DeclId
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.reach.references import KINDS_WITH_BODIES, ReferenceKind, references
-from hird_queries.reach.uses import Import, module_imports
+from hird_queries.reach.references import ReferenceKind, references
 from hird_queries.reach.written import Mention, written_references
-from hird_queries.sources import file_name, is_standard, module_decls, program_modules, source_file
+from hird_queries.resolve.exports import module_exists
+from hird_queries.resolve.written_uses import imports_of
+from hird_queries.sources import (
+    file_name,
+    is_standard,
+    module_decls,
+    program_modules,
+    source_of,
+)
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import Printer
@@ -28,11 +35,21 @@ NODE_KINDS: Final = {
 }
 
 
+class Dependency(NamedTuple):
+    """A `use` line, with the file that it leads to. `_asdict()` is its JSON form."""
+
+    module: str
+    file: str | None
+    """None if there is no such module."""
+    qualifier: str | None
+    members: tuple[str, ...]
+
+
 class Module(NamedTuple):
     name: str
     file: str
     ok: bool
-    imports: tuple[Import, ...]
+    imports: tuple[Dependency, ...]
 
 
 class Node(NamedTuple):
@@ -86,8 +103,7 @@ def node_id(decl: DeclId) -> str:
 
 @query
 def _module_graph(db: Database, module: str) -> Dependencies:
-    source, file = source_file(db, module), file_name(db, module)
-    assert source is not None
+    source, file = source_of(db, module), file_name(db, module)
     chosen: dict[str, tuple[DeclId, _Unplaced]] = {}
     for decl in module_decls(db, module) or ():
         if decl.kind in NODE_KINDS and (found := _unplaced(db, decl)):
@@ -108,7 +124,16 @@ def _module_graph(db: Database, module: str) -> Dependencies:
             sites.setdefault((node_id(target), use), []).append(site)
         edges += [Edge(id_, *key, tuple(sorted(places))) for key, places in sites.items()]
     ok = all(placed.diagnostic.severity != "error" for placed in module_diagnostics(db, module))
-    return Dependencies([Module(module, file, ok, module_imports(db, module))], nodes, edges)
+    return Dependencies([Module(module, file, ok, _imports(db, module))], nodes, edges)
+
+
+def _imports(db: Database, module: str) -> tuple[Dependency, ...]:
+    return tuple(
+        Dependency(
+            path, file_name(db, path) if module_exists(db, path) else None, qualifier, members
+        )
+        for path, qualifier, members in imports_of(db, module)
+    )
 
 
 @query

@@ -6,11 +6,11 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from hird_db import Database
-from hird_queries.ids import DeclId
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.names import snake
-from hird_queries.reach.references import KINDS_WITH_BODIES, bodies
+from hird_queries.reach.references import bodies
 from hird_queries.reach.why import Chain, performed, placed, shortest_hops
 from hird_queries.sources import module_decls, program_modules
 from hird_queries.types.display import show, type_key

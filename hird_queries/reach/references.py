@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Final, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.ids import DeclId
+from hird_queries.graphs import closure
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import children
@@ -14,8 +15,6 @@ from hird_queries.resolve.lookup import lookup
 from hird_queries.types.terms import Con, Effect, Type
 
 ReferenceKind = Literal["call", "reference", "handler", "spawn", "send", "supervise", "child"]
-
-KINDS_WITH_BODIES: Final = ("fn", "actor", "supervisor")
 
 
 class Reference(NamedTuple):
@@ -59,14 +58,7 @@ def links(db: Database, decl: DeclId) -> frozenset[Link]:
 
 def reached(db: Database, roots: Iterable[DeclId], follow: Callable[[Link], bool]) -> set[DeclId]:
     """The roots, and all that the links which `follow` accepts lead to from them."""
-    seen = set(roots)
-    pending = sorted(seen)
-    while pending:
-        for link in links(db, pending.pop()):
-            if link.target not in seen and follow(link):
-                seen.add(link.target)
-                pending.append(link.target)
-    return seen
+    return set(closure(roots, lambda decl: [it.target for it in links(db, decl) if follow(it)]))
 
 
 def bodies(node: ir.Decl | None) -> list[tuple[str | None, ir.Expr]]:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from hird_db import Database, query
 from hird_queries.ids import DeclId
+from hird_queries.infer.groups import is_inferred
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.reach.flow import Scope, Value
 from hird_queries.reach.references import bodies
 from hird_queries.reach.search import Hop, Search, StepKind, Trail
-from hird_queries.sources import source_file
-from hird_queries.syntax import tree
+from hird_queries.sources import source_of
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import Printer
 from hird_queries.types.terms import Effect, Fn, Row
@@ -50,8 +50,7 @@ def performed(db: Database, decl: DeclId, member: str | None) -> list[tuple[str,
     """The effects in the row of a declaration or an actor's member, as the graph shows them."""
     node = lower(db, decl)
     if isinstance(node, ir.Function):
-        written = parse(db, decl)
-        inferred = isinstance(written, tree.FnDecl) and written.signature.result is None
+        inferred = is_inferred(parse(db, decl))
         type_ = Fn(tuple([param.type for param in node.params]), node.result, node.row)
         return Printer([type_], rename_types=inferred, rename_rows=True).effects(node.row)
     if not isinstance(node, ir.Actor | ir.Supervisor):
@@ -90,8 +89,7 @@ def _roots(db: Database, decl: DeclId, member: str | None) -> list[Value]:
 def placed(db: Database, hops: tuple[Hop, ...]) -> Chain:
     steps = []
     for decl, member, offset, kind, target, action in hops:
-        source = source_file(db, decl.module)
-        assert source is not None
+        source = source_of(db, decl.module)
         line, column = source.lines.position(source.offset_of(decl) + offset)
         name = decl.name if member is None else f"{decl.name}.{member}"
         text = f"`{name}` {action}"

@@ -18,7 +18,7 @@ from hird_queries.infer.declarations import body_typing
 from hird_queries.repairs.patching import Patch, Patches
 from hird_queries.resolve.lookup import lookup, member_of
 from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Symbol
-from hird_queries.sources import SourceFile, program_modules, source_file
+from hird_queries.sources import SourceFile, program_modules, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
@@ -83,8 +83,7 @@ def program_health(db: Database) -> Health:
 
 @query
 def _module_health(db: Database, module: str) -> ModuleHealth:
-    source = source_file(db, module)
-    assert source is not None
+    source = source_of(db, module)
     return ModuleHealth(source, unplaced_diagnostics(db, module))
 
 

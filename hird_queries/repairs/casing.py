@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -10,20 +10,14 @@ from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper, snake
-from hird_queries.repairs.editing import site_of
-from hird_queries.repairs.layout import source_of
 from hird_queries.repairs.model import Edit, Plan
+from hird_queries.repairs.site import site_of
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.outline import definitions_in
-from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
-from hird_queries.sources import decl_text, module_decls, program_modules
+from hird_queries.sources import decl_text, module_decls, program_modules, source_of
 from hird_queries.syntax.lexer import NAME_KINDS, Tokens, lex
 from hird_queries.syntax.parse import parse_text
-from hird_queries.types.predeclared import PREDECLARED_ADTS, PREDECLARED_VALUES
-
-_PREDECLARED: Final = frozenset(
-    [*BUILTIN_HEADS, *BUILTIN_TYPES, *PREDECLARED_ADTS, *PREDECLARED_VALUES]
-)
+from hird_queries.types.predeclared import PREDECLARED_NAMES
 
 
 class _Occurrence(NamedTuple):
@@ -77,7 +71,7 @@ def _plans(db: Database) -> dict[str, Plan]:
 
     A spelling is taken if any module defines it, or if a module that would change has it at all.
     """
-    defined = set(_PREDECLARED)
+    defined = {name for _, name in PREDECLARED_NAMES}
     written: dict[str, set[str]] = {}
     occurrences: dict[str, list[_Occurrence]] = {}
     for module in sorted(program_modules(db)):

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from string import ascii_lowercase
+from itertools import islice
 from typing import Final
 
 from hird_db import Database
 from hird_queries.diagnostic import Placed
 from hird_queries.names import is_variable
-from hird_queries.repairs.editing import site_of
-from hird_queries.repairs.layout import declaration_above
+from hird_queries.repairs.inserting import declaration_above
 from hird_queries.repairs.model import Plan
+from hird_queries.repairs.site import site_of
 from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import lex
+from hird_queries.types.display import type_variable_names
 
 _HEADER_KINDS: Final = ("module", "use")
 
@@ -44,14 +45,9 @@ def declare_effect(db: Database, placed: Placed) -> Plan | None:
     if entry is None or entry.qualifier is not None or is_variable(entry.name.text):
         return None
     name = entry.name.text
-    params = ", ".join(map(_parameter, range(len(entry.args))))
+    params = ", ".join(islice(type_variable_names(), len(entry.args)))
     declaration = f"effect {name}<{params}>" if params else f"effect {name}"
     # One place for every use of the effect, so that their plans conflict and only one is applied.
     first = next(d for d in module_decls(db, placed.module) or () if d.kind not in _HEADER_KINDS)
     edits = [declaration_above(db, first, declaration)]
     return Plan("declare-effect", "interface", f"Declare the effect `{name}`.", edits)
-
-
-def _parameter(index: int) -> str:
-    lap, letter = divmod(index, len(ascii_lowercase))
-    return f"{ascii_lowercase[letter]}{lap or ''}"

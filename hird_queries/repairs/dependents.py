@@ -10,7 +10,7 @@ from attrs import frozen
 
 from hird_db import Database, query
 from hird_queries.graphs import components
-from hird_queries.ids import DeclId
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.resolve.lookup import lookup, member_of
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import module_decls, program_modules
@@ -34,7 +34,7 @@ def dependents(db: Database) -> Dependents:
         decl: named_functions(db, decl)
         for module in program_modules(db)
         for decl in module_decls(db, module) or ()
-        if decl.kind in ("fn", "actor", "supervisor")
+        if decl.kind in KINDS_WITH_BODIES
     }
     users: dict[DeclId, list[DeclId]] = {}
     for decl, functions in edges.items():

@@ -10,7 +10,7 @@ from hird_queries.repairs.model import Edit
 from hird_queries.repairs.style import file_style
 from hird_queries.resolve.exporters import qualifier_of
 from hird_queries.resolve.exports import exported, own_name
-from hird_queries.resolve.imports import imported_modules
+from hird_queries.resolve.import_graph import import_closure
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.resolve.visible import qualifiers
@@ -109,14 +109,11 @@ class EffectSpeller(Printer):
 @query
 def _declarer(db: Database, module: str, head: str) -> str:
     """The nearest module among the imports that exports a head, or else that keeps it private."""
-    queue, seen, private = [module], {module}, None
-    for owner in queue:
+    private = None
+    for owner in import_closure(db, [module]):
         for binding in own_name(db, owner, head):
             if binding.namespace == "effect":
                 if binding.public:
                     return owner
                 private = private or owner
-        fresh = [name for name in imported_modules(db, owner) if name not in seen]
-        seen.update(fresh)
-        queue += fresh
     return private or module

@@ -9,8 +9,8 @@ from hird_db import Database
 from hird_queries.diagnostic import Diagnostic, Placed
 from hird_queries.infer.declarations import body_typing
 from hird_queries.infer.typing_record import Typing
-from hird_queries.repairs.editing import Site, site_of
 from hird_queries.repairs.model import Edit, Plan
+from hird_queries.repairs.site import Site, site_of
 from hird_queries.resolve.lookup import lookup
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token, scan

@@ -7,17 +7,15 @@ from typing import NamedTuple
 
 from hird_db import Database, query
 from hird_queries.ids import DeclId
-from hird_queries.infer.actors import check_actor
+from hird_queries.infer.declarations import infer_bodies
 from hird_queries.infer.expressions import Inferencer
-from hird_queries.infer.functions import check_annotated, inferred_type
-from hird_queries.infer.supervisors import check_supervisor
+from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.typing_record import Typing
 from hird_queries.infer.values import bare_mention
 from hird_queries.names import is_upper
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
-from hird_queries.types.interfaces import function_signature
 from hird_queries.types.terms import Fn, Row, Type, TypeTooLargeError, Var, record_of
 from hird_queries.types.unify import Unifier, UnifyError
 from hird_queries.types.walk import SOLVED, find
@@ -36,12 +34,7 @@ def undefined_uses(db: Database, decl: DeclId) -> tuple[Use, ...]:
     if node is None:
         return ()
     cx = _Assuming(db, decl.module, node)
-    if isinstance(node, tree.ActorDecl):
-        check_actor(cx, decl, node)
-    elif isinstance(node, tree.SupervisorDecl):
-        check_supervisor(cx, node)
-    elif isinstance(node, tree.FnDecl) and (signature := function_signature(db, decl)):
-        check_annotated(cx, node, signature.type)
+    infer_bodies(cx, decl, node)
     cx.settle_records()
     try:
         return tuple([Use(decl, var, SOLVED.type(type_)) for var, type_ in cx.assumed.items()])

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from hird_db import Database, query
 from hird_queries.ids import DeclId
-from hird_queries.repairs.layout import append_items, insertion, lines_below, source_of
+from hird_queries.repairs.inserting import append_items, insertion, lines_below
 from hird_queries.repairs.model import Edit
-from hird_queries.resolve.exporters import listed_as, qualifier_of, would_cycle
+from hird_queries.resolve.exporters import listed_as, qualifier_of
 from hird_queries.resolve.exports import module_exists, own_name
+from hird_queries.resolve.import_graph import would_cycle
 from hird_queries.resolve.imports import member_bindings, path_of
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import Namespace
-from hird_queries.sources import module_decls
+from hird_queries.sources import module_decls, source_of
 from hird_queries.syntax import lexer, tree
 from hird_queries.syntax.parse import parse
 

@@ -13,10 +13,9 @@ from typing import Final
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
-from hird_queries.repairs.layout import source_of
 from hird_queries.repairs.model import Edit, Plan
-from hird_queries.resolve.imports import imported_modules
-from hird_queries.sources import decl_text, module_decls, program_modules
+from hird_queries.resolve.import_graph import importers
+from hird_queries.sources import decl_text, module_decls, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.cut import cut
 from hird_queries.syntax.parse import parse
@@ -95,17 +94,8 @@ def _sealed_from(db: Database, decl: DeclId) -> int | None:
 @query
 def _readers(db: Database, module: str, word: str) -> tuple[DeclId, ...]:
     """The declarations that may mean the module's function of that name."""
-    seeing = (module, *_importers(db).get(module, ()))
+    seeing = (module, *importers(db).get(module, ()))
     return tuple([decl for other in seeing for decl in _mentions(db, other).get(word, ())])
-
-
-@query
-def _importers(db: Database) -> dict[str, list[str]]:
-    importers: dict[str, list[str]] = {}
-    for module in program_modules(db):
-        for imported in imported_modules(db, module):
-            importers.setdefault(imported, []).append(module)
-    return importers
 
 
 @query

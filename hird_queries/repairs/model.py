@@ -50,9 +50,9 @@ class Plan:
 
 @frozen
 class Refusal:
-    """Why a repair that a user would expect is not offered. It becomes the diagnostic's help."""
+    """Why a repair or a rename is not made. For a repair, it becomes the diagnostic's help."""
 
-    help: str
+    reason: str
 
 
 Repairer = Callable[[Database, Placed], Plan | Refusal | None]

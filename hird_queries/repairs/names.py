@@ -5,17 +5,17 @@ from __future__ import annotations
 from hird_db import Database
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
+from hird_queries.repairs.faulty_names import faulty_mention
 from hird_queries.repairs.importing import Wanted, import_edits
-from hird_queries.repairs.layout import source_of
-from hird_queries.repairs.mentions import faulty_mention, span_in_declaration
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.renaming import misspelt_members
+from hird_queries.repairs.site import span_in_declaration
 from hird_queries.resolve.exporters import exporters, listed_as
 from hird_queries.resolve.exports import exported, own_name
 from hird_queries.resolve.imports import path_of
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import Binding
-from hird_queries.sources import program_modules
+from hird_queries.sources import program_modules, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.wording import listed

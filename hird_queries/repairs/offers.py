@@ -66,7 +66,7 @@ def advised(db: Database, placed: Placed) -> Placed:
         if isinstance(found, Plan):
             offer = Offer(found.id, found.safety, found.summary)
             break
-        refusal = refusal or found.help
+        refusal = refusal or found.reason
     help = refusal or placed.diagnostic.help
     return evolve(placed, diagnostic=evolve(placed.diagnostic, help=help, repair=offer))
 

@@ -9,14 +9,15 @@ from hird_queries.check import unplaced_diagnostics
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
 from hird_queries.repairs.cases import uncovered_cases
+from hird_queries.repairs.faulty_names import faulty_mention
 from hird_queries.repairs.implied import Use, undefined_uses
-from hird_queries.repairs.layout import append_items, declaration_above, source_of
-from hird_queries.repairs.mentions import faulty_mention, nodes_by_start, span_in_declaration
+from hird_queries.repairs.inserting import append_items, declaration_above
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.renaming import handled_names, meant_message
+from hird_queries.repairs.site import nodes_from, span_in_declaration
 from hird_queries.repairs.stub_signature import stub_signature
 from hird_queries.resolve.outline import message_declaration
-from hird_queries.sources import decl_text
+from hird_queries.sources import decl_text, source_of
 from hird_queries.syntax import lexer, tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.terms import PURE, Fn
@@ -71,7 +72,7 @@ def _call_edits(db: Database, use: Use) -> list[Edit]:
     module, node = use.decl.module, use.node
     base = source_of(db, module).offset_of(use.decl)
     inserts = {node.end: "()"}
-    for outer in nodes_by_start(db, use.decl)[node.start]:
+    for outer in nodes_from(db, use.decl, node.start):
         if isinstance(outer, tree.Call):  # juxtaposed: `f x()` would call what `f x` returns
             inserts[outer.start] = "("
             inserts[outer.end] = inserts.get(outer.end, "") + ")"
@@ -82,7 +83,7 @@ def add_missing_match_arms(db: Database, placed: Placed) -> Plan | None:
     if placed.decl is None:
         return None
     start, end = span_in_declaration(db, placed)
-    for node in nodes_by_start(db, placed.decl).get(start, ()):
+    for node in nodes_from(db, placed.decl, start):
         if isinstance(node, tree.Match) and node.end == end:
             cases, imports = uncovered_cases(db, placed.decl, node)
             if not cases:

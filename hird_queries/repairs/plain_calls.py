@@ -15,7 +15,7 @@ from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
 from hird_queries.infer.typing_record import Typing
-from hird_queries.repairs.row_sites import Site, present_findings, sites_of, unit_of
+from hird_queries.repairs.row_sites import RowSite, present_findings, sites_of, unit_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.visit import children
 from hird_queries.types.terms import Effect, Row
@@ -24,18 +24,18 @@ from hird_queries.types.walk import SOLVED
 
 @frozen
 class _PlainCalls:
-    callers: dict[DeclId, list[Site]]
+    callers: dict[DeclId, list[RowSite]]
     """For each function with a result type that is only ever called plainly, a site per call."""
-    sources: dict[Site, Counter[Effect]]
+    sources: dict[RowSite, Counter[Effect]]
     """How many calls, forms and blocks give each effect to a body."""
 
 
 def counted_rows(
     db: Database, decl: DeclId, assumed: Mapping[DeclId, Row]
-) -> dict[Site, Row] | None:
+) -> dict[RowSite, Row] | None:
     """What the bodies that call these functions would perform. None if it takes inference."""
     plain = _plain_calls(db, decl)
-    shifts: dict[Site, Counter[Effect]] = {}
+    shifts: dict[RowSite, Counter[Effect]] = {}
     for function, row in assumed.items():
         declared = sites_of(db, function)[0].declared
         if function not in plain.callers or not (row.ground and declared.ground):
@@ -45,7 +45,7 @@ def counted_rows(
             shift.update(row.effects)
             shift.subtract(declared.effects)
     before = present_findings(db, unit_of(db, decl)).performed
-    rows: dict[Site, Row] = {}
+    rows: dict[RowSite, Row] = {}
     for site, shift in shifts.items():
         if site in before:
             kept = [effect for effect in before[site].effects if effect not in shift]
@@ -57,8 +57,8 @@ def counted_rows(
 @query
 def _plain_calls(db: Database, decl: DeclId) -> _PlainCalls:
     typing = body_typing(db, decl)
-    callers: dict[DeclId, list[Site]] = {}
-    sources: dict[Site, Counter[Effect]] = {}
+    callers: dict[DeclId, list[RowSite]] = {}
+    sources: dict[RowSite, Counter[Effect]] = {}
     otherwise_used: set[DeclId] = set()
     for site in sites_of(db, decl):
         assert not isinstance(site.node, tree.ActorDecl)

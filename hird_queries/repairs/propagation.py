@@ -19,7 +19,7 @@ from hird_queries.repairs.model import Refusal
 from hird_queries.repairs.plain_calls import counted_rows
 from hird_queries.repairs.row_sites import (
     Findings,
-    Site,
+    RowSite,
     findings_assuming,
     present_findings,
     sites_of,
@@ -33,17 +33,17 @@ _MAX_GROWTH: Final = 32
 """Recursion at ever larger types makes a row grow for good. This much is taken as proof of it."""
 
 
-def propagate(db: Database, origin: Site, row: Row) -> dict[Site, Row] | Refusal:
+def propagate(db: Database, origin: RowSite, row: Row) -> dict[RowSite, Row] | Refusal:
     """The new row of each site that changes when `origin` is given `row`, the origin first."""
     return _Propagation(db, origin).run(row)
 
 
 class _Propagation:
-    def __init__(self, db: Database, origin: Site) -> None:
+    def __init__(self, db: Database, origin: RowSite) -> None:
         self.db = db
         self.origin = origin
         self.graph = dependents(db)
-        self.rows: dict[Site, Row] = {}
+        self.rows: dict[RowSite, Row] = {}
         self.function_rows: dict[DeclId, Row] = {}
         self.types: dict[DeclId, Type] = {}
         self.retyped_callees: dict[DeclId, set[DeclId]] = {}
@@ -52,7 +52,7 @@ class _Propagation:
         self.queued: set[Group] = set()
         self.entered = {self.graph.rank[origin.decl]}
 
-    def run(self, row: Row) -> dict[Site, Row] | Refusal:
+    def run(self, row: Row) -> dict[RowSite, Row] | Refusal:
         self._assume(self.origin, row)
         visits: Counter[Group] = Counter()
         while self.pending:
@@ -105,7 +105,7 @@ class _Propagation:
                 self._assume(site, site.declared)
         return visit <= steps + _MAX_GROWTH
 
-    def _assume(self, site: Site, row: Row) -> None:
+    def _assume(self, site: RowSite, row: Row) -> None:
         if row == self.rows.get(site, site.declared):
             return
         self.rows[site] = row
@@ -167,14 +167,14 @@ class _Propagation:
                     )
         return None
 
-    def _summaries(self, changed: dict[Site, Row]) -> dict[Site, Row]:
+    def _summaries(self, changed: dict[RowSite, Row]) -> dict[RowSite, Row]:
         shifts: dict[DeclId, Counter[Effect]] = {}
         for site, row in changed.items():
             if site.decl.kind == "actor":
                 shift = shifts.setdefault(site.decl, Counter())
                 shift.update(row.effects)
                 shift.subtract(site.declared.effects)
-        summaries: dict[Site, Row] = {}
+        summaries: dict[RowSite, Row] = {}
         for decl, shift in shifts.items():
             summary = summary_of(self.db, decl)
             if summary is not None:

@@ -5,26 +5,23 @@ from __future__ import annotations
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
-from hird_queries.infer.patterns import without_parens
-from hird_queries.repairs.layout import source_of
-from hird_queries.repairs.mentions import (
-    Mention,
-    faulty_mention,
-    nodes_by_start,
-    span_in_declaration,
-)
+from hird_queries.repairs.faulty_names import Mention, faulty_mention
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.near import NameIndex, nearest
-from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as, would_cycle
+from hird_queries.repairs.site import nodes_from, span_in_declaration
+from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as
 from hird_queries.resolve.exports import exported
+from hird_queries.resolve.import_graph import would_cycle
 from hird_queries.resolve.imports import member_bindings, path_of
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.symbols import Namespace
 from hird_queries.resolve.visible import locals_at, top_level_names
-from hird_queries.sources import module_decls
+from hird_queries.sources import module_decls, source_of
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_pattern
 from hird_queries.syntax.parse import parse
+from hird_queries.syntax.visit import descendants
 from hird_queries.types.supervisors import supervised_actors
 
 _Guess = tuple[tree.Name, str | None]
@@ -97,7 +94,7 @@ def meant_message(db: Database, actor: DeclId, written: str) -> str | None:
 
 def handled_names(actor: tree.ActorDecl) -> set[str]:
     """What an actor's handlers name as their messages, rightly or not."""
-    heads = [without_parens(m.message) for m in actor.members if isinstance(m, tree.HandlerMember)]
+    heads = [bare_pattern(m.message) for m in actor.members if isinstance(m, tree.HandlerMember)]
     return {
         head.name if isinstance(head, tree.BindPat) else head.name.text
         for head in heads
@@ -144,7 +141,7 @@ def misspelt_members(db: Database, module: str) -> dict[tuple[str, str], tuple[D
 
 def _label(db: Database, decl: DeclId, placed: Placed, start: int, end: int) -> _Guess | None:
     labels = dict(placed.diagnostic.expected or ()).get("names")
-    for node in nodes_by_start(db, decl).get(start, ()):
+    for node in nodes_from(db, decl, start):
         written: list[tree.Name] = []
         if isinstance(node, tree.Entry) and node.end == end:
             written = [node.label]
@@ -166,7 +163,8 @@ def _child_id(db: Database, decl: DeclId, start: int) -> _Guess | None:
 @query
 def _child_forms(db: Database, decl: DeclId) -> dict[int, tree.Form]:
     """Each `child(…)`, by the start of its id."""
-    nodes = [node for group in nodes_by_start(db, decl).values() for node in group]
+    root = parse(db, decl)
+    nodes = descendants(root) if root else ()
     return {n.names[1].start: n for n in nodes if isinstance(n, tree.Form) and n.keyword == "child"}
 
 

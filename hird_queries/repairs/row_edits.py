@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from hird_db import Database
+from hird_queries.layout import spans_lines
 from hird_queries.repairs.model import Edit
-from hird_queries.repairs.row_sites import Site
-from hird_queries.sources import decl_text, source_file
+from hird_queries.repairs.row_sites import RowSite
+from hird_queries.sources import decl_text, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import WHITESPACE, scan
 from hird_queries.types.aliases import type_reader
@@ -23,14 +24,13 @@ class _Entry(NamedTuple):
     """What stands before the next entry, if that is known."""
 
 
-def row_edits(db: Database, site: Site, row: Row, added: list[str]) -> list[Edit]:
+def row_edits(db: Database, site: RowSite, row: Row, added: list[str]) -> list[Edit]:
     """The edits that make a site's row `row`, given the text of its new effects.
 
     A row is replaced whole, so that two plans which change the same one conflict.
     """
     module, written = site.decl.module, site.written
-    source = source_file(db, module)
-    assert source is not None
+    source = source_of(db, module)
     base = source.offset_of(site.decl)
     tail = row.tail.name if isinstance(row.tail, RowParam) else None
     new_tail = [tail] if tail is not None and row.tail != site.declared.tail else []
@@ -45,14 +45,19 @@ def row_edits(db: Database, site: Site, row: Row, added: list[str]) -> list[Edit
     return [Edit(module, end, end, text)]
 
 
-def _end_of_header(site: Site) -> int:
+def _end_of_header(site: RowSite) -> int:
     if isinstance(site.node, tree.HandlerMember):
         return site.node.state.end
     return (site.signature or site.node).end
 
 
 def _rewritten(
-    db: Database, site: Site, written: tree.RowExpr, row: Row, added: list[str], new_tail: list[str]
+    db: Database,
+    site: RowSite,
+    written: tree.RowExpr,
+    row: Row,
+    added: list[str],
+    new_tail: list[str],
 ) -> str:
     text, nodes = decl_text(db, site.decl) or "", written.entries
     if not nodes:
@@ -82,7 +87,9 @@ def _rewritten(
     return f"{opening}{''.join(parts)}{last.text}{comma}{last.comments}{closing}}}"
 
 
-def _survivors(db: Database, site: Site, nodes: tuple[tree.TypeExpr, ...], row: Row) -> list[int]:
+def _survivors(
+    db: Database, site: RowSite, nodes: tuple[tree.TypeExpr, ...], row: Row
+) -> list[int]:
     reader = type_reader(db, site.decl.module)
     if site.signature is not None:
         reader.params(site.signature.params)
@@ -111,4 +118,4 @@ def _trailing_space(text: str) -> str:
 
 
 def _breaks_line(space: str | None) -> bool:
-    return space is not None and ("\n" in space or "\r" in space)
+    return space is not None and spans_lines(space)

@@ -15,13 +15,12 @@ from attrs import frozen
 from hird_db import Database, query
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
-from hird_queries.infer.actors import check_actor
-from hird_queries.infer.functions import check_annotated, check_group, new_context
-from hird_queries.infer.groups import Group, group_of
-from hird_queries.infer.patterns import without_parens
-from hird_queries.infer.supervisors import check_supervisor
+from hird_queries.infer.declarations import infer_bodies
+from hird_queries.infer.functions import check_group, new_context
+from hird_queries.infer.groups import Group, group_of, is_inferred
 from hird_queries.infer.typing_record import Typing
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_pattern
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.display import type_variable_names
@@ -44,7 +43,7 @@ _MUST_BE_PURE: Final = ("C0049", "C0051")
 
 
 @frozen
-class Site:
+class RowSite:
     """A function, `init`, a handler or an actor's summary, as it is written now."""
 
     decl: DeclId
@@ -66,7 +65,7 @@ class Site:
 class Findings:
     """What inferring one unit shows."""
 
-    performed: dict[Site, Row]
+    performed: dict[RowSite, Row]
     """In the terms of each site's signature. A row that an error leaves unknown is absent."""
     inferred: dict[DeclId, Type]
     impure: dict[tuple[DeclId, int], Diagnostic]
@@ -75,34 +74,34 @@ class Findings:
 
 @frozen
 class Summary:
-    site: Site
+    site: RowSite
     declarers: Counter[Effect]
     """How many of the actor's members declare each effect."""
 
 
 def unit_of(db: Database, decl: DeclId) -> Group:
     """The declarations that must be inferred together with one."""
-    return group_of(db, decl) if _is_inferred(parse(db, decl)) else (decl,)
+    return group_of(db, decl) if is_inferred(parse(db, decl)) else (decl,)
 
 
 @query
-def sites_of(db: Database, decl: DeclId) -> tuple[Site, ...]:
+def sites_of(db: Database, decl: DeclId) -> tuple[RowSite, ...]:
     """The sites with a body, in source order."""
     node = parse(db, decl)
     if isinstance(node, tree.FnDecl) and (function := function_signature(db, decl)):
-        return (Site(decl, decl.name, node, function.type.row),)
+        return (RowSite(decl, decl.name, node, function.type.row),)
     actor = actor_signature(db, decl) if isinstance(node, tree.ActorDecl) else None
     if actor is None or not isinstance(node, tree.ActorDecl):
         return ()
-    sites: list[Site] = []
+    sites: list[RowSite] = []
     for member in node.members:
         if isinstance(member, tree.FnMember):
-            sites.append(Site(decl, f"{decl.name}.init", member, actor.init_row))
+            sites.append(RowSite(decl, f"{decl.name}.init", member, actor.init_row))
         elif isinstance(member, tree.HandlerMember):
-            pattern = without_parens(member.message)
+            pattern = bare_pattern(member.message)
             message = pattern.name.text if isinstance(pattern, tree.CtorPat) else "_"
             row = actor_row(db, decl.module, member.row, [])
-            sites.append(Site(decl, f"{decl.name}.{message}", member, row))
+            sites.append(RowSite(decl, f"{decl.name}.{message}", member, row))
     return tuple(sites)
 
 
@@ -114,7 +113,7 @@ def summary_of(db: Database, decl: DeclId) -> Summary | None:
     if actor is None or not isinstance(node, tree.ActorDecl) or actor.summary.tail is UNKNOWN_TAIL:
         return None
     declarers = Counter(effect for site in sites_of(db, decl) for effect in site.declared.effects)
-    return Summary(Site(decl, decl.name, node, actor.summary), declarers)
+    return Summary(RowSite(decl, decl.name, node, actor.summary), declarers)
 
 
 @query
@@ -129,18 +128,13 @@ def findings_assuming(
     node = parse(db, first)
     inferred: dict[DeclId, Type] = {}
     problems: list[tuple[DeclId, Diagnostic]] = []
-    if _is_inferred(node):
+    if is_inferred(node):
         for decl, result in check_group(db, unit, typing).items():
             inferred[decl] = result.type
             problems += [(decl, problem) for problem in result.diagnostics]
     else:
         cx = new_context(db, first.module, typing)
-        if isinstance(node, tree.ActorDecl):
-            check_actor(cx, first, node)
-        elif isinstance(node, tree.SupervisorDecl):
-            check_supervisor(cx, node)
-        elif isinstance(node, tree.FnDecl) and (signature := function_signature(db, first)):
-            check_annotated(cx, node, signature.type)
+        infer_bodies(cx, first, node)
         problems = [(first, problem) for problem in cx.diagnostics]
     performed = {site: _performed(site, typing) for decl in unit for site in sites_of(db, decl)}
     return Findings(
@@ -150,11 +144,7 @@ def findings_assuming(
     )
 
 
-def _is_inferred(node: tree.Decl | None) -> bool:
-    return isinstance(node, tree.FnDecl) and node.signature.result is None
-
-
-def _performed(site: Site, typing: Typing) -> Row:
+def _performed(site: RowSite, typing: Typing) -> Row:
     node = site.node
     row = None if isinstance(node, tree.ActorDecl) else typing.body_rows.get(node.body)
     if row is None or row.tail is UNKNOWN_TAIL or site.declared.tail is UNKNOWN_TAIL:
@@ -168,7 +158,7 @@ def _performed(site: Site, typing: Typing) -> Row:
 class _SignatureTerms(Rewriter):
     """Turns a body's variables back into the names that its signature gives them."""
 
-    def __init__(self, site: Site, variables: Instantiation) -> None:
+    def __init__(self, site: RowSite, variables: Instantiation) -> None:
         self.declared = site.declared
         self.variables = variables
         self.names: dict[Type, Type] = {find(v): Param(n) for n, v in variables.variables.items()}

@@ -8,11 +8,11 @@ from hird_db import Database
 from hird_queries.diagnostic import Placed
 from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.repairs.effect_spelling import EffectSpeller, UnwritableError
-from hird_queries.repairs.layout import source_of
 from hird_queries.repairs.model import Edit, Plan, Refusal, RowChange
 from hird_queries.repairs.propagation import propagate
 from hird_queries.repairs.row_edits import row_edits
-from hird_queries.repairs.row_sites import Site, present_findings, sites_of, summary_of, unit_of
+from hird_queries.repairs.row_sites import RowSite, present_findings, sites_of, summary_of, unit_of
+from hird_queries.sources import source_of
 from hird_queries.types.display import in_display_order, show_effect
 from hird_queries.types.interfaces import function_signature
 from hird_queries.types.terms import Effect, Row, RowParam, Type
@@ -40,7 +40,7 @@ def update_actor_summary(db: Database, placed: Placed) -> Plan | Refusal | None:
     return _plan(db, "update-actor-summary", {summary.site: Row(tuple(summary.declarers))})
 
 
-def _wrong_row(db: Database, placed: Placed) -> tuple[Site, Row] | None:
+def _wrong_row(db: Database, placed: Placed) -> tuple[RowSite, Row] | None:
     """The site whose body holds the diagnostic, and what that body performs."""
     decl = placed.decl
     if decl is None or not (sites := sites_of(db, decl)):
@@ -51,7 +51,7 @@ def _wrong_row(db: Database, placed: Placed) -> tuple[Site, Row] | None:
     return None if performed is None else (site, performed)
 
 
-def _plan(db: Database, id: str, rows: dict[Site, Row] | Refusal) -> Plan | Refusal | None:
+def _plan(db: Database, id: str, rows: dict[RowSite, Row] | Refusal) -> Plan | Refusal | None:
     """`rows` starts with the site of the diagnostic."""
     if isinstance(rows, Refusal):
         return rows
@@ -90,7 +90,7 @@ def _plan(db: Database, id: str, rows: dict[Site, Row] | Refusal) -> Plan | Refu
     )
 
 
-def _place(db: Database, site: Site) -> tuple[str, int]:
+def _place(db: Database, site: RowSite) -> tuple[str, int]:
     module = site.decl.module
     return module, source_of(db, module).offset_of(site.decl) + site.node.end
 
@@ -109,7 +109,7 @@ def _unserved_tools(effects: list[Effect]) -> list[str]:
     return [show_effect(effect) for effect in effects if needs_a_handler(effect)]
 
 
-def _parameters(db: Database, site: Site) -> dict[str, Type] | None:
+def _parameters(db: Database, site: RowSite) -> dict[str, Type] | None:
     signature = function_signature(db, site.decl) if site.decl.kind == "fn" else None
     if signature is None:
         return None

@@ -8,7 +8,7 @@ from typing import Final
 from attrs import frozen
 
 from hird_db import Database, query
-from hird_queries.sources import SourceFile, source_file
+from hird_queries.sources import source_file
 from hird_queries.syntax.lexer import UNICODE_SPELLINGS, scan, scan_file
 
 _ASCII_SPELLINGS: Final = {fancy: plain for plain, fancy in UNICODE_SPELLINGS.items()}
@@ -18,10 +18,6 @@ _ASCII_SPELLINGS: Final = {fancy: plain for plain, fancy in UNICODE_SPELLINGS.it
 class FileStyle:
     newline: str = "\n"
     ascii: bool = False
-
-    @property
-    def arrow(self) -> str:
-        return "->" if self.ascii else "→"
 
     def spell(self, text: str) -> str:
         """Respell source written with LF and Unicode operators, but not in strings or comments."""
@@ -48,9 +44,3 @@ def file_style(db: Database, module: str) -> FileStyle:
     tokens = Counter(token.text for token in scan_file(text))
     lead = sum(tokens[plain] - tokens[fancy] for plain, fancy in UNICODE_SPELLINGS.items())
     return FileStyle(max(line_ends, key=line_ends.__getitem__), ascii=lead > 0)
-
-
-def indent_at(source: SourceFile, offset: int) -> str:
-    """The spaces and tabs that open the line holding `offset`."""
-    line = source.lines.line_text(source.lines.line_of(offset))
-    return line[: len(line) - len(line.lstrip(" \t"))]

@@ -13,8 +13,8 @@ from typing import Final
 from hird_db import Database
 from hird_queries.diagnostic import Placed
 from hird_queries.repairs.casing import with_valid_names
-from hird_queries.repairs.editing import Site, site_of
 from hird_queries.repairs.model import Edit, Plan
+from hird_queries.repairs.site import Site, site_of
 from hird_queries.sources import decl_text
 from hird_queries.syntax import _parser, tree
 from hird_queries.syntax.lexer import NAME_KINDS, lex

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from hird_db import Database, query
 from hird_queries.resolve.exports import own_names
-from hird_queries.resolve.imports import imported_modules
 from hird_queries.resolve.symbols import Binding, Namespace
 from hird_queries.sources import is_standard, program_modules, standard_modules
 
@@ -54,17 +53,3 @@ def listed_as(binding: Binding) -> str:
     """The name to list in a `use` to obtain an export: a tool's function comes with the tool."""
     decl = binding.symbol.decl
     return decl.name if decl is not None and decl.kind == "tool" else binding.name
-
-
-def would_cycle(db: Database, importer: str, target: str) -> bool:
-    return importer in _reached_from(db, target)
-
-
-@query
-def _reached_from(db: Database, module: str) -> frozenset[str]:
-    reached, waiting = {module}, [module]
-    while waiting:
-        fresh = set(imported_modules(db, waiting.pop())) - reached
-        reached |= fresh
-        waiting += sorted(fresh)
-    return frozenset(reached)

@@ -33,18 +33,6 @@ def imported_modules(db: Database, module: str) -> tuple[str, ...]:
     return _paths([parse(db, decl) for decl in decls if decl.kind == "use"])
 
 
-def standard_modules_in_use(db: Database) -> list[str]:
-    """The standard modules that the program imports, directly or not, in order of name."""
-    own = program_modules(db)
-    reached, waiting = set(own), list(own)
-    while waiting:
-        for module in imported_modules(db, waiting.pop()):
-            if is_standard(module) and module not in reached and module_exists(db, module):
-                reached.add(module)
-                waiting.append(module)
-    return sorted(reached.difference(own))
-
-
 def imports_in_text(module: str, text: str) -> tuple[str, ...]:
     """Like `imported_modules`, for deciding which files to load."""
     pieces = cut(module, text)

@@ -102,3 +102,12 @@ class LineIndex:
             lengths = accumulate(map(len, self._plain.split("\n")))
             self._starts = [self._first, *map(add, lengths, count(1))][:-1]
         return self._starts
+
+
+def margin_before(text: str, offset: int) -> str | None:
+    """The indentation before an offset, or None if something else precedes it on its line."""
+    start = offset
+    while start and text[start - 1] in " \t":
+        start -= 1
+    opens_line = start <= text_start(text) or text[start - 1] in "\r\n"
+    return text[start:offset] if opens_line else None

@@ -13,6 +13,7 @@ from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.resolve.lookup import lookup, member_of, no_member
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Namespace, Symbol
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_type
 from hird_queries.types import terms
 from hird_queries.types.predeclared import PREDECLARED_ADTS, type_module
 from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Effect, Row, Type, TypeTooLargeError
@@ -123,7 +124,7 @@ class TypeReader:
 
     def effect(self, entry: tree.TypeExpr) -> Effect | None:
         """Read a row entry or an arm's head. None if its head is broken."""
-        node = without_parens(entry)
+        node = bare_type(entry)
         if not isinstance(node, tree.TypeName) or _is_variable(node):
             message = "an effect was expected here, such as `Tool<Name>` or `Exn<Error>`"
             if isinstance(node, tree.TypeName):
@@ -233,14 +234,8 @@ class TypeReader:
         return UNKNOWN
 
 
-def without_parens(node: tree.TypeExpr) -> tree.TypeExpr:
-    while isinstance(node, tree.TypeParen):
-        node = node.inner
-    return node
-
-
 def bare_variable(node: tree.TypeExpr) -> str | None:
-    node = without_parens(node)
+    node = bare_type(node)
     if isinstance(node, tree.TypeName) and _is_variable(node) and not node.args:
         return node.name.text
     return None

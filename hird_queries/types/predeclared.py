@@ -7,8 +7,9 @@ from typing import Final
 from hird_db import Database, firewall
 from hird_queries import ranks
 from hird_queries.ids import DeclId
-from hird_queries.resolve.symbols import Symbol
+from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Symbol
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_type
 from hird_queries.syntax.parse import parse
 from hird_queries.types.signatures import AdtInfo, CtorInfo, Value
 from hird_queries.types.terms import BOOL, PURE, Effect, Fn, Param, Row, builtin
@@ -47,6 +48,14 @@ PREDECLARED_VALUES: Final = {
 }
 
 
+PREDECLARED_NAMES: Final = frozenset(
+    [("value", name) for name in PREDECLARED_VALUES]
+    + [("type", name) for name in (*BUILTIN_TYPES, *PREDECLARED_ADTS)]
+    + [("effect", name) for name in BUILTIN_HEADS]
+)
+"""Each with its namespace."""
+
+
 def type_module(db: Database, decl: DeclId, name: str) -> str:
     """The module that identifies a declared type: none, if it repeats a predeclared one."""
     return "" if name in PREDECLARED_ADTS and repeats_predeclared(db, decl) else decl.module
@@ -66,7 +75,6 @@ def repeats_predeclared(db: Database, decl: DeclId) -> bool:
 
 
 def _bare_name(node: tree.TypeExpr) -> str | None:
-    while isinstance(node, tree.TypeParen):
-        node = node.inner
+    node = bare_type(node)
     bare = isinstance(node, tree.TypeName) and node.qualifier is None and not node.args
     return node.name.text if bare and isinstance(node, tree.TypeName) else None

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from hird_queries.reach.dependencies import Dependencies, Edge
-from hird_queries.reach.uses import Import
+from hird_queries.reach.dependencies import Dependencies, Dependency, Edge
 from hird_service.report.envelope import Json
 from hird_service.report.printable import as_lines
 
@@ -13,7 +12,7 @@ ShownPath = Callable[[str], str]
 """From a file's name to its path as the user knows it."""
 
 
-def _imports_json(imports: Iterable[Import], shown: ShownPath) -> list[Json]:
+def _imports_json(imports: Iterable[Dependency], shown: ShownPath) -> list[Json]:
     return [
         {**it._asdict(), "file": it.file and shown(it.file), "members": list(it.members)}
         for it in imports
@@ -62,7 +61,7 @@ def _lines(graph: Dependencies, shown: ShownPath) -> Iterator[str]:
             yield f"  {edge.kind:9} {edge.target}  at {sites}"
 
 
-def _as_written(use: Import) -> str:
+def _as_written(use: Dependency) -> str:
     if use.qualifier is None:
         return f"{use.module}.{{{', '.join(use.members)}}}"
     aliased = use.qualifier != use.module.rpartition(".")[2]

@@ -13,9 +13,10 @@ from hird_queries.ide.definitions import module_definitions
 from hird_queries.ide.jumps import definitions_at, type_definitions_at
 from hird_queries.ide.occurrences import occurrences
 from hird_queries.ide.references import highlights_at, references_at, subject_of
-from hird_queries.ide.rename import Refusal, prepare_rename, rename
+from hird_queries.ide.rename import prepare_rename, rename
 from hird_queries.ide.symbols import document_symbols, workspace_symbols
 from hird_queries.names import is_upper
+from hird_queries.repairs.model import Refusal
 from tests.support.project import Project
 
 DEMO = Path(__file__).parents[2] / "demo"

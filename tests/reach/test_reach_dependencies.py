@@ -2,8 +2,9 @@
 
 import pytest
 
+from hird_queries.ids import KINDS_WITH_BODIES
 from hird_queries.reach.dependencies import dependencies
-from hird_queries.reach.references import KINDS_WITH_BODIES, references
+from hird_queries.reach.references import references
 from hird_queries.reach.written import written_references
 from hird_queries.sources import module_decls, program_modules
 from tests.support import REPO

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from hird_queries.context.mentions import callees_of, callers_of
+from hird_queries.context.callers import callees_of, callers_of
 from hird_queries.ids import DeclId
 from hird_queries.ir.lower import lower
 from hird_queries.reach.references import bodies, references

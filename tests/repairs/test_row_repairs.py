@@ -41,7 +41,7 @@ def program(text, **others):
 def refusal(text, **others):
     found = offer(program(text, **others))
     assert isinstance(found, Refusal), found
-    return found.help
+    return found.reason
 
 
 def changes(plan):

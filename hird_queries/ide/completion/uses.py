@@ -9,7 +9,8 @@ from hird_db import Database
 from hird_queries.ide.completion.candidates import Candidate, Completion, Tier
 from hird_queries.ide.completion.cursor import Cursor
 from hird_queries.ide.completion.names import describe
-from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as, would_cycle
+from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as
+from hird_queries.resolve.import_graph import would_cycle
 from hird_queries.resolve.symbols import Binding
 from hird_queries.syntax import tree
 

@@ -22,6 +22,7 @@ from hird_queries.layout import (
 from hird_queries.names import is_upper
 from hird_queries.resolve.lookup import lookup
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_expr
 
 _SEQUENCE, _DISJUNCTION, _COMPARISON, _UNARY, _POSTFIX = 1, 2, 4, 8, 9
 _LEVELS: Final = {
@@ -40,7 +41,7 @@ class BodyPrinter:
 
     def after(self, head: Doc, node: tree.Expr) -> Doc:
         """An expression after its `=`, `→` or label. One in brackets opens on the same line."""
-        node = _bare(node)
+        node = bare_expr(node)
         if isinstance(node, tree.Match | tree.RecordExpr | tree.ListExpr | tree.Lambda):
             return cat(head, " ", self.expr(node))
         return hang(head, self.expr(node))
@@ -50,7 +51,7 @@ class BodyPrinter:
 
         `last` says that nothing follows which a `let`, `λ`, `if` or `handle` would take in.
         """
-        node = _bare(node)
+        node = bare_expr(node)
         if _needs_parentheses(node, level, last):
             return cat("(", nest(self.expr(node)), ")")
         match node:
@@ -119,7 +120,7 @@ class BodyPrinter:
         return bracketed(opening, args, ")", trailing_comma=False)
 
     def _postfix(self, node: tree.Postfix) -> Doc:
-        base, first = _bare(node.base), node.suffixes[0]
+        base, first = bare_expr(node.base), node.suffixes[0]
         parts: list[Doc]
         if isinstance(base, tree.Var) and first in self._typing.symbols:
             self._speller.needs.append(Need("qualifier", base.name))
@@ -133,7 +134,7 @@ class BodyPrinter:
         for suffix in node.suffixes:
             if isinstance(suffix, tree.Name):
                 parts.append(f".{suffix.text}")
-            elif len(suffix.args) == 1 and isinstance(_bare(suffix.args[0]), tree.RecordExpr):
+            elif len(suffix.args) == 1 and isinstance(bare_expr(suffix.args[0]), tree.RecordExpr):
                 parts += ["(", self.expr(suffix.args[0]), ")"]
             else:
                 parts.append(bracketed("(", self._all(suffix.args), ")"))
@@ -149,7 +150,7 @@ class BodyPrinter:
     def _operators(self, node: tree.Operators, last: bool) -> Doc:
         level = _level(node)
         links = [node]
-        while level != _COMPARISON and _level(left := _bare(links[-1].operands[0])) == level:
+        while level != _COMPARISON and _level(left := bare_expr(links[-1].operands[0])) == level:
             assert isinstance(left, tree.Operators)
             links.append(left)
         first = self.expr(links[-1].operands[0], level + 1, last=False)
@@ -165,7 +166,7 @@ class BodyPrinter:
         end: tree.Expr = node
         while isinstance(end, tree.Chain):
             steps += end.steps
-            end = _bare(end.last)
+            end = bare_expr(end.last)
         heads = [self._step(step) for step in steps]
         # Built backwards, since what follows an `else` is indented under it.
         backwards: list[Doc] = [self.expr(end)]
@@ -196,12 +197,6 @@ class BodyPrinter:
         effect = self._speller.written_effect
         arms = [self.after(cat(effect(arm.head), " →"), arm.handler) for arm in step.arms]
         return bracketed("install {" if step.install else "handle {", arms, "} in", SPACE)
-
-
-def _bare(node: tree.Expr) -> tree.Expr:
-    while isinstance(node, tree.Paren):
-        node = node.inner
-    return node
 
 
 def _level(node: tree.Expr) -> int:

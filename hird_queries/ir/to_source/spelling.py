@@ -13,9 +13,9 @@ from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS, Namespace
 from hird_queries.resolve.visible import qualifiers
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_type
 from hird_queries.types import terms
 from hird_queries.types.aliases import type_reader
-from hird_queries.types.annotations import without_parens
 from hird_queries.types.display import in_display_order
 from hird_queries.types.predeclared import type_module
 
@@ -51,7 +51,7 @@ class Speller:
         type_ = self.reader.type(node)
         doc = self.attempt(lambda: self.type(type_))
         if doc is None:
-            node = without_parens(node)
+            node = bare_type(node)
             return self._written(node, enclose_arrow)
         return cat("(", doc, ")") if enclose_arrow and isinstance(type_, terms.Fn) else doc
 
@@ -62,7 +62,7 @@ class Speller:
         return _row([self.written_effect(e) for e in node.entries]) if doc is None else doc
 
     def written_effect(self, entry: tree.TypeExpr) -> Doc:
-        node = without_parens(entry)
+        node = bare_type(entry)
         assert isinstance(node, tree.TypeName)
         if node.qualifier is None and is_variable(node.name.text):
             return node.name.text

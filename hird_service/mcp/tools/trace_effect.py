@@ -8,9 +8,10 @@ from typing import Final
 from hird_db import Database
 from hird_queries.context.naming import resolve_actor_part
 from hird_queries.context.relevance import ends_first, in_order
+from hird_queries.ids import KINDS_WITH_BODIES
 from hird_queries.ir.lower import lower
 from hird_queries.reach.question import Subject, answer
-from hird_queries.reach.references import KINDS_WITH_BODIES, bodies
+from hird_queries.reach.references import bodies
 from hird_queries.wording import listed
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.call import Call

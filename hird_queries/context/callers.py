@@ -6,11 +6,10 @@ from typing import Final
 
 from hird_db import Database, query
 from hird_queries.ide.occurrences import occurrences
-from hird_queries.ids import DeclId
-from hird_queries.resolve.imports import imported_modules
-from hird_queries.sources import module_decls, program_modules
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
+from hird_queries.resolve.import_graph import modules_seeing
+from hird_queries.sources import module_decls
 
-_WITH_BODIES: Final = ("fn", "actor", "supervisor")
 _COUNTED: Final = {
     ("value", "fn"),
     ("value", "extern"),
@@ -24,7 +23,7 @@ _COUNTED: Final = {
 @query
 def callees_of(db: Database, decl: DeclId) -> frozenset[DeclId]:
     """The others that a declaration's bodies name. Most edits of them leave this equal."""
-    targets = [it.target for it in occurrences(db, decl)] if decl.kind in _WITH_BODIES else []
+    targets = [it.target for it in occurrences(db, decl)] if decl.kind in KINDS_WITH_BODIES else []
     named = [it.decl for it in targets if it.decl and (it.space, it.decl.kind) in _COUNTED]
     return frozenset(named) - {decl}
 
@@ -34,14 +33,6 @@ def callers_of(db: Database, decl: DeclId) -> tuple[DeclId, ...]:
     """The declarations that have `decl` among their callees, in program and source order."""
     modules = modules_seeing(db, decl.module)
     return tuple([caller for name in modules for caller in _callers_in(db, name).get(decl, ())])
-
-
-@query
-def modules_seeing(db: Database, module: str) -> tuple[str, ...]:
-    """A module and its importers, in program order: no other can name what it defines."""
-    return tuple(
-        [it for it in program_modules(db) if it == module or module in imported_modules(db, it)]
-    )
 
 
 @query

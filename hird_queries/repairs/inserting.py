@@ -10,17 +10,11 @@ from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.repairs.model import Edit
 from hird_queries.repairs.style import file_style
-from hird_queries.sources import SourceFile, source_file
+from hird_queries.sources import source_of
 from hird_queries.syntax import lexer, tree
+from hird_queries.syntax.lines import margin_before
 
 _INDENT: Final = "  "
-
-
-def source_of(db: Database, module: str) -> SourceFile:
-    """The file of a module that is known to exist."""
-    source = source_file(db, module)
-    assert source is not None
-    return source
 
 
 def insertion(db: Database, module: str, offset: int, text: str) -> Edit:
@@ -35,14 +29,14 @@ def append_items(
     module, source = decl.module, source_of(db, decl.module)
     base = source.offset_of(decl)
     close = base + end - 1
-    close_margin = _margin(source, close)
+    close_margin = margin_before(source.text, close)
     if not items:
         if close_margin is None:
             space = "" if source.text[close - 1] == " " else " "
             return [insertion(db, module, close, f"{space}{', '.join(added)} ")]
         lines = "".join([f"{close_margin}{_INDENT}{item},\n" for item in added])
         return [insertion(db, module, close - len(close_margin), lines)]
-    last_end, margin = base + items[-1].end, _margin(source, base + items[-1].start)
+    last_end, margin = base + items[-1].end, margin_before(source.text, base + items[-1].start)
     if margin is None or close_margin is None:
         separator = ", " if margin is None else f",\n{margin}"
         return [insertion(db, module, last_end, "".join([separator + item for item in added]))]
@@ -59,7 +53,7 @@ def lines_below(db: Database, decl: DeclId, added: Sequence[str]) -> Edit:
     """Add lines under a declaration, past the comments on its last line."""
     module, source = decl.module, source_of(db, decl.module)
     lines, end = source.lines, source.end_of(decl)
-    margin = _margin(source, source.offset_of(decl)) or ""
+    margin = margin_before(source.text, source.offset_of(decl)) or ""
     text = "\n".join([margin + line for line in added])
     for token in lexer.scan(source.text, end):
         if lines.line_of(token.start) > lines.line_of(end):
@@ -77,18 +71,9 @@ def declaration_above(db: Database, decl: DeclId, text: str) -> Edit:
     """Add a declaration and a blank line above another, and above its doc comment."""
     source = source_of(db, decl.module)
     start = source.offset_of(decl)
-    margin = _margin(source, start)
+    margin = margin_before(source.text, start)
     if margin is not None:
         doc = source.doc_of(decl)
         doc_lines = 0 if doc is None else doc.count("\n") + 1
         start = source.lines.line_start(source.lines.line_of(start) - doc_lines)
     return insertion(db, decl.module, start, f"{margin or ''}{text}\n\n")
-
-
-def _margin(source: SourceFile, offset: int) -> str | None:
-    """The indentation before an offset, or None if something else precedes it on its line."""
-    text, start = source.text, offset
-    while start and text[start - 1] in " \t":
-        start -= 1
-    opens_line = start == lexer.text_start(text) or text[start - 1] in "\r\n"
-    return text[start:offset] if opens_line else None

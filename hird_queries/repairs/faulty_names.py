@@ -9,13 +9,13 @@ from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper
-from hird_queries.repairs.layout import source_of
+from hird_queries.repairs.site import nodes_from, span_in_declaration
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import Namespace, Symbol
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_type
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
-from hird_queries.types.annotations import without_parens
 
 Role = Literal[
     "value", "constructor", "message", "type", "tool", "effect", "actor", "supervisor", "qualifier"
@@ -59,27 +59,12 @@ class Mention(NamedTuple):
         return symbol.kind in (_KINDS.get(self.role, symbol.kind), "broken")
 
 
-def span_in_declaration(db: Database, placed: Placed) -> tuple[int, int]:
-    base = 0 if placed.decl is None else source_of(db, placed.module).offset_of(placed.decl)
-    return placed.diagnostic.start - base, placed.diagnostic.end - base
-
-
-@query
-def nodes_by_start(db: Database, decl: DeclId) -> dict[int, list[tree.Node]]:
-    """A declaration's nodes, outermost first, so that its many errors share one walk."""
-    root = parse(db, decl)
-    found: dict[int, list[tree.Node]] = {}
-    for node in () if root is None else descendants(root):
-        found.setdefault(node.start, []).append(node)
-    return found
-
-
 def faulty_mention(db: Database, placed: Placed) -> Mention | None:
     """The name that a diagnostic finds fault with. Of `Q.x`, that is `Q` if it is not bound."""
     if placed.decl is None:
         return None
     code, (start, end) = placed.diagnostic.code, span_in_declaration(db, placed)
-    mention = mentions_by_start(db, placed.decl).get(start)
+    mention = _mentions_by_start(db, placed.decl).get(start)
     if mention is None or mention.role != _ROLE_OF_CODE.get(code, mention.role):
         return None
     if code == "C0033":
@@ -95,14 +80,14 @@ def faulty_mention(db: Database, placed: Placed) -> Mention | None:
 
 
 def _served_tool(db: Database, decl: DeclId, head: Mention) -> Mention | None:
-    for node in nodes_by_start(db, decl).get(head.name.start, ()):
+    for node in nodes_from(db, decl, head.name.start):
         if isinstance(node, tree.TypeName) and node.args:
-            return mentions_by_start(db, decl).get(node.args[0].start)
+            return _mentions_by_start(db, decl).get(node.args[0].start)
     return None
 
 
 @query
-def mentions_by_start(db: Database, decl: DeclId) -> dict[int, Mention]:
+def _mentions_by_start(db: Database, decl: DeclId) -> dict[int, Mention]:
     """Each mention by where it starts, and by where any parentheses around it do."""
     root = parse(db, decl)
     found: dict[int, Mention] = {}
@@ -129,7 +114,7 @@ def _roles(node: tree.Node) -> Iterator[tuple[tree.Node, Role]]:
         yield from ((entry, "effect") for entry in node.entries)
     elif isinstance(node, tree.HandlerArm):
         yield node.head, "effect"
-        head = without_parens(node.head)
+        head = bare_type(node.head)
         if isinstance(head, tree.TypeName) and head.name.text == "Tool":
             yield from ((arg, "tool") for arg in head.args)
     elif isinstance(node, tree.Form) and node.keyword == "request":

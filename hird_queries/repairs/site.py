@@ -1,4 +1,4 @@
-"""Edits that leave the text around them tidy, and the nodes that a diagnostic points at."""
+"""Where a diagnostic stands in its declaration: the nodes there, and tidy edits around them."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from attrs import frozen
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
+from hird_queries.layout import spans_lines
 from hird_queries.repairs.model import Edit
-from hird_queries.sources import SourceFile, source_file
+from hird_queries.sources import SourceFile, source_file, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import children, descendants
@@ -62,12 +63,12 @@ class Site:
         return self.source.text[self.origin + start : self.origin + end]
 
     def breaks_line(self, start: int, end: int) -> bool:
-        between = self.text(start, end)
-        return "\n" in between or "\r" in between
+        return spans_lines(self.text(start, end))
 
     def nodes(self, db: Database) -> Iterator[tuple[tree.Node, tree.Node]]:
         """Each node with exactly the diagnostic's span, and its parent."""
-        return iter(_nodes_by_span(db, self.decl).get((self.start, self.end), ()))
+        pairs = _nodes_by_start(db, self.decl).get(self.start, ())
+        return ((node, parent) for node, parent in pairs if node.end == self.end)
 
 
 def site_of(db: Database, placed: Placed) -> Site | None:
@@ -79,14 +80,22 @@ def site_of(db: Database, placed: Placed) -> Site | None:
     return Site(placed.decl, source, origin, found.start - origin, found.end - origin)
 
 
+def span_in_declaration(db: Database, placed: Placed) -> tuple[int, int]:
+    base = 0 if placed.decl is None else source_of(db, placed.module).offset_of(placed.decl)
+    return placed.diagnostic.start - base, placed.diagnostic.end - base
+
+
+def nodes_from(db: Database, decl: DeclId, start: int) -> list[tree.Node]:
+    """The nodes inside a declaration that begin at an offset, outermost first."""
+    return [node for node, _ in _nodes_by_start(db, decl).get(start, ())]
+
+
 @query
-def _nodes_by_span(
-    db: Database, decl: DeclId
-) -> dict[tuple[int, int], list[tuple[tree.Node, tree.Node]]]:
-    """One walk of a declaration serves all its diagnostics."""
+def _nodes_by_start(db: Database, decl: DeclId) -> dict[int, list[tuple[tree.Node, tree.Node]]]:
+    """Each with its parent. One walk of a declaration serves all its diagnostics."""
     root = parse(db, decl)
-    found: dict[tuple[int, int], list[tuple[tree.Node, tree.Node]]] = {}
+    found: dict[int, list[tuple[tree.Node, tree.Node]]] = {}
     for parent in descendants(root) if root else ():
         for node in children(parent):
-            found.setdefault((node.start, node.end), []).append((node, parent))
+            found.setdefault(node.start, []).append((node, parent))
     return found
