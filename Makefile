@@ -31,6 +31,7 @@ DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/
 
 demo: erlang
 	$(BIN)/hird demo
+	@printf '\nTo have hird on your PATH:  . %s/activate\n' '$(BIN)'
 
 test: lint layout effects pytest
 
