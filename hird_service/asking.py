@@ -41,7 +41,7 @@ class Asker:
         progress: Callable[[str], None] = _ignore,
     ) -> int | FollowUp:
         """Return the exit status, or the work that is left for this process."""
-        options = list(argv[: argv.index("--")] if "--" in argv else argv)
+        options = argv[: argv.index("--")] if "--" in argv else argv
         command = command_in(options)
         try:
             caller = this_caller(colour, width)

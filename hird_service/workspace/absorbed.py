@@ -5,9 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from typing import Final
-
-_TRACEBACK_FRAMES: Final = 200
 
 _log: Callable[[str], None] | None = None
 
@@ -19,10 +16,9 @@ def log_absorbed_to(log: Callable[[str], None]) -> None:
 
 
 def log_absorbed(bug: Exception) -> None:
-    from traceback import format_exception
+    from hird_service.report.bugs import bug_details
 
-    details = "".join(format_exception(bug, limit=-_TRACEBACK_FRAMES))
-    entry = f"internal error, which cost part of an answer\n{details}"
+    entry = f"internal error, which cost part of an answer\n{bug_details(bug)}"
     if _log is not None:
         _log(entry)
     elif os.environ.get("HIRD_TRACEBACK"):

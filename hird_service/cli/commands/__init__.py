@@ -6,8 +6,14 @@ A command's module defines two functions:
     def run(args: Namespace, request: Request) -> int | FollowUp
 
 `run` returns the exit status, or the work that is left for the user's own process. It fails by
-raising `CommandError`. The thin client reads this table: import nothing here.
+raising `CommandError`. The thin client reads this table: import nothing slow.
 """
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
 class Command:
@@ -83,6 +89,6 @@ COMMANDS = {
 }
 
 
-def command_in(options: list[str]) -> Command | None:
+def command_in(options: Sequence[str]) -> Command | None:
     """The command that a command line names, given its words before any `--`."""
     return COMMANDS.get(next((word for word in options if word not in GLOBAL_FLAGS), ""))
