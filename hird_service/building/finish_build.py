@@ -79,6 +79,8 @@ def _claim_logs(logs: dict[str, str], err: Callable[[str], None]) -> bool:
         return False
     if lock is not None:
         os.set_inheritable(lock, True)
+    elif "audit_file" in logs:
+        log_guard.await_reader(logs["audit_file"], err)
     return True
 
 

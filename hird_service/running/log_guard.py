@@ -7,6 +7,7 @@ This is on the thin client's path: import nothing slow.
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import os
 import stat
@@ -40,6 +41,21 @@ def claim(logs: dict[str, str], say: Callable[[str], None]) -> int | None:
     if "replay" in logs:
         _require_apart(logs["audit_file"], logs["replay"])
     return _lock_for_appending(logs["audit_file"], say)
+
+
+def await_reader(log: str, say: Callable[[str], None]) -> None:
+    """If `log` is a named pipe, wait for its reader here, where Ctrl-C can end the wait.
+
+    The pipe stays open until this process ends, or the reader would take the log for finished.
+    """
+    try:
+        if not stat.S_ISFIFO(os.stat(log).st_mode):
+            return
+        os.open(log, os.O_WRONLY | os.O_NONBLOCK)
+    except OSError as failure:  # the emulator reports any other reason
+        if failure.errno == errno.ENXIO:
+            say("hird: the audit file is a named pipe; waiting for its reader\n")
+            os.open(log, os.O_WRONLY)
 
 
 def _require_apart(audit_file: str, replayed: str) -> None:

@@ -4,12 +4,14 @@ import json
 import os
 import resource
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
 from tests.servers import scripted_server
 from tests.support import REPO
+from tests.support.waiting import PATIENCE_SECONDS
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 THREE_EXTERNS = """
@@ -65,6 +67,22 @@ def test_a_pipe_for_a_trace_or_an_extern_is_not_waited_for(hird, template):
     live = hird("run")
     assert live.returncode == 1
     assert "(tools.py): cannot read the file: it is not a regular file" in live.stderr
+
+
+def test_a_pipe_for_the_log_waits_for_a_reader_or_for_ctrl_c(hird, template):
+    os.mkfifo(template / "pipe")
+
+    def waiting():
+        process = hird.start("run", "--audit-file", "pipe")
+        assert any("waiting for its reader" in line for line in process.stderr)
+        return process
+
+    interrupted = waiting()
+    interrupted.send_signal(signal.SIGINT)
+    assert interrupted.wait(PATIENCE_SECONDS) == 130
+    served = waiting()
+    assert len((template / "pipe").read_bytes().splitlines()) == 3
+    assert served.wait(PATIENCE_SECONDS) == 0
 
 
 def test_a_recording_checked_out_with_crlf_replays_by_its_trace(hird, template):
