@@ -85,7 +85,7 @@ class Asker:
 
 
 def _refuse_directory(
-    failure: OSError, options: list[str], out: Callable[[str], None], err: Callable[[str], None]
+    failure: OSError, options: Sequence[str], out: Callable[[str], None], err: Callable[[str], None]
 ) -> int:
     from hird_service.cli.dispatch import fails_as_json
     from hird_service.errors import CommandError
