@@ -115,7 +115,7 @@ def _internal_error(bug: Exception, request: Request) -> CommandError:
     return CommandError(bug_message(bug, advice), "internal_error")
 
 
-def fails_as_json(options: list[str]) -> bool:
+def fails_as_json(options: Sequence[str]) -> bool:
     command = command_in(options)
     return "--json" in options and not (command is not None and command.bare_json)
 
