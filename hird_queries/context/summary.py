@@ -17,10 +17,9 @@ from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import decl_text
 from hird_queries.types.aliases import alias
 from hird_queries.types.definitions import declared_adt
-from hird_queries.types.display import in_display_order
+from hird_queries.types.display import named_types_in
 from hird_queries.types.interfaces import actor_signature, tool_signature
-from hird_queries.types.terms import Con, Row, Term, Type
-from hird_queries.types.walk import parts
+from hird_queries.types.terms import Type
 
 SECTIONS: Final = ("effects", "doc", "callers", "callees", "types", "source")
 """Those that may follow the signature, in order."""
@@ -48,15 +47,9 @@ def summarise(db: Database, definition: Definition, budget: int) -> Summary:
 
 def named_types(db: Database, definition: Definition) -> list[Definition]:
     """The user's other types that a signature shows, in its order and without repeats."""
-    names: dict[tuple[str, str], None] = {}
-    pending: list[Term] = [*reversed(_shown_types(db, definition))]
-    while pending:
-        term = pending.pop()
-        if isinstance(term, Con):  # A module may declare `Option` again, and it stays the one type.
-            names[term.module or definition.decl.module, term.name] = None
-        pending += reversed(
-            in_display_order(term.effects) if isinstance(term, Row) else parts(term)
-        )
+    shown = named_types_in(*_shown_types(db, definition))
+    # A module may declare `Option` again, and it stays the one type.
+    names = dict.fromkeys([(it.module or definition.decl.module, it.name) for it in shown])
     symbols = [lookup(db, module, "type", name) for module, name in names]
     targets = [Target("type", it.name, it.decl) for it in symbols if it and it.kind == "adt"]
     return [it for target in targets if (it := definition_of(db, target)) and it != definition]

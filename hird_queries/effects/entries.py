@@ -14,7 +14,7 @@ from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.ir.lower_body import extern_target
+from hird_queries.resolve.extern_modules import extern_target
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_pattern
 from hird_queries.syntax.parse import parse

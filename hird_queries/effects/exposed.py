@@ -10,9 +10,9 @@ from hird_queries.ids import DeclId
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import module_decls, program_modules
 from hird_queries.types.definitions import declared_adt
+from hird_queries.types.display import named_types_in
 from hird_queries.types.interfaces import tool_signature
-from hird_queries.types.terms import Con, Term
-from hird_queries.types.walk import parts
+from hird_queries.types.terms import Term
 
 
 @query
@@ -40,18 +40,15 @@ def _roots(db: Database, module: str) -> frozenset[DeclId]:
 @query
 def _named_types(db: Database, decl: DeclId) -> frozenset[DeclId]:
     """The declarations of the types written in a tool's signature, or in an ADT's fields."""
-    work: list[Term] = []
+    written: list[Term] = []
     if decl.kind == "tool":
         if tool := tool_signature(db, decl):
-            work = [tool.input, tool.output, tool.row]
+            written = [tool.input, tool.output, tool.row]
     elif adt := declared_adt(db, decl):
-        work = [field for ctor in adt.constructors for field in ctor.fields]
+        written = [field for ctor in adt.constructors for field in ctor.fields]
     found: set[DeclId] = set()
-    while work:
-        term = work.pop()
-        work += parts(term)
-        if isinstance(term, Con) and term.module:
-            symbol = lookup(db, term.module, "type", term.name)
-            if symbol is not None and symbol.kind == "adt" and symbol.decl is not None:
-                found.add(symbol.decl)
+    for named in named_types_in(*written):
+        symbol = lookup(db, named.module, "type", named.name) if named.module else None
+        if symbol is not None and symbol.kind == "adt" and symbol.decl is not None:
+            found.add(symbol.decl)
     return frozenset(found)

@@ -22,14 +22,13 @@ from hird_queries.format.trivia import (
     with_blank,
 )
 from hird_queries.layout import NEWLINE, SPACE, TIGHT, Box, Doc, Gap, cat, group, nest
-from hird_queries.syntax.lexer import UNICODE_SPELLINGS, Token
+from hird_queries.syntax.lexer import ASCII_SPELLINGS, Token
 
 T = TypeVar("T")
 
 _CLOSERS: Final = frozenset(")]}>")
 _SEPARATORS: Final = frozenset(",;")
 _PUNCTUATION: Final = _CLOSERS.union(",;:.(<!")
-_ASCII_SPELLINGS: Final = {unicode: plain for plain, unicode in UNICODE_SPELLINGS.items()}
 
 
 class Cursor:
@@ -50,8 +49,8 @@ class Cursor:
                 continue
             if token.kind in _SEPARATORS and trivia.ends_a_line:  # no line starts with one
                 trivia, carried = NO_TRIVIA, trivia
-            if token.kind in _ASCII_SPELLINGS:
-                token = token._replace(text=_ASCII_SPELLINGS[token.kind] if ascii else token.kind)
+            if token.kind in ASCII_SPELLINGS:
+                token = token._replace(text=ASCII_SPELLINGS[token.kind] if ascii else token.kind)
             self._tokens.append(token)
             self._trivia.append(trivia)
 

@@ -10,9 +10,10 @@ from hird_queries.ide.targets import Location, Target
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import module_decls, source_file
 from hird_queries.syntax.visit import descendants
+from hird_queries.types.display import named_types_in
 from hird_queries.types.supervisors import supervised_actors
-from hird_queries.types.terms import Con, Fn, Term, Type
-from hird_queries.types.walk import SOLVED, parts
+from hird_queries.types.terms import Fn, Type
+from hird_queries.types.walk import SOLVED
 
 
 def definitions_at(db: Database, module: str, offset: int) -> list[Location]:
@@ -79,11 +80,7 @@ def _declared_in(db: Database, type_: Type) -> list[Target]:
     while isinstance(type_, Fn):
         type_ = type_.result
     found: list[Target] = []
-    pending: list[Term] = [type_]
-    while pending:
-        term = pending.pop()
-        if isinstance(term, Con) and term.module:
-            symbol = lookup(db, term.module, "type", term.name)
-            found += [Target("type", term.name, symbol.decl)] if symbol else []
-        pending += reversed(parts(term))
+    for named in named_types_in(type_):
+        if named.module and (symbol := lookup(db, named.module, "type", named.name)):
+            found.append(Target("type", named.name, symbol.decl))
     return list(dict.fromkeys(found))

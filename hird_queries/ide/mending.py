@@ -13,7 +13,7 @@ from typing import Final
 
 from hird_queries.syntax import _parser, tree
 from hird_queries.syntax.lexer import Token, Tokens, scan
-from hird_queries.syntax.stops import Stop, Unexpected
+from hird_queries.syntax.stops import ParseStop, Unexpected
 from hird_queries.syntax.strings import BadEscape, string_value
 
 HOLE: Final = "?"
@@ -47,17 +47,17 @@ def mend(text: str, tokens: list[Token]) -> tuple[tree.Decl, list[Token]] | None
     if not tokens:
         return None
     outcome = attempt(tokens)
-    if isinstance(outcome, Stop):
+    if isinstance(outcome, ParseStop):
         tokens = _closed_by_layout(text, tokens)
         outcome = attempt(tokens)
     allowance = _MAX_TOKENS_READ
-    while isinstance(outcome, Stop):
-        best: tuple[int, list[Token], tree.Decl | Stop] | None = None
+    while isinstance(outcome, ParseStop):
+        best: tuple[int, list[Token], tree.Decl | ParseStop] | None = None
         for changed, result in _trials(tokens, outcome):
             allowance -= len(changed)
             if allowance < 0:
                 return None
-            unread = len(changed) - result.at if isinstance(result, Stop) else -1
+            unread = len(changed) - result.at if isinstance(result, ParseStop) else -1
             if best is None or unread < best[0]:
                 best = unread, changed, result
             if unread < 0:
@@ -68,27 +68,29 @@ def mend(text: str, tokens: list[Token]) -> tuple[tree.Decl, list[Token]] | None
     return outcome, tokens
 
 
-def attempt(tokens: Sequence[Token]) -> tree.Decl | Stop:
+def attempt(tokens: Sequence[Token]) -> tree.Decl | ParseStop:
     """The tree of the tokens as they are, or where the parser stopped."""
     kinds, texts, starts, ends = map(list, zip(*tokens, _after(tokens, "end"), strict=True))
     parser = _parser.parse_module_piece if kinds[0] == "module" else _parser.parse_piece
     try:
         return parser(Tokens(kinds, texts, starts, ends), 0, 0)
-    except Stop as stop:
+    except ParseStop as stop:
         if "actor" in kinds[:2] and kinds[stop.at - 1] == "handle" and _wants(stop, "{"):
             # Not a block but the next handler, which an unfinished one must not swallow.
             return Unexpected(stop.at - 1, ("expression",))
         return stop.with_traceback(None)
 
 
-def _wants(stop: Stop, kind: str) -> bool:
+def _wants(stop: ParseStop, kind: str) -> bool:
     return isinstance(stop, Unexpected) and kind in stop.expected
 
 
-def _trials(tokens: list[Token], stop: Stop) -> Iterator[tuple[list[Token], tree.Decl | Stop]]:
+def _trials(
+    tokens: list[Token], stop: ParseStop
+) -> Iterator[tuple[list[Token], tree.Decl | ParseStop]]:
     """Each way past a fault, with its outcome. Those that keep the user's token come first."""
     before, rest = tokens[: stop.at], tokens[stop.at :]
-    outcome: tree.Decl | Stop = stop
+    outcome: tree.Decl | ParseStop = stop
     while isinstance(outcome, Unexpected) and outcome.at == len(before):
         expected = outcome.expected
         if expected[0] in ("end", "declaration"):

@@ -18,12 +18,12 @@ from hird_queries.types.supervisors import read_supervisor
 
 MAX_MATCHES: Final = 1000
 
-SymbolKind = DefinitionKind | Literal["state", "init", "handler", "child"]
+OutlineKind = DefinitionKind | Literal["state", "init", "handler", "child"]
 
 
 class OutlineItem(NamedTuple):
     name: str
-    kind: SymbolKind
+    kind: OutlineKind
     detail: str
     span: tuple[int, int]
     name_span: tuple[int, int]
@@ -62,7 +62,7 @@ def _item(definition: Definition) -> OutlineItem:
 
 
 def _members(node: tree.Decl | None, base: int) -> Iterator[OutlineItem]:
-    def item(name: str, kind: SymbolKind, whole: tree.Node, head: tree.Node) -> OutlineItem:
+    def item(name: str, kind: OutlineKind, whole: tree.Node, head: tree.Node) -> OutlineItem:
         spans = [(base + part.start, base + part.end) for part in (whole, head)]
         return OutlineItem(name, kind, "", spans[0], spans[1])
 

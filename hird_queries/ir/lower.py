@@ -7,8 +7,8 @@ from hird_queries.check import has_errors
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
 from hird_queries.ir import nodes as ir
-from hird_queries.ir.lower_body import BodyLowering, BrokenUse, extern_target
-from hird_queries.resolve.extern_modules import read_path
+from hird_queries.ir.lower_body import BodyLowering, BrokenUse
+from hird_queries.resolve.extern_modules import extern_target, read_path
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.definitions import declared_adt

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hird_db import Database, query
-from hird_queries.ids import DeclId
+from hird_db import Database
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.typing_record import Typing
 from hird_queries.ir import nodes as ir
-from hird_queries.resolve.extern_modules import Language, extern_modules
+from hird_queries.resolve.extern_modules import extern_target
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
-from hird_queries.syntax.parse import parse
 from hird_queries.types.interfaces import value_of
 from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.types.reach import error_types
@@ -23,18 +21,6 @@ from hird_queries.types.walk import SOLVED
 
 class BrokenUse(Exception):
     """The declaration has no error of its own, but names something that has."""
-
-
-@query
-def extern_target(db: Database, decl: DeclId) -> tuple[Language, str, str] | None:
-    """The language, module and function that an extern is bound to."""
-    node = parse(db, decl)
-    if not isinstance(node, tree.ExternDecl) or node.module is None or node.function is None:
-        return None
-    if is_standard(decl.module):
-        return "erlang", node.module.value, node.function.value
-    module = extern_modules(db, decl.module).declared.get(node.module.value)
-    return None if module is None else (module.language, module.name, node.function.value)
 
 
 class BodyLowering:

@@ -10,7 +10,7 @@ from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.reach.references import ReferenceKind, references
-from hird_queries.reach.written import Mention, written_references
+from hird_queries.reach.written import WrittenReference, written_references
 from hird_queries.resolve.exports import module_exists
 from hird_queries.resolve.written_uses import imports_of
 from hird_queries.sources import (
@@ -85,7 +85,7 @@ class _Unplaced(NamedTuple):
     public: bool
     effects: str
     sound: bool
-    mentions: tuple[Mention, ...]
+    mentions: tuple[WrittenReference, ...]
 
 
 def dependencies(db: Database) -> Dependencies:
@@ -147,10 +147,12 @@ def _unplaced(db: Database, decl: DeclId) -> _Unplaced | None:
     return _Unplaced(node.name.start, node.public, _effects(db, decl), sound, mentions)
 
 
-def _mentions(db: Database, decl: DeclId) -> tuple[Mention, ...]:
+def _mentions(db: Database, decl: DeclId) -> tuple[WrittenReference, ...]:
     if lower(db, decl) is None:  # The callers of what is broken are just what an edit needs.
         return tuple(written_references(db, decl))
-    return tuple([Mention(ref.target, ref.kind, ref.offset) for ref in references(db, decl)])
+    return tuple(
+        [WrittenReference(ref.target, ref.kind, ref.offset) for ref in references(db, decl)]
+    )
 
 
 def _effects(db: Database, decl: DeclId) -> str:

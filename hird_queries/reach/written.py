@@ -22,20 +22,20 @@ _SENDS: Final = {"send": 0, "request": 0, "schedule": 1}
 """The forms that send, and which argument is the receiver."""
 
 
-class Mention(NamedTuple):
+class WrittenReference(NamedTuple):
     target: DeclId
     kind: ReferenceKind
     offset: int
 
 
-def written_references(db: Database, decl: DeclId) -> Iterator[Mention]:
+def written_references(db: Database, decl: DeclId) -> Iterator[WrittenReference]:
     """What `references` gives, in no order, even if the declaration names something broken."""
     node, typing = parse(db, decl), body_typing(db, decl)
     pending: list[tuple[tree.Node, ReferenceKind]] = []
     if isinstance(node, tree.SupervisorDecl):
         for child in read_supervisor(node, []).children:
             if child.actor and (actor := child_actor(db, decl.module, child)):
-                yield Mention(actor, "child", child.actor.start)
+                yield WrittenReference(actor, "child", child.actor.start)
             if child.start_args:
                 pending.append((child.start_args, "reference"))
     elif node is not None:
@@ -64,20 +64,22 @@ def written_references(db: Database, decl: DeclId) -> Iterator[Mention]:
             pending += [(part, "reference") for part in children(item)]
 
 
-def _named(typing: Typing, name: tree.Node, use: ReferenceKind, at: int) -> Iterator[Mention]:
+def _named(
+    typing: Typing, name: tree.Node, use: ReferenceKind, at: int
+) -> Iterator[WrittenReference]:
     symbol = typing.symbols.get(name)
     if symbol and symbol.decl and symbol.decl.kind in _CALLABLE:
-        yield Mention(symbol.decl, use, at)
+        yield WrittenReference(symbol.decl, use, at)
 
 
-def _form(db: Database, typing: Typing, form: tree.Form) -> Iterator[Mention]:
+def _form(db: Database, typing: Typing, form: tree.Form) -> Iterator[WrittenReference]:
     if form.names:
         symbol = typing.symbols.get(form.names[0])
         if symbol and symbol.decl:
             kind: ReferenceKind = "spawn" if form.keyword == "spawn" else "supervise"
-            yield Mention(symbol.decl, kind, form.start)
+            yield WrittenReference(symbol.decl, kind, form.start)
     elif form.keyword in _SENDS:
         found = typing.types.get(form.args[_SENDS[form.keyword]])
         pid = None if found is None else SOLVED.type(found)
         if isinstance(pid, Con) and pid.args and (actor := declarer(db, pid.args[0], "actor")):
-            yield Mention(actor, "send", form.start)
+            yield WrittenReference(actor, "send", form.start)

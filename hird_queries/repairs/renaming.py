@@ -13,10 +13,11 @@ from hird_queries.resolve.exporters import exports_of, importable_modules, liste
 from hird_queries.resolve.exports import exported
 from hird_queries.resolve.import_graph import would_cycle
 from hird_queries.resolve.imports import member_bindings, path_of
+from hird_queries.resolve.local_scope import locals_at
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.symbols import Namespace
-from hird_queries.resolve.visible import locals_at, top_level_names
+from hird_queries.resolve.visible import top_level_names
 from hird_queries.sources import module_decls, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_pattern

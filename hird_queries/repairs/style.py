@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Final
 
 from attrs import frozen
 
 from hird_db import Database, query
 from hird_queries.sources import source_file
-from hird_queries.syntax.lexer import UNICODE_SPELLINGS, scan, scan_file
-
-_ASCII_SPELLINGS: Final = {fancy: plain for plain, fancy in UNICODE_SPELLINGS.items()}
+from hird_queries.syntax.lexer import ASCII_SPELLINGS, UNICODE_SPELLINGS, scan, scan_file
 
 
 @frozen
@@ -25,8 +22,8 @@ class FileStyle:
             parts: list[str] = []
             done = 0
             for token in scan(text):
-                if token.text in _ASCII_SPELLINGS:
-                    parts += [text[done : token.start], _ASCII_SPELLINGS[token.text]]
+                if token.text in ASCII_SPELLINGS:
+                    parts += [text[done : token.start], ASCII_SPELLINGS[token.text]]
                     done = token.end
             text = "".join(parts) + text[done:]
         return text.replace("\n", self.newline)

@@ -19,7 +19,7 @@ from hird_queries.sources import decl_text
 from hird_queries.syntax import _parser, tree
 from hird_queries.syntax.lexer import NAME_KINDS, lex
 from hird_queries.syntax.parse import parse_text
-from hird_queries.syntax.stops import Stop
+from hird_queries.syntax.stops import ParseStop
 
 _OPENERS: Final = ("(", "[", "{")
 _CLOSERS: Final = (")", "]", "}")
@@ -179,7 +179,7 @@ def remove_handler_return_type(db: Database, placed: Placed) -> Plan | None:
         return None
     try:
         written = _parser.parse_type(slip.tokens, slip.at + 1, 0)
-    except Stop:
+    except ParseStop:
         return None
     after = slip.tokens.at
     following = slip.kinds[after]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Final, Literal, NamedTuple
 
-from hird_db import Database, firewall
+from hird_db import Database, firewall, query
 from hird_queries import ranks
 from hird_queries.ids import DeclId
-from hird_queries.sources import module_decls
+from hird_queries.sources import is_standard, module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 
@@ -66,3 +66,15 @@ def extern_modules(db: Database, module: str) -> ExternModules:
             else:
                 broken = True
     return ExternModules(declared, broken)
+
+
+@query
+def extern_target(db: Database, decl: DeclId) -> tuple[Language, str, str] | None:
+    """The language, module and function that an extern is bound to."""
+    node = parse(db, decl)
+    if not isinstance(node, tree.ExternDecl) or node.module is None or node.function is None:
+        return None
+    if is_standard(decl.module):
+        return "erlang", node.module.value, node.function.value
+    module = extern_modules(db, decl.module).declared.get(node.module.value)
+    return None if module is None else (module.language, module.name, node.function.value)

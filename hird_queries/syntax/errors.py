@@ -8,7 +8,7 @@ from typing import Final
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.syntax.hints import chained_comparison_hint, hint
 from hird_queries.syntax.lexer import RESERVED, Tokens
-from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, Stop, Unexpected
+from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, ParseStop, Unexpected
 from hird_queries.syntax.strings import BadEscape, string_value
 
 _SPREAD_IS_LAST: Final = (
@@ -72,7 +72,7 @@ _CHARACTER_NAMES: Final = {"\ufeff": "byte order mark"}
 _MAX_QUOTED: Final = 40
 
 
-def syntax_error(tokens: Tokens, stop: Stop) -> Diagnostic:
+def syntax_error(tokens: Tokens, stop: ParseStop) -> Diagnostic:
     at = stop.at
     help: str | None
     if isinstance(stop, Unexpected):

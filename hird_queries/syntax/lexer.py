@@ -27,6 +27,7 @@ _CONTEXTUAL: Final = frozenset({"as", "alias", "clock", "_"})
 NAME_KINDS: Final = _CONTEXTUAL | {"lower", "upper"}
 
 UNICODE_SPELLINGS: Final = {"->": "→", "\\": "λ", "&&": "∧", "||": "∨", "=>": "⇒"}
+ASCII_SPELLINGS: Final = {fancy: plain for plain, fancy in UNICODE_SPELLINGS.items()}
 SYMBOLS: Final = frozenset("(){}[],;:.=!|+-*/%<>").union(
     {"..", "::", "++", "<=", ">=", "==", "!="}, UNICODE_SPELLINGS.values()
 )

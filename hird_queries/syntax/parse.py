@@ -12,7 +12,7 @@ from hird_queries.syntax import _parser, tree
 from hird_queries.syntax.errors import escape_error, syntax_error
 from hird_queries.syntax.lexer import lex
 from hird_queries.syntax.salvage import salvage
-from hird_queries.syntax.stops import Stop
+from hird_queries.syntax.stops import ParseStop
 from hird_queries.syntax.strings import BadEscape
 
 _CACHED_CHARACTERS: Final = 100_000
@@ -62,7 +62,7 @@ def _parse_piece(text: str, kind: DeclKind) -> tree.Decl:
         if kind == "module":
             return _parser.parse_module_piece(tokens, 0, 0)
         return _parser.parse_piece(tokens, 0, 0)
-    except Stop as stop:
+    except ParseStop as stop:
         return salvage(tokens, kind, syntax_error(tokens, stop))
     except BadEscape as escape:
         return salvage(tokens, kind, escape_error(tokens, escape))

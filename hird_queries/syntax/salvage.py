@@ -7,7 +7,7 @@ from hird_queries.ids import DeclKind
 from hird_queries.syntax import _parser, tree
 from hird_queries.syntax.cut import read_head
 from hird_queries.syntax.lexer import NAME_KINDS, Token, Tokens
-from hird_queries.syntax.stops import Stop
+from hird_queries.syntax.stops import ParseStop
 
 
 def salvage(tokens: Tokens, kind: DeclKind, error: Diagnostic) -> tree.BrokenDecl:
@@ -50,7 +50,7 @@ def _signature(tokens: Tokens) -> tree.Signature | None:
         return None
     try:
         signature = _parser.parse_signature(tokens, at + 2, 0)
-    except Stop:
+    except ParseStop:
         return None
     return signature if kinds[tokens.at] == "=" else None
 

@@ -8,14 +8,14 @@ MAX_DEPTH: Final = 220
 """A level of the language costs one or two of these, so 100 levels always fit."""
 
 
-class Stop(Exception):
+class ParseStop(Exception):
     """The parser cannot go on at the token with index `at`."""
 
     def __init__(self, at: int) -> None:
         self.at = at
 
 
-class Unexpected(Stop):
+class Unexpected(ParseStop):
     """The token is none of `expected`: token kinds, and rules that stand for several."""
 
     def __init__(self, at: int, expected: tuple[str, ...]) -> None:
@@ -23,7 +23,7 @@ class Unexpected(Stop):
         self.expected = expected
 
 
-class Forbidden(Stop):
+class Forbidden(ParseStop):
     """The token starts a `rule` that the grammar forbids here."""
 
     def __init__(self, at: int, rule: str) -> None:
@@ -31,5 +31,5 @@ class Forbidden(Stop):
         self.rule = rule
 
 
-class TooDeep(Stop):
+class TooDeep(ParseStop):
     """The token opens one level more than `MAX_DEPTH`."""

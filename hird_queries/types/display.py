@@ -167,6 +167,19 @@ def in_display_order(effects: Sequence[Effect]) -> Sequence[Effect]:
     return sorted(effects, key=lambda e: (e.head, show_effect(e), _modules_in(e)))
 
 
+def named_types_in(*terms: Term) -> list[Con]:
+    """Each named type in the terms, in the order of their display, with repeats."""
+    found: list[Con] = []
+    pending = list(reversed(terms))
+    while pending:
+        term = pending.pop()
+        if isinstance(term, Con):
+            found.append(term)
+        inner = in_display_order(term.effects) if isinstance(term, Row) else parts(term)
+        pending += reversed(inner)
+    return found
+
+
 def show(type_: Type) -> str:
     return Printer([type_]).type(type_)
 

@@ -21,9 +21,9 @@ from hird_queries.ide.completion.names import constructors_of, is_constructor, i
 from hird_queries.ide.completion.uses import in_use
 from hird_queries.ide.mending import HOLE
 from hird_queries.names import is_upper
+from hird_queries.resolve.local_scope import locals_at
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
-from hird_queries.resolve.visible import locals_at
 from hird_queries.syntax import tree
 from hird_queries.syntax.visit import descendants
 from hird_queries.types import supervisors

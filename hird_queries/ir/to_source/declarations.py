@@ -9,7 +9,7 @@ from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
 from hird_queries.ir.to_source.expressions import BodyPrinter
-from hird_queries.ir.to_source.signatures import function_signature, written_signature
+from hird_queries.ir.to_source.signatures import fullest_signature, written_signature
 from hird_queries.ir.to_source.spelling import Need, Speller
 from hird_queries.layout import (
     NEWLINE,
@@ -66,7 +66,7 @@ def _declaration(speller: Speller, decl: DeclId, node: tree.NamedDecl) -> Doc:
             return hang(cat(f"extern fn {name}", signature, " ="), target)
     body = BodyPrinter(speller, body_typing(speller.db, decl))
     if isinstance(node, tree.FnDecl):
-        signature = function_signature(speller, decl, node)
+        signature = fullest_signature(speller, decl, node)
         return hang(cat(f"fn {name}", signature, " ="), body.expr(node.body))
     if isinstance(node, tree.ActorDecl):
         return _actor(speller, body, node)

@@ -23,7 +23,7 @@ from hird_queries.types.terms import Fn, Param, RowParam, Tail, Type
 from hird_queries.types.walk import Rewriter
 
 
-def function_signature(speller: Speller, decl: DeclId, node: tree.FnDecl) -> Doc:
+def fullest_signature(speller: Speller, decl: DeclId, node: tree.FnDecl) -> Doc:
     db = speller.db
     if node.signature.result is None and _can_annotate(db, group_of(db, decl)):
         return _inferred_signature(speller, decl, node)

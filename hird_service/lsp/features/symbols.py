@@ -8,12 +8,12 @@ from typing import Final
 from lsprotocol import types
 
 from hird_queries.ide.calls import Routine, incoming_calls, outgoing_calls, routine_at
-from hird_queries.ide.symbols import OutlineItem, SymbolKind, document_symbols, workspace_symbols
+from hird_queries.ide.symbols import OutlineItem, OutlineKind, document_symbols, workspace_symbols
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
 
-_KINDS: Final[dict[SymbolKind, types.SymbolKind]] = {
+_KINDS: Final[dict[OutlineKind, types.SymbolKind]] = {
     "function": types.SymbolKind.Function,
     "extern": types.SymbolKind.Function,
     "type": types.SymbolKind.Enum,
