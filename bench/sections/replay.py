@@ -122,8 +122,6 @@ def measure(bench: Bench) -> Findings:
         The records are counted, and a replay must fail once the last of them is changed.""",
         table([f"{calls:,} calls", "Time", "A call", "Relative"], rows),
         f"""A {length}-second recording of `demo/agent_fleet`, crash included, replays in
-        {duration(traced)} with its trace and {duration(untraced)} without, start-up included.
-        `HIRD_TEST_THOROUGH=1 make pytest TESTS=tests/replay` tests replay at length: it replays
-        each racing program 100 times and kills each resumed one 20 times.""",
+        {duration(traced)} with its trace and {duration(untraced)} without, start-up included.""",
     ]
     return Findings("Recording and replaying", blocks, targets)
