@@ -49,6 +49,8 @@ class Mention(NamedTuple):
     role: Role
     name: tree.Name
     qualifier: tree.Name | None = None
+    serves: bool = False
+    """Whether it is the whole handler of an arm."""
 
     @property
     def namespace(self) -> Namespace:
@@ -57,6 +59,10 @@ class Mention(NamedTuple):
     def admits(self, symbol: Symbol) -> bool:
         """Whether a definition of its namespace can stand here."""
         return symbol.kind in (_KINDS.get(self.role, symbol.kind), "broken")
+
+    def could_mean(self, symbol: Symbol) -> bool:
+        """As `admits`, for a guess: an extern is valid as a handler and nowhere else."""
+        return self.admits(symbol) and (self.serves or symbol.kind != "extern")
 
 
 def faulty_mention(db: Database, placed: Placed) -> Mention | None:
@@ -96,6 +102,8 @@ def _mentions_by_start(db: Database, decl: DeclId) -> dict[int, Mention]:
         for part, role in _roles(node):
             mention = _as_mention(part, role)
             if mention is not None:
+                if isinstance(node, tree.HandlerArm) and part is node.handler:
+                    mention = mention._replace(serves=True)
                 found.setdefault(part.start, mention)
                 found.setdefault((mention.qualifier or mention.name).start, mention)
     return found
@@ -114,6 +122,7 @@ def _roles(node: tree.Node) -> Iterator[tuple[tree.Node, Role]]:
         yield from ((entry, "effect") for entry in node.entries)
     elif isinstance(node, tree.HandlerArm):
         yield node.head, "effect"
+        yield node.handler, "value"
         head = bare_type(node.head)
         if isinstance(head, tree.TypeName) and head.name.text == "Tool":
             yield from ((arg, "tool") for arg in head.args)

@@ -5,19 +5,20 @@ from __future__ import annotations
 from hird_db import Database
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
-from hird_queries.repairs.faulty_names import faulty_mention
+from hird_queries.repairs.faulty_names import Mention, faulty_mention
 from hird_queries.repairs.importing import Wanted, import_edits
 from hird_queries.repairs.model import Edit, Plan
-from hird_queries.repairs.renaming import misspelt_members
-from hird_queries.repairs.site import span_in_declaration
+from hird_queries.repairs.renaming import misspelt_members, rename_to_near_match
+from hird_queries.repairs.site import nodes_from, span_in_declaration
 from hird_queries.resolve.exporters import exporters, listed_as
 from hird_queries.resolve.exports import exported, own_name
 from hird_queries.resolve.imports import path_of
 from hird_queries.resolve.lookup import lookup
-from hird_queries.resolve.symbols import Binding
-from hird_queries.sources import program_modules, source_of
+from hird_queries.resolve.symbols import Binding, Symbol
+from hird_queries.sources import is_standard, program_modules, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
+from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.wording import listed
 
 
@@ -32,6 +33,8 @@ def add_import(db: Database, placed: Placed) -> Plan | None:
     symbol = exported(db, owners[0], namespace, name)
     if symbol is not None and not mention.admits(symbol):
         return None
+    if symbol and is_standard(owners[0]) and not _means_standard(db, placed, mention, symbol):
+        return None
     edits = import_edits(db, placed.module, [Wanted(owners[0], namespace, name)])
     if not edits:
         return None
@@ -44,6 +47,23 @@ def add_import(db: Database, placed: Placed) -> Plan | None:
         base = source_of(db, placed.module).offset_of(use)
         edits = [Edit(placed.module, base + slip.start, base + slip.end, f"{slip.text}, {member}")]
     return Plan("add-import", "safe", f"Import `{member}` from `{owners[0]}`.", edits)
+
+
+def _means_standard(db: Database, placed: Placed, mention: Mention, symbol: Symbol) -> bool:
+    """`Std` exports everyday words, such as `args` and `Text`, so a shared name proves little."""
+    if placed.decl is None:
+        return False
+    rename = rename_to_near_match(db, placed)
+    if symbol.kind != "tool_function":
+        return rename is None
+    # A predeclared name, such as `not` beside `now`, is no rival for a tool's argument.
+    if rename is not None and rename.edits[0].text not in PREDECLARED_VALUES:
+        return False
+    # Each standard tool takes one record, or `()`.
+    for node in nodes_from(db, placed.decl, mention.name.start):
+        if isinstance(node, tree.Postfix) and isinstance(call := node.suffixes[0], tree.Call):
+            return [type(arg) for arg in call.args] in ([tree.RecordExpr], [tree.TupleExpr])
+    return False
 
 
 def make_public(db: Database, placed: Placed) -> Plan | None:

@@ -72,7 +72,7 @@ def _meant(db: Database, decl: DeclId, node: tree.Decl, mention: Mention) -> str
     return nearest(
         written,
         [_scope_index(db, decl.module, namespace), NameIndex(local)],
-        lambda name: name in local or (name != enclosing and mention.admits(names[name])),
+        lambda name: name in local or (name != enclosing and mention.could_mean(names[name])),
     )
 
 
@@ -83,7 +83,7 @@ def _member(db: Database, module: str, written: str, mention: Mention) -> str | 
 
     def valid(name: str) -> bool:
         symbol = exported(db, qualifier.name, mention.namespace, name)
-        return symbol is not None and mention.admits(symbol)
+        return symbol is not None and mention.could_mean(symbol)
 
     return nearest(mention.name.text, [_export_index(db, qualifier.name)], valid)
 

@@ -152,3 +152,20 @@ def test_a_misspelt_member_is_never_imported_twice(hird, tmp_path, flags, member
     app.write_text(f"use Lib.{{helpr, other}}\n{USER}", encoding="utf-8")
     hird("fix", "--no-daemon", *flags, str(app))
     assert app.read_text(encoding="utf-8") == f"use Lib.{{{members}}}\n{USER}"
+
+
+@pytest.mark.parametrize(
+    ("body", "meant"),
+    [
+        ('fn f() = print({ text: "a" })', True),
+        ("fn f() = now(())", True),
+        ("fn f() = Ok(1)", True),
+        ("fn f() → Int = now()", False),
+        ("fn f() → Int = random(1, 6)", False),
+        ("fn f() → Int = env.size", False),
+        ("fn f(arg: Int) → Int = args", False),
+        ("type Kind = Test\nfn f() → Kind = Text", False),
+    ],
+)
+def test_a_standard_name_is_imported_only_if_that_is_the_plain_reading(body, meant):
+    assert offered("add-import", body) == meant

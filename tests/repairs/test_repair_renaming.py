@@ -103,3 +103,11 @@ def test_the_index_finds_what_single_edits_reach():
         two = {far for near in one for far in neighbours(near)}
         expected = [{word}, one - {word}, two - one]
         assert [set(found) for found in index.within(word, 2)] == [e & set(words) for e in expected]
+
+
+def test_an_extern_is_a_near_match_only_as_a_whole_handler():
+    head = 'extern module "s.py"\ntool T : Int → Int\nextern fn serve(n: Int) → Int = "s":"t"\n'
+    served = head + "fn f() → Int = handle { Tool<T> → %s } in t(1)"
+    assert repaired(RENAME, served % "sevre") == served % "serve"
+    assert not offered(RENAME, served % "λn → sevre(n)")
+    assert not offered(RENAME, head + "fn f() → Int = sevre(1)")
