@@ -11,7 +11,10 @@ from hird_queries.effects.diff.compare import Change
 from hird_queries.ide.references import use_counts, uses_in
 from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
-from hird_queries.sources import source_of
+from hird_queries.resolve.imports import path_of
+from hird_queries.sources import is_standard, source_of
+from hird_queries.syntax import tree
+from hird_queries.syntax.parse import parse
 
 T = TypeVar("T")
 
@@ -20,6 +23,8 @@ _SEVERITIES: Final = ("widened", "narrowed", "changed")
 
 class Use(NamedTuple):
     declaration: DeclId
+    within: str
+    """The declaration's name, or `use` and the module's path."""
     line: int
     column: int
     kind: str
@@ -47,9 +52,10 @@ def ends_first(chain: Sequence[T]) -> list[tuple[int, T]]:
 
 
 def nearest_uses(db: Database, subject: Target, module: str) -> Iterator[Use]:
-    """Those in the module, then those beside the definition, then the rest, placed on demand."""
+    """Those in the module, then beside the definition, then the rest, and last those in `Std`."""
     home = subject.decl.module if subject.decl else None
-    for name in sorted(use_counts(db, subject), key=lambda it: (it != module, it != home)):
+    counts = use_counts(db, subject)
+    for name in sorted(counts, key=lambda it: (it != module, is_standard(it), it != home)):
         yield from _placed_uses(db, name, subject)
 
 
@@ -57,8 +63,17 @@ def nearest_uses(db: Database, subject: Target, module: str) -> Iterator[Use]:
 def _placed_uses(db: Database, module: str, subject: Target) -> list[Use]:
     """An edit in another module leaves these as they are."""
     source = source_of(db, module)
-    uses = uses_in(db, module, subject)
-    return [Use(it.declaration, *source.lines.position(it.start), it.kind) for it in uses]
+    return [
+        Use(it.declaration, _label(db, it.declaration), *source.lines.position(it.start), it.kind)
+        for it in uses_in(db, module, subject)
+    ]
+
+
+def _label(db: Database, decl: DeclId) -> str:
+    if decl.kind != "use":
+        return decl.name
+    use = parse(db, decl)
+    return f"use {path_of(use) if isinstance(use, tree.UseDecl) else decl.name}"
 
 
 def in_order(kept: Sequence[tuple[int, T]]) -> list[T]:

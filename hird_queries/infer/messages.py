@@ -55,10 +55,11 @@ def source_row(show: Printer, row: Row) -> str:
     return "! " + show.row(row).replace(" | ", ", ")
 
 
-def unbound(node: tree.Node, name: str, qualifies: bool) -> Diagnostic:
+def unbound(node: tree.Node, name: str, module: str | None) -> Diagnostic:
+    """`module` is what to import, if the name is written as a qualifier."""
     help = habit_help(name)
-    if qualifies:
-        help = f"to reach the members of a module, import it with `use {name}`"
+    if module is not None:
+        help = f"to reach the members of a module, import it with `use {module}`"
     return at(node, "C0003", f"`{name}` is not defined", "not in scope", help)
 
 

@@ -7,9 +7,10 @@ from hird_queries.infer import messages
 from hird_queries.infer.context import Context
 from hird_queries.names import is_upper, snake
 from hird_queries.problems import at
+from hird_queries.resolve.exports import module_exists
 from hird_queries.resolve.lookup import lookup, member_of, no_member
 from hird_queries.resolve.symbols import Symbol
-from hird_queries.sources import is_standard
+from hird_queries.sources import is_standard, standard_modules
 from hird_queries.syntax import tree
 from hird_queries.types.display import show
 from hird_queries.types.interfaces import not_recordable, value_of
@@ -147,7 +148,14 @@ def unresolved(cx: Context, mention: Mention, qualifies: bool) -> Diagnostic:
     if type_ is not None and type_.kind == "tool":
         help = f"`{name}` is a tool; its function is {listed([snake(name)])}"
         return at(where, "C0003", f"`{name}` is not a value", "not in scope", help)
-    return messages.unbound(where, name, qualifies and is_upper(name))
+    module = _module_called(cx, name) if qualifies and is_upper(name) else None
+    return messages.unbound(where, name, module)
+
+
+def _module_called(cx: Context, qualifier: str) -> str:
+    standard = f"Std.{qualifier}"
+    is_meant = standard in standard_modules(cx.db) and not module_exists(cx.db, qualifier)
+    return standard if is_meant else qualifier
 
 
 def examine_deferred(cx: Context) -> None:

@@ -35,3 +35,13 @@ def test_completion_offers_the_modules_and_imports_one(lsp):
     assert "Sys" in labels(lsp.ask("completion", "a.hird", lsp.open("a.hird", "use Std.‸")))
     offered = labels(lsp.ask("completion", "b.hird", lsp.open("b.hird", "fn f() = List.fo‸")))
     assert lsp.edited("b.hird", offered["fold"]["additionalTextEdits"]).startswith("use Std.List\n")
+
+
+def test_a_standard_function_s_callers_are_those_of_the_program_that_asked(lsp):
+    [item] = lsp.ask("prepareCallHierarchy", "app.hird", lsp.open("app.hird", APP))
+    calls = lsp.request("callHierarchy/incomingCalls", {"item": item})
+    [call] = [it for it in calls if it["from"]["uri"] == lsp.uri("app.hird")]
+    assert [lsp.text_at("app.hird", span) for span in call["fromRanges"]] == ["length"]
+
+    [back] = lsp.request("callHierarchy/outgoingCalls", {"item": call["from"]})
+    assert lsp.request("callHierarchy/incomingCalls", {"item": back["to"]}) == calls

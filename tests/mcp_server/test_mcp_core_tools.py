@@ -256,3 +256,9 @@ def test_a_standard_module_is_asked_about_like_any_other(agent, tmp_path):
     file.write_text("use Std.Option as O\n", encoding="utf-8")
     found = agent.call("lookup_definition", file=file, name="O.map")
     assert "fn map(" in Path(found["file"]).read_text("utf-8").splitlines()[found["line"] - 1]
+
+
+def test_output_schemas_require_every_field_but_two(agent):
+    for name, tool in agent.tools.items():
+        optional = tool.output_schema["properties"].keys() - tool.output_schema["required"]
+        assert optional == ({"type", "doc"} if name == "lookup_definition" else set()), name

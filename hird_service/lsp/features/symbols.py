@@ -9,9 +9,11 @@ from lsprotocol import types
 
 from hird_queries.ide.calls import Routine, incoming_calls, outgoing_calls, routine_at
 from hird_queries.ide.symbols import OutlineItem, OutlineKind, document_symbols, workspace_symbols
+from hird_queries.sources import is_standard
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
+from hird_service.workspace.standard import standard_files
 
 _KINDS: Final[dict[OutlineKind, types.SymbolKind]] = {
     "function": types.SymbolKind.Function,
@@ -82,11 +84,11 @@ def hierarchy(
 def incoming(
     editor: Editor, params: types.CallHierarchyIncomingCallsParams
 ) -> list[types.CallHierarchyIncomingCall]:
-    document = editor.document(params.item.uri, whole_program=True)
+    origin, document = _documents_of(editor, params.item, whole_program=True)
     offset = document.offset(params.item.selection_range.start)
     return [
         types.CallHierarchyIncomingCall(
-            _item(document, caller),
+            _item(origin, caller),
             [document.sibling(caller.definition.decl.module).range(*span) for span in spans],
         )
         for caller, spans in document.ask(lambda db: incoming_calls(db, document.module, offset))
@@ -97,11 +99,11 @@ def incoming(
 def outgoing(
     editor: Editor, params: types.CallHierarchyOutgoingCallsParams
 ) -> list[types.CallHierarchyOutgoingCall]:
-    document = editor.document(params.item.uri)
+    origin, document = _documents_of(editor, params.item)
     offset = document.offset(params.item.selection_range.start)
     return [
         types.CallHierarchyOutgoingCall(
-            _item(document, callee), [document.range(*span) for span in spans]
+            _item(origin, callee), [document.range(*span) for span in spans]
         )
         for callee, spans in document.ask(lambda db: outgoing_calls(db, document.module, offset))
     ]
@@ -118,6 +120,18 @@ def _nested(document: Document, item: OutlineItem) -> types.DocumentSymbol:
     )
 
 
+def _documents_of(
+    editor: Editor, item: types.CallHierarchyItem, *, whole_program: bool = False
+) -> tuple[Document, Document]:
+    """A document of the program in which the hierarchy began, and the item's own."""
+    match item.data:
+        case {"origin": str(uri), "module": str(module)} if module in standard_files():
+            origin = editor.document(uri, whole_program=whole_program)
+            return origin, origin.sibling(module)
+    document = editor.document(item.uri, whole_program=whole_program)
+    return document, document
+
+
 def _item(document: Document, routine: Routine) -> types.CallHierarchyItem:
     definition = routine.definition
     home = document.sibling(definition.decl.module)
@@ -128,4 +142,6 @@ def _item(document: Document, routine: Routine) -> types.CallHierarchyItem:
         range=home.range(routine.start, routine.end),
         selection_range=home.range(definition.start, definition.end),
         detail=definition.signature,
+        # All programs share a standard module, so its URI does not say whose calls are wanted.
+        data={"origin": document.uri, "module": home.module} if is_standard(home.module) else None,
     )

@@ -7,7 +7,7 @@ from typing import Final
 from hird_service.mcp.diagnostics import CHECK_FIELDS, check_result
 from hird_service.mcp.subjects import FILE_ERRORS
 from hird_service.mcp.tool import Tool
-from hird_service.schemas.words import COUNT, fields
+from hird_service.schemas.words import fields
 
 CHECK_FILE: Final = Tool(
     name="check_file",
@@ -24,7 +24,7 @@ CHECK_FILE: Final = Tool(
         " explain_diagnostic to understand a code, and plan_repairs for the edits that fix it."
     ),
     arguments=(),
-    output=fields(CHECK_FIELDS, {"omitted": COUNT}),
+    output=fields(CHECK_FIELDS),
     run=check_result,
     judges_program=True,
 )

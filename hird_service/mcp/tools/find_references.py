@@ -39,12 +39,12 @@ def _find(db: Database, call: Call) -> Json:
 
 
 def _entry(call: Call, use: Use) -> Json:
-    decl, line, column, kind = use
+    decl, within, line, column, kind = use
     return {
         "file": call.path_of(decl.module),
         "line": line,
         "column": column,
-        "declaration": f"use {decl.name}" if decl.kind == "use" else decl.name,
+        "declaration": within,
         "kind": kind,
     }
 
