@@ -19,7 +19,8 @@ GLEAM := $(VENV)/gleam
 BENCH ?=
 NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_cache_soundness.py \
 	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
-OTP_TESTS := $(addprefix tests/,codegen runtime build demo)
+OTP_TESTS := $(addprefix tests/,codegen/test_run_conformance.py codegen/test_erlang_compiles.py \
+	runtime/test_support_library.py demo/test_demo_command.py)
 TESTS ?=
 WORKERS := -n 2 --dist worksteal
 SIDE_WORKERS := $(WORKERS)
@@ -38,7 +39,7 @@ test: lint layout effects pytest
 # These may run side by side. The longest come first, so that no core idles at the end. Beside
 # the main tests, a second worker would only collect and compile everything again.
 ci: SIDE_WORKERS :=
-ci: pytest test-native test-install test-managed lint editors lint-ci layout effects
+ci: pytest test-install test-managed test-native editors lint lint-ci layout effects
 
 layout: $(VENV)/.hird
 	$(BIN)/hird fmt --check $(DEMOS) runtime/std

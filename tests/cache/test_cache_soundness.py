@@ -1,6 +1,5 @@
 """Whatever was cached before, an answer equals that of a fresh database."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source, module_of
 from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
+from tests.support import THOROUGH
 
 # Each file is a list of slots, and each slot the texts that it can have. The first ones check
 # clean together. `top` reaches `base` only through `mid`.
@@ -132,7 +132,7 @@ def shown(found):
     return [(each.path, each.source.text, repr(each.diagnostic)) for each in found]
 
 
-@settings(max_examples=int(os.environ.get("HIRD_CACHE_EXAMPLES", "20")))
+@settings(max_examples=2000 if THOROUGH else 12)
 @given(st.lists(st.tuples(st.lists(edits, min_size=1, max_size=2), st.booleans()), min_size=5))
 def test_any_history_gives_the_answers_of_a_fresh_database(steps):
     with tempfile.TemporaryDirectory() as folder:

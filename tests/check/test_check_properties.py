@@ -9,6 +9,7 @@ from hird_codegen.erlang.program import erlang_program
 from hird_queries.infer.declarations import body_typing
 from hird_queries.ir.lower import lower
 from hird_queries.sources import module_decls, program_modules, source_file
+from tests.support import THOROUGH
 from tests.support.cases import CHECK_CASES, load_case
 from tests.support.project import Project
 from tests.support.stack import deep_recursion
@@ -83,7 +84,7 @@ def test_the_program_under_edit_starts_clean():
     assert Project(PROGRAM).check() == ()
 
 
-@settings(max_examples=40)
+@settings(max_examples=200 if THOROUGH else 20)
 @given(st.randoms(use_true_random=True))
 def test_diagnostics_and_erlang_after_edits_equal_those_from_scratch(rng):
     project = Project(PROGRAM)
@@ -111,7 +112,7 @@ def assert_only_diagnostics(project):
             lower(project.db, decl)
 
 
-@settings(max_examples=400)
+@settings(max_examples=2000 if THOROUGH else 150)
 @given(st.randoms(use_true_random=True))
 def test_damaged_programs_give_diagnostics_and_never_raise(rng):
     project = load_case(rng.choice(SMALL_CASES))

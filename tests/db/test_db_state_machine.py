@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from hird_db import Cancelled, CycleError, Database, Durability, Input, firewall, query
+from tests.support import THOROUGH
 
 CELLS, LAZY, WIDTH = 0, 4, 3
 NODES = list(product(range(1, LAZY + 1), range(WIDTH)))
@@ -146,4 +147,4 @@ class Histories(RuleBasedStateMachine):
 
 
 TestHistories = Histories.TestCase
-TestHistories.settings = settings(max_examples=100, stateful_step_count=40)
+TestHistories.settings = settings(max_examples=300 if THOROUGH else 40, stateful_step_count=40)

@@ -1,16 +1,14 @@
 """Typing each demo from nothing, with the requests that an editor makes at every key."""
 
 import json
-import os
 import shutil
 
 import pytest
 
-from tests.support import REPO
+from tests.support import REPO, THOROUGH
 
 DEMOS = sorted((REPO / "demo").rglob("*.hird"))
-THOROUGH = os.environ.get("HIRD_TEST_THOROUGH") == "1"
-KEYS_IN_A_QUICK_RUN = 150
+KEYS_IN_A_QUICK_RUN = 60
 
 
 def summary(code, line, column, message):

@@ -1,16 +1,17 @@
 """What a long-lived daemon does for an edit, and what it keeps of it."""
 
 import json
-import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+from tests.support import THOROUGH
+
 MAKE_CORPUS = Path(__file__).parents[2] / "bench" / "make_corpus.py"
 
 # Bounded caches and free lists take some hundreds of edits to fill.
-EARLY, LAST = 700, 5200 if os.environ.get("HIRD_TEST_THOROUGH") == "1" else 1600
+EARLY, LAST = 700, 5200 if THOROUGH else 1600
 GROWTH_PER_EDIT = 0.2 / 4500
 
 EDITOR = """
