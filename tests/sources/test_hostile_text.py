@@ -12,6 +12,7 @@ from tests.support import THOROUGH
 
 LONG = 1_000_000 if THOROUGH else 20_000
 SHORT_ANSWER = 15_000
+LONG_PATH = "A." * (LONG // 10) + "B"
 DOUBLING = "".join(f"let x{n + 1} = (x{n}, x{n}) in\n" for n in range(60))
 TEXTS = {
     "nul": ("fn f() = 1\0\0", "P0002"),
@@ -20,7 +21,7 @@ TEXTS = {
     "name": ("fn f() = " + "a" * LONG, "C0003"),
     "type name": (f"fn f(x: A{'a' * LONG}) = 1", "C0004"),
     "wrong case": (f"fn {'aB' * (LONG // 2)}() = 1", "P0001"),
-    "path": ("use " + "A." * (LONG // 10) + "B", "C0023"),
+    "path": (f"use {LONG_PATH}", "C0023"),
     "doubling": (f"fn f(x0: Int) =\n{DOUBLING}x60", "C0103"),
     "large type": (f"fn f(x0: Int) → Int =\n{DOUBLING[: DOUBLING.index('let x14')]}x13", "C0001"),
 }
@@ -34,6 +35,7 @@ def test_the_commands_answer_briefly(folder, text, code):  # noqa: F811
         status, out, err = folder.run(*command.split())
         assert status in (0, 1)
         assert code in out + err
+        out = out.replace(f'"module":"{LONG_PATH}"', "", 1)  # an import is data, and stays whole
         assert len(out + err) < SHORT_ANSWER, command
     status, out, err = folder.run("fmt")
     assert (status, out, len(err) < SHORT_ANSWER) == (0, "", True)
