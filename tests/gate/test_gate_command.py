@@ -89,3 +89,16 @@ def test_a_baseline_may_come_through_a_pipe(hird, tmp_path):
     threading.Thread(target=(tmp_path / "pipe").write_bytes, args=[SAVED], daemon=True).start()
     assert "not a regular file" in hird("effect-diff", "pipe", "--update").stderr
     assert hird("effect-diff", "pipe", "--exact").stdout == UNCHANGED
+
+
+def test_a_baseline_is_read_back_however_deep_its_types(hird, tmp_path):
+    links = "".join(f"type alias A{n + 1} = List<A{n}>\n" for n in range(800))
+    source = f"type alias A0 = Int\n{links}tool Deep : A800 → ()\n"
+    (tmp_path / "deep.hird").write_text(source, encoding="utf-8")
+    assert hird("effect-diff", "--update", "deep.json", "deep.hird").returncode == 0
+    done = hird("effect-diff", "--exact", "deep.json", "deep.hird")
+    assert (done.returncode, done.stdout.splitlines()[:1]) == (0, ["no changes"]), done.stderr
+
+    (tmp_path / "deep.json").write_text("[" * 3_000_000)
+    done = hird("effect-diff", "deep.json", "deep.hird")
+    assert (done.returncode, "nested too deeply" in done.stderr) == (1, True), done.stderr

@@ -1,11 +1,11 @@
 """Printing a module, and checking the text in its place."""
 
-import json
 import re
 
 from hird_queries.ir.to_json import module_json
 from hird_queries.ir.to_source.module import module_source
 from hird_queries.sources import file_name, program_modules
+from hird_service.report.deep_json import indented_lines
 from tests.support.project import Project
 
 _TYPE_KEYS = {"type", "return_type", "result_type", "body_type", "scrutinee_type", "effect_row"}
@@ -28,7 +28,8 @@ def canonical(document):
             return _VARIABLE.sub(lambda it: f"#{names.setdefault(it[0], len(names))}", value)
         return value
 
-    return json.dumps({**document, "declarations": [walk(d, {}) for d in document["declarations"]]})
+    declarations = [walk(it, {}) for it in document["declarations"]]
+    return indented_lines({**document, "declarations": declarations})
 
 
 def assert_round_trip(project):

@@ -1,6 +1,5 @@
 """Checking the text form gives the same IR."""
 
-import os
 import re
 import subprocess
 import sys
@@ -10,12 +9,12 @@ from hypothesis import strategies as st
 
 from hird_queries.ir.to_json import module_json
 from tests.ir.round_trip import assert_round_trip, canonical, errors, printed
-from tests.support import REPO
+from tests.support import REPO, THOROUGH
 from tests.support.cases import CHECK_CASES, load_case
 from tests.support.project import Project
 from tests.support.stack import deep_recursion
 
-EXAMPLES = int(os.environ.get("HIRD_IR_EXAMPLES", "60"))
+EXAMPLES = 2000 if THOROUGH else 60
 
 
 def programs_in(folder):

@@ -38,7 +38,7 @@ def test_hird_python_falls_back_on_our_own(read):
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        ('{"command": "go",\n}', "line 2"),
+        ('{"command": "go",\n"args"}', "line 2"),
         ('{"command": "a", "command": "b"}', "twice"),
         ([], "must be a JSON object"),
         ({"command": "${EMPTY}"}, "is empty"),

@@ -6,6 +6,7 @@ import codecs
 import json
 import re
 from collections import Counter
+from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from typing import Any, Final, NoReturn
 
 from hird_queries.effects.diff.shape import (
@@ -84,11 +85,21 @@ def _json(text: str) -> Any:
     if not text.strip():
         raise BaselineError("it is empty, not JSON")
     try:
-        return json.loads(text, object_pairs_hook=_object, parse_constant=_refuse_constant)
+        return _decode_any_depth(text)
     except json.JSONDecodeError as failure:
         raise BaselineError(_cause(text, failure)) from None
     except ValueError:
         raise BaselineError("it holds a number with too many digits") from None
+
+
+def _decode_any_depth(text: str) -> Any:
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_refuse_constant)
+    try:
+        return decoder.decode(text)
+    except RecursionError:
+        # From Python 3.12 the C scanner has a fixed depth, which a graph that we wrote can pass.
+        decoder.scan_once = py_make_scanner(decoder)  # type: ignore[attr-defined]
+        return decoder.decode(text)
 
 
 def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:
