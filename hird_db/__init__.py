@@ -6,7 +6,7 @@ only the queries that the edit reached.
 """
 
 from hird_db import _database
-from hird_db._database import Database
+from hird_db._database import Database, known_equal
 from hird_db._declare import Input, firewall, query
 from hird_db._errors import Cancelled, CycleError, MisuseError
 from hird_db._memo import Durability, QueryStats
@@ -26,5 +26,6 @@ __all__ = [
     "QueryStats",
     "Trace",
     "firewall",
+    "known_equal",
     "query",
 ]

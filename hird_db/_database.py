@@ -97,7 +97,7 @@ class Database:
         if self._stack:
             raise MisuseError(f"{self._stack[-1].describe()} sets the input {definition.name}")
         memo = self._memo(definition, key)
-        if memo.value is not value and memo.value != value:
+        if not known_equal(memo.value, value):
             if memo.durable:
                 self._discard_results()
             self.revision += 1
@@ -353,7 +353,7 @@ class Database:
         self._set_dependencies(memo, _distinct(reads))
         memo.durable = bool(reads) and not memo.dependencies
         old = memo.value
-        if old is NO_VALUE or (old is not value and old != value):
+        if old is NO_VALUE or not known_equal(old, value):
             memo.value = value
             memo.changed_at = self.revision
             if table.rank != LAZY_RANK and memo.dependents:
@@ -382,6 +382,14 @@ class Database:
         for pending in self._pending:
             pending.clear()
         self._orphans = {memo for table in self._tables.values() for memo in table.memos.values()}
+
+
+def known_equal(old: object, new: object) -> bool:
+    """Values too deep for `==`, whose depth is fixed from Python 3.12, may differ."""
+    try:
+        return old is new or old == new
+    except RecursionError:
+        return False
 
 
 def _distinct(reads: list[Memo]) -> tuple[Memo, ...]:

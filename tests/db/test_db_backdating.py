@@ -51,3 +51,21 @@ def test_an_edit_undone_before_any_read_stops_at_the_first_query(db):
     with db.trace() as ran:
         assert word_count(db) == 2
     assert list(ran.keys) == ["words"]
+
+
+def test_a_result_too_deep_to_compare_counts_as_changed(db):
+    class Bottomless(list):
+        def __eq__(self, other):
+            raise RecursionError
+
+    @query
+    def deep(db):
+        return Bottomless(words(db))
+
+    @query
+    def last(db):
+        return deep(db)[-1]
+
+    assert last(db) == "two"
+    text.set(db, None, "one three")
+    assert last(db) == "three"

@@ -99,6 +99,10 @@ def test_a_baseline_is_read_back_however_deep_its_types(hird, tmp_path):
     done = hird("effect-diff", "--exact", "deep.json", "deep.hird")
     assert (done.returncode, done.stdout.splitlines()[:1]) == (0, ["no changes"]), done.stderr
 
+    (tmp_path / "deep.hird").write_text(f"{source}tool Flat : Int → ()\n", encoding="utf-8")
+    done = hird("effect-diff", "deep.json", "deep.hird")
+    assert done.stdout.startswith("widened  Deep tool Flat: added\n\n"), done.stderr
+
     (tmp_path / "deep.json").write_text("[" * 3_000_000)
     done = hird("effect-diff", "deep.json", "deep.hird")
     assert (done.returncode, "nested too deeply" in done.stderr) == (1, True), done.stderr

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Final, TypedDict
 
+from hird_db import known_equal
 from hird_queries.effects.diff.findings import Finding, Severity, by_key, type_text
 from hird_queries.effects.diff.shape import BODY_KEYS, DECLARATIONS, Node
 from hird_queries.effects.diff.steps import Context, differences, hidden_reach
@@ -71,7 +72,7 @@ def _key_places(document: Node) -> Iterator[tuple[str, bool]]:
 def _module(
     module: str, old: Node | None, new: Node | None, keys: frozenset[str]
 ) -> Iterator[tuple[str, str, Finding]]:
-    if old == new:
+    if known_equal(old, new):
         return
     if old is None:
         yield "module", module, Finding("changed", {"change": "added"})

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
+from hird_db import known_equal
 from hird_queries.effects.diff import findings
 from hird_queries.effects.diff.findings import Finding, Severity, by_key
 from hird_queries.effects.diff.shape import BODY_KEYS, DECLARATIONS, Node, leaves
@@ -34,7 +35,7 @@ class _Typed(NamedTuple):
 
 def differences(kind: str, old: Node, new: Node, context: Context) -> list[Finding]:
     """Empty only if the two mean the same."""
-    if old == new:
+    if known_equal(old, new):
         return []
     steps = [*_plain_steps(kind, old, new, context), *_blind_spot_steps(kind, old, new, context)]
     return list(filter(None, steps)) or list(_remainder(kind, old, new, context))
