@@ -6,28 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import rattler
+from hird_codegen.beam.conda import install_packages
 
 EDITOR_PACKAGES = ["helix 25.7.*", "nodejs 24.*", "nvim 0.12.*", "tree-sitter-cli 0.26.*"]
 SHELL_PACKAGES = ["actionlint 1.7.*", "fish 4.*", "shellcheck 0.11.*", "zsh 5.*"]
-
-
-async def install(packages: list[str], prefix: Path, downloads: Path) -> None:
-    client = rattler.Client.default_client()
-    records = await rattler.solve(
-        ["conda-forge"],
-        packages,
-        gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(
-        records,
-        prefix,
-        cache_dir=downloads / "packages",
-        execute_link_scripts=False,
-        show_progress=False,
-        client=client,
-    )
 
 
 def main() -> None:
@@ -35,9 +17,10 @@ def main() -> None:
         sys.exit("usage: install_tools.py FOLDER [PACKAGE...]")
     compiler = [] if shutil.which("cc") else ["c-compiler"]
     packages = sys.argv[2:] or EDITOR_PACKAGES + SHELL_PACKAGES + compiler
+    prefix = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as downloads:
         try:
-            asyncio.run(install(packages, Path(sys.argv[1]).resolve(), Path(downloads)))
+            asyncio.run(install_packages("conda-forge", packages, prefix, Path(downloads)))
         except Exception as error:  # rattler's errors have no base class of their own
             sys.exit(f"could not install {', '.join(packages)} from conda-forge: {error}")
 

@@ -91,29 +91,20 @@ def _attempt(parent: Path) -> Iterator[Path]:
 
 
 async def _fetch(channel: str, prefix: Path, downloads: Path, report: Report) -> None:
-    import rattler
     from rattler import exceptions
 
+    from hird_codegen.beam.conda import install_packages
     from hird_codegen.beam.downloads import DownloadMeter
 
     try:
         report(f"Looking for Erlang/OTP on {channel}", 0, None)
-        client = rattler.Client.default_client()
-        records = await rattler.solve(
-            [channel],
+        await install_packages(
+            channel,
             [f"erlang >={OLDEST_OTP}"],
-            gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(
-            records,
             prefix,
-            cache_dir=downloads / "packages",
-            execute_link_scripts=False,
-            show_progress=False,
-            client=client,
+            downloads,
             # mypy takes the callbacks that do nothing by default for abstract ones.
-            reporter=DownloadMeter(records, report),  # type: ignore[abstract]
+            lambda records: DownloadMeter(records, report),  # type: ignore[abstract]
         )
     except exceptions.SolverError as error:
         raise InstallError(
