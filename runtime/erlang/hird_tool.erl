@@ -59,10 +59,10 @@ find(Tool, Handlers) ->
 
 %% A wrapper is part of the program, so it runs. Any other handler runs only past the log's end.
 replay({{wrapper, _} = Wrapper, RunsUnder}, Site, Args) ->
-    Begun = begin_record(Site, Args),
+    Offer = hird_match:offer(Site, Args),
     Served = serve(Wrapper, Args, RunsUnder, Site),
-    case hird_gate:answer(hird_match:offer(Site, Args)) of
-        live -> record(Served, Begun, Site);
+    case hird_gate:answer(Offer) of
+        live -> record(Served, begin_record(Site, Args), Site);
         Recorded -> yield(Recorded, Site)
     end;
 replay(Entry, Site, Args) ->

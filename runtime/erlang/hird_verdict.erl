@@ -26,10 +26,9 @@ incomplete(Consumed, Size) ->
 
 -spec load_error(file:filename_all(), hird_log:load_error()) -> verdict().
 load_error(Path, #{cause := Cause} = Error) ->
-    Name = if is_binary(Path) -> hird_show:text(Path); true -> hird_show:path(Path) end,
     Line = [[", line ", integer_to_binary(N)] || #{line := N} <- [Error]],
     verdict((maps:with([line], Error))#{verdict => load_error}, [
-        "replay_load_error: ", hird_excerpt:escaped(Name), Line, ": ", Cause
+        "replay_load_error: ", hird_excerpt:escaped(hird_show:path(Path)), Line, ": ", Cause
     ]).
 
 %% With no offer, nothing that the program can still do is a tool call.
