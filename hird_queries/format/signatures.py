@@ -19,7 +19,7 @@ def type_doc(source: Cursor, node: tree.TypeExpr) -> Doc:
             return cat(name, source.take(), inner(only), source.take())
         case tree.TypeName():
             name = source.take_until(node.name.end)
-            return cat(name, group(source.listed(node.args, inner))) if node.args else name
+            return cat(name, types_in_brackets(source, node.args)) if node.args else name
         case tree.TypeParen():
             return source.parenthesised(node.inner, inner)
         case tree.TypeTuple():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Final
@@ -31,7 +32,7 @@ _CODES: Final[Mapping[ErrorCode, Code]] = {
 
 
 @dataclass(frozen=True)
-class _Declaration:
+class _Declaration(ABC):
     name: str
     title: str
     description: str
@@ -66,8 +67,8 @@ class _Declaration:
     def _checked(self, given: Mapping[str, Any]) -> Json:
         return {argument.name: argument.value_in(given) for argument in self._all_arguments()}
 
-    def _answer(self, given: Mapping[str, Any], client: Client) -> Json:
-        raise NotImplementedError
+    @abstractmethod
+    def _answer(self, given: Mapping[str, Any], client: Client) -> Json: ...
 
 
 @dataclass(frozen=True)

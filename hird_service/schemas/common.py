@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, get_args
 
+from hird_queries.repairs.model import Safety
 from hird_service.errors import ErrorCode
 from hird_service.schemas.words import (
     BOOLEAN,
@@ -31,9 +32,7 @@ FAILURE: Final = Named("failure", fields(FAILED))
 
 CODE: Final = matching("[A-Z][0-9]{4}")
 SEVERITY: Final = one_of("error", "warning", "note")
-SAFETY: Final = Named(
-    "safety", one_of("safe", "guess", "interface", "widens-effects", "placeholder")
-)
+SAFETY: Final = Named("safety", one_of(*get_args(Safety)))
 REPAIR: Final[Fields] = {"id": STRING, "safety": SAFETY, "summary": STRING}
 POSITION: Final[Fields] = {"line": POSITIVE, "column": POSITIVE}
 BYTES: Final[Fields] = {"start_byte": COUNT, "end_byte": COUNT}

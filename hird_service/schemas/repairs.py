@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, get_args
 
+from hird_service.fixing.rounds import Reason
 from hird_service.schemas.common import (
     BYTES,
     CODE,
@@ -69,7 +70,7 @@ PLAN_FIELDS: Final[Fields] = {
 }
 FIX_PLAN: Final = answer(PLAN_FIELDS)
 
-_REASON: Final = one_of("not_allowed", "not_selected", "rejected", "conflict", "round_limit")
+_REASON: Final = one_of(*get_args(Reason))
 _SKIPPED: Final = fields({"diagnostic": _PLACE, "id": STRING, "safety": SAFETY, "reason": _REASON})
 FIX: Final = answer(
     {
