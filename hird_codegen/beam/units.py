@@ -57,12 +57,26 @@ class Compiled(NamedTuple):
 def support_library(extras: Container[str] = ()) -> list[Unit]:
     """The modules that run beside every program, and those of `extras` that are ours."""
     units = []
-    for entry in sorted(os.scandir(runtime_dir() / "erlang"), key=lambda entry: entry.name):
-        name = entry.name.removesuffix(".erl")
-        optional = name in HOST_CALLERS or name.startswith((".", _PRIMITIVES_PREFIX))
-        if entry.name.endswith(".erl") and (name in extras or not optional):
-            source = current_content(entry.path)
-            if source is None:
-                raise BuildError(f"cannot read {entry.path}; install Hirð again")
-            units.append(Unit(name, source))
-    return units
+    for folder in os.scandir(runtime_dir() / "erlang"):
+        for entry in os.scandir(folder) if folder.is_dir() else ():
+            name = entry.name.removesuffix(".erl")
+            optional = name in HOST_CALLERS or name.startswith((".", _PRIMITIVES_PREFIX))
+            if entry.name.endswith(".erl") and (name in extras or not optional):
+                units.append(Unit(name, _with_header(entry.path)))
+    return sorted(units)
+
+
+def _with_header(path: str) -> bytes:
+    """A unit is compiled and cached by its text alone, so that must hold the header it includes."""
+    before, include, rest = _read(path).partition(b'\n-include("')
+    if not include:
+        return before
+    header, _, after = rest.partition(b'").\n')
+    return b"\n".join([before, _read(os.path.join(os.path.dirname(path), header.decode())), after])
+
+
+def _read(path: str) -> bytes:
+    source = current_content(path)
+    if source is None:
+        raise BuildError(f"cannot read {path}; install Hirð again")
+    return source

@@ -78,7 +78,7 @@ def test_awkward_programs_keep_their_meaning(hird):
 def test_programs_beyond_the_limits_of_beam_run(tmp_path):
     write_erlang({f"{name}.hird": PRELUDE + text for name, text in BEYOND_BEAM.items()}, tmp_path)
     assert_compiles_without_warnings(tmp_path)
-    library = f'compile:file("{REPO}/runtime/erlang/hird_error.erl")'
+    library = f'compile:file("{REPO}/runtime/erlang/run/hird_error.erl")'
     runs = ", ".join(f"{{{name}, hird@{name}:run()}}" for name in BEYOND_BEAM)
     report = f'io:format("~w", [[Name || {{Name, Result}} <- [{runs}], Result =/= true]])'
     assert erl(tmp_path, f"{library}, {report}, halt().").stdout == "[]"

@@ -138,7 +138,7 @@ def test_changed_code_is_never_answered_by_old_code_nor_imported_by_it(
     assert hird("probe", "import").stderr == "in the daemon\n"
 
     [second] = daemon.processes()
-    with open(code / "runtime/erlang/hird_run.erl", "a") as file:
+    with open(code / "runtime/erlang/run/hird_run.erl", "a") as file:
         file.write("\n")
     wait_until(lambda: has_ended(second))
 

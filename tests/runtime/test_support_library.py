@@ -23,7 +23,7 @@ both_ways = pytest.mark.parametrize("flags", [LAUNCHED, PLAIN], ids=["launched",
 @pytest.fixture(scope="module")
 def ebin(tmp_path_factory):
     directory = tmp_path_factory.mktemp("ebin ð")
-    sources = sorted(RUNTIME.glob("erlang/*.erl")) + sorted(RUNTIME.glob("test/*.erl"))
+    sources = sorted(RUNTIME.glob("erlang/*/*.erl")) + sorted(RUNTIME.glob("test/*.erl"))
     subprocess.run(
         [shutil.which("erlc"), "+warnings_as_errors", *sources], cwd=directory, check=True
     )

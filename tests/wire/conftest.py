@@ -37,7 +37,7 @@ def erlang(value):
 def ask(tmp_path_factory):
     """Send `wire_driver` a request and return its answer."""
     folder = tmp_path_factory.mktemp("wire")
-    sources = [LIBRARY / f"hird_{name}.erl" for name in MODULES.split()]
+    sources = [next(LIBRARY.glob(f"*/hird_{name}.erl")) for name in MODULES.split()]
     sources.append(Path(__file__).with_name("wire_driver.erl"))
     subprocess.run([shutil.which("erlc"), "+warnings_as_errors", *sources], cwd=folder, check=True)
     flags = ["-noshell", "-s", "wire_driver", "serve", "-hird_verdict", "verdict.json"]
