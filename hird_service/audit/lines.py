@@ -1,4 +1,4 @@
-"""A log's lines as they become available, in memory bounded by the longest line allowed."""
+"""A log's lines as they become available, in memory bounded by the longest record."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from hird_service.errors import CommandError
 from hird_service.workspace import source_files
 
 MAX_LINE_BYTES: Final = 64 << 20
+"""For a line that does not begin as the runtime's records do. Those may have any length."""
+_RECORD_START: Final = b'{"schema_version":1,"tool":"'
 _CHUNK_BYTES: Final = 1 << 16
 _MARK_BYTES: Final = 512
 _POLL_SECONDS: Final = 0.05
@@ -47,7 +49,7 @@ class _Cutter:
         lines = []
         if ended:
             self._hold(ended[0])
-            lines = [self._take(self.offset + len(ended[0]), terminated=True)]
+            lines = [self._take(terminated=True)]
             lines += [Line(number, text) for number, text in enumerate(ended[1:], self._number + 1)]
             self._number = lines[-1].number
             whole = len(chunk) - len(rest)
@@ -59,7 +61,7 @@ class _Cutter:
         return lines
 
     def finish(self) -> list[Line]:
-        return [self._take(self.offset, terminated=False)] if self._held else []
+        return [self._take(terminated=False)] if self._held else []
 
     def lines_stand_in(self, descriptor: int) -> bool:
         return _ends_with(descriptor, self._line_start, self._before_line)
@@ -73,11 +75,14 @@ class _Cutter:
         return True
 
     def _hold(self, part: bytes) -> None:
-        if len(self._held) <= MAX_LINE_BYTES:
+        if self._within_limit():
             self._held += part
 
-    def _take(self, end: int, *, terminated: bool) -> Line:
-        content = bytes(self._held) if end - self._line_start <= MAX_LINE_BYTES else None
+    def _within_limit(self) -> bool:
+        return len(self._held) <= MAX_LINE_BYTES or self._held.startswith(_RECORD_START)
+
+    def _take(self, *, terminated: bool) -> Line:
+        content = bytes(self._held) if self._within_limit() else None
         self._held.clear()
         self._number += 1
         if content and self._number == 1:

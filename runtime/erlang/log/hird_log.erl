@@ -16,8 +16,9 @@
     %% Where the bytes are also written, if the file cannot be read again.
     copy = none :: file:fd() | none,
     bytes = 0 :: non_neg_integer(),
-    %% The start of the line that the last block ended in.
-    partial = <<>> :: binary()
+    %% The start of the line that the last block ended in. It is joined only once it is whole.
+    partial = [] :: iodata(),
+    partial_bytes = 0 :: non_neg_integer()
 }).
 -record(log, {
     reader :: #reader{},
@@ -63,7 +64,7 @@ next(#log{lines = [Line | Lines], line = N, left = Left, tools = Tools} = Log) -
 next(#log{reader = Reader, line = N} = Log) ->
     try lines(Reader, N) of
         {last, <<>>} -> changed(N);
-        {last, Line} -> next(Log#log{lines = [Line], reader = Reader#reader{partial = <<>>}});
+        {last, Line} -> next(Log#log{lines = [Line], reader = keep(<<>>, Reader)});
         {Lines, Advanced} -> next(Log#log{lines = Lines, reader = Advanced})
     catch
         throw:{load_error, Error} -> error({replay_load_error, Error})
@@ -183,17 +184,35 @@ without_mark(Line, _) -> Line.
 lines(#reader{file = File, copy = Copy, bytes = Bytes, partial = Partial} = Reader, N) ->
     case file:read(File, ?BLOCK_BYTES) of
         eof ->
-            {last, Partial};
+            {last, iolist_to_binary(Partial)};
         Read ->
             Block = must(Read),
             Bytes =:= 0 andalso check_encoding(Block),
             Copy =:= none orelse copied(file:write(Copy, Block)),
             [End | Others] = binary:split(Block, <<$\n>>, [global]),
-            byte_size(Partial) + byte_size(End) =< ?MAX_LINE_BYTES orelse
-                refuse(N, "the line is longer than the limit of 64 MiB"),
-            [Rest | Whole] = lists:reverse([<<Partial/binary, End/binary>> | Others]),
-            {lists:reverse(Whole), Reader#reader{bytes = Bytes + byte_size(Block), partial = Rest}}
+            Longer = extend(End, N, Reader#reader{bytes = Bytes + byte_size(Block)}),
+            case lists:reverse(Others) of
+                [] ->
+                    {[], Longer};
+                [Rest | Whole] ->
+                    First = iolist_to_binary(Longer#reader.partial),
+                    {[First | lists:reverse(Whole)], keep(Rest, Longer)}
+            end
     end.
+
+keep(Start, Reader) ->
+    Reader#reader{partial = Start, partial_bytes = byte_size(Start)}.
+
+%% The runtime writes records of any length, so a line that begins as they do may pass the limit.
+extend(More, N, #reader{partial = Partial, partial_bytes = Before} = Reader) ->
+    After = Before + byte_size(More),
+    Crosses = Before =< ?MAX_LINE_BYTES andalso After > ?MAX_LINE_BYTES,
+    Crosses andalso not begins_as_record(iolist_to_binary(Partial)) andalso
+        refuse(N, "the line is longer than the limit of 64 MiB"),
+    Reader#reader{partial = [Partial, More], partial_bytes = After}.
+
+begins_as_record(<<"{\"schema_version\":1,\"tool\":\"", _/binary>>) -> true;
+begins_as_record(_) -> false.
 
 check_encoding(<<16#FF, 16#FE, 0, 0, _/binary>>) -> wrong_encoding("UTF-32");
 check_encoding(<<0, 0, 16#FE, 16#FF, _/binary>>) -> wrong_encoding("UTF-32");
