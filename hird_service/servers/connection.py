@@ -9,15 +9,15 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any, Final
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Final, cast
 
 import anyio
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
-from mcp.types import CallToolResult, Implementation, Tool
+from mcp.types import CallToolResult, Implementation, RequestParamsMeta, Tool
 from pydantic import ValidationError
 
 from hird_service import __version__
@@ -26,6 +26,7 @@ from hird_service.servers.secrets import Secrets
 from hird_service.servers.stdio import stdio_transport
 
 _START_SECONDS: Final = 60
+_NOTICE_SECONDS: Final = 1
 _MOST_PAGES: Final = 10_000
 
 # These log requests and replies as they are, secrets included. Failures are reported from here.
@@ -41,6 +42,7 @@ class Connection:
         self._entry = entry
         self._secrets = secrets
         self._calls = 0
+        self._any_cancelled = False
         self._finished = asyncio.Event()
         self._refusal: str | None = None
         self._client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
@@ -50,11 +52,16 @@ class Connection:
         """Wait until `tools` is filled. Raises `ServerError` if the server cannot be used."""
         await asyncio.shield(self._client)
 
-    async def call(self, tool: str, arguments: dict[str, Any]) -> CallToolResult:
+    async def call(self, tool: str, arguments: dict[str, Any], call_id: str) -> CallToolResult:
+        """If the awaiting task is cancelled, the SDK tells the server."""
         client = await asyncio.shield(self._client)
+        meta = cast(RequestParamsMeta, {"call_id": call_id})  # its type lists only MCP's own keys
         self._calls += 1
         try:
-            return await client.call_tool(tool, arguments)
+            return await client.call_tool(tool, arguments, meta=meta)
+        except asyncio.CancelledError:
+            self._any_cancelled = True
+            raise
         except Exception as failure:
             self.lost |= isinstance(failure, ConnectionClosedError) or self._refusal is not None
             raise self._explained(failure) from None
@@ -65,6 +72,11 @@ class Connection:
 
     async def close(self) -> None:
         """End the session, and the server if it was started for it."""
+        if self._any_cancelled and isinstance(self._entry, HttpEntry):
+            # Closing would drop the notices of cancellation that are still to be posted. They go
+            # in order, so any answer to a later request means that the server has them.
+            with anyio.move_on_after(_NOTICE_SECONDS), suppress(Exception):
+                await self._client.result().session.send_ping()
         self._finished.set()
         if not self._client.done():
             self._holder.cancel()

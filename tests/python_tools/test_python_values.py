@@ -2,6 +2,7 @@
 
 import json
 import random
+from uuid import UUID
 
 import jsonschema
 import pytest
@@ -201,3 +202,28 @@ def test_mismatch_takes_deep_values_and_refuses_cycles():
 
 def test_a_tools_own_tests_can_compare_errors():
     assert ToolError(Ctor("Refused", "no")).value == Ctor("Refused", "no") != Ctor("Refused")
+
+
+def test_a_parameter_that_the_input_does_not_fill_receives_the_call_id(program, run):
+    record, field = "{ n: Int }", "{ call_id: String }"
+    cases = [  # the input's type, its value, the parameters, and what `call_id` is if not an id
+        ("()", "()", "call_id", None),
+        (record, "{ n: 1 }", "call_id, n", None),
+        (record, "{ n: 1 }", "n, call_id='default'", None),
+        ("Int", "1", "n, call_id", None),
+        ("Int", "1", "*args, call_id", None),
+        (field, '{ call_id: "field" }', "call_id", "field"),
+        ("String", '"input"', "call_id", "input"),
+        (record, "{ n: 1 }", "**call_id", "{'n': 1}"),
+    ]
+    hird, python, body = "", "", ""
+    for n, (takes, value, parameters, _) in enumerate(cases):
+        hird += f"tool Pay{n} : {takes} → String\n"
+        hird += f'extern fn py{n}(args: {takes}) → String = "support":"pay{n}"\n'
+        body += f"let _ = handle {{ Tool<Pay{n}> → py{n} }} in pay{n}({value}) in\n"
+        python += f"{'async ' * (n % 2)}def pay{n}({parameters}): return str(call_id)\n"
+    program(f"{hird}fn main() → () = {body}()", python)
+    given = [result["ok"] for result in run().results]
+    ids = given[:5]
+    assert [str(UUID(each)) for each in ids] == ids and len(set(ids)) == len(ids)
+    assert given[5:] == [other for *_, other in cases[5:]]

@@ -12,9 +12,10 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-TOOLS = ["echo", "reply", "leak", "meet", "die", "pid", "linger"]
+TOOLS = ["echo", "reply", "leak", "meet", "die", "pid", "linger", "hang"]
 PAGE_SIZE = 2
 MEETING = threading.Barrier(3, timeout=20)
+HANGING = {}
 
 
 def text(words, **more):
@@ -56,6 +57,24 @@ def call(name, arguments, secret):
     return text(str(os.getpid()))
 
 
+def note(event):
+    with open("events", "a") as events:
+        events.write(f"{event}\n")
+
+
+def hang(request):
+    """Note the call and, if it comes, its cancellation. It is never answered."""
+    name = HANGING[request["id"]] = request["params"]["arguments"]["name"]
+    note(f"id {request['params']['_meta']['call_id']}")
+    note(f"start {name}")
+    threading.Event().wait()
+
+
+def notice(notification):
+    if notification["method"] == "notifications/cancelled":
+        note(f"cancelled {HANGING[notification['params']['requestId']]}")
+
+
 def answer(request, secret):
     params = request.get("params") or {}
     try:
@@ -67,6 +86,10 @@ def answer(request, secret):
             }
         elif request["method"] == "tools/list":
             result = listing(params.get("cursor"))
+        elif request["method"] == "ping":
+            result = {}
+        elif params["name"] == "hang":
+            hang(request)
         else:
             result = call(params["name"], params.get("arguments"), secret)
         outcome = {"result": result}
@@ -85,6 +108,7 @@ def http_server(authorization):
             elif "id" in request:
                 self.respond(200, answer(request, offered))
             else:
+                notice(request)
                 self.respond(202, b"")
 
         def respond(self, status, body):
@@ -110,6 +134,8 @@ def serve_stdio():
     for request in map(json.loads, sys.stdin):
         if "id" in request:
             threading.Thread(target=reply, args=[request], daemon=True).start()
+        else:
+            notice(request)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,12 @@
 import json
 import signal
 import sys
+from uuid import UUID
+
+import pytest
 
 from tests.servers.processes import is_running
+from tests.support.abandoning import Abandoning
 
 SECRETS = ("from-the-environment", "written-in-the-file")
 ENV = {"FIRST": "${OUTER}", "SECOND": SECRETS[1]}
@@ -142,6 +146,24 @@ actor Guest {
     run.send_signal(signal.SIGKILL)
     (tmp_path / "go").touch()
     wait_until(lambda: not any(map(is_running, pids)))
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_a_server_is_told_each_calls_id_and_which_are_abandoned(
+    hird, tmp_path, monkeypatch, write_entry, http_url, transport
+):
+    monkeypatch.chdir(tmp_path)  # the HTTP server runs in this process, and notes its events here
+    web = {"url": http_url, "headers": {"Authorization": "Bearer open-sesame"}}
+    write_entry(**(web if transport == "http" else {}))
+    run = Abandoning(hird, bound='"box":"hang"', modules='extern module "box.mcp.json"\n')
+    run.order("first")
+    run.await_events("start first")
+    run.order("crash", "second", "third")
+    run.await_events("cancelled first", "start second", "start third")
+    run.end()
+    assert sorted(run.events()[-2:]) == ["cancelled second", "cancelled third"]
+    assert len({UUID(event[3:]) for event in run.events() if event.startswith("id ")}) == 3
+    assert "Traceback" not in run.stderr()
 
 
 def test_servers_that_cannot_serve_end_the_run_before_main(hird, tmp_path, write_entry, http_url):

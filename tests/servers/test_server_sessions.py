@@ -33,7 +33,7 @@ async def connected(path):
 def call(path, tool, **arguments):
     async def once():
         async with connected(path) as connection:
-            return await connection.call(tool, arguments)
+            return await connection.call(tool, arguments, "id")
 
     return asyncio.run(once())
 
@@ -74,7 +74,7 @@ def test_an_address_where_nothing_listens_is_reported(write_entry):
             call(write_entry(url=f"http://127.0.0.1:{ours.getsockname()[1]}/mcp"), "pid")
 
 
-def test_calls_overlap_on_the_sdks_own_http_server(write_entry):
+def test_calls_overlap_and_are_cancelled_on_the_sdks_own_http_server(write_entry):
     server = MCPServer("meeting")
     everyone = asyncio.Barrier(20)
 
@@ -83,13 +83,27 @@ def test_calls_overlap_on_the_sdks_own_http_server(write_entry):
         await everyone.wait()
         return guest
 
+    started, cancelled = asyncio.Event(), asyncio.Event()
+
+    @server.tool()
+    async def hang() -> None:
+        started.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            cancelled.set()
+
     async def scenario(listener):
         web = uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_config=None))
         serving = asyncio.create_task(web.serve([listener]))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
         try:
             async with connected(write_entry(url=url)) as connection:
-                calls = [connection.call("meet", {"guest": n}) for n in range(20)]
+                hanging = asyncio.create_task(connection.call("hang", {}, "id"))
+                await started.wait()
+                hanging.cancel()
+                await cancelled.wait()
+                calls = [connection.call("meet", {"guest": n}, str(n)) for n in range(20)]
                 return await asyncio.gather(*calls)
         finally:
             web.should_exit = True

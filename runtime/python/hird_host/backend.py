@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from hird_host.results import FromPython
 from hird_host.shapes import Signature
 from hird_host.terms import Term
 
-Function = Callable[[Signature, Term], object]
-"""Serves one call on a thread of its own. It returns the result, or raises `ToolError` or `Crash`.
 
-Any other exception is printed with its traceback, and crashes the caller too.
-"""
+class Function(Protocol):
+    is_async: bool
+    """Whether to call it on the shared event loop. Otherwise it has a thread to itself."""
+
+    def __call__(self, signature: Signature, args: Term, call_id: str) -> object:
+        """Return the result or an awaitable of it, or raise `ToolError` or `Crash`.
+
+        Any other exception is printed with its traceback, and crashes the caller too.
+        """
 
 
 class Source(NamedTuple):
@@ -39,4 +43,4 @@ class Backend(Protocol):
         """How to read a call's result, or the value of its `ToolError`."""
 
     def close(self) -> None:
-        """The run is over. This has a second, and calls may still be in flight."""
+        """The run is over. This has a second, and abandoned calls may still be running."""

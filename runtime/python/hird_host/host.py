@@ -8,22 +8,23 @@ import io
 import os
 import sys
 import threading
-import traceback
 from contextlib import suppress
 from functools import partial
+from typing import NoReturn
 
 from hird_host import terms
-from hird_host.backend import Backend, Crash, Function, Source
+from hird_host.backend import Backend, Function, Source
+from hird_host.calls import Call, Calls
 from hird_host.keeper import REPLIES, REQUESTS
-from hird_host.shapes import Shape, Signature, read_signature
+from hird_host.outcomes import explain, flush_output
+from hird_host.shapes import read_signature
 from hird_host.terms import Term
-from hird_host.walk import Mismatch
 from hird_host.workers import Workers
-from hird_tools import ToolError
-from hird_tools._mismatch import brief
 
 _SAVED = "HIRD_SAVED_"
-_SUMMARY_CHARACTERS = 2000
+_MOST_ABANDONED_THREADS = 64
+# Under the second that the keeper allows once the emulator is gone, so that `atexit` has its turn.
+_CANCEL_SECONDS = 0.8
 
 
 def serve(backend_name: str) -> None:
@@ -40,6 +41,8 @@ class _Host:
         self._backend = backend
         self._functions: dict[tuple[str, bytes], Function] = {}
         self._workers = Workers(self._send)
+        self._calls = Calls(self._workers, self._send)
+        self._requests = open(REQUESTS, "rb", closefd=False)  # noqa: SIM115
         self._sending = threading.Lock()
         for descriptor in (REQUESTS, REPLIES):
             os.set_inheritable(descriptor, False)
@@ -48,36 +51,45 @@ class _Host:
         self._workers.submit(partial(self._load, self._receive()))
         threading.Thread(target=self._listen, name="hird-requests", daemon=True).start()
         self._workers.lend_main_thread()
+        if self._calls.any_abandoned:  # a cancelled task may have left a thread in `to_thread`
+            _exit_without_joining()
 
     def _listen(self) -> None:
         with suppress(EOFError):
             while (request := self._receive()) != "stop":
-                try:
-                    self._workers.submit(partial(self._answer, *request))
-                except RuntimeError as failure:
-                    self._send(_reply(request[0], ("crash", _explain(failure))))
+                if request[0] == "cancel":
+                    self._cancel(request[1])
+                else:
+                    self._start(*request)
         try:
+            self._calls.abandon_all(_CANCEL_SECONDS)
             self._backend.close()
         finally:
             if not self._workers.release_main_thread():
-                atexit._run_exitfuncs()
-                _flush()
-                os._exit(0)
+                _exit_without_joining()
+
+    def _start(
+        self, number: int, target: tuple[str, bytes], types: bytes, args: Term, call_id: bytes
+    ) -> None:
+        function, signature = self._functions[target], read_signature(types)
+        reader = self._backend.reader(signature)
+        self._calls.start(Call(number, function, signature, reader, args, call_id.decode()))
+
+    def _cancel(self, number: int) -> None:
+        self._calls.abandon(number)
+        if (threads := self._calls.abandoned_threads()) >= _MOST_ABANDONED_THREADS:
+            self._send(terms.encode(("crowded", threads)))
 
     def _receive(self) -> Term:
         return terms.decode(self._read(int.from_bytes(self._read(4), "big")))
 
     def _read(self, size: int) -> bytes:
-        chunks = []
-        while size:
-            if not (chunk := os.read(REQUESTS, min(size, 1 << 16))):
-                raise EOFError
-            chunks.append(chunk)
-            size -= len(chunk)
-        return b"".join(chunks)
+        if len(data := self._requests.read(size)) < size:
+            raise EOFError
+        return data
 
     def _send(self, reply: bytearray) -> None:
-        _flush()
+        flush_output()
         rest = memoryview(len(reply).to_bytes(4, "big") + reply)
         with self._sending, suppress(BrokenPipeError):  # `_listen` hears of the run's end too
             while rest:
@@ -90,44 +102,23 @@ class _Host:
                 self._backend.load(Source(module, os.fsdecode(path)))
             except BaseException as failure:
                 names = b", ".join(name for name, _ in externs) or module.encode()
-                problems.append(b"%s (%s): %s" % (names, shown, _explain(failure)))
+                problems.append(b"%s (%s): %s" % (names, shown, explain(failure)))
                 continue
             for name, function in externs:
                 try:
                     bound = self._backend.bind(module, function.decode())
                     self._functions[module, function] = bound
                 except BaseException as failure:
-                    problems.append(b"%s (%s): %s" % (name, shown, _explain(failure)))
+                    problems.append(b"%s (%s): %s" % (name, shown, explain(failure)))
+        self._calls.adopt_context()
         return terms.encode(("loaded", problems))
 
-    def _answer(
-        self, number: int, target: tuple[str, bytes], types: bytes, args: Term
-    ) -> bytearray:
-        try:
-            outcome = self._call(self._functions[target], read_signature(types), args)
-        except BaseException as failure:  # `sys.exit` in a tool is that call's failure alone
-            outcome = ("crash", _explain(failure))
-        return _reply(number, outcome)
 
-    def _call(self, function: Function, signature: Signature, args: Term) -> Term:
-        try:
-            result = function(signature, args)
-        except ToolError as error:
-            outcome = _mismatch("err", Mismatch("no error", brief(error.value)))
-            for shape in signature.errors:
-                outcome = self._outcome("err", signature, shape, error.value)
-                if outcome[0] == "err":
-                    break
-            if not signature.errors:
-                _explain(error)
-            return outcome
-        return self._outcome("ok", signature, signature.output, result)
-
-    def _outcome(self, kind: str, signature: Signature, shape: Shape, value: object) -> Term:
-        try:
-            return (kind, self._backend.reader(signature).convert(shape, value))
-        except Mismatch as mismatch:
-            return _mismatch(kind, mismatch)
+def _exit_without_joining() -> NoReturn:
+    """Python's own exit would wait for threads that may never end."""
+    atexit._run_exitfuncs()
+    flush_output()
+    os._exit(0)
 
 
 def _restore_environment() -> None:
@@ -139,37 +130,3 @@ def _restore_environment() -> None:
             os.environ[original] = saved[1:]
         else:
             os.environ.pop(original, None)
-
-
-def _reply(number: int, outcome: Term) -> bytearray:
-    """The caller decodes its own outcome, so one that Erlang cannot hold fails only that call."""
-    return terms.encode((number, bytes(terms.encode(outcome))))
-
-
-def _mismatch(kind: str, mismatch: Mismatch) -> Term:
-    path = [step if isinstance(step, int) else _utf8(step) for step in mismatch.path]
-    return ("mismatch", kind, _utf8(mismatch.expected), _utf8(mismatch.found), path)
-
-
-def _explain(failure: BaseException) -> bytes:
-    """Print the traceback from the user's first frame, and return a summary for the report."""
-    if isinstance(failure, Crash):
-        return _utf8(str(failure))
-    report = traceback.TracebackException.from_exception(failure)
-    home = os.path.dirname(__file__)
-    own = [index for index, frame in enumerate(report.stack) if frame.filename.startswith(home)]
-    del report.stack[: max(own, default=-1) + 1]
-    _flush()
-    with suppress(OSError), open(2, "wb", closefd=False) as stderr:
-        stderr.write(_utf8("".join(report.format())))
-    return _utf8(f"{type(failure).__name__}: {report}"[:_SUMMARY_CHARACTERS].removesuffix(": "))
-
-
-def _utf8(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")
-
-
-def _flush() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(Exception):  # a tool may have closed or replaced it
-            stream.flush()

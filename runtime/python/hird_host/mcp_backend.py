@@ -79,8 +79,8 @@ class _Server:
         self.tools = connection.tools
         return connection
 
-    async def call(self, tool: str, arguments: dict[str, Any]) -> CallToolResult:
-        return await (await self.connect()).call(tool, arguments)
+    async def call(self, tool: str, arguments: dict[str, Any], call_id: str) -> CallToolResult:
+        return await (await self.connect()).call(tool, arguments, call_id)
 
     async def close(self) -> None:
         self._closed = True
@@ -89,15 +89,17 @@ class _Server:
 
 
 class _Tool:
+    is_async = True
+
     def __init__(self, module: str, server: _Server, tool: Tool, secrets: Secrets) -> None:
         self._title = f'"{module}":"{tool.name}"'
         self._server, self._name, self._secrets = server, tool.name, secrets
         self._takes, self._gives = form_of(tool.input_schema), form_of(tool.output_schema)
 
-    def __call__(self, signature: Signature, args: Term) -> object:
+    async def __call__(self, signature: Signature, args: Term, call_id: str) -> object:
         arguments = mcp_values.arguments(signature.input, self._takes, args)
         try:
-            reply = wait_for(self._server.call(self._name, arguments))
+            reply = await self._server.call(self._name, arguments, call_id)
         except ServerError as failure:
             raise Crash(f"{self._title}: {failure}") from None
         if not reply.is_error:

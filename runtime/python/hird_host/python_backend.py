@@ -15,13 +15,13 @@ from typing import Any, Final
 
 from hird_host.arguments import ToPython
 from hird_host.backend import Backend, Crash, Function, Source
-from hird_host.event_loop import wait_for
 from hird_host.results import FromPython, python_names
 from hird_host.schema import result_schema
 from hird_host.shapes import Signature
 from hird_host.terms import Term
 
 _SCHEMA: Final = "result_schema"
+_CALL_ID: Final = "call_id"
 
 
 def backend() -> Backend:
@@ -63,21 +63,32 @@ class _Python:
 
 class _Tool:
     def __init__(self, function: Callable[..., Any]) -> None:
+        self.is_async = inspect.iscoroutinefunction(function)
         self._function = function
         try:
-            self._schema = inspect.signature(function).parameters.get(_SCHEMA)
+            self._parameters = dict(inspect.signature(function).parameters)
         except ValueError:  # some built-in functions have no signature
-            self._schema = None
+            self._parameters = {}
 
-    def __call__(self, signature: Signature, args: Term) -> object:
+    def __call__(self, signature: Signature, args: Term, call_id: str) -> object:
         shape = signature.input
         value = ToPython().convert(shape, args)
         positional = [] if shape.kind in ("unit", "record") else [value]
         named = dict(zip(python_names(shape.labels), value.values())) if shape.labels else {}
-        if self._schema and (signature.generic or self._schema.default is self._schema.empty):
+        schema = self._parameters.get(_SCHEMA)
+        if schema and (signature.generic or schema.default is schema.empty):
             named.setdefault(_SCHEMA, result_schema(signature.output))
-        result = self._function(*positional, **named)
-        return wait_for(result) if inspect.isawaitable(result) else result
+        if self._takes_id(has_positional=bool(positional)):
+            named.setdefault(_CALL_ID, call_id)
+        return self._function(*positional, **named)
+
+    def _takes_id(self, *, has_positional: bool) -> bool:
+        parameter = self._parameters.get(_CALL_ID)
+        if parameter is None:
+            return False
+        if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
+            return not (has_positional and next(iter(self._parameters)) == _CALL_ID)
+        return parameter.kind is parameter.KEYWORD_ONLY
 
 
 class _FreshLoader(machinery.SourceFileLoader):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import keyword
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count, repeat
 from typing import Any, Final
 
@@ -22,7 +23,8 @@ _NO_RECORDS: Final = (type(None), bool, int, float, str, bytes, list, tuple, set
 _JSON_SCALARS: Final = ((bool, "Boolean"), (int, "Integer"), (float, "Number"), (str, "Text"))
 
 
-def python_names(labels: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=1024)
+def python_names(labels: tuple[str, ...]) -> tuple[str, ...]:
     """Labels as parameters and attributes: a keyword gains a trailing `_`."""
     names = []
     for label in labels:
@@ -30,7 +32,7 @@ def python_names(labels: Sequence[str]) -> list[str]:
         while keyword.iskeyword(name) or (name != label and name in labels):
             name += "_"
         names.append(name)
-    return names
+    return tuple(names)
 
 
 class FromPython:

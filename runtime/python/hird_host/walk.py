@@ -34,9 +34,11 @@ class Branch:
 
 def walk(convert: Callable[[Shape, Any], Any], shape: Shape, value: Any) -> Any:
     """Apply `convert`, which gives a result or a `Branch`, or raises `Mismatch`."""
-    branch = Branch([(None, shape, value)], lambda done: done[0])
+    branch = convert(shape, value)
+    if type(branch) is not Branch:
+        return branch
     # The open branches, each with its value, which is kept so that its `id` stays its own.
-    trail: dict[object, tuple[Branch, Any]] = {None: (branch, None)}
+    trail: dict[object, tuple[Branch, Any]] = {(id(value), id(shape)): (branch, value)}
     outer: list[Branch] = []
     try:
         while True:
