@@ -16,6 +16,7 @@ PRINT_SITE := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 WHEEL_INPUTS := pyproject.toml setup.py README.md LICENSE-MIT LICENSE-APACHE phrasebook.md docs \
 	native_build $(filter-out %.egg-info,$(wildcard hird_*)) runtime demo template
 GLEAM := $(VENV)/gleam
+DBOS := $(VENV)/dbos
 BENCH ?=
 NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_cache_soundness.py \
 	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
@@ -69,8 +70,9 @@ lint-ci: $(EDITOR_TOOLS)/.done
 editors: $(EDITOR_TOOLS)/.done editors/vscode/node_modules/.package-lock.json
 	$(EDITOR_PATH) $(BIN)/pytest editors/tests
 
-bench: native erlang $(GLEAM)/.done
-	$(BIN)/python -m bench --hird $(NATIVE)/bin/hird --gleam $(GLEAM)/bin/gleam $(BENCH)
+bench: native erlang $(GLEAM)/.done $(DBOS)/.done
+	$(BIN)/python -m bench --hird $(NATIVE)/bin/hird --gleam $(GLEAM)/bin/gleam \
+		--dbos $(DBOS)/bin/python $(BENCH)
 
 # The compiled wheel, built from a copy and installed in an environment of its own. That borrows
 # the libraries of $(VENV), but not its editable install.
@@ -134,6 +136,11 @@ $(EDITOR_TOOLS)/.done: editors/install_tools.py | $(VENV)/.dev
 
 $(GLEAM)/.done: | $(VENV)/.dev
 	$(BIN)/python editors/install_tools.py $(GLEAM) 'gleam 1.14.*'
+	@touch $@
+
+$(DBOS)/.done: | $(VENV)/.dev
+	$(BIN)/python -m venv $(DBOS)
+	$(DBOS)/bin/python -m pip install --quiet --disable-pip-version-check 'dbos==3.9.*'
 	@touch $@
 
 editors/vscode/node_modules/.package-lock.json: editors/vscode/package-lock.json | $(EDITOR_TOOLS)/.done

@@ -1,4 +1,4 @@
-"""Measure Hirð beside Gleam.
+"""Measure Hirð beside Gleam and DBOS.
 
 A whole run at full size writes docs/performance.md, its plot, and the README's figures.
 """
@@ -37,6 +37,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="small sizes, to try the benchmark")
     parser.add_argument("--hird", type=program, default=OWN_HIRD, help="the build to measure")
     parser.add_argument("--gleam", type=program, default="gleam", help="default: the one on PATH")
+    parser.add_argument("--dbos", type=program, default=sys.executable, help="a Python with DBOS")
     parser.add_argument("--out", type=Path, help="write the page into this folder, even if quick")
     args = parser.parse_args()
     if unknown := [name for name in args.sections if name not in SECTIONS]:
@@ -67,7 +68,9 @@ def main() -> None:
     args = arguments()
     scale, erl = QUICK if args.quick else FULL, find_erlang(os.environ).erl
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch).resolve(), scale, args.hird, OWN_HIRD, args.gleam, erl)
+        bench = Bench(
+            Path(scratch).resolve(), scale, args.hird, OWN_HIRD, args.gleam, args.dbos, erl
+        )
         machine = page.describe_machine(bench)
         found = [measure(bench, name) for name in args.sections or SECTIONS]
     if targets := [target for findings in found for target in findings.targets]:

@@ -31,6 +31,7 @@ class Scale(NamedTuple):
     build_lines: int
     long_module: int
     calls: int
+    durable_calls: int
     fleet_seconds: int
     slips_per_kind: int
     slow_runs: int  # of work that takes seconds
@@ -42,8 +43,8 @@ class Scale(NamedTuple):
         return self.sizes[-1]
 
 
-FULL = Scale((1_000, 10_000, 100_000), 10_000, 5_000, 500_000, 10, 15, 3, 9, 40)
-QUICK = Scale((1_000, 2_000), 1_000, 900, 500_000, 5, 1, 1, 2, 4)
+FULL = Scale((1_000, 10_000, 100_000), 10_000, 5_000, 500_000, 4_000, 10, 15, 3, 9, 40)
+QUICK = Scale((1_000, 2_000), 1_000, 900, 500_000, 1_000, 5, 1, 1, 2, 4)
 
 
 class Ran(NamedTuple):
@@ -113,10 +114,18 @@ class Bench:
     """Sets this process's environment, so that no command meets the user's daemon or cache."""
 
     def __init__(
-        self, scratch: Path, scale: Scale, hird: Path, pure_hird: Path, gleam: Path, erl: Path
+        self,
+        scratch: Path,
+        scale: Scale,
+        hird: Path,
+        pure_hird: Path,
+        gleam: Path,
+        dbos: Path,
+        erl: Path,
     ) -> None:
         self.scratch, self.scale = scratch, scale
         self.hird, self.pure_hird, self.gleam, self.erl = hird, pure_hird, gleam, erl
+        self.dbos = dbos  # a Python that has it
         for name in list(os.environ):
             if name.startswith("HIRD_") or name in ("CI", "PYTHONDONTWRITEBYTECODE"):
                 del os.environ[name]

@@ -6,6 +6,7 @@ from bench.harness import Bench
 from bench.results import Findings
 from bench.sections import (
     cold_check,
+    durable,
     effect_graph,
     hello,
     keystroke,
@@ -26,6 +27,7 @@ SECTIONS: dict[str, Callable[[Bench], Findings]] = {
     "rebuild": rebuild.measure,
     "hello": hello.measure,
     "replay": replay.measure,
+    "durable": durable.measure,
     "effect-graph": effect_graph.measure,
     "references": references.measure,
     "mcp": mcp.measure,

@@ -11,6 +11,7 @@ from bench.harness import REPO, Project, run
 from bench.headlines import END, START, with_headlines
 from bench.lsp_latency import BenchError
 from bench.results import Target, duration, targets_table
+from bench.sections.durable import require_every_record
 
 HIRD = Path(sysconfig.get_path("scripts"), "hird")
 FLAGS = ("--no-daemon", "--no-cache")
@@ -68,3 +69,11 @@ def test_a_check_that_leaves_out_a_module_is_not_timed(corpus):
     (corpus.root / "main.hird").unlink()
     with pytest.raises(BenchError, match="modules were left out"):
         hird_check(HIRD, corpus, *FLAGS)
+
+
+@pytest.mark.parametrize("results", [[1, 0, 1], [1, 0, 1, 1], [1, 0, 1, 0, 0]])
+def test_a_durable_run_that_loses_or_repeats_a_call_is_not_timed(tmp_path, results):
+    log = tmp_path / "log"
+    log.write_text("".join(f'{{"result":{{"ok":{n}}}}}\n' for n in results))
+    with pytest.raises(BenchError, match="each call exactly once"):
+        require_every_record(log, actors=2, calls_each=2)
