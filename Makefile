@@ -23,12 +23,14 @@ NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_ca
 OTP_TESTS := $(addprefix tests/,codegen/test_run_conformance.py codegen/test_erlang_compiles.py \
 	runtime/test_support_library.py demo/test_demo_command.py)
 TESTS ?=
+SEEDS ?= 0:2000
+JOBS ?= 3
 WORKERS := -n 2 --dist worksteal
 SIDE_WORKERS := $(WORKERS)
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: demo test ci pytest lint lint-ci layout effects erlang editors bench lock \
+.PHONY: demo test ci pytest lint lint-ci layout effects erlang editors bench lock soak \
 	native test-native test-install test-managed
 
 demo: erlang
@@ -53,6 +55,9 @@ effects: $(VENV)/.hird
 
 pytest: $(VENV)/.dev erlang
 	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest $(WORKERS) $(TESTS)
+
+soak: $(VENV)/.dev erlang
+	$(BIN)/python -m tests.concurrency --seeds $(SEEDS) --jobs $(JOBS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
