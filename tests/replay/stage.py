@@ -29,7 +29,7 @@ def reports(stderr, **fields):
 
 
 class Stage:
-    def __init__(self, hird, name):
+    def __init__(self, hird, name, programs=PROGRAMS):
         self.hird = hird
         self.folder = hird.cwd
         self.log = self.folder / LOG
@@ -38,7 +38,7 @@ class Stage:
             shutil.copytree(REPO / "demo" / name, self.folder, dirs_exist_ok=True)
         else:
             for file in (f"{name}.hird", "world.hird", "world.erl"):
-                shutil.copy(PROGRAMS / file, self.folder)
+                shutil.copy(programs / file, self.folder)
         self.source = self.folder / f"{name}.hird"
 
     def edit(self, old, new):
