@@ -26,8 +26,10 @@ _SMALL = ("+P", "32768", "+Q", "1024", "+SDcpu", "1", "+SDio", "4")
 _WRITE_BOOT_SCRIPT = """
     Script = [
         {path, [filename:join(code:lib_dir(App), ebin) || App <- [kernel, stdlib]]},
-        {primLoad, [error_handler, logger, os, lists]},
+        {primLoad, [error_handler, logger, os, lists, maps, proplists, erl_features]},
         {kernel_load_completed},
+        %% On OTP 25, `init' would otherwise do this while it loads a module, and wait for itself.
+        {apply, {erl_features, enabled, []}},
         {kernelProcess, logger, {logger_server, start_link, []}},
         {kernelProcess, file_server_2, {file_server, start_link, []}},
         {kernelProcess, standard_error, {standard_error, start_link, []}},
