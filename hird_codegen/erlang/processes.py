@@ -94,7 +94,8 @@ def _body_with_self(writer: Writer, body: ir.Expr) -> str:
     """`self()` is read at the start, because another process may call a lambda that names it."""
     pid = writer.frame.bind(SELF)
     steps = writer.steps(body)
-    return layout.sequence([layout.match(pid.name, "erlang:self()"), *steps] if pid.used else steps)
+    binding = [layout.match(pid.name, "hird_actor:self()")] if pid.used else []
+    return layout.sequence([*binding, *steps])
 
 
 def _callbacks(

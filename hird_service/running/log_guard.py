@@ -75,6 +75,11 @@ def _lock_for_resuming(log: str, say: Callable[[str], None]) -> int:
     """Return a descriptor that keeps every other run from `log` for as long as it is open."""
     if _is_special(log):
         raise LogRefused(f"cannot resume {log}: it is not a regular file")
+    if os.path.exists(trace_of(log)) and not os.path.exists(log):
+        raise LogRefused(
+            f"cannot resume {log}: it was deleted or renamed, and its trace is still there."
+            f" Restore it, or delete {trace_of(log)} to start afresh and make every call again"
+        )
     try:
         descriptor = os.open(log, os.O_RDWR | os.O_CREAT, 0o666)
     except OSError as failure:

@@ -81,3 +81,8 @@ children_restart_as_declared() ->
         {child_failed, ?SUP, casual, {{child_in_init, ?SUP}, _}},
         hird_supervisor:supervise(?SUP, at())
     ).
+
+a_budget_counts_to_the_millisecond_test() ->
+    {ok, Once} = hird_restart_budget:spend(999, 1, 1, hird_restart_budget:new()),
+    ?assertEqual(spent, hird_restart_budget:spend(1999, 1, 1, Once)),
+    ?assertMatch({ok, _}, hird_restart_budget:spend(2000, 1, 1, Once)).

@@ -85,7 +85,8 @@ def start(ebin, tmp_path):
 def test_eunit(ebin, tmp_path):
     modules = ",".join(path.stem for path in RUNTIME.glob("test/*_tests.erl"))
     script = (
-        'logger:set_primary_config(level, none), hird_audit:open("log", fun erlang:error/1),'
+        "logger:set_primary_config(level, none),"
+        'hird_audit:open("log", fun erlang:error/1, #{}),'
         f"halt(case eunit:test([{modules}]) of ok -> 0; _ -> 1 end)."
     )
     command = [shutil.which("erl"), "-noshell", "-pa", ebin, "-eval", script]

@@ -1,6 +1,7 @@
 """`hird run`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 
 from hird_service.cli import options
 from hird_service.cli.building import build_input
@@ -28,12 +29,30 @@ def configure(parser: ArgumentParser) -> None:
         metavar="LOG",
         help="replay this log, then go on live and append to it: no recorded call runs again",
     )
+    parser.add_argument(
+        "--grace",
+        type=_milliseconds,
+        metavar="SECONDS",
+        help="how long calls in flight may take to finish after a signal (default: 10)",
+    )
+    parser.add_argument(
+        "--restart-timers",
+        action="store_true",
+        help="with --resume, restart overdue requests, and waits whose deadlines are lost",
+    )
     options.add_timings(parser)
     parser.epilog = (
         "Arguments after -- go to the program. Standard output carries one JSON record\n"
-        "for each tool call, and nothing else. Ctrl-C stops a standing program in good\n"
-        "order; a second one cuts it short."
+        "for each tool call, and nothing else. Ctrl-C or SIGTERM lets the calls in\n"
+        "flight finish and then stops the program; a second signal stops it at once."
     )
+
+
+def _milliseconds(seconds: str) -> int:
+    with suppress(ValueError, OverflowError):
+        if float(seconds) >= 0:
+            return round(float(seconds) * 1000)
+    raise ArgumentTypeError(f"{seconds!r} is not a number of seconds, such as 10 or 0.5")
 
 
 def run(args: Namespace, request: Request) -> int | FollowUp:
@@ -49,6 +68,12 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
             raise CommandError(f"--resume cannot be used with {flag}: {reason}", "invalid_params")
         logs[option] = as_typed
         launch += [f"-hird_{option}", str(request.path(as_typed))]
+    if args.grace is not None:
+        launch += ["-hird_grace", str(args.grace)]
+    if args.restart_timers:
+        if args.resume is None:
+            raise CommandError("--restart-timers goes with --resume", "invalid_params")
+        launch.append("-hird_restart_timers")
     launch += program_arguments(args.forwarded)
     for word in (str(request.path(args.out_dir)), *launch):
         options.require_utf8(word)

@@ -1,30 +1,40 @@
 %% Actors: starting them, every message to them, and the body of their `gen_server' callbacks.
 -module(hird_actor).
 
--export([spawn/3, send/2, request/4, reply/2, clock/0, schedule/5]).
--export([start_link/3, starting_under/0, run_init/3, run_handler/3, reason/1, request_event/1]).
+-export([spawn/3, self/0, send/2, request/4, reply/2, clock/0, schedule/5]).
+-export([address/2, number/1, start_server/3, start_conducted/3, starting_under/0]).
+-export([reason/1, class/1, reprieve_ms/0]).
 -export([init/2, handle_call/4, handle_cast/3, handle_info/3]).
--export_type([parent/0, fate/0]).
+-export_type([address/0, parent/0, fate/0]).
 
--compile({no_auto_import, [spawn/3]}).
+-compile({no_auto_import, [spawn/3, self/0]}).
 
 %% The longest wait that `receive' takes: 49 days.
 -define(MAX_TIMEOUT_MS, 16#FFFFFFFF).
 %% The emulator refuses timers a few centuries ahead. One beyond a century is simply not set.
 -define(MAX_DELAY_MS, (100 * 365 * 24 * 3600 * 1000)).
 
+%% How often a request whose timeout a drain holds back looks again.
+-define(POLL_MS, 10).
+
+%% A `Pid'. In a traced run it begins with the process's number, so that pids have the same order
+%% in the run and in its replays.
+-type address() :: {'$pid', hird_trace:id(), pid() | conducted} | pid().
 -type parent() :: main | actor | {supervisor, module(), ChildId :: atom()}.
 -type fate() :: stop | {crashed, init | {handling, term()}, {term(), list()}} | {exited, term()}.
 
--spec spawn(module(), [term()], hird_error:at()) -> pid().
+-spec spawn(module(), [term()], hird_error:at()) -> address().
 spawn(Actor, Args, At) ->
     Parent =
         case get(hird_role) of
             main -> discard_exits(), main;
             _ -> actor
         end,
-    case start_link(Actor, Args, Parent) of
-        {ok, Pid} -> Pid;
+    Conducted = hird_gate:conducted(),
+    Start = if Conducted -> fun start_conducted/3; true -> fun start_server/3 end,
+    case hird_drain:needing_actors(fun() -> Start(Actor, Args, Parent) end) of
+        {ok, Number, _} when Conducted -> address(Number, conducted);
+        {ok, Number, Pid} -> address(Number, Pid);
         {error, Reason} -> hird_error:crash({spawn_failed, Actor, Reason}, At)
     end.
 
@@ -35,90 +45,152 @@ discard_exits() ->
     after 0 -> ok
     end.
 
--spec start_link(module(), [term()], parent()) -> {ok, pid()} | {error, term()}.
-start_link(Actor, Args, Parent) ->
-    case hird_gate:conducted() of
-        true -> hird_understudy:start_actor(Actor, Args, Parent);
-        false -> start_server(Actor, Args, Parent)
-    end.
-
+-spec start_server(module(), [term()], parent()) ->
+    {ok, hird_trace:id() | undefined, pid()} | {error, term()}.
 start_server(Actor, Args, Parent) ->
-    Id =
-        case Parent of
-            {supervisor, _, Child} -> hird_trace:starting(start, Child);
-            _ -> hird_trace:starting(spawn, Actor)
-        end,
-    Started = gen_server:start_link(Actor, {Args, Parent, Id}, []),
-    case {Started, Parent} of
-        {{ok, Pid}, {supervisor, _, _}} -> hird_supervisor:child_started(Pid, Id);
-        _ -> ok
-    end,
-    hird_trace:started(Started).
-
--spec send(pid(), term()) -> ok.
-send(Pid, Message) ->
-    case hird_gate:conducted() of
-        true -> hird_gate:tell({send, Pid, Message});
-        false -> gen_server:cast(Pid, hird_trace:signed(Message))
+    {How, Name} = name(Actor, Parent),
+    Number = hird_trace:starting(How, Name),
+    Start = {Args, Parent, Number, hird_call:descend(Name)},
+    case hird_trace:started(gen_server:start_link(Actor, Start, [])) of
+        {ok, Pid} -> {ok, Number, Pid};
+        Error -> Error
     end.
 
--spec request(pid(), atom(), integer(), hird_error:at()) -> term().
+-spec start_conducted(module(), [term()], parent()) ->
+    {ok, hird_trace:id(), pid()} | {error, term()}.
+start_conducted(Actor, Args, Parent) ->
+    {How, Name} = name(Actor, Parent),
+    Body = fun() -> act(Actor, run_init(Actor, Args, Parent), none) end,
+    hird_gate:start(How, Name, {Actor, Parent}, Body).
+
+name(_, {supervisor, _, Child}) -> {start, Child};
+name(Actor, _) -> {spawn, Actor}.
+
+%% What stands in for `gen_server' in a conducted run. A `Stop' that a resume takes back leaves the
+%% state as it was.
+act(Actor, {continue, State}, _) ->
+    act(Actor, run_handler(Actor, hird_gate:pass(take), State), State);
+act(Actor, Fate, Earlier) ->
+    revived = hird_gate:pass({exit, Fate}),
+    act(Actor, {continue, Earlier}, none).
+
+-spec self() -> address().
+self() ->
+    case hird_gate:conducted() of
+        true -> address(hird_trace:id(), conducted);
+        false -> address(hird_trace:id(), erlang:self())
+    end.
+
+-spec address(hird_trace:id() | undefined, pid() | conducted) -> address().
+address(undefined, Pid) -> Pid;
+address(Number, Pid) -> {'$pid', Number, Pid}.
+
+-spec number(address()) -> hird_trace:id() | outside.
+number({'$pid', Number, _}) -> Number;
+number(_) -> outside.
+
+pid({'$pid', _, Pid}) -> Pid;
+pid(Pid) -> Pid.
+
+-spec send(address(), term()) -> ok.
+send(To, Message) ->
+    case hird_gate:conducted() of
+        true -> hird_gate:tell({send, To, Message});
+        false -> gen_server:cast(pid(To), signed([], Message))
+    end.
+
+%% The message with its source, for the taker to trace.
+signed(Serial, Message) ->
+    Source = case hird_trace:id() of undefined -> [outside]; Id -> [Id | Serial] end,
+    {'$hird', Source, {Message, hird_call:in_farewell()}}.
+
+-spec request(address(), atom(), integer(), hird_error:at()) -> term().
 request(_, Tag, Timeout, At) when Timeout < 0 ->
     hird_error:crash({request_failed, Tag, {negative_timeout, Timeout}}, At);
-request(Pid, Tag, Timeout, At) ->
-    Answer =
+request(To, Tag, Timeout, At) ->
+    Serial = case get(hird_requests) of undefined -> 1; Last -> Last + 1 end,
+    put(hird_requests, Serial),
+    Ask = fun() ->
         case hird_gate:conducted() of
-            true -> hird_gate:pass({request, Pid, Tag, Timeout});
-            false -> call(Pid, Tag, Timeout)
-        end,
-    case Answer of
+            true ->
+                hird_gate:pass({request, To, {Tag, reply_to(Serial, conducted)}, Serial, Timeout});
+            false ->
+                call(To, Tag, Serial, Timeout)
+        end
+    end,
+    case hird_drain:needing_actors(Ask) of
         {ok, Reply} -> Reply;
         {failed, timeout} -> hird_error:crash({request_failed, Tag, {timeout, Timeout}}, At);
         {failed, Reason} -> hird_error:crash({request_failed, Tag, Reason}, At)
     end.
 
-call(Pid, Tag, Timeout) ->
-    Answer =
-        try
-            {ok, gen_server:call(Pid, hird_trace:signed(Tag), min(Timeout, ?MAX_TIMEOUT_MS))}
-        catch
-            exit:{Reason, {gen_server, call, _}} -> {failed, Reason}
-        end,
-    hird_trace:event(request_event(Answer)),
-    Answer.
+%% Like an address, a `ReplyTo' begins with what is the same in every replay.
+reply_to(Serial, Alias) ->
+    {'$reply', hird_trace:id(), Serial, Alias}.
 
--spec request_event({ok | failed, term()}) -> hird_trace:event().
-request_event({ok, _}) ->
-    [replied];
-request_event({failed, Why}) when Why =:= timeout; Why =:= noproc; Why =:= calling_self ->
-    [unanswered, Why];
-request_event({failed, Reason}) ->
-    [unanswered, hird_trace:class(Reason)].
+%% Not `gen_server:call/3', whose timeout a drain could not hold back.
+call(To, Tag, Serial, Timeout) ->
+    hird_trace:event([asks, number(To), hird_trace:deadline(Timeout)]),
+    case pid(To) of
+        Pid when Pid =:= erlang:self() ->
+            unanswered(calling_self);
+        Pid ->
+            Alias = monitor(process, Pid, [{alias, reply_demonitor}]),
+            send(To, {Tag, reply_to(Serial, Alias)}),
+            await_reply(Alias, Timeout, false)
+    end.
+
+await_reply(Alias, Timeout, Held) ->
+    receive
+        {Alias, {'$hird', Source, {Reply, _} = Letter}} ->
+            hird_trace:event([replied | hird_trace:with_message(Source, Letter)]),
+            {ok, Reply};
+        {'DOWN', Alias, process, _, Reason} ->
+            unanswered(Reason)
+    after min(Timeout, ?MAX_TIMEOUT_MS) ->
+        case hird_drain:holds_steps() of
+            _ when Timeout > ?MAX_TIMEOUT_MS -> await_reply(Alias, Timeout - ?MAX_TIMEOUT_MS, Held);
+            true -> await_reply(Alias, ?POLL_MS, true);
+            false when Held -> await_reply(Alias, reprieve_ms(), false);
+            false -> demonitor(Alias, [flush]), unanswered(timeout)
+        end
+    end.
+
+unanswered(Reason) ->
+    hird_trace:event(hird_trace:unanswered(Reason)),
+    {failed, Reason}.
+
+%% How long a request that a restart or a drain has made overdue may still take.
+-spec reprieve_ms() -> pos_integer().
+reprieve_ms() ->
+    5000.
 
 -spec reply(term(), term()) -> ok.
-reply({'$hird', Asker, Ref}, Value) ->
-    hird_gate:tell({reply, Asker, Ref, Value});
-reply(ReplyTo, Value) ->
-    gen_server:reply(ReplyTo, Value).
+reply({'$reply', Asker, Serial, conducted}, Value) ->
+    hird_gate:tell({reply, Asker, Serial, Value});
+reply({'$reply', _, _, Alias}, Value) ->
+    Alias ! {Alias, signed([], Value)},
+    ok;
+reply(From, Value) ->
+    gen_server:reply(From, Value).
 
 -spec clock() -> hird_clock.
 clock() ->
     hird_clock.
 
--spec schedule(hird_clock, pid(), term(), integer(), hird_error:at()) -> ok.
+-spec schedule(hird_clock, address(), term(), integer(), hird_error:at()) -> ok.
 schedule(_Clock, _, _, Delay, At) when Delay < 0 ->
     hird_error:crash({negative_delay, Delay}, At);
 schedule(_Clock, _, _, Delay, _) when Delay > ?MAX_DELAY_MS ->
     ok;
-schedule(_Clock, Pid, Message, Delay, _) ->
+schedule(_Clock, To, Message, Delay, _) ->
     Serial = hird_trace:serial(),
     case hird_gate:conducted() of
         true ->
-            hird_gate:pass({schedule, Serial, Pid, Message, Delay});
+            hird_gate:pass({schedule, Serial, To, Message, Delay});
         false ->
-            hird_trace:event([timer, os:system_time(millisecond) + Delay + 1]),
-            Source = case hird_trace:id() of undefined -> [outside]; Id -> [Id, Serial] end,
-            _ = erlang:send_after(Delay, Pid, {'$hird', Source, Message}),
+            hird_trace:event([timer, hird_trace:deadline(Delay)]),
+            _ = erlang:send_after(Delay, pid(To), signed([Serial], Message)),
             ok
     end.
 
@@ -158,35 +230,46 @@ reason(stop) -> normal;
 reason({crashed, _, Crash}) -> Crash;
 reason({exited, Reason}) -> Reason.
 
+-spec class(fate()) -> hird_trace:class().
+class(Fate) ->
+    hird_trace:class(reason(Fate)).
+
 %% Callbacks
 
--spec init(module(), {[term()], parent(), hird_trace:id() | undefined}) -> {ok | stop, term()}.
-init(Actor, {Args, Parent, Id}) ->
-    hird_trace:adopt(Id),
-    hird_run:actor_started(Actor, Parent),
+-type step() :: {noreply, State :: term()} | {stop, Reason :: term(), State :: term()}.
+
+-spec init(module(), {[term()], parent(), hird_trace:id() | undefined, hird_call:lineage()}) ->
+    {ok | stop, term()}.
+init(Actor, {Args, Parent, Number, Lineage}) ->
+    hird_trace:adopt(Number),
+    hird_call:inherit(Lineage, 0),
+    hird_run:watch({Actor, Parent}),
     case run_init(Actor, Args, Parent) of
         {continue, State} -> {ok, State};
         Fate -> {stop, leave(Fate)}
     end.
 
-handle_call(Actor, {'$hird', Source, Tag}, From, State) -> take(Actor, Source, {Tag, From}, State);
-handle_call(Actor, Tag, From, State) -> take(Actor, [outside], {Tag, From}, State).
+-spec handle_call(module(), atom(), gen_server:from(), term()) -> step().
+handle_call(Actor, Tag, From, State) -> take(Actor, [outside], {{Tag, From}, false}, State).
 
-handle_cast(Actor, {'$hird', Source, Message}, State) -> take(Actor, Source, Message, State);
-handle_cast(Actor, Message, State) -> take(Actor, [outside], Message, State).
+-spec handle_cast(module(), term(), term()) -> step().
+handle_cast(Actor, {'$hird', Source, Letter}, State) -> take(Actor, Source, Letter, State);
+handle_cast(Actor, Message, State) -> take(Actor, [outside], {Message, false}, State).
 
-%% Anything but a timer is a second reply, or was left behind by an extern.
-handle_info(Actor, {'$hird', Source, Message}, State) -> take(Actor, Source, Message, State);
+%% Anything but a timer is a late reply, or was left behind by an extern.
+-spec handle_info(module(), term(), term()) -> step().
+handle_info(Actor, {'$hird', Source, Letter}, State) -> take(Actor, Source, Letter, State);
 handle_info(_, _, State) -> {noreply, State}.
 
-take(Actor, Source, Message, State) ->
-    hird_trace:event([take | Source]),
+take(Actor, Source, {Message, _} = Letter, State) ->
+    hird_drain:await_step(),
+    hird_trace:event([take | hird_trace:with_message(Source, Letter)]),
     case run_handler(Actor, Message, State) of
         {continue, Next} -> {noreply, Next};
         Fate -> {stop, leave(Fate), State}
     end.
 
 leave(Fate) ->
-    hird_trace:event([exit, hird_trace:class(reason(Fate))]),
+    hird_trace:event([exit, class(Fate)]),
     Fate =/= stop andalso hird_run:actor_crashed(Fate),
     reason(Fate).

@@ -2,13 +2,17 @@
 -module(hird_supervisor).
 
 -export([supervise/2, child/3, stand/1]).
--export([init/2, child_started/2]).
+-export([init/2, start_child/4]).
+
+%% How long a child that traps exits may take to go.
+-define(SHUTDOWN_MS, 5000).
 
 -spec supervise(module(), hird_error:at()) -> ok.
 supervise(Sup, At) ->
-    case start_link(Sup, Sup:start_args()) of
-        {ok, Pid} ->
-            put(hird_supervisors, [{Sup, Pid} | lists:keydelete(Sup, 1, started())]),
+    StartArgs = Sup:start_args(),
+    case hird_drain:needing_actors(fun() -> start_link(Sup, StartArgs) end) of
+        {ok, Process} ->
+            put(hird_supervisors, [{Sup, Process} | lists:keydelete(Sup, 1, started())]),
             ok;
         {error, {already_started, _}} ->
             hird_error:crash({already_started, Sup}, At);
@@ -18,43 +22,23 @@ supervise(Sup, At) ->
             hird_error:crash({supervisor_down, Sup, Reason}, At)
     end.
 
+%% Gives the supervisor's pid, or the number by which the conductor knows it.
 start_link(Sup, StartArgs) ->
-    case {hird_gate:conducted(), hird_trace:id(), whereis(Sup)} of
-        {true, _, _} ->
-            hird_understudy:start_supervisor(Sup, StartArgs);
-        {_, undefined, _} ->
-            supervisor:start_link({local, Sup}, Sup, {StartArgs, undefined});
-        {_, _, undefined} ->
-            start_traced(Sup, StartArgs);
-        {_, _, Pid} ->
-            hird_trace:accompany(),
-            hird_trace:event([refused]),
-            {error, {already_started, Pid}}
+    case hird_gate:conducted() andalso hird_conducted_supervisor:start(Sup, StartArgs) of
+        false -> start_server(Sup, StartArgs, hird_call:descend(Sup), whereis(Sup));
+        {ok, Number, _} -> {ok, Number};
+        Error -> Error
     end.
 
 %% As `supervisor:start_link/3', which takes no debug option. One installed later would miss exits.
-start_traced(Sup, StartArgs) ->
-    Start = {{local, Sup}, Sup, {StartArgs, hird_trace:starting(supervise, Sup)}},
+start_server(Sup, StartArgs, Lineage, undefined) ->
+    Start = {{local, Sup}, Sup, {StartArgs, hird_trace:starting(supervise, Sup), Lineage}},
     Options = [{debug, [{install, {fun observe/3, none}}]}],
-    hird_trace:started(gen_server:start_link({local, Sup}, supervisor, Start, Options)).
-
-%% Runs in the supervisor, before it handles each message.
-observe(none, {in, {'EXIT', Pid, Reason}}, _) ->
-    _ = [hird_trace:event([take, exit, Id, hird_trace:class(Reason)]) || Id <- number(Pid)],
-    none;
-observe(none, {in, {'$gen_cast', {try_again_restart, Child}}}, _) ->
-    hird_trace:event([take, retry, case Child of {restarting, Id} -> Id; Id -> Id end]),
-    none;
-observe(none, _, _) ->
-    none.
-
-%% The trace knows a child by its number, which is kept here by pid, even after its death.
--spec child_started(pid(), hird_trace:id() | undefined) -> ok.
-child_started(_, undefined) -> ok;
-child_started(Pid, Id) -> ets:insert(hird_children, {Pid, Id}), ok.
-
-number(Pid) ->
-    [Id || {_, Id} <- ets:lookup(hird_children, Pid)].
+    hird_trace:started(gen_server:start_link({local, Sup}, supervisor, Start, Options));
+start_server(_, _, _, Pid) ->
+    hird_trace:accompany(),
+    hird_trace:event([refused]),
+    {error, {already_started, Pid}}.
 
 %% The caller's supervisors, the most recent first.
 started() ->
@@ -63,92 +47,170 @@ started() ->
         Started -> Started
     end.
 
--spec child(module(), atom(), hird_error:at()) -> pid().
+-spec child(module(), atom(), hird_error:at()) -> hird_actor:address().
 child(Sup, Id, At) ->
     Found =
         case {hird_actor:starting_under(), hird_gate:conducted()} of
             {{supervisor, Sup, _}, _} -> hird_error:crash({child_in_init, Sup}, At);
-            {_, true} -> hird_gate:pass({child, Sup, Id});
-            {_, false} -> trace_child(Id, find_child(Sup, Id))
+            {_, true} -> hird_drain:needing_actors(fun() -> hird_gate:pass({child, Sup, Id}) end);
+            {_, false} -> trace_child(Id, hird_drain:needing_actors(fun() -> find(Sup, Id) end))
         end,
     case Found of
         no_child -> hird_error:crash({no_child, Id}, At, #{supervisor => Sup});
         no_supervisor -> hird_error:crash({no_supervisor, Sup}, At);
-        Pid -> Pid
+        Address -> Address
     end.
 
-find_child(Sup, Id) ->
+find(Sup, Id) ->
     try lists:keyfind(Id, 1, supervisor:which_children(Sup)) of
-        {_, Pid, _, _} when is_pid(Pid) -> Pid;
-        {_, restarting, _, _} -> find_child(Sup, Id);
-        _ -> no_child
+        {_, Pid, _, _} when is_pid(Pid) ->
+            case hird_trace:id() =/= undefined andalso ets:lookup(hird_children, {Sup, Id}) of
+                false -> Pid;
+                [{_, Pid, Number}] -> hird_actor:address(Number, Pid);
+                _ -> find(Sup, Id)
+            end;
+        {_, restarting, _, _} ->
+            find(Sup, Id);
+        _ ->
+            no_child
     catch
         exit:_ -> no_supervisor
     end.
 
 trace_child(Id, Found) ->
-    case hird_trace:id() of
-        undefined -> ok;
-        _ when is_pid(Found) -> hird_trace:event([child, Id | number(Found)]);
-        _ -> hird_trace:event([child, Id, Found])
-    end,
+    hird_trace:event([child, Id, if is_atom(Found) -> Found; true -> hird_actor:number(Found) end]),
     Found.
+
+%% Standing
 
 -spec stand(hird_error:at()) -> ok.
 stand(At) ->
     Started = started(),
     erase(hird_supervisors),
-    Outcome =
-        case hird_gate:conducted() andalso hird_gate:pass({stand, Started}) of
-            false -> stand_by(Started);
-            [stop] -> stopped;
-            [down, Sup] -> {supervisor_down, Sup, shutdown}
-        end,
-    case Outcome of
-        stopped -> ok;
-        Down -> hird_error:crash(Down, At)
+    case hird_gate:conducted() andalso hird_gate:pass({stand, Started}) of
+        false -> stood(stand_by(Started), At);
+        Outcome -> stood(Outcome, At)
     end.
 
+stood({stop, Farewells}, _) -> hird_call:begin_farewell(Farewells);
+stood({down, Sup}, At) -> hird_error:crash({supervisor_down, Sup, shutdown}, At).
+
 stand_by(Started) ->
-    Watched = [{monitor(process, Pid), Sup} || {Sup, Pid} <- Started],
+    Watched = maps:from_list([{monitor(process, Pid), Sup} || {Sup, Pid} <- Started]),
     Outcome =
         case [Sup || {Sup, Pid} <- Started, not is_process_alive(Pid)] of
-            [Gone | _] -> {supervisor_down, Gone, shutdown};
-            [] -> wait(hird_run:await_stop(), maps:from_list(Watched))
+            [Gone | _] -> {down, Gone};
+            [] -> wait(hird_run:await_stop(), Watched)
         end,
-    hird_trace:event(case Outcome of stopped -> [stop]; {_, Down, _} -> [down, Down] end),
-    _ = [demonitor(Monitor, [flush]) || {Monitor, _} <- Watched],
-    _ = [shut_down(Pid) || {_, Pid} <- Started],
-    Outcome.
+    _ = [demonitor(Monitor, [flush]) || Monitor <- maps:keys(Watched)],
+    case Outcome of
+        {stop, CutOff} ->
+            hird_trace:event([stop]),
+            shut_down([Pid || {_, Pid} <- Started], CutOff),
+            hird_drain:finish(),
+            {stop, 0};
+        {down, Sup} ->
+            hird_trace:event([down, Sup]),
+            shut_down([Pid || {_, Pid} <- Started], []),
+            Outcome
+    end.
 
 wait(Stop, Watched) ->
     receive
-        {Stop, stop} ->
-            stopped;
-        {'DOWN', Monitor, process, _, Reason} when is_map_key(Monitor, Watched) ->
-            {supervisor_down, map_get(Monitor, Watched), Reason}
+        {Stop, {stop, _} = Drained} ->
+            Drained;
+        {'DOWN', Monitor, process, _, _} when is_map_key(Monitor, Watched) ->
+            {down, map_get(Monitor, Watched)}
     end.
 
-shut_down(Pid) ->
-    Monitor = monitor(process, Pid),
-    unlink(Pid),
-    exit(Pid, shutdown),
-    receive {'DOWN', Monitor, process, _, _} -> ok end.
+%% A supervisor that waits for a hung `init' hears of nothing, so its children are ended for it.
+shut_down(Supervisors, CutOff) ->
+    Children = lists:append([freeze(Pid) || Pid <- Supervisors]),
+    Monitors = [monitor(process, Pid) || Pid <- Supervisors ++ Children ++ CutOff],
+    _ = [exit(Pid, hird_trace:reason(cut)) || Pid <- CutOff],
+    _ = [exit(Pid, shutdown) || Pid <- Children],
+    _ = [exit(Pid, kill) || Pid <- Supervisors],
+    Deadline = erlang:monotonic_time(millisecond) + ?SHUTDOWN_MS,
+    lists:foreach(fun(Monitor) -> await_exit(Monitor, Deadline) end, Monitors).
 
-%% The callback. Each start and restart of a child goes through `hird_actor:start_link/3'.
--spec init(module(), {[term()], hird_trace:id() | undefined}) ->
+%% Keeps a supervisor from restarting anything, and gives its children.
+freeze(Supervisor) ->
+    unlink(Supervisor),
+    try
+        erlang:suspend_process(Supervisor),
+        {links, Links} = process_info(Supervisor, links),
+        [Pid || Pid <- Links, is_pid(Pid), Pid =/= self()]
+    catch
+        error:_ -> []
+    end.
+
+await_exit(Monitor, Deadline) ->
+    receive
+        {'DOWN', Monitor, process, _, _} -> ok
+    after max(0, Deadline - erlang:monotonic_time(millisecond)) -> demonitor(Monitor, [flush])
+    end.
+
+%% In the supervisor's process
+
+-spec init(module(), {[term()], hird_trace:id() | undefined, hird_call:lineage()}) ->
     {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
-init(Sup, {StartArgs, Number}) ->
+init(Sup, {StartArgs, Number, Lineage}) ->
     hird_trace:adopt(Number),
+    hird_call:inherit(Lineage, 0),
     put(hird_role, {supervisor, Sup}),
-    #{children := Children} = Declared = Sup:'$module'(),
+    put(hird_budget, hird_restart_budget:new()),
+    put(hird_numbers, #{}),
+    hird_run:watch(supervisor),
+    #{children := Children, strategy := Strategy, intensity := Intensity} = Sup:'$module'(),
     Specs = [
-        #{
-            id => Id,
-            start => {hird_actor, start_link, [Actor, [Arg], {supervisor, Sup, Id}]},
-            restart => Restart,
-            modules => [Actor]
-        }
+        #{id => Id, start => {?MODULE, start_child, [Sup, Id, Actor, Arg]}, restart => Restart,
+          modules => [Actor]}
      || {#{id := Id, actor := Actor, restart := Restart}, Arg} <- lists:zip(Children, StartArgs)
     ],
-    {ok, {maps:with([strategy, intensity, period], Declared), Specs}}.
+    %% Our own budget always runs out before this one.
+    {ok, {#{strategy => Strategy, intensity => 2 * Intensity + 2, period => 1}, Specs}}.
+
+%% Runs before the supervisor handles each message.
+observe(none, {in, {'EXIT', Pid, Reason}}, _) ->
+    Numbers = [Number || {Child, Number} <- maps:values(get(hird_numbers)), Child =:= Pid],
+    before_restart([[take, exit, Number, hird_trace:class(Reason)] || Number <- Numbers]);
+%% The child's id comes last, after a tag since OTP 28.
+observe(none, {in, {'$gen_cast', Retry}}, _) when element(1, Retry) =:= try_again_restart ->
+    Id = case element(tuple_size(Retry), Retry) of {restarting, Child} -> Child; Child -> Child end,
+    before_restart([[take, retry, Id]]);
+observe(none, _, _) ->
+    none.
+
+before_restart(Events) ->
+    hird_drain:await_step(),
+    lists:foreach(fun hird_trace:event/1, Events),
+    put(hird_restarting, true),
+    none.
+
+%% Each start and restart of a child. The first start after an exit is charged to the budget.
+-spec start_child(module(), atom(), module(), term()) -> {ok, pid()} | {error, term()}.
+start_child(Sup, Id, Actor, Arg) ->
+    erase(hird_restarting) =:= true andalso spend(Sup),
+    case hird_actor:start_server(Actor, [Arg], {supervisor, Sup, Id}) of
+        {ok, Number, Pid} ->
+            put(hird_numbers, (get(hird_numbers))#{Id => {Pid, Number}}),
+            Number =/= undefined andalso ets:insert(hird_children, {{Sup, Id}, Pid, Number}),
+            {ok, Pid};
+        Error ->
+            Error
+    end.
+
+spend(Sup) ->
+    #{intensity := Intensity, period := Period} = Sup:'$module'(),
+    Now = erlang:monotonic_time(millisecond),
+    case hird_restart_budget:spend(Now, Intensity, Period, get(hird_budget)) of
+        {ok, Left} ->
+            put(hird_budget, Left);
+        spent ->
+            hird_trace:event([gave_up]),
+            hird_run:supervisor_gave_up(Sup),
+            %% OTP would catch an exception here. The children go by their links.
+            process_flag(trap_exit, false),
+            exit(self(), shutdown),
+            receive after infinity -> ok end
+    end.

@@ -2,25 +2,65 @@
 %% a gate for each until the conductor lets it pass.
 -module(hird_gate).
 
--export([enter/2, conducted/0, pass/1, tell/1, answer/1, holds_records/0]).
+-export([enter/2, conducted/0, pass/1, open/2, tell/1, start/4, answer/1, holds_records/0]).
+-export_type([gate/0, news/0]).
 
--spec enter(pid(), hird_trace:id()) -> ok.
+%% A process that tells this much waits until it has been heard, so that memory stays flat.
+-define(PACE, 256).
+
+-type gate() ::
+    take
+    | {call, hird_match:offer()}
+    | {look, alone | first | again | wrapped}
+    | {start, spawn | supervise | start, Name :: atom(), Role :: term(), Body :: fun((_) -> term())}
+    | {request, hird_actor:address(), Message :: term(), Request :: pos_integer(), Ms :: integer()}
+    | {schedule, Serial :: pos_integer(), hird_actor:address(), Message :: term(), Ms :: integer()}
+    | {child, module(), atom()}
+    | {watch, Children :: list()}
+    | {budget, Intensity :: non_neg_integer(), Period :: pos_integer()}
+    | {stand, [{module(), hird_trace:id()}]}
+    | {exit, hird_actor:fate()}
+    | {quit, Reason :: term()}
+    | {finish, hird_run:outcome()}.
+-type news() ::
+    {send, hird_actor:address(), term()}
+    | {reply, Asker :: hird_trace:id(), Request :: pos_integer(), term()}
+    | {outside, term()}
+    | {retry, Child :: atom()}
+    | {shut_down, hird_trace:id()}
+    | {open, hird_blocks:block(), hird_blocks:content()}
+    | {close, hird_blocks:block()}
+    | {unused, non_neg_integer()}
+    | pace.
+
+%% Returns once the event that starts the process has been written, with the number of outages
+%% that had been taken back by then.
+-spec enter(pid(), hird_trace:id()) -> non_neg_integer().
 enter(Conductor, Id) ->
     put(?MODULE, Conductor),
-    hird_trace:adopt(Id).
+    put(hird_told, 0),
+    hird_trace:adopt(Id),
+    await(enter).
 
 -spec conducted() -> boolean().
 conducted() ->
     get(?MODULE) =/= undefined.
 
--spec pass(term()) -> term().
+-spec pass(gate()) -> term().
 pass(Gate) ->
     case erase(hird_lease) of
         undefined -> ok;
-        {Records, _} -> tell({unused, length(Records)})
+        {Records, _} -> send({unused, length(Records)})
     end,
-    tell({gate, Gate}),
+    put(hird_told, 0),
+    send({gate, Gate}),
     await(Gate).
+
+%% The conductor's answer.
+-spec open(pid(), term()) -> ok.
+open(Pid, Answer) ->
+    Pid ! {?MODULE, Answer},
+    ok.
 
 %% An idle process still serves Erlang code that takes it for the OTP process it stands in for.
 await(Gate) ->
@@ -28,10 +68,10 @@ await(Gate) ->
         {?MODULE, Answer} ->
             Answer;
         {'$gen_cast', Message} when Gate =:= take ->
-            tell({outside, Message}),
+            send({outside, Message}),
             await(Gate);
         {'$gen_call', From, Tag} when Gate =:= take ->
-            tell({outside, {Tag, From}}),
+            send({outside, {Tag, From}}),
             await(Gate);
         {'$gen_call', From, which_children} when element(1, Gate) =:= watch ->
             gen_server:reply(From, element(2, Gate)),
@@ -41,15 +81,32 @@ await(Gate) ->
     end.
 
 %% What needs no answer.
--spec tell(term()) -> ok.
+-spec tell(news()) -> ok.
 tell(News) ->
+    send(News),
+    case put(hird_told, get(hird_told) + 1) rem ?PACE of
+        ?PACE - 1 -> send(pace), await(pace);
+        _ -> ok
+    end.
+
+send(News) ->
     get(?MODULE) ! {hird_trace:id(), News},
     ok.
 
-%% The recorded outcome of a call, or `live' once the log is behind a resumed run.
+%% Starts a process, and waits until it is idle or has failed.
+-spec start(spawn | supervise | start, atom(), term(), fun(() -> term())) ->
+    {ok, hird_trace:id(), pid()} | {error, term()}.
+start(How, Name, Role, Body) ->
+    hird_trace:accompany(),
+    Lineage = hird_call:descend(Name),
+    pass({start, How, Name, Role, fun(Retries) -> hird_call:inherit(Lineage, Retries), Body() end}).
+
+%% The recorded outcome of a call, or `live' once the log is behind a resumed run. The conductor
+%% waits out a live `Sleep' itself.
 %%
 %% The process that is to make the next records is lent a batch of them, and matches them itself.
--spec answer(term()) -> {ok, term()} | {err, hird_error:type_key(), term()} | live.
+-spec answer(hird_match:offer()) ->
+    {ok, term()} | {err, hird_error:type_key(), term()} | live | {slept, Due :: integer()}.
 answer(Offer) ->
     case get(hird_lease) of
         {[Record | _], _} = Lease ->
@@ -62,16 +119,19 @@ answer(Offer) ->
     end.
 
 ask(Offer) ->
-    case pass({call, Offer}) of
+    case wait(Offer) of
         {lease, Lease} -> use(Offer, Lease);
         {crash, {Class, Reason, Stack}} -> erlang:raise(Class, Reason, Stack);
-        live -> live
+        Live -> Live
     end.
 
+wait(#{sleep := Ms} = Offer) -> hird_drain:sleeping(Ms, fun() -> pass({call, Offer}) end);
+wait(Offer) -> pass({call, Offer}).
+
 use(Offer, {[Record | Rest], RecordAgain}) ->
-    RecordAgain andalso hird_audit:log(hird_match:line(Offer, Record)),
+    RecordAgain andalso hird_audit:log(hird_match:line(Offer, Record), 0),
     case Rest of
-        [] -> erase(hird_lease), tell({unused, 0});
+        [] -> erase(hird_lease), send({unused, 0});
         _ -> put(hird_lease, {Rest, RecordAgain})
     end,
     hird_match:outcome(Offer, Record).

@@ -4,6 +4,8 @@
 -export([load_error/2, divergence/4, incomplete/2, agreed/1, announce/1]).
 -export_type([verdict/0]).
 
+-import(hird_show, [count/2]).
+
 -type verdict() :: #{verdict := agreed | diverged | incomplete | load_error, atom() => term()}.
 
 %% What JSON readers commonly take. The data has an excerpt, as a string, in place of more.
@@ -120,9 +122,6 @@ verdict(Data, Message) ->
 
 row(Label, Text) ->
     ["\n  ", Label, ": ", Text].
-
-count(1, Noun) -> ["1 ", Noun];
-count(N, Noun) -> [integer_to_binary(N), $\s, Noun, $s].
 
 %% Reports on stderr, and as JSON in the file that `-hird_verdict' names.
 -spec announce(verdict()) -> ok.

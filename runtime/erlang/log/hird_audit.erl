@@ -3,84 +3,104 @@
 %% A caller hands over its line and goes on. Its line is in the sink's mailbox before anything that
 %% it sends later is in another, which gives the order between processes. (An off-heap mailbox would
 %% not keep that order.) A shared counter of unwritten bytes makes callers wait when the sink lags.
-%%
 %% The trace's events come the same way, so they and the records are in one order.
+%%
+%% A durable sink also syncs. Only a call that reaches the world waits for that, before it starts:
+%% one round then covers every record and event so far, for all who wait.
 -module(hird_audit).
 
--export([open/2, open/3, log/1, trace/1, traced/0, close/1]).
-
--include_lib("kernel/include/file.hrl").
+-export([open/3, log/2, trace/1, traced/0, commit/0, close/1]).
+-export_type([options/0]).
 
 -define(BACKLOG_BYTES, (8 * 1024 * 1024)).
 -define(BATCH_BYTES, (256 * 1024)).
 -define(BATCH_MS, 2).
 -define(EVENT_BYTES, 64).
+%% How often a durable sink makes sure of its files when it has nothing to write.
+-define(WATCH_MS, 200).
 %% Added to the backlog, this holds every caller.
 -define(HOLD, (1 bsl 56)).
 
--type target() :: stdout | file:filename_all().
+%% By default a new run begins at the log's end. `opening' is the first events to write. With
+%% `unbuffered', a record is written before `log/2' returns.
+-type options() :: #{
+    trace => hird_trace_writer:start(), opening => [hird_trace:event()], durable => boolean(),
+    unbuffered => boolean()
+}.
+
+-record(sink, {
+    target :: hird_audit_file:target(),
+    device :: hird_audit_file:device(),
+    trace :: hird_trace_writer:writer() | none,
+    backlog :: atomics:atomics_ref(),
+    on_failure :: fun((term()) -> term()),
+    %% If it is durable, the log and the trace as they should be.
+    files = none :: {hird_audit_file:identity(), hird_audit_file:identity()} | none,
+    %% Unwritten lines and waiting callers, the newest first, and the bytes of the lines and events.
+    lines = [] :: [binary()],
+    waiting = [] :: [{pid(), reference()}],
+    size = 0 :: non_neg_integer(),
+    timer = none :: reference() | none
+}).
 
 %% Starts the sink. A write that fails calls OnFailure, in the sink, and then ends it.
--spec open(target(), fun((Reason :: term()) -> term())) -> ok | {error, term()}.
-open(Target, OnFailure) ->
-    open(Target, OnFailure, #{}).
-
-%% With `sync', a record is on the disk before `log/1' returns. `trace' says how the trace starts;
-%% by default a new run begins at the log's end.
--spec open(target(), fun((term()) -> term()), #{sync => boolean(), trace => term()}) ->
+-spec open(hird_audit_file:target(), fun((Reason :: term()) -> term()), options()) ->
     ok | {error, term()}.
 open(Target, OnFailure, Options) ->
     Sink = hird_server:ensure(?MODULE, fun() -> init(Target, OnFailure, Options) end),
     hird_server:call(Sink, opened).
 
--spec log(binary()) -> ok.
-log(Line) ->
+%% The line that the caller has just made, and how long its call took.
+-spec log(binary(), Microseconds :: non_neg_integer()) -> ok.
+log(Line, Duration) ->
     case persistent_term:get(?MODULE, none) of
-        {Sink, Backlog, _} ->
-            Sink ! {record, get(hird_id), Line},
-            charge(Sink, Backlog, byte_size(Line));
+        {Sink, Backlog, _, _} ->
+            Sink ! {record, get(hird_id), hird_wire:stamped(), Duration, Line},
+            wait_if(atomics:add_get(Backlog, 1, byte_size(Line)) > ?BACKLOG_BYTES, Sink);
         none ->
             %% Erlang code has called a Hirð function outside a run. Nothing will close the sink
             %% before the node halts, so each call waits until its line is written.
-            ok = open(stdout, fun(_) -> ok end, #{sync => true}),
-            log(Line)
+            ok = open(stdout, fun(_) -> ok end, #{unbuffered => true}),
+            log(Line, Duration)
     end.
 
 -spec trace(hird_trace:event()) -> ok.
 trace(Event) ->
     case persistent_term:get(?MODULE, none) of
-        {Sink, Backlog, true} ->
+        {Sink, Backlog, true, _} ->
             Sink ! {event, Event},
             %% Held callers are those of tools: an event waits only for a real backlog.
-            case atomics:add_get(Backlog, 1, ?EVENT_BYTES) rem ?HOLD > ?BACKLOG_BYTES of
-                true -> hird_server:call(Sink, written);
-                false -> ok
-            end;
+            wait_if(atomics:add_get(Backlog, 1, ?EVENT_BYTES) rem ?HOLD > ?BACKLOG_BYTES, Sink);
         _ ->
             ok
     end.
 
-charge(Sink, Backlog, Bytes) ->
-    case atomics:add_get(Backlog, 1, Bytes) > ?BACKLOG_BYTES of
-        true -> hird_server:call(Sink, written);
-        false -> ok
-    end.
-
 -spec traced() -> boolean().
 traced() ->
-    element(3, persistent_term:get(?MODULE, {none, none, false})).
+    element(3, persistent_term:get(?MODULE, {none, none, false, false})).
+
+%% If the sink is durable, returns once all that has reached it is on the disk.
+-spec commit() -> ok.
+commit() ->
+    {Sink, _, _, Durable} = persistent_term:get(?MODULE, {none, none, false, false}),
+    wait_if(Durable, Sink).
+
+wait_if(true, Sink) -> hird_server:call(Sink, written);
+wait_if(false, _) -> ok.
 
 %% Writes the whole backlog, and ends the trace with Last. From here on no tool call returns, so
 %% none returns unrecorded.
 -spec close([hird_trace:event()]) -> ok.
 close(Last) ->
     case persistent_term:get(?MODULE, none) of
-        {Sink, Backlog, _} ->
+        {Sink, Backlog, _, _} ->
             atomics:add(Backlog, 1, ?HOLD),
             hird_server:call(Sink, {close, Last});
         none ->
             ok
     end.
+
+%% The sink's process
 
 init(Target, OnFailure, Options) ->
     process_flag(trap_exit, true),
@@ -89,71 +109,138 @@ init(Target, OnFailure, Options) ->
     process_flag(min_bin_vheap_size, 200000),
     case open_files(Target, Options) of
         {ok, Device, Trace} ->
-            Sync = maps:get(sync, Options, false),
             Backlog = atomics:new(1, []),
-            Sync andalso atomics:put(Backlog, 1, ?HOLD),
-            persistent_term:put(?MODULE, {self(), Backlog, Trace =/= none}),
-            Sink = #{device => Device, backlog => Backlog, on_failure => OnFailure,
-                     sync => Sync andalso Trace =/= none},
-            loop(Sink, Trace, [], 0);
+            maps:get(unbuffered, Options, false) andalso atomics:put(Backlog, 1, ?HOLD),
+            Opened = #sink{
+                target = Target, device = Device, trace = Trace, backlog = Backlog,
+                on_failure = OnFailure
+            },
+            Durable = maps:get(durable, Options, false),
+            Begun = add_events(maps:get(opening, Options, []), Opened),
+            Sink = if Durable -> make_durable(Begun); true -> Begun end,
+            persistent_term:put(?MODULE, {self(), Backlog, Trace =/= none, Durable}),
+            loop(Sink);
         Error ->
             unregister(?MODULE),
             receive {From, opened} -> hird_server:reply(From, Error) end
     end.
 
-%% Batch holds lines, the newest first. Size counts their bytes and those of unwritten events.
-loop(Sink, Trace, Batch, Size) when Size >= ?BATCH_BYTES ->
-    loop(Sink, write(Sink, Trace, Batch, Size), [], 0);
-loop(Sink, Trace, Batch, Size) ->
-    receive
-        {record, Owner, Line} ->
-            Size =:= 0 andalso erlang:send_after(?BATCH_MS, self(), due),
-            loop(Sink, own(Owner, Trace), [Line | Batch], Size + byte_size(Line));
-        {event, Event} ->
-            Size =:= 0 andalso erlang:send_after(?BATCH_MS, self(), due),
-            loop(Sink, hird_trace_writer:add(Event, Trace), Batch, Size + ?EVENT_BYTES);
-        due ->
-            loop(Sink, write(Sink, Trace, Batch, Size), [], 0);
-        {From, {close, Last}} ->
-            Events = [Event || Trace =/= none, Event <- Last],
-            Ended = lists:foldl(fun hird_trace_writer:add/2, Trace, Events),
-            _ = write(Sink, Ended, Batch, Size),
-            hird_server:reply(From, ok),
-            receive after infinity -> ok end;
-        {From, Request} when Request =:= written; Request =:= opened ->
-            Written = write(Sink, Trace, Batch, Size),
-            hird_server:reply(From, ok),
-            loop(Sink, Written, [], 0)
+%% The last run may have been killed before it synced what this one has just read.
+make_durable(#sink{target = Path, device = Device} = Sink) ->
+    Traced = with_trace(fun hird_trace_writer:sync/1, write_trace(true, Sink)),
+    check(file:datasync(Device), Sink),
+    check(hird_audit_file:sync_directory(Path), Sink),
+    erlang:send_after(?WATCH_MS, self(), watch),
+    case {hird_audit_file:identity(Path), hird_audit_file:identity(hird_trace:path(Path))} of
+        {{_, _}, {_, _}} = Files -> Traced#sink{files = Files};
+        _ -> fail({spoilt, gone}, Sink)
     end.
 
-own(_, none) -> none;
-own(undefined, Trace) -> hird_trace_writer:call(outside, Trace);
-own(Owner, Trace) -> hird_trace_writer:call(Owner, Trace).
+%% A caller that waits is served once the mailbox is empty, so that others can join its round.
+loop(#sink{size = Size} = Sink) when Size >= ?BATCH_BYTES ->
+    loop(write(Sink));
+loop(#sink{waiting = Waiting, timer = Timer} = Sink) ->
+    receive
+        {record, Owner, Stamp, Duration, Line} ->
+            Trace = own(Owner, Stamp, Duration, Sink#sink.trace),
+            loop(grow(byte_size(Line), Sink#sink{trace = Trace, lines = [Line | Sink#sink.lines]}));
+        {event, Event} ->
+            loop(grow(?EVENT_BYTES, add_events([Event], Sink)));
+        {timeout, Timer, due} ->
+            loop(write(Sink));
+        watch ->
+            loop(watch(Sink));
+        {From, {close, Last}} ->
+            _ = write_trace(false, write(add_events(Last, Sink#sink{waiting = []}))),
+            hird_server:reply(From, ok),
+            receive after infinity -> ok end;
+        {From, opened} ->
+            hird_server:reply(From, ok),
+            loop(Sink);
+        {From, written} ->
+            loop(Sink#sink{waiting = [From | Waiting]});
+        {timeout, _, due} ->
+            loop(Sink)
+    after if Waiting =:= [] -> infinity; true -> 0 end ->
+        loop(write(Sink))
+    end.
 
-%% The trace goes first, so that it covers every record in the log.
-write(#{device := Device, backlog := Backlog} = Sink, Trace, Batch, Size) ->
-    Sync = map_get(sync, Sink) andalso Batch =/= [],
+own(_, _, _, none) -> none;
+own(undefined, Stamp, Duration, Trace) -> hird_trace_writer:call(outside, Stamp, Duration, Trace);
+own(Owner, Stamp, Duration, Trace) -> hird_trace_writer:call(Owner, Stamp, Duration, Trace).
+
+add_events(_, #sink{trace = none} = Sink) -> Sink;
+add_events(Events, #sink{trace = Trace} = Sink) ->
+    Sink#sink{trace = lists:foldl(fun hird_trace_writer:add/2, Trace, Events)}.
+
+grow(Bytes, #sink{size = 0} = Sink) ->
+    Sink#sink{size = Bytes, timer = erlang:start_timer(?BATCH_MS, self(), due)};
+grow(Bytes, #sink{size = Size} = Sink) ->
+    Sink#sink{size = Size + Bytes}.
+
+%% One round. The trace goes first, so that it covers every record in the log.
+write(#sink{device = Device, lines = Lines, files = Files, timer = Timer} = Sink) ->
+    _ = Timer =/= none andalso erlang:cancel_timer(Timer, [{async, true}, {info, false}]),
+    Bytes = iolist_to_binary(lists:reverse(Lines)),
     Written =
-        case Trace =/= none andalso hird_trace_writer:write(Trace, Sync) of
-            false -> none;
-            {ok, Next} -> Next;
-            {error, Reason} -> check({error, {trace, Reason}}, Sink)
+        case Files of
+            none ->
+                Traced = write_trace(false, Sink),
+                Lines =/= [] andalso check(hird_audit_file:write(Device, Bytes), Sink),
+                Traced;
+            _ ->
+                write_durably(Bytes, Sink)
         end,
-    Batch =/= [] andalso check(write_device(Device, iolist_to_binary(lists:reverse(Batch))), Sink),
-    Sync andalso check(file:datasync(Device), Sink),
-    atomics:sub(Backlog, 1, Size),
-    Written.
+    atomics:sub(Sink#sink.backlog, 1, Sink#sink.size),
+    _ = [hird_server:reply(From, ok) || From <- lists:reverse(Sink#sink.waiting)],
+    Written#sink{lines = [], waiting = [], size = 0, timer = none}.
 
-check(ok, _) ->
-    ok;
-check({error, Reason}, #{on_failure := OnFailure}) ->
+write_durably(Bytes, #sink{target = Path, device = Device, files = {Log, Trace}} = Sink) ->
+    Traced = with_trace(fun hird_trace_writer:sync/1, write_trace(true, Sink)),
+    Bytes =/= <<>> andalso
+        check(hird_audit_file:write(Device, Bytes), Sink) andalso
+        check(file:datasync(Device), Sink),
+    Grown = hird_audit_file:grown(byte_size(Bytes), Log),
+    check(hird_audit_file:check(Path, Grown), Sink),
+    Traced#sink{files = {Grown, Trace}, trace = hird_trace_writer:synced(Traced#sink.trace)}.
+
+watch(#sink{target = Path, files = {Log, Trace}} = Sink) ->
+    erlang:send_after(?WATCH_MS, self(), watch),
+    Written = write_trace(true, if Sink#sink.size > 0 -> write(Sink); true -> Sink end),
+    check(hird_audit_file:check(Path, Log), Sink),
+    case hird_audit_file:check(hird_trace:path(Path), Trace) of
+        {ok, Now} -> Written#sink{files = setelement(2, Written#sink.files, Now)};
+        {error, Reason} -> fail({trace, Reason}, Sink)
+    end.
+
+write_trace(_, #sink{trace = none} = Sink) ->
+    Sink;
+write_trace(Required, Sink) ->
+    Write = fun(Trace) ->
+        case hird_trace_writer:write(Trace) of
+            {error, _, false} when not Required -> {ok, hird_trace_writer:drop_calls(Trace)};
+            Result -> Result
+        end
+    end,
+    with_trace(Write, Sink).
+
+with_trace(Action, #sink{trace = Trace} = Sink) ->
+    case Action(Trace) of
+        {ok, Next} -> Sink#sink{trace = Next};
+        {error, Reason, _} -> fail({trace, Reason}, Sink)
+    end.
+
+check(ok, _) -> true;
+check({ok, _}, _) -> true;
+check({error, Reason}, Sink) -> fail(Reason, Sink).
+
+-spec fail(term(), #sink{}) -> no_return().
+fail(Reason, #sink{on_failure = OnFailure}) ->
     OnFailure(Reason),
     exit({audit_write_failed, Reason}).
 
-%% Devices
-
 open_files(Target, Options) ->
-    case open_device(Target) of
+    case hird_audit_file:open(Target) of
         {ok, Device} ->
             case open_trace(Target, Options) of
                 {ok, Trace} -> {ok, Device, Trace};
@@ -169,71 +256,9 @@ open_trace(stdout, _) ->
 open_trace("/dev/" ++ Name, _) when hd(Name) =:= $f; Name =:= "stdout"; Name =:= "stderr" ->
     {ok, none};
 open_trace(Path, Options) ->
-    case file:read_file_info(Path, [raw]) of
-        {ok, #file_info{type = regular, size = Bytes}} ->
+    case hird_audit_file:identity(Path) of
+        {_, Bytes} ->
             hird_trace_writer:open(hird_trace:path(Path), maps:get(trace, Options, {run, Bytes}));
-        _ ->
+        none ->
             {ok, none}
     end.
-
-%% With these limits the port is busy for as long as it holds any byte.
-open_device(stdout) ->
-    {ok, open_port({fd, 1, 1}, [out, binary, {busy_limits_port, {1, 1}}])};
-open_device(Path) ->
-    case file:open(Path, [append, raw, binary]) of
-        {ok, File} -> end_last_line(Path, File);
-        Error -> Error
-    end.
-
-%% A log may lack its last newline, and a new record must not join that line.
-end_last_line(Path, File) ->
-    case file:position(File, eof) of
-        {ok, Size} when Size > 0 ->
-            case byte_at(Path, Size - 1) of
-                {ok, <<Last>>} when Last =/= $\n ->
-                    case file:write(File, <<"\n">>) of
-                        ok -> {ok, File};
-                        Error -> Error
-                    end;
-                _ ->
-                    {ok, File}
-            end;
-        _ ->
-            {ok, File}
-    end.
-
-byte_at(Path, Offset) ->
-    case file:open(Path, [read, raw, binary]) of
-        {ok, File} ->
-            Read = file:pread(File, Offset, 1),
-            _ = file:close(File),
-            Read;
-        Error ->
-            Error
-    end.
-
-%% Returns once the operating system has the bytes.
-write_device(Port, Bytes) when is_port(Port) ->
-    try
-        port_command(Port, Bytes),
-        drain(Port)
-    catch
-        error:badarg -> port_failure(Port)
-    end;
-write_device(File, Bytes) ->
-    file:write(File, Bytes).
-
-drain(Port) ->
-    case erlang:port_info(Port, queue_size) of
-        {queue_size, 0} ->
-            ok;
-        {queue_size, _} ->
-            %% A command to a busy port suspends its sender.
-            port_command(Port, <<>>),
-            drain(Port);
-        undefined ->
-            port_failure(Port)
-    end.
-
-port_failure(Port) ->
-    receive {'EXIT', Port, Reason} -> {error, Reason} end.

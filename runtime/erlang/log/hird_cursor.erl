@@ -2,53 +2,79 @@
 -module(hird_cursor).
 
 -export([new/3, position/1, size/1, replayed/1, record/1, peek/2, advance/2]).
+-export([skipped/2, position_after/2]).
 -export_type([cursor/0]).
 
 -compile({no_auto_import, [size/1]}).
 
--record(cursor, {log, size, replayed, skips, position = 0, ahead = []}).
+-record(cursor, {
+    log :: hird_log:log(),
+    size :: non_neg_integer(),
+    replayed :: non_neg_integer(),
+    skips :: skips(),
+    position = 0 :: non_neg_integer(),
+    ahead = [] :: [hird_record:call()]
+}).
 
 -opaque cursor() :: #cursor{}.
+%% The positions of the records that no replay is to make, in order and apart.
+-type skips() :: [hird_trace_reader:range()].
 
-%% Skips maps a position to a later one, for records that no replay is to make.
--spec new(term(), non_neg_integer(), #{integer() => integer()}) -> cursor().
+-spec new(hird_log:log(), non_neg_integer(), skips()) -> cursor().
 new(Log, Size, Skips) ->
-    Skipped = lists:sum([max(0, min(To, Size) - From) || {From, To} <- maps:to_list(Skips)]),
-    settle(#cursor{log = Log, size = Size, replayed = Size - Skipped, skips = Skips}).
+    settle(#cursor{log = Log, size = Size, replayed = Size - skipped(Skips, Size), skips = Skips}).
 
+%% How many of a log's records these are.
+-spec skipped(skips(), non_neg_integer()) -> non_neg_integer().
+skipped(Skips, Size) ->
+    lists:sum([max(0, min(To, Size) - From) || {From, To} <- Skips]).
+
+%% Where a cursor stands once that many records have been made.
+-spec position_after(non_neg_integer(), skips()) -> non_neg_integer().
+position_after(Made, [{From, To} | Skips]) when From =< Made ->
+    position_after(Made + To - From, Skips);
+position_after(Made, _) ->
+    Made.
+
+-spec position(cursor()) -> non_neg_integer().
 position(#cursor{position = Position}) -> Position.
 
+-spec size(cursor()) -> non_neg_integer().
 size(#cursor{size = Size}) -> Size.
 
 %% How many records a replay that agrees has matched.
+-spec replayed(cursor()) -> non_neg_integer().
 replayed(#cursor{replayed = Replayed}) -> Replayed.
 
--spec record(cursor()) -> map() | eof.
+-spec record(cursor()) -> hird_record:call() | eof.
 record(#cursor{ahead = [Record | _]}) -> Record;
 record(#cursor{}) -> eof.
 
 %% Up to Count records from the cursor on, and none beyond a skip.
--spec peek(pos_integer(), cursor()) -> {[map()], cursor()}.
+-spec peek(non_neg_integer(), cursor()) -> {[hird_record:call()], cursor()}.
 peek(Count, #cursor{position = Position, skips = Skips, log = Log, ahead = Ahead} = Cursor) ->
-    Wanted = lists:min([Count | [From - Position || From <- maps:keys(Skips), From > Position]]),
+    Wanted = case Skips of [{From, _} | _] -> min(Count, From - Position); [] -> Count end,
     {More, Rest} = read(Wanted - length(Ahead), Log, []),
     Records = Ahead ++ More,
     {lists:sublist(Records, Wanted), Cursor#cursor{log = Rest, ahead = Records}}.
 
-%% Passes records that `peek' has given.
--spec advance(non_neg_integer(), cursor()) -> cursor().
+%% Passes records that `peek' has given, and gives the last of them.
+-spec advance(pos_integer(), cursor()) -> {hird_record:call(), cursor()}.
 advance(Count, #cursor{position = Position, ahead = Ahead} = Cursor) ->
-    settle(Cursor#cursor{position = Position + Count, ahead = lists:nthtail(Count, Ahead)}).
+    [Last | Rest] = lists:nthtail(Count - 1, Ahead),
+    {Last, settle(Cursor#cursor{position = Position + Count, ahead = Rest})}.
 
-settle(#cursor{position = Position, skips = Skips} = Cursor) ->
-    case {maps:take(Position, Skips), peek(1, Cursor)} of
-        {{To, Others}, {[_], Read}} when To > Position + 1 ->
-            advance(1, Read#cursor{skips = Others#{Position + 1 => To}});
-        {{_, Others}, {[_], Read}} ->
-            advance(1, Read#cursor{skips = Others});
-        {_, {_, Read}} ->
-            Read
-    end.
+settle(#cursor{position = Position, skips = [{_, To} | Skips]} = Cursor) when To =< Position ->
+    settle(Cursor#cursor{skips = Skips});
+settle(#cursor{position = Position, skips = [{From, _} | _], log = Log} = Cursor) when
+    From =< Position
+->
+    case hird_log:next(Log) of
+        {_, Rest} -> settle(Cursor#cursor{position = Position + 1, log = Rest});
+        eof -> Cursor#cursor{skips = []}
+    end;
+settle(Cursor) ->
+    element(2, peek(1, Cursor)).
 
 read(Count, Log, Records) ->
     case Count > 0 andalso hird_log:next(Log) of

@@ -223,6 +223,7 @@ check_encoding(<<Start:16, _/binary>>) when
 check_encoding(<<${, 0, $", 0, _/binary>>) -> wrong_encoding("UTF-16");
 check_encoding(_) -> ok.
 
+-spec wrong_encoding(string()) -> no_return().
 wrong_encoding(Name) ->
     refuse(1, ["the file is ", Name, ", and a log must be UTF-8"]).
 

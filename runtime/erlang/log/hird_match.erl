@@ -5,7 +5,8 @@
 -export([offer/2, compare/2, outcome/2, line/2, likeness/2, difference/2, recorded_args/1]).
 -export_type([offer/0, difference/0]).
 
--type offer() :: #{site := hird_tool:site(), args := binary()}.
+%% A call of the built-in `Sleep' says for how long.
+-type offer() :: #{site := hird_tool:site(), args := binary(), sleep => pos_integer()}.
 -type difference() ::
     {values, hird_excerpt:path(), Recorded :: side(), Offered :: side()}
     | {unfit, hird_respell:fault()}.

@@ -31,16 +31,10 @@ print(Line) ->
     ok.
 
 %% OTP's reports on actors and supervisors give way to ours. A filter runs in the process that logs.
-drop_own_reports(#{meta := #{domain := [otp | _]}, msg := Message}, _) ->
-    case {get(hird_role), Message} of
-        {{supervisor, Sup}, {report, #{label := {supervisor, shutdown}}}} ->
-            hird_trace:event([gave_up]),
-            hird_run:supervisor_gave_up(Sup),
-            stop;
-        {{_, _}, _} ->
-            stop;
-        _ ->
-            ignore
+drop_own_reports(#{meta := #{domain := [otp | _]}}, _) ->
+    case get(hird_role) of
+        {_, _} -> stop;
+        _ -> ignore
     end;
 drop_own_reports(_, _) ->
     ignore.

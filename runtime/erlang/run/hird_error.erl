@@ -4,7 +4,7 @@
 %% whose first stack frame holds the Hirð position, so that the reason stays the documented term.
 -module(hird_error).
 
--export([raise/3, catching/3, crash/2, crash/3, frame/2, uncaught/3]).
+-export([raise/3, catching/3, crash/2, crash/3, frame/2, cause/1, uncaught/3]).
 -export([divide/3, remainder/3, divide_floats/3]).
 -export_type([at/0, type_key/0]).
 
@@ -41,6 +41,16 @@ crash(Reason, At, Cause) ->
 frame({File, Line}, Cause) ->
     Location = [{file, unicode:characters_to_list(File)}, {line, Line}],
     {?MODULE, crash, 2, Location ++ [{error_info, #{cause => Cause}}]}.
+
+%% What `frame/2' was given, if it made the stack's first frame.
+-spec cause(list()) -> map().
+cause([{?MODULE, crash, _, Location} | _]) ->
+    case lists:keyfind(error_info, 1, Location) of
+        {_, #{cause := Cause}} -> Cause;
+        _ -> #{}
+    end;
+cause(_) ->
+    #{}.
 
 %% The exit reason of a process that an exception ends. It is abnormal even for `exit(normal)'.
 -spec uncaught(error | exit | throw, term(), list()) -> {term(), list()}.

@@ -2,7 +2,7 @@
 %% A run in which nothing goes wrong never loads this module.
 -module(hird_report).
 
--export([main/2, actor/4, linked/3, gave_up/1, sink/3, internal/1]).
+-export([main/2, actor/4, linked/3, gave_up/1, cut_off/1, sink/3, internal/1]).
 
 -type crash() :: {Reason :: term(), Stack :: list()}.
 
@@ -36,7 +36,16 @@ gave_up(Sup) ->
     Budget = io_lib:format("more than ~b restart(s) in ~b s", [Intensity, Period]),
     ["supervisor ", name(Sup), " gave up: ", Budget, "\n  at ", place({File, Line})].
 
+-spec cut_off(hird_call:flight()) -> unicode:chardata().
+cut_off(#{site := #{name := Tool, caller := Caller, at := At}, id := Id}) ->
+    ["a call of ", Tool, " was cut off with no record, and may have acted\n  at ", place(At),
+     ", in ", Caller, ", with the id ", Id].
+
 -spec sink(string(), stdout | file:filename(), term()) -> unicode:chardata().
+sink(_, Path, {trace, {spoilt, How}}) ->
+    spoilt("trace ", hird_trace:path(Path), How);
+sink(_, Path, {spoilt, How}) ->
+    spoilt("log ", Path, How);
 sink(Verb, Path, {trace, Reason}) ->
     Trace = hird_show:path(hird_trace:path(Path)),
     ["cannot ", Verb, " the trace ", Trace, ": ", hird_trace:format_error(Reason)];
@@ -44,6 +53,16 @@ sink(Verb, stdout, Reason) ->
     ["cannot ", Verb, " audit records to standard output: ", file:format_error(Reason)];
 sink(Verb, Path, Reason) ->
     ["cannot ", Verb, " the audit file ", hird_show:path(Path), ": ", file:format_error(Reason)].
+
+spoilt(What, Path, How) ->
+    Cause =
+        case How of
+            gone -> "deleted or renamed";
+            replaced -> "replaced by another file";
+            truncated -> "truncated"
+        end,
+    ["stopping, because the ", What, hird_show:path(Path), " was ", Cause, " during the run",
+     "\n  Restore it before you resume."].
 
 -spec internal(crash()) -> unicode:chardata().
 internal(Crash) ->
@@ -61,15 +80,10 @@ place({File, Line}) ->
     [File, $:, integer_to_binary(Line)].
 
 explain({Reason, Stack}, Default, Activity) ->
-    Cause = cause(Stack),
+    Cause = hird_error:cause(Stack),
     At = position(Stack, Default),
     [message(Reason, Cause), extern(Cause, Stack), "\n  at ", place(At), ", ", Activity,
      hint(Reason)].
-
-cause([{hird_error, crash, _, Location} | _]) ->
-    map_get(cause, proplists:get_value(error_info, Location, #{cause => #{}}));
-cause(_) ->
-    #{}.
 
 %% The position that the library gave, else that of the innermost Hirð function on the stack.
 position([{hird_error, crash, _, [{file, File}, {line, Line} | _]} | _], _) ->
@@ -105,7 +119,7 @@ hint(_) ->
     [].
 
 %% Why another process ended.
-exit_reason({Reason, Stack}) when is_list(Stack) -> message(Reason, cause(Stack));
+exit_reason({Reason, Stack}) when is_list(Stack) -> message(Reason, hird_error:cause(Stack));
 exit_reason(shutdown) -> "it was shut down";
 exit_reason(Reason) -> message(Reason, #{}).
 
@@ -169,6 +183,7 @@ unanswered({negative_timeout, Ms}) -> ["its timeout is negative, ", integer_to_b
 unanswered(noproc) -> "the actor is not running";
 unanswered(calling_self) -> "an actor cannot wait for its own reply";
 unanswered(normal) -> "the actor stopped before it replied";
+unanswered({shutdown, cut}) -> "the actor's call was cut off by the stop";
 unanswered(shutdown) -> "the actor was shut down before it replied";
 unanswered(Reason) -> ["the actor crashed: ", exit_reason(Reason)].
 

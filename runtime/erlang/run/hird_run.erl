@@ -4,32 +4,50 @@
 %% `main' finishing, actors crashing and stop requests. It alone prints crash reports.
 -module(hird_run).
 
--export([main/1, await_stop/0, request_stop/1]).
--export([actor_started/2, actor_crashed/1, actor_ended/2, supervisor_gave_up/1]).
+-export([main/1, await_stop/0, request_stop/1, went_live/0]).
+-export([watch/1, actor_crashed/1, actor_ended/2, supervisor_gave_up/1]).
 -export([open_sink/2, conclude/2, abort/1]).
+-export_type([outcome/0]).
 
--include_lib("kernel/include/file.hrl").
+%% Both make functions that are meant never to return.
+-dialyzer({no_return, [run/1, open_sink/2]}).
 
 -define(SIGHUP, 1).
 -define(SIGINT, 2).
 -define(SIGPIPE, 13).
+-define(GRACE_MS, 10000).
+%% `timeout' and a closing terminal send one signal twice within this time.
+-define(ECHO_MS, 50).
 %% How long a program may take to stop by itself once its launcher is dead.
 -define(ORPHAN_MS, 5000).
+%% How many crashes from before a resume are shown, if the run ends with one of them.
+-define(OLD_REPORTS, 10).
+
+%% How far `main' got.
+-type outcome() :: returned | {crashed, term()} | stuck | cut.
+-type judgement() :: {passed | failed, hird_verdict:verdict()} | {note, unicode:chardata()} | none.
+-type watched() :: {module(), hird_actor:parent()} | supervisor.
 
 -record(run, {
+    kind :: live | replay | resume,
     main :: reference(),
     at :: hird_error:at(),
     stands :: boolean(),
-    %% A stop request holds for the rest of the run.
-    stopping = false :: boolean(),
-    interrupted = false :: boolean(),
-    standing = [] :: [{pid(), reference()}],
-    actors = #{} :: #{pid() => {hird_trace:id() | undefined, {module(), hird_actor:parent()}}},
+    %% The first signal holds for the rest of the run. A service manager sends it to both the
+    %% launcher and the emulator, so each has its own time.
+    signal = none :: pos_integer() | none,
+    signalled = #{} :: #{launcher | emulator => integer()},
+    %% What waits for the drain: a stand, or the end of the run.
+    waiting = none :: {standing, {pid(), reference()}} | {concluded, outcome(), judgement()} | none,
+    draining = false :: boolean(),
+    watched = #{} :: #{pid() => {hird_trace:id() | undefined, watched()}},
+    %% While a resume catches up, the latest reports, which were printed in their time.
+    old_reports = live :: [fun(() -> unicode:chardata())] | live,
     status = 0 :: 0 | 1
 }).
 
 -spec main(#{
-    main := fun(() -> ok), at := hird_error:at(), stands := boolean(), modules := [module()],
+    main := fun(() -> term()), at := hird_error:at(), stands := boolean(), modules := [module()],
     hosted => boolean()
 }) -> no_return().
 main(Program) ->
@@ -46,11 +64,12 @@ run(#{main := Main, at := At, stands := Stands, modules := Modules} = Program) -
     process_flag(priority, high),
     hird_signal:listen(),
     hird_console:take_over(),
+    _ = hird_call:log_id(),
     {Kind, Body} =
         case {path(hird_replay), path(hird_resume), path(hird_audit_file)} of
             {none, none, Audit} ->
                 open_sink(Audit),
-                hird_audit:traced() andalso ets:new(hird_children, [named_table, public]),
+                _ = hird_audit:traced() andalso ets:new(hird_children, [named_table, public]),
                 {live, fun() -> run_live(Main, Hosted) end};
             {Log, none, Audit} ->
                 same_file(Log, Audit) andalso abort("the audit file cannot be the replayed log"),
@@ -61,8 +80,14 @@ run(#{main := Main, at := At, stands := Stands, modules := Modules} = Program) -
                 abort("-hird_resume excludes -hird_replay and -hird_audit_file")
         end,
     {_, Monitor} = spawn_monitor(Body),
-    %% A replay's stand is not the user's to end: a signal cuts the replay short.
-    loop(#run{main = Monitor, at = At, stands = Stands andalso Kind =/= replay}).
+    Reports = if Kind =:= resume -> []; true -> live end,
+    loop(#run{kind = Kind, main = Monitor, at = At, stands = Stands, old_reports = Reports}).
+
+grace() ->
+    case init:get_argument(hird_grace) of
+        {ok, [[Milliseconds]]} -> list_to_integer(Milliseconds);
+        _ -> ?GRACE_MS
+    end.
 
 path(Flag) ->
     case init:get_argument(Flag) of
@@ -74,18 +99,15 @@ path(Flag) ->
 same_file(_, none) ->
     false;
 same_file(One, Other) ->
-    case {file:read_file_info(One, [raw]), file:read_file_info(Other, [raw])} of
-        {{ok, #file_info{type = regular, inode = Inode, major_device = Device}},
-         {ok, #file_info{inode = Inode, major_device = Device}}} ->
-            Inode =/= 0 orelse One =:= Other;
-        _ ->
-            false
+    case {hird_audit_file:identity(One), hird_audit_file:identity(Other)} of
+        {{{_, Inode} = File, _}, {File, _}} -> Inode =/= 0 orelse One =:= Other;
+        _ -> false
     end.
 
 open_sink(none) -> open_sink(stdout, #{});
 open_sink(Path) -> open_sink(Path, #{}).
 
--spec open_sink(stdout | file:filename(), map()) -> ok.
+-spec open_sink(stdout | file:filename(), hird_audit:options()) -> ok.
 open_sink(Target, Options) ->
     case hird_audit:open(Target, fun(Reason) -> sink_failed(Target, Reason) end, Options) of
         ok -> ok;
@@ -102,6 +124,7 @@ abort(Message) ->
     halt(1).
 
 %% The process stays, since its exit would take its supervisors down before the run has ended.
+-spec run_live(fun(() -> term()), boolean()) -> no_return().
 run_live(Main, Hosted) ->
     Hosted andalso hird_host:start(),
     hird_audit:traced() andalso hird_trace:begin_main(),
@@ -110,14 +133,23 @@ run_live(Main, Hosted) ->
 
 conduct(Kind, Log, Audit, Modules, Main, Hosted) ->
     Conducted = fun() -> hird_trace:begin_main(), hird_gate:pass({finish, run_main(Main)}) end,
-    try hird_recording:load(Kind, Log, Modules) of
-        {ok, Setting} ->
-            Kind =:= replay andalso open_sink(Audit),
-            hird_conductor:run(Setting#{hosted => Hosted}, Conducted);
-        {error, Verdict} ->
-            conclude(stuck, {failed, Verdict})
+    Restart = init:get_argument(hird_restart_timers) =/= error,
+    Options = #{hosted => Hosted, restart_timers => Restart},
+    try
+        case hird_recording:load(Kind, Log, Modules, Options) of
+            {ok, Loaded} ->
+                Kind =:= replay andalso open_sink(Audit),
+                hird_conductor:run(Loaded, Conducted);
+            {error, Verdict} ->
+                conclude(stuck, {failed, Verdict})
+        end
     catch
-        _:Reason:Stack -> abort(hird_report:internal({Reason, Stack}))
+        error:{replay_load_error, Error} ->
+            conclude(stuck, {failed, hird_verdict:load_error(Log, Error)});
+        _:Reason:Stack ->
+            %% The trace must not say that `main' has ended.
+            hird_audit:close([]),
+            abort(hird_report:internal({Reason, Stack}))
     end.
 
 run_main(Main) ->
@@ -132,27 +164,32 @@ run_main(Main) ->
 %% Events
 
 %% Ends the run: how far `main' got, and the verdict of a replay.
--spec conclude(returned | {crashed, term()} | stuck | cut, {passed | failed, term()} | none) -> ok.
+-spec conclude(outcome(), judgement()) -> ok.
 conclude(Outcome, Judgement) ->
     tell({concluded, Outcome, Judgement}).
 
-%% The caller is sent `{Ref, stop}' once a stop has been requested.
+%% After a signal and its drain, the caller is sent `{Ref, {stop, CutOff}}'. It must then end the
+%% processes whose calls were cut off, and call `hird_drain:finish/0'.
 -spec await_stop() -> reference().
 await_stop() ->
     Ref = make_ref(),
     tell({standing, {self(), Ref}}),
     Ref.
 
--spec request_stop(Signal :: pos_integer() | launcher_died) -> ok.
+-spec request_stop({launcher | emulator, Signal :: pos_integer()} | launcher_died) -> ok.
 request_stop(Cause) ->
     tell({stop, Cause}).
 
+-spec went_live() -> ok.
+went_live() ->
+    tell(went_live).
+
 %% Returns once the caller is watched: a monitor set after its end could not say why it ended.
--spec actor_started(module(), hird_actor:parent()) -> ok.
-actor_started(Actor, Parent) ->
+-spec watch(watched()) -> ok.
+watch(Role) ->
     case whereis(?MODULE) of
         undefined -> ok;
-        Run -> hird_server:call(Run, {actor_started, {hird_trace:id(), {Actor, Parent}}})
+        Run -> hird_server:call(Run, {watch, {hird_trace:id(), Role}})
     end.
 
 -spec actor_crashed(hird_actor:fate()) -> ok.
@@ -175,49 +212,58 @@ tell(Event) ->
         Run -> Run ! Event, ok
     end.
 
-loop(#run{main = Main, actors = Actors} = Run) ->
+loop(#run{main = Main, watched = Watched} = Run) ->
     receive
-        {concluded, Outcome, Judgement} ->
-            conclude(Outcome, Judgement, Run);
+        {concluded, _, _} = Conclusion ->
+            loop(wait(Conclusion, Run));
         {'DOWN', Main, process, _, Reason} ->
-            conclude({crashed, {Reason, []}}, none, Run);
-        {{Pid, _} = From, {actor_started, Actor}} ->
+            loop(wait({concluded, {crashed, {Reason, []}}, none}, Run));
+        {standing, _} = Stand ->
+            loop(wait(Stand, Run));
+        {{Pid, _} = From, {watch, Process}} ->
             monitor(process, Pid),
             hird_server:reply(From, ok),
-            loop(Run#run{actors = Actors#{Pid => Actor}});
+            loop(Run#run{watched = Watched#{Pid => Process}});
         {actor_crashed, Pid, Fate} ->
             loop(bury(Pid, Fate, Run));
-        {'DOWN', _, process, Pid, Reason} when is_map_key(Pid, Actors) ->
+        {'DOWN', _, process, Pid, Reason} when is_map_key(Pid, Watched) ->
             loop(bury(Pid, {exited, Reason}, Run));
         {actor_ended, Actor, Fate} ->
             loop(ended(Actor, Fate, Run));
         {gave_up, Sup} ->
-            hird_console:say(hird_report:gave_up(Sup)),
-            loop(Run);
-        {standing, Waiter} ->
-            loop(release(Run#run{standing = [Waiter | Run#run.standing]}));
+            loop(report(fun() -> hird_report:gave_up(Sup) end, false, Run));
+        went_live ->
+            loop(Run#run{old_reports = live});
         {stop, Cause} ->
             loop(stop(Cause, Run));
+        {drained, Flights} ->
+            loop(drained(Flights, Run));
         _ ->
             loop(Run)
     end.
 
-%% Traced here, a death counts towards the status of a replay exactly if it did towards this one.
-bury(Pid, Fate, #run{actors = Actors} = Run) ->
-    {{Id, Actor}, Others} = maps:take(Pid, Actors),
-    Class = hird_trace:class(hird_actor:reason(Fate)),
-    Id =/= undefined andalso hird_audit:trace([Id, died, Class]),
-    ended(Actor, Fate, Run#run{actors = Others}).
+%% Deaths
 
+%% Traced here, a death counts towards the status of a replay exactly if it did towards this one.
+bury(Pid, Fate, #run{watched = Watched} = Run) ->
+    {{Id, Role}, Others} = maps:take(Pid, Watched),
+    Id =/= undefined andalso hird_audit:trace([Id, died, class(Role, Fate)]),
+    ended(Role, Fate, Run#run{watched = Others}).
+
+%% That is how a stand ends its supervisors.
+class(supervisor, {exited, killed}) -> shutdown;
+class(_, Fate) -> hird_actor:class(Fate).
+
+ended(supervisor, _, Run) ->
+    Run;
 ended({Actor, Parent}, {crashed, Doing, Crash}, Run) ->
-    hird_console:say(hird_report:actor(Actor, Parent, Doing, Crash)),
-    failed_if(is_atom(Parent), Run);
+    report(fun() -> hird_report:actor(Actor, Parent, Doing, Crash) end, is_atom(Parent), Run);
 ended(Actor, Fate, Run) ->
     actor_exited(Actor, hird_actor:reason(Fate), Run).
 
 %% The actor did not crash in its own code: it stopped, or an exit signal ended it. Such a signal
 %% travels up the links, and fails the run if it reaches `main' and not a supervisor.
-actor_exited(_, normal, Run) ->
+actor_exited(_, Reason, Run) when Reason =:= normal; Reason =:= {shutdown, cut} ->
     Run;
 actor_exited({_, Parent}, shutdown, Run) when Parent =/= main ->
     Run;
@@ -225,45 +271,86 @@ actor_exited({_, Parent}, shutdown, Run) when Parent =/= main ->
 actor_exited({_, actor}, noproc, Run) ->
     Run;
 actor_exited({Actor, Parent}, Reason, Run) ->
-    hird_console:say(hird_report:linked(Actor, Parent, Reason)),
-    failed_if(Parent =:= main, Run).
+    report(fun() -> hird_report:linked(Actor, Parent, Reason) end, Parent =:= main, Run).
 
-failed_if(true, Run) -> Run#run{status = 1};
-failed_if(false, Run) -> Run.
+%% An old crash that still fails the run is reported again.
+report(Words, true, Run) ->
+    hird_console:say(Words()),
+    Run#run{status = 1};
+report(Words, false, #run{old_reports = live} = Run) ->
+    hird_console:say(Words()),
+    Run;
+report(Words, false, #run{old_reports = Earlier} = Run) ->
+    Run#run{old_reports = lists:sublist([Words | Earlier], ?OLD_REPORTS)}.
+
+%% Stopping
 
 stop(launcher_died, Run) ->
     erlang:send_after(?ORPHAN_MS, self(), {stop, orphaned}),
-    stop(?SIGHUP, Run);
+    drain(?SIGHUP, Run);
 stop(orphaned, _) ->
     cut_short(?SIGHUP);
-stop(Signal, #run{stands = false}) ->
-    cut_short(Signal);
-stop(?SIGINT, #run{interrupted = true}) ->
-    cut_short(?SIGINT);
-stop(Signal, #run{interrupted = Interrupted} = Run) ->
-    release(Run#run{stopping = true, interrupted = Interrupted orelse Signal =:= ?SIGINT}).
+stop({Receiver, Signal}, #run{signalled = Signalled} = Run) ->
+    Now = erlang:monotonic_time(millisecond),
+    case Signalled of
+        #{Receiver := Then} when Signal =:= ?SIGINT; Now - Then > ?ECHO_MS -> cut_short(Signal);
+        #{} -> drain(Signal, Run#run{signalled = Signalled#{Receiver => Now}})
+    end.
 
-release(#run{stopping = true, standing = Waiters} = Run) ->
-    _ = [hird_server:reply(Waiter, stop) || Waiter <- Waiters],
-    Run#run{standing = []};
-release(Run) ->
+%% A replay makes no call, and its stand is not the user's to end.
+drain(Signal, #run{kind = replay}) ->
+    cut_short(Signal);
+drain(Signal, #run{signal = none, waiting = Waiting, stands = Stands} = Run) ->
+    hird_drain:start(grace(), Stands),
+    Waiting =/= none andalso hird_drain:ready(standing, false),
+    Run#run{signal = Signal, draining = true};
+drain(_, Run) ->
     Run.
 
--spec conclude(term(), term(), #run{}) -> no_return().
-conclude(Outcome, Judgement, #run{at = At, status = Status}) ->
+%% After a signal, the actors that outlive `main' get to finish their calls too.
+wait({concluded, Outcome, Judgement}, #run{signal = none} = Run) ->
+    finish(Outcome, Judgement, Run);
+wait(Waiting, #run{signal = Signal} = Run) ->
+    Why = case Waiting of {standing, _} -> standing; _ -> finished end,
+    Signal =/= none andalso hird_drain:ready(Why, not Run#run.draining),
+    Run#run{waiting = Waiting, draining = Signal =/= none}.
+
+drained(Flights, #run{waiting = {standing, Stand}} = Run) ->
+    name_cut_off(Flights),
+    hird_server:reply(Stand, {stop, [Pid || {Pid, _} <- Flights]}),
+    Run#run{waiting = none, draining = false};
+drained(Flights, #run{waiting = {concluded, Outcome, Judgement}} = Run) ->
+    name_cut_off(Flights),
+    finish(Outcome, Judgement, Run);
+drained(_, #run{signal = Signal}) ->
+    cut_short(Signal).
+
+name_cut_off(Flights) ->
+    lists:foreach(fun({_, Flight}) -> hird_console:say(hird_report:cut_off(Flight)) end, Flights).
+
+-spec finish(outcome(), judgement(), #run{}) -> no_return().
+finish(Outcome, Judgement, #run{at = At, status = Status, old_reports = Old}) ->
     hird_audit:close(case Outcome of stuck -> []; cut -> [[0, cut]]; _ -> [[0, finish]] end),
+    _ = [hird_console:say(Words()) || is_tuple(Outcome), Old =/= live, Words <- lists:reverse(Old)],
     _ = [hird_console:say(hird_report:main(At, Crash)) || {crashed, Crash} <- [Outcome]],
-    _ = [hird_verdict:announce(Verdict) || {_, Verdict} <- [Judgement]],
+    case Judgement of
+        {note, Note} -> hird_console:say(Note);
+        {_, Verdict} -> hird_verdict:announce(Verdict);
+        none -> ok
+    end,
     stop_hosts(),
-    case {Outcome, Judgement} of
-        {{crashed, _}, _} -> halt(1);
-        {_, {failed, _}} -> halt(1);
+    case Judgement of
+        {failed, _} -> halt(1);
+        _ when is_tuple(Outcome) -> halt(1);
         _ -> halt(Status)
     end.
 
 -spec cut_short(pos_integer()) -> no_return().
 cut_short(Signal) ->
+    hird_drain:hold_all(),
+    Flights = hird_drain:flights(),
     hird_audit:close([[0, cut]]),
+    name_cut_off(Flights),
     stop_hosts(),
     halt(128 + Signal).
 

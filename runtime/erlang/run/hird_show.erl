@@ -1,7 +1,7 @@
 %% Terms as short, valid text for reports.
 -module(hird_show).
 
--export([value/1, term/1, text/1, path/1]).
+-export([value/1, term/1, text/1, path/1, count/2]).
 
 -define(MAX_DEPTH, 5).
 -define(MAX_ITEMS, 8).
@@ -26,6 +26,10 @@ value(String, _) when is_binary(String) ->
     end;
 value(List, Depth) when length(List) >= 0 ->
     ["[", values(List, Depth), "]"];
+value({'$pid', Number, _}, _) ->
+    ["<process ", integer_to_binary(Number), ">"];
+value({'$reply', _, _, _}, _) ->
+    "<reply>";
 value(Tuple, Depth) when is_tuple(Tuple) ->
     case tuple_to_list(Tuple) of
         [ok, Field] -> ["Ok(", values([Field], Depth), ")"];
@@ -71,6 +75,10 @@ path(Path) ->
         latin1 -> text(list_to_binary(Path));
         utf8 -> Path
     end.
+
+-spec count(integer(), string()) -> unicode:chardata().
+count(1, Noun) -> ["1 ", Noun];
+count(N, Noun) -> [integer_to_binary(N), $\s, Noun, $s].
 
 shorten(Text) ->
     case string:length(Text) > ?MAX_CHARACTERS of

@@ -30,18 +30,21 @@ listen() ->
 relay(Pipe) ->
     receive
         {Pipe, {data, Signals}} ->
-            lists:foreach(fun hird_run:request_stop/1, Signals),
+            _ = [hird_run:request_stop({launcher, Signal}) || Signal <- Signals],
             relay(Pipe);
         {Pipe, eof} ->
             hird_run:request_stop(launcher_died)
     end.
 
+-spec init(term()) -> {ok, none}.
 init(_) ->
     {ok, none}.
 
-handle_event(sigterm, State) -> {hird_run:request_stop(?SIGTERM), State};
+-spec handle_event(atom(), none) -> {ok, none}.
+handle_event(sigterm, State) -> {hird_run:request_stop({emulator, ?SIGTERM}), State};
 handle_event(sigquit, _) -> halt(128 + ?SIGQUIT, [{flush, false}]);
 handle_event(_, State) -> {ok, State}.
 
+-spec handle_call(term(), none) -> {ok, ok, none}.
 handle_call(_, State) ->
     {ok, ok, State}.

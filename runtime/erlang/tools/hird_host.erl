@@ -2,11 +2,12 @@
 %% The host converts values, so this side sends it the types of each call.
 -module(hird_host).
 
--export([start/0, call/5, stop/0]).
+-export([start/0, call/5, digest/2, stop/0]).
 
 %% Starts every host, and ends the run unless all their externs are ready.
 -spec start() -> ok.
 start() ->
+    _ = [digest(Kind, Module) || {Kind, Module, _} <- sources()],
     Servers = [hird_host_port:server(Kind) || Kind <- maps:keys(hird_hosts:all())],
     _ = [Server ! open || Server <- Servers],
     case lists:append([hird_server:call(Server, problems) || Server <- Servers]) of
@@ -17,10 +18,28 @@ start() ->
             hird_run:abort(lists:join("\nhird: ", Problems))
     end.
 
+%% Of an extern's file as this run first saw it, which is before its host loaded it.
+-spec digest(term(), term()) -> binary() | none.
+digest(Kind, Module) ->
+    Key = {?MODULE, Kind, Module},
+    Paths = [Path || {K, M, Path} <- sources(), {K, M} =:= {Kind, Module}],
+    case {persistent_term:get(Key, unread), Paths} of
+        {unread, [Path]} -> persistent_term:put(Key, hird_call:digest(Path)), digest(Kind, Module);
+        {unread, []} -> none;
+        {Digest, _} -> Digest
+    end.
+
+sources() ->
+    [
+        {Kind, Module, Path}
+     || {Kind, #{sources := Sources}} <- maps:to_list(hird_hosts:all()),
+        {Module, Path, _, _} <- Sources
+    ].
+
 -spec call(python | mcp, atom(), binary(), term(), hird_tool:site()) ->
     {ok | err, term()} | {mismatch, ok | err, hird_wire:mismatch()}.
 call(Kind, Module, Function, Args, #{at := At} = Site) ->
-    Request = {call, {Module, Function}, types(Site), Args},
+    Request = {call, {Module, Function}, types(Site), Args, hird_call:id()},
     case outcome(hird_server:call(hird_host_port:server(Kind), Request)) of
         {crash, Message} ->
             hird_error:crash(Message, At, #{site => Site, extern => {Module, Function}});

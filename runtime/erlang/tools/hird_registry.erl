@@ -13,12 +13,13 @@
 -spec install([{hird_tool:tool(), hird_tool:handler()}], fun(() -> T)) -> T.
 install(Arms, Body) ->
     Name = {hird_trace:id(), hird_trace:serial()},
+    Content = {Arms, hird_call:in_farewell()},
     case hird_gate:conducted() of
         true ->
-            change({open, Name, Arms}),
+            change({open, Name, Content}),
             try Body() after change({close, Name}) end;
         false ->
-            Block = ask({open, {Name, Arms}}),
+            Block = ask({open, {Name, Content}}),
             try Body() after ask({close, Block}) end
     end.
 
@@ -41,7 +42,7 @@ current() ->
 -spec current(hird_tool:tool() | none) -> hird_tool:handlers().
 current(Tool) ->
     case hird_gate:conducted() of
-        true -> conducted(get(?MODULE));
+        true -> conducted(get(?MODULE), Tool);
         false -> at_revision(revision(), get(?MODULE), Tool)
     end.
 
@@ -51,35 +52,44 @@ revision() ->
         Counter -> atomics:get(Counter, 1)
     end.
 
-at_revision(Revision, {Revision, Names, Registry}, Tool) ->
-    case Registry of
-        #{Tool := {{wrapper, _}, _}} -> trace(Names);
-        #{} -> ok
-    end,
+at_revision(Revision, {Revision, Event, Registry}, Tool) ->
+    is_wrapped(Tool, Registry) andalso trace(Event),
     Registry;
 at_revision(Latest, _Stale, _) ->
     {Revision, Watched} = if Latest =:= 0 -> {0, []}; true -> ask(blocks) end,
     Blocks = [Block || {_, Block} <- Watched],
-    Names = lists:append([[Owner, Serial] || {{Owner, Serial}, _} <- Blocks]),
-    trace(Names),
-    keep(Revision, Names, Blocks).
+    Event = hird_trace:sees(Blocks),
+    trace(Event),
+    keep(Revision, Event, Blocks).
 
-trace(Names) ->
-    hird_trace:alone() orelse hird_trace:event([sees | Names]).
+trace(Event) ->
+    hird_trace:alone() orelse hird_trace:event(Event).
 
-conducted(Kept) ->
+is_wrapped(Tool, Registry) ->
+    case Registry of
+        #{Tool := {{wrapper, _}, _}} -> true;
+        #{} -> false
+    end.
+
+conducted(Kept, Tool) ->
     Alone = hird_trace:alone(),
     Sure = Kept =/= undefined andalso (Alone orelse hird_gate:holds_records()),
-    Look = if Alone -> alone; Kept =:= undefined -> first; true -> again end,
-    case Sure orelse hird_gate:pass({look, Look}) of
+    case Sure orelse hird_gate:pass({look, look(Alone, Kept, Tool)}) of
         Blocks when is_list(Blocks) -> keep(conducted, [], Blocks);
         _ -> element(3, Kept)
     end.
 
-keep(Revision, Names, Blocks) ->
-    Enter = fun({_, Arms}, Outer) -> hird_tool:install(Arms, Outer) end,
+look(true, _, _) ->
+    alone;
+look(_, undefined, _) ->
+    first;
+look(_, {_, _, Registry}, Tool) ->
+    case is_wrapped(Tool, Registry) of true -> wrapped; false -> again end.
+
+keep(Revision, Event, Blocks) ->
+    Enter = fun({_, {Arms, _}}, Outer) -> hird_tool:install(Arms, Outer) end,
     Registry = lists:foldr(Enter, #{}, Blocks),
-    put(?MODULE, {Revision, Names, Registry}),
+    put(?MODULE, {Revision, Event, Registry}),
     Registry.
 
 ask(Request) ->
@@ -90,17 +100,17 @@ init() ->
     persistent_term:put(?MODULE, Counter),
     loop(Counter, []).
 
-%% Blocks is [{Monitor, {Name, Arms}}], the newest first. They end in any order.
+%% Blocks is [{Monitor, {Name, Content}}], the newest first. They end in any order.
 loop(Counter, Blocks) ->
     receive
         {From, blocks} ->
             hird_server:reply(From, {atomics:get(Counter, 1), Blocks}),
             loop(Counter, Blocks);
-        {{Owner, _} = From, {open, Arms}} ->
+        {{Owner, _} = From, {open, Entry}} ->
             Block = monitor(process, Owner),
             atomics:add(Counter, 1, 1),
             hird_server:reply(From, Block),
-            loop(Counter, [{Block, Arms} | Blocks]);
+            loop(Counter, [{Block, Entry} | Blocks]);
         {From, {close, Block}} ->
             demonitor(Block, [flush]),
             atomics:add(Counter, 1, 1),

@@ -3,13 +3,17 @@
 
 -export([serve/3]).
 
+%% `init' gives such a tuple for an argument that is not UTF-8, though its type does not say so.
+-dialyzer({no_match, text/1}).
+
 -define(LONGEST_TIMEOUT_MS, 16#FFFFFFFF).
 
 -spec serve(atom(), term(), hird_error:at()) -> term().
 serve(print, #{text := Text}, _) ->
     hird_console:print(Text);
 serve(sleep, #{ms := Ms}, _) ->
-    sleep(Ms);
+    Ms > 0 andalso not hird_gate:conducted() andalso sleep_traced(Ms),
+    ok;
 serve(now, ok, _) ->
     os:system_time(millisecond);
 serve(random, #{below := Bound}, _) when Bound >= 1 ->
@@ -24,6 +28,11 @@ serve(env, #{name := Name}, _) ->
         true -> variable(Name);
         false -> none
     end.
+
+%% The conductor does its own waiting.
+sleep_traced(Ms) ->
+    hird_trace:event([sleeps, hird_trace:deadline(Ms)]),
+    hird_drain:sleeping(Ms, fun() -> sleep(Ms) end).
 
 sleep(Ms) when Ms =< 0 ->
     ok;

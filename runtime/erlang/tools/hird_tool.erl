@@ -44,11 +44,14 @@ add([{Tool, Handler} | Arms], RunsUnder, Entries) ->
 
 -spec call(site(), term(), handlers()) -> term().
 call(#{tool := Tool} = Site, Args, Handlers) ->
-    Entry = find(Tool, Handlers),
+    Entry = or_last_resort(find(Tool, Handlers), Tool),
     case hird_gate:conducted() of
-        false -> perform(Entry, Site, Args);
+        false -> perform(Entry, Site, Args, now_us());
         true -> replay(Entry, Site, Args)
     end.
+
+or_last_resort(unhandled, {hird@std@sys, Function}) -> {{last_resort, Function}, #{}};
+or_last_resort(Entry, _) -> Entry.
 
 find(Tool, Handlers) ->
     case Handlers of
@@ -59,35 +62,67 @@ find(Tool, Handlers) ->
 
 %% A wrapper is part of the program, so it runs. Any other handler runs only past the log's end.
 replay({{wrapper, _} = Wrapper, RunsUnder}, Site, Args) ->
+    Began = now_us(),
     Offer = hird_match:offer(Site, Args),
     Served = serve(Wrapper, Args, RunsUnder, Site),
     case hird_gate:answer(Offer) of
-        live -> record(Served, begin_record(Site, Args), Site);
+        live -> record(Served, begin_record(Site, Args), Site, Began);
         Recorded -> yield(Recorded, Site)
     end;
 replay(Entry, Site, Args) ->
-    case hird_gate:answer(hird_match:offer(Site, Args)) of
-        live -> perform(Entry, Site, Args);
-        Recorded -> yield(Recorded, Site)
+    case hird_gate:answer(offer(Entry, Site, Args)) of
+        live ->
+            perform(Entry, Site, Args, now_us());
+        {slept, Due} ->
+            Slept = map_get(ms, Args) + max(0, os:system_time(millisecond) - Due),
+            perform(Entry, Site, Args, now_us() - 1000 * Slept);
+        Recorded ->
+            hird_call:count(),
+            yield(Recorded, Site)
     end.
+
+offer({{last_resort, sleep}, _}, Site, #{ms := Ms} = Args) when Ms > 0 ->
+    (hird_match:offer(Site, Args))#{sleep => Ms};
+offer(_, Site, Args) ->
+    hird_match:offer(Site, Args).
+
+now_us() ->
+    erlang:monotonic_time(microsecond).
 
 yield({ok, Value}, _) -> Value;
 yield({err, Type, Error}, #{at := At}) -> hird_error:raise(Type, Error, At).
 
-perform({{wrapper, _} = Wrapper, RunsUnder}, Site, Args) ->
+perform({{wrapper, _} = Wrapper, RunsUnder}, Site, Args, Began) ->
     Begun = begin_record(Site, Args),
-    record(serve(Wrapper, Args, RunsUnder, Site), Begun, Site);
-perform(Entry, #{name := Name} = Site, Args) ->
+    record(serve(Wrapper, Args, RunsUnder, Site), Begun, Site, Began);
+perform(Entry, Site, Args, Began) ->
     Begun = begin_record(Site, Args),
+    hird_call:count(),
+    case reaches_world(Entry) of
+        true ->
+            Attempt = fun() -> attempt(Entry, Site, Args, Begun, now_us()) end,
+            hird_call:in_flight(Site, Begun, Attempt);
+        false ->
+            attempt(Entry, Site, Args, Begun, Began)
+    end.
+
+reaches_world({{extern, _, _, _}, _}) -> true;
+reaches_world({{last_resort, print}, _}) -> true;
+reaches_world(_) -> false.
+
+attempt(Entry, #{name := Name} = Site, Args, Begun, Began) ->
     try
         {Handler, RunsUnder} = handler(Entry, Site),
-        record(serve(Handler, Args, RunsUnder, Site), Begun, Site)
+        record(serve(Handler, Args, RunsUnder, Site), Begun, Site, Began)
     catch
         throw:{hird_raise, _, _, _} = Raised ->
             throw(Raised);
         Class:Reason:Stack ->
             %% A replay does not run this handler, and must crash here all the same.
-            hird_trace:event([crash, binary_to_atom(Name), {term, {Class, Reason, bare(Stack)}}]),
+            Crash = [binary_to_atom(Name), {term, {Class, Reason, bare(Stack)}}],
+            Unfit = hird_outage:kind(Crash) =:= wrong_type,
+            Source = [hird_outage:wrong_type(element(1, Entry)) || Unfit],
+            hird_trace:event([crash | lists:append([Crash | Source])]),
             erlang:raise(Class, Reason, Stack)
     end.
 
@@ -95,8 +130,6 @@ perform(Entry, #{name := Name} = Site, Args) ->
 bare(Stack) ->
     [{M, F, if is_list(A) -> length(A); true -> A end, Place} || {M, F, A, Place} <- Stack].
 
-handler(unhandled, #{tool := {hird@std@sys, _}}) ->
-    {last_resort, #{}};
 handler(unhandled, #{tool := {_, Function}, at := At} = Site) ->
     hird_error:crash({unhandled_tool, Function}, At, #{site => Site});
 handler(Entry, _) ->
@@ -110,7 +143,7 @@ begin_record(Site, Args) ->
     end.
 
 %% Gives the handler's value, or its error with the tool's error types that it may have.
-serve(last_resort, Args, _, #{tool := {_, Function}, at := At}) ->
+serve({last_resort, Function}, Args, _, #{at := At}) ->
     {ok, hird_sys:serve(Function, Args, At)};
 serve({extern, erlang, Module, Function}, Args, _, #{at := At, errors := Errors} = Site) ->
     try
@@ -140,25 +173,29 @@ serve({_, Fun}, Args, RunsUnder, #{errors := Errors} = Site) ->
             end
     end.
 
-record({ok, Value}, Begun, #{output := Output, caller := Caller} = Site) ->
+record({ok, Value}, Begun, #{output := Output, caller := Caller} = Site, Began) ->
     case hird_wire:end_record(Begun, ok, Output, Value, Caller) of
         {ok, Line} ->
-            hird_audit:log(Line),
+            hird_audit:log(Line, now_us() - Began),
             Value;
         {error, Mismatch} ->
             crash(handler_result, Mismatch, Site)
     end;
-record({err, Error, [{Type, Shape} | Others]}, Begun, #{at := At, caller := Caller} = Site) ->
+record({err, Error, Types}, Begun, Site, Began) ->
+    record_error(Error, Types, Begun, Site, Began).
+
+-spec record_error(term(), list(), iodata(), site(), integer()) -> no_return().
+record_error(Error, [{Type, Shape} | Others], Begun, #{at := At, caller := Caller} = Site, Began) ->
     case hird_wire:end_record(Begun, err, Shape, Error, Caller) of
         {ok, Line} ->
-            hird_audit:log(Line),
+            hird_audit:log(Line, now_us() - Began),
             hird_error:raise(Type, Error, At);
         {error, Mismatch} when length(map_get(errors, Site)) =:= 1 ->
             crash(handler_error, Mismatch, Site);
         {error, _} ->
-            record({err, Error, Others}, Begun, Site)
+            record_error(Error, Others, Begun, Site, Began)
     end;
-record({err, Error, []}, _, Site) ->
+record_error(Error, [], _, Site, _) ->
     undeclared(Error, Site).
 
 -spec undeclared(term(), site()) -> no_return().

@@ -1,24 +1,27 @@
 %% The trace as a process sees it: its own number, and the events that it adds. See docs/trace.md.
 %%
-%% A process with no number is not traced, and every function here then does nothing.
+%% A process with no number is not traced, and adds no event.
 -module(hird_trace).
 
--export([path/1, open/2, format_error/1, begin_main/0, id/0, adopt/1, alone/0, accompany/0, serial/0]).
--export([event/1, starting/2, started/1, signed/1, class/1]).
--export_type([id/0, event/0]).
+-export([path/1, open/2, format_error/1]).
+-export([begin_main/0, id/0, adopt/1, alone/0, accompany/0, serial/0]).
+-export([event/1, starting/2, started/1, deadline/1, sees/1, blocks/1, unanswered/1]).
+-export([class/1, reason/1, with_message/2, split_message/1]).
+-export_type([id/0, event/0, class/0]).
 
 -include_lib("kernel/include/file.hrl").
 
 -type id() :: non_neg_integer().
-%% The words of one line: integers, atoms and `{term, Any}'.
--type event() :: [integer() | atom() | {term, term()}].
+%% The words of one line.
+-type event() :: [integer() | atom() | binary() | {term, term()}].
+-type class() :: normal | shutdown | cut | crashed.
 
 -spec path(file:filename()) -> file:filename().
 path(Log) ->
     Log ++ ".trace".
 
 %% A trace is read out of order, so it cannot be a pipe, and opening one would wait for ever.
--spec open(file:filename(), [term()]) -> {ok, file:io_device()} | {error, term()}.
+-spec open(file:filename(), [file:mode()]) -> {ok, file:io_device()} | {error, term()}.
 open(Path, Modes) ->
     case file:read_file_info(Path, [raw]) of
         {ok, #file_info{type = other}} -> {error, espipe};
@@ -86,17 +89,57 @@ starting(How, Name) ->
 started({ok, _} = Result) -> event([started]), Result;
 started(Result) -> event([failed]), Result.
 
-%% The message with its sender, for the taker to trace.
--spec signed(term()) -> term().
-signed(Message) ->
-    case id() of
-        undefined -> Message;
-        Id -> {'$hird', [Id], Message}
-    end.
+%% Operands
+
+%% The Unix time Delay from now, rounded up.
+-spec deadline(non_neg_integer()) -> integer().
+deadline(Delay) ->
+    os:system_time(millisecond) + Delay + 1.
+
+%% Like its messages, the blocks of a farewell are kept in the trace.
+-spec sees(hird_blocks:view()) -> event().
+sees(View) ->
+    Kept = [Entry || {_, {_, true}} = Entry <- View],
+    Names = lists:append([[Owner, Serial] || {{Owner, Serial}, _} <- View]),
+    [sees | Names] ++ [{term, Kept} || Kept =/= []].
+
+%% The operands of `sees'.
+-spec blocks(event()) -> [hird_blocks:block()].
+blocks([Owner, Serial | Words]) -> [{Owner, Serial} | blocks(Words)];
+blocks(_) -> [].
+
+-spec unanswered(Reason :: term()) -> event().
+unanswered(Why) when Why =:= timeout; Why =:= noproc; Why =:= calling_self -> [unanswered, Why];
+unanswered(Reason) -> [unanswered, class(Reason)].
 
 %% An exit reason without the program's data.
--spec class(term()) -> normal | shutdown | crashed.
+-spec class(term()) -> class().
 class(normal) -> normal;
 class(shutdown) -> shutdown;
+class({shutdown, cut}) -> cut;
 class({shutdown, _}) -> shutdown;
 class(_) -> crashed.
+
+%% A reason of that class, or for that operand of `unanswered'.
+-spec reason(atom()) -> term().
+reason(cut) -> {shutdown, cut};
+reason(overdue) -> timeout;
+reason(Class) -> Class.
+
+%% A resume takes a farewell back, and so cannot compute its messages again. The trace keeps them.
+-spec with_message(Source :: event(), hird_processes:letter()) -> event().
+with_message(Source, {Message, true}) -> Source ++ [{term, portable(Message)}];
+with_message(Source, _) -> Source.
+
+-spec split_message(event()) -> {Source :: event(), {term, term()} | none}.
+split_message([Sender, {term, _} = Message]) -> {[Sender], Message};
+split_message([Scheduler, Serial, {term, _} = Message]) -> {[Scheduler, Serial], Message};
+split_message(Source) -> {Source, none}.
+
+%% No request has the number 0, so an answer to a farewell that was taken back goes nowhere.
+portable({'$pid', Id, _}) -> hird_actor:address(Id, conducted);
+portable({'$reply', Asker, _, _}) -> {'$reply', Asker, 0, conducted};
+portable(Tuple) when is_tuple(Tuple) -> list_to_tuple(portable(tuple_to_list(Tuple)));
+portable(List) when is_list(List) -> [portable(Item) || Item <- List];
+portable(Map) when is_map(Map) -> maps:from_list(portable(maps:to_list(Map)));
+portable(Other) -> Other.

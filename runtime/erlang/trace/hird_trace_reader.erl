@@ -1,178 +1,268 @@
 %% Streams the events of a trace that count: those of the log's first run and of its resumptions.
+%%
+%% A reader is a value, and an earlier one can be read from again. Offsets count the bytes as they
+%% were written, so they hold in a copy whose line ends were converted to CRLF.
 -module(hird_trace_reader).
 
--export([open/2, next/1, skips/1, bytes/1, survey/1]).
--export_type([reader/0]).
+-export([open/1, next/1, marks/1, has_later_run/1, highest/1, undo/2, end_at/3]).
+-export_type([reader/0, marks/0, range/0]).
+
+-define(BLOCK_BYTES, 65536).
+
+-type offset() :: non_neg_integer().
+-type range() :: {From :: non_neg_integer(), To :: non_neg_integer()}.
+%% What the lines that belong to no process say.
+-type marks() :: #{
+    version := 1 | 2,
+    log_id := binary() | none,
+    %% The end of the last whole line in the file, and the start of the last `synced' line.
+    bytes := non_neg_integer(),
+    synced := offset(),
+    %% The records that were taken back, and how many farewells had finished when they were.
+    skips := [range()],
+    farewells := non_neg_integer(),
+    %% Where each run begins that has taken an outage back.
+    retries := [offset()]
+}.
 
 -record(reader, {
     file :: file:io_device(),
-    offset :: non_neg_integer(),
-    %% The end of the last whole line.
-    bytes = 0 :: non_neg_integer(),
+    %% The lines read ahead, the start of the one after them, and the file position after that.
+    lines = [] :: [binary()],
+    partial = <<>> :: binary(),
+    position = 0 :: non_neg_integer(),
+    offset = 0 :: offset(),
+    marks :: marks(),
     %% From where a resumed run left the trace to where its own events begin.
-    jumps = #{} :: #{integer() => integer()},
-    skips = #{} :: #{integer() => integer()},
-    %% A stop before this offset has been taken back by a resumed run.
-    resumed_at = 0 :: non_neg_integer() | infinity,
-    %% After such a stop, the processes that it has touched.
-    touched = #{} :: map()
+    jumps = #{} :: #{offset() => offset()},
+    %% From a line that was taken back to where the lines of its process count again.
+    undone = #{} :: #{offset() => offset()},
+    hidden = #{} :: #{term() => offset()},
+    %% The `calls' lines that ran ahead of the log, each with how many of its records count.
+    kept = #{} :: #{offset() => non_neg_integer()},
+    last = infinity :: offset() | infinity,
+    highest = 0 :: hird_trace:id(),
+    v1 = hird_trace_v1:new() :: hird_trace_v1:stops()
 }).
 
 -opaque reader() :: #reader{}.
 
--spec open(file:filename(), replay | resume) ->
-    {ok, reader()} | {error, missing | unusable | term()}.
-open(Path, Kind) ->
-    case hird_trace:open(Path, [read, {read_ahead, 65536}]) of
-        {ok, File} -> start(File, Kind);
-        {error, enoent} -> {error, missing};
-        Error -> Error
+-spec open(file:filename()) -> {ok, reader()} | {error, missing | later_run | unusable | term()}.
+open(Path) ->
+    case hird_trace:open(Path, [read]) of
+        {ok, File} ->
+            Marks = #{
+                version => 2, log_id => none, bytes => 0, synced => 0, skips => [], farewells => 0,
+                retries => []
+            },
+            start(line(#reader{file = File, marks = Marks}));
+        {error, enoent} ->
+            {error, missing};
+        Error ->
+            Error
     end.
 
-start(File, Kind) ->
-    Header = hird_trace_writer:header(0),
-    Start = byte_size(Header),
-    Converted = binary:replace(Header, <<"\n">>, <<"\r">>),
-    Resumed = if Kind =:= resume -> infinity; true -> 0 end,
-    Reader = #reader{file = File, offset = Start, resumed_at = Resumed},
-    case file:read(File, Start) of
-        {ok, Header} -> {ok, seek(Start, index(Reader))};
-        {ok, Converted} when Kind =:= replay -> start_on_copy(File);
-        {ok, Converted} -> {error, crlf};
-        eof -> {error, missing};
-        _ -> {error, unusable}
-    end.
+start({<<"hird-trace ", Version, " ", Began/binary>>, Start}) when Version =:= $1; Version =:= $2 ->
+    case Began of
+        <<"0">> ->
+            #reader{marks = Marks} = Indexed = index(Start),
+            {ok, Indexed#reader{
+                lines = Start#reader.lines, partial = Start#reader.partial,
+                position = Start#reader.position, offset = Start#reader.offset,
+                marks = Marks#{version := Version - $0}
+            }};
+        _ ->
+            {error, later_run}
+    end;
+start({eof, #reader{partial = Partial}}) when byte_size(Partial) < 16 ->
+    {error, missing};
+start(_) ->
+    {error, unusable}.
 
-%% Git on Windows gives a trace CRLF line ends, but its offsets count the bytes that were written.
-start_on_copy(File) ->
-    try
-        Copy = hird_log:nameless_file(),
-        {ok, 0} = file:position(File, 0),
-        eof = copy_lines(File, Copy),
-        {ok, 0} = file:position(Copy, 0),
-        start(Copy, replay)
-    catch
-        throw:{load_error, _} -> {error, crlf};
-        error:{badmatch, _} -> {error, crlf}
-    end.
-
-copy_lines(From, To) ->
-    case file:read_line(From) of
-        {ok, Line} ->
-            ok = file:write(To, binary:replace(Line, <<"\r">>, <<>>, [global])),
-            copy_lines(From, To);
-        End ->
-            End
-    end.
-
-index(#reader{jumps = Jumps, skips = Skips} = Reader) ->
+index(#reader{offset = Offset} = Reader) ->
     case line(Reader) of
+        {eof, #reader{position = Size, partial = Torn, marks = Marks} = End} ->
+            End#reader{marks = Marks#{bytes := Size - byte_size(Torn)}};
         {<<C, _/binary>>, Next} when C >= $0, C =< $9 ->
             index(Next);
-        {Line, #reader{offset = After} = Next} ->
-            case words(Line) of
-                [resume, Left] when is_integer(Left), Left < After ->
-                    Resumed = max(After, Next#reader.resumed_at),
-                    index(Next#reader{jumps = Jumps#{Left => After}, resumed_at = Resumed});
-                [skip, From, To] when is_integer(From), is_integer(To), From < To ->
-                    index(Next#reader{skips = Skips#{From => To}});
-                _ ->
-                    index(Next)
-            end;
-        eof ->
-            Reader#reader{bytes = Reader#reader.offset}
+        {<<"synced">>, #reader{marks = Marks} = Next} ->
+            index(Next#reader{marks = Marks#{synced := Offset}});
+        {<<"log ", Id/binary>>, #reader{marks = #{log_id := none} = Marks} = Next} ->
+            index(Next#reader{marks = Marks#{log_id := binary:copy(Id)}});
+        {Line, Next} ->
+            index(mark(words(Line), Next))
     end.
+
+mark([resume, Left], #reader{offset = After, v1 = Stops} = Reader) when Left < After ->
+    jump(Left, Reader#reader{v1 = hird_trace_v1:resumed(After, Stops)});
+mark([resumed, Left | Words], #reader{offset = After} = Reader) when Left < After ->
+    mark(Words, jump(Left, Reader));
+mark([keep, Offset, Calls | Words], #reader{kept = Kept} = Reader) when is_integer(Calls) ->
+    mark(Words, Reader#reader{kept = Kept#{Offset => Calls}});
+mark([undo, From, To | Words], Reader) when is_integer(From), is_integer(To) ->
+    mark(Words, undo([{From, To}], Reader));
+mark([skip, From, To | Words], #reader{marks = #{skips := Skips} = Marks} = Reader) when
+    is_integer(From), is_integer(To), From < To
+->
+    mark(Words, Reader#reader{marks = Marks#{skips := [{From, To} | Skips]}});
+mark([finished], #reader{marks = #{farewells := Count} = Marks} = Reader) ->
+    Reader#reader{marks = Marks#{farewells := Count + 1}};
+mark([retried], #reader{marks = #{retries := Earlier} = Marks, offset = After} = Reader) ->
+    Reader#reader{marks = Marks#{retries := [After | Earlier]}};
+mark(_, Reader) ->
+    Reader.
+
+jump(Left, #reader{offset = After, jumps = Jumps} = Reader) ->
+    Reader#reader{jumps = Jumps#{Left => After}}.
+
+-spec marks(reader()) -> marks().
+marks(#reader{marks = Marks}) -> Marks.
+
+%% For a reader at its end: whether the lines of a further run follow.
+-spec has_later_run(reader()) -> boolean().
+has_later_run(Reader) ->
+    element(1, line(Reader)) =/= eof.
+
+%% The highest number that the lines so far have given to a process, whether they count or not.
+-spec highest(reader()) -> hird_trace:id().
+highest(#reader{highest = Highest}) -> Highest.
+
+%% Takes back the line at each From, and the later lines of its process before To.
+-spec undo([range()], reader()) -> reader().
+undo(Ranges, #reader{undone = Undone} = Reader) ->
+    Add = fun({From, To}, Now) -> Now#{From => max(To, maps:get(From, Now, 0))} end,
+    Reader#reader{undone = lists:foldl(Add, Undone, Ranges)}.
+
+%% Ends the trace within the `calls' line at Offset, after that many of its records.
+-spec end_at(offset(), non_neg_integer(), reader()) -> reader().
+end_at(Offset, Calls, #reader{kept = Kept} = Reader) ->
+    Reader#reader{kept = Kept#{Offset => Calls}, last = Offset}.
 
 %% The next event and the offset of its line. A damaged line is `[damaged]'.
--spec next(reader()) -> {hird_trace:event() | eof, non_neg_integer(), reader()}.
-next(#reader{offset = Offset, jumps = Jumps} = Reader) when is_map_key(Offset, Jumps) ->
-    next(seek(map_get(Offset, Jumps), Reader#reader{touched = #{}}));
+-spec next(reader()) -> {hird_trace:event() | eof, offset(), reader()}.
+next(#reader{offset = Offset, last = Last} = Reader) when Offset > Last ->
+    {eof, Offset, Reader};
+next(#reader{offset = Offset, jumps = Jumps, v1 = Stops} = Reader) when is_map_key(Offset, Jumps) ->
+    next(pass(map_get(Offset, Jumps), Reader#reader{v1 = hird_trace_v1:jumped(Stops)}));
 next(#reader{offset = Offset} = Reader) ->
     case line(Reader) of
+        {<<"synced">>, Next} -> next(Next);
         {<<"skip ", _/binary>>, Next} -> next(Next);
+        {<<"log ", _/binary>>, Next} -> next(Next);
+        %% A further run's lines follow.
         {<<>>, _} -> {eof, Offset, Reader};
-        {Line, Next} -> sift(words(Line), Offset, Next);
-        eof -> {eof, Offset, Reader}
+        {<<"hird-trace ", _/binary>>, _} -> {eof, Offset, Reader};
+        {eof, _} -> {eof, Offset, Reader};
+        {Line, Next} ->
+            Event = clip(event(Line), Offset, Next),
+            sift(Event, Offset, Reader, count(Event, Next))
     end.
 
-sift([Id, stop], Offset, #reader{resumed_at = Resumed, touched = Touched} = Next) when
-    Offset < Resumed
-->
-    next(Next#reader{touched = Touched#{Id => []}});
-sift(Event, Offset, #reader{touched = Touched} = Next) ->
-    case map_size(Touched) > 0 andalso hird_aftermath:sort(Event, Touched) of
-        {drop, More} -> next(Next#reader{touched = More});
-        over -> {eof, Offset, seek(Offset, Next)};
-        _ -> {Event, Offset, Next}
-    end.
+clip([Id, calls, _ | Stamp], Offset, #reader{kept = Kept}) when is_map_key(Offset, Kept) ->
+    [Id, calls, map_get(Offset, Kept) | Stamp];
+clip(Event, _, _) ->
+    Event.
 
-%% The stretches of the log that followed a requested stop, as first position => next position.
--spec skips(reader()) -> #{integer() => integer()}.
-skips(#reader{skips = Skips}) ->
-    Skips.
-
--spec bytes(reader()) -> non_neg_integer().
-bytes(#reader{bytes = Bytes}) ->
-    Bytes.
-
-%% Looks ahead: whether the last run was stopped, and how many calls count.
--spec survey(reader()) -> {stopped | unstopped, non_neg_integer()}.
-survey(#reader{offset = Offset} = Reader) ->
-    Found = survey(Reader, 0),
-    _ = seek(Offset, Reader),
-    Found.
-
-survey(Reader, Calls) ->
-    case next(Reader) of
-        {[_, calls, More], _, Next} when is_integer(More) -> survey(Next, Calls + More);
-        {eof, _, #reader{touched = Touched}} when map_size(Touched) > 0 -> {stopped, Calls};
-        {eof, _, _} -> {unstopped, Calls};
-        {_, _, Next} -> survey(Next, Calls)
-    end.
-
-seek(Offset, #reader{file = File} = Reader) ->
-    {ok, _} = file:position(File, Offset),
-    Reader#reader{offset = Offset}.
-
-line(#reader{file = File, offset = Offset} = Reader) ->
-    case file:read_line(File) of
-        {ok, Line} when binary_part(Line, byte_size(Line), -1) =:= <<"\n">> ->
-            Size = byte_size(Line),
-            {binary_part(Line, 0, Size - 1), Reader#reader{offset = Offset + Size}};
+sift([Id | _] = Event, Offset, Before, Next) ->
+    #reader{undone = Undone, hidden = Hidden, v1 = Stops} = Next,
+    case max(maps:get(Offset, Undone, 0), maps:get(Id, Hidden, 0)) of
+        To when Offset < To ->
+            next(Next#reader{hidden = Hidden#{Id => To}});
         _ ->
-            eof
+            case hird_trace_v1:sift(Event, Offset, Stops) of
+                keep -> {Event, Offset, Next};
+                {drop, Later} -> next(Next#reader{v1 = Later});
+                over -> {eof, Offset, Before}
+            end
     end.
 
-words(Line) ->
-    try
-        Words = [word(Word) || Word <- binary:split(Line, <<" ">>, [global])],
-        true = has_sound_operands(Words),
-        Words
+count([_, How, New, _], #reader{highest = Highest} = Reader) when
+    is_integer(New), (How =:= spawn orelse How =:= supervise orelse How =:= start)
+->
+    Reader#reader{highest = max(Highest, New)};
+count(_, Reader) ->
+    Reader.
+
+%% Lines
+
+pass(To, #reader{offset = Offset} = Reader) when Offset >= To -> Reader;
+pass(To, Reader) ->
+    case line(Reader) of
+        {eof, End} -> End#reader{offset = To};
+        {_, Next} -> pass(To, Next)
+    end.
+
+line(#reader{lines = [Written | Lines], offset = Offset} = Reader) ->
+    Size = byte_size(Written) - 1,
+    Line = case Written of <<Text:Size/binary, $\r>> -> Text; _ -> Written end,
+    {Line, Reader#reader{lines = Lines, offset = Offset + byte_size(Line) + 1}};
+line(#reader{file = File, position = Position, partial = Partial} = Reader) ->
+    case file:pread(File, Position, ?BLOCK_BYTES) of
+        {ok, Block} ->
+            [End | Others] = binary:split(Block, <<$\n>>, [global]),
+            [Rest | Whole] = lists:reverse([<<Partial/binary, End/binary>> | Others]),
+            Read = Position + byte_size(Block),
+            line(Reader#reader{lines = lists:reverse(Whole), partial = Rest, position = Read});
+        _ ->
+            {eof, Reader}
+    end.
+
+event(Line) ->
+    Words = words(Line),
+    try is_sound(Words) of
+        true -> Words;
+        false -> [damaged]
     catch
         error:_ -> [damaged]
     end.
 
-%% These operands are handed to the program. Any other is only compared with what it does.
-has_sound_operands([_, crash, Tool, {term, {Class, _, Stack}}]) ->
-    is_atom(Tool) andalso lists:member(Class, [error, exit, throw]) andalso
-        lists:all(fun is_frame/1, Stack);
-has_sound_operands([_, child, _, Found]) ->
-    is_integer(Found) orelse Found =:= no_child orelse Found =:= no_supervisor;
-has_sound_operands([_, unanswered, Why]) ->
-    lists:member(Why, [timeout, noproc, calling_self]) orelse is_exit(Why);
-has_sound_operands([_, died, How]) ->
-    is_exit(How);
-has_sound_operands([_, take, exit, _, How]) ->
-    is_exit(How);
-has_sound_operands(_) ->
-    true.
-
-is_frame({Module, Function, Arity, Place}) ->
-    is_atom(Module) andalso is_atom(Function) andalso is_integer(Arity) andalso is_list(Place).
-
-is_exit(How) ->
-    hird_trace:class(How) =:= How.
+words(Line) ->
+    try
+        case binary:split(Line, <<" ">>, [global]) of
+            %% The durations are for other readers.
+            [Id, <<"calls">>, Count, Stamp | _] -> [word(Id), calls, word(Count), word(Stamp)];
+            Words -> [word(Word) || Word <- Words]
+        end
+    catch
+        error:_ -> [damaged]
+    end.
 
 word(<<C, _/binary>> = Digits) when C >= $0, C =< $9 -> binary_to_integer(Digits);
 word(<<$=, Encoded/binary>>) -> {term, binary_to_term(base64:decode(Encoded))};
 word(Name) -> binary_to_atom(Name).
+
+%% These operands are used. Any other is only compared with what the program does.
+is_sound([_, calls, Count | _]) ->
+    is_integer(Count);
+is_sound([_, crash, Tool, {term, {Class, _, Stack}} | _]) ->
+    is_atom(Tool) andalso lists:member(Class, [error, exit, throw]) andalso
+        lists:all(fun is_frame/1, Stack);
+is_sound([_, crash | _]) ->
+    false;
+is_sound([_, sees | Words]) ->
+    lists:all(fun is_block/1, lists:append([Kept || {term, Kept} <- Words]));
+is_sound([_, child, _, Found]) ->
+    is_integer(Found) orelse Found =:= no_child orelse Found =:= no_supervisor;
+is_sound([_, unanswered, Why]) ->
+    lists:member(Why, [timeout, overdue, noproc, calling_self]) orelse is_class(Why);
+is_sound([_, died, How]) ->
+    is_class(How);
+is_sound([_, died, How | Sent]) ->
+    is_class(How) andalso length(Sent) =:= 1 andalso is_integer(hd(Sent));
+is_sound([_, take, exit, _, How]) ->
+    is_class(How);
+is_sound([_, Verb | Operands]) when Verb =:= timer; Verb =:= sleeps; Verb =:= asks ->
+    is_integer(lists:last(Operands));
+is_sound([_, _ | _]) ->
+    true;
+is_sound(_) ->
+    false.
+
+is_block({_, {Arms, true}}) ->
+    is_list(Arms).
+
+is_frame({Module, Function, Arity, Place}) ->
+    is_atom(Module) andalso is_atom(Function) andalso is_integer(Arity) andalso is_list(Place).
+
+is_class(How) ->
+    lists:member(How, [normal, shutdown, cut, crashed]).

@@ -1,93 +1,122 @@
 %% The sink's half of the trace: turns events into lines, and writes them ahead of the records.
 -module(hird_trace_writer).
 
--export([open/2, add/2, call/2, write/2, header/1]).
--export_type([writer/0]).
+-export([open/2, add/2, call/4, write/1, drop_calls/1, sync/1, synced/1]).
+-export_type([writer/0, start/0]).
+
+%% A run begins at a byte of the log, or continues a trace, of which it keeps that many bytes,
+%% and in which there may be processes other than `main'.
+-type start() ::
+    {run, LogBytes :: non_neg_integer()}
+    | {continue, TraceBytes :: pos_integer(), Shared :: boolean()}.
 
 -record(writer, {
     path :: file:filename(),
     file :: file:io_device() | undefined,
-    %% The calls of a lone `main' are not worth a file.
-    wanted :: boolean(),
-    lines :: iodata(),
+    lines = [] :: iodata(),
     %% The latest records, all of one process, which have no line yet.
     owner :: hird_trace:id() | outside | undefined,
-    calls = 0 :: non_neg_integer()
+    calls = 0 :: non_neg_integer(),
+    stamp = 0 :: integer(),
+    durations = <<>> :: binary(),
+    %% Whether `main' has started a process. Until then the log implies the `calls' lines.
+    needed = false :: boolean(),
+    %% Whether it holds an event that is not yet on the disk, and records that no `synced' covers.
+    unsynced = true :: boolean(),
+    unconfirmed = false :: boolean()
 }).
 
 -opaque writer() :: #writer{}.
 
-%% A run begins at a byte of the log. One that continues a trace keeps that many bytes of it.
--spec open(file:filename(), {run, non_neg_integer()} | {continue, pos_integer()}) ->
-    {ok, writer()} | {error, term()}.
+-spec open(file:filename(), start()) -> {ok, writer()} | {error, term()}.
 open(Path, {run, LogBytes}) ->
     %% A trace that outlived its log describes nothing.
     _ = LogBytes =:= 0 andalso file:delete(Path),
     Break = case file:read_file_info(Path, [raw]) of {ok, _} -> "\n"; _ -> "" end,
-    {ok, #writer{path = Path, wanted = false, lines = [Break, header(LogBytes)]}};
-open(Path, {continue, Bytes}) ->
-    case hird_trace:open(Path, [read, write]) of
-        {ok, File} ->
-            {ok, _} = file:position(File, Bytes),
-            case file:truncate(File) of
-                ok -> {ok, #writer{path = Path, file = File, wanted = true, lines = []}};
-                Error -> Error
-            end;
-        Error ->
-            Error
+    Header = [line(['hird-trace', 2, LogBytes]), line([log, hird_call:log_id()])],
+    {ok, #writer{path = Path, lines = [Break | Header]}};
+open(Path, {continue, Bytes, Shared}) ->
+    try
+        {ok, File} = hird_trace:open(Path, [read, write]),
+        %% Every line of version 1 means the same in version 2.
+        ok = file:pwrite(File, 0, <<"hird-trace 2">>),
+        {ok, _} = file:position(File, Bytes),
+        ok = file:truncate(File),
+        {ok, #writer{path = Path, file = File, needed = Shared}}
+    catch
+        error:{badmatch, {error, _} = Error} -> Error
     end.
 
--spec header(non_neg_integer()) -> binary().
-header(LogBytes) ->
-    iolist_to_binary(line(['hird-trace', 1, LogBytes])).
-
--spec call(hird_trace:id() | outside, writer()) -> writer().
-call(Owner, #writer{owner = Owner, calls = Calls} = Writer) ->
-    Writer#writer{calls = Calls + 1};
-call(Owner, Writer) ->
-    add([Owner, calls, 1], Writer).
+%% A record of Owner's, with the Unix time of its timestamp and the call's length in microseconds.
+-spec call(hird_trace:id() | outside, integer(), non_neg_integer(), writer()) -> writer().
+call(Owner, _, Micros, #writer{owner = Owner, calls = Calls, durations = Earlier} = Writer) when
+    Calls > 0
+->
+    Durations = <<Earlier/binary, $\s, (integer_to_binary(Micros))/binary>>,
+    Writer#writer{calls = Calls + 1, durations = Durations};
+call(Owner, Stamp, Micros, Writer) ->
+    (end_calls(Writer))#writer{
+        owner = Owner, calls = 1, stamp = Stamp, durations = integer_to_binary(Micros),
+        unconfirmed = true, unsynced = Writer#writer.unsynced orelse Writer#writer.needed
+    }.
 
 -spec add(hird_trace:event(), writer()) -> writer().
-add([Owner, calls, More], #writer{owner = Owner, calls = Calls} = Writer) ->
-    Writer#writer{calls = Calls + More};
-add([Owner, calls, Calls], Writer) ->
-    (end_calls(Writer))#writer{owner = Owner, calls = Calls};
-add([0, finish], #writer{wanted = false} = Writer) ->
-    Writer;
 add(Event, Writer) ->
-    #writer{lines = Lines} = Ended = end_calls(Writer),
-    Ended#writer{wanted = true, lines = [Lines | line(Event)]}.
+    #writer{lines = Lines, needed = Needed} = Ended = end_calls(Writer),
+    Shared = Needed orelse is_shared(Event),
+    Ended#writer{lines = [Lines | line(Event)], unsynced = true, needed = Shared}.
+
+is_shared([_, Verb | _]) -> Verb =:= spawn orelse Verb =:= supervise;
+is_shared(_) -> false.
 
 end_calls(#writer{calls = 0} = Writer) ->
     Writer;
-end_calls(#writer{owner = Owner, calls = Calls, lines = Lines} = Writer) ->
-    Writer#writer{calls = 0, lines = [Lines | line([Owner, calls, Calls])]}.
+end_calls(#writer{owner = Owner, calls = Calls, stamp = Stamp, lines = Lines} = Writer) ->
+    Line = line([Owner, calls, Calls, Stamp, Writer#writer.durations]),
+    Writer#writer{calls = 0, lines = [Lines | Line]}.
 
 line([Last]) -> [word(Last), $\n];
 line([Word | Words]) -> [word(Word), $\s | line(Words)].
 
 word(Number) when is_integer(Number) -> integer_to_binary(Number);
 word(Name) when is_atom(Name) -> atom_to_binary(Name);
+word(Text) when is_binary(Text) -> Text;
 word({term, Term}) -> [$=, base64:encode(term_to_binary(Term))].
 
--spec write(writer(), Sync :: boolean()) -> {ok, writer()} | {error, term()}.
-write(#writer{wanted = false} = Writer, _) ->
+%% An error also says whether the run needs the trace that it cannot have.
+-spec write(writer()) -> {ok, writer()} | {error, term(), Needed :: boolean()}.
+write(#writer{lines = [], calls = 0} = Writer) ->
     {ok, Writer};
-write(#writer{lines = [], calls = 0} = Writer, false) ->
-    {ok, Writer};
-write(#writer{file = undefined, path = Path} = Writer, Sync) ->
+write(#writer{file = undefined, path = Path, needed = Needed} = Writer) ->
     case hird_trace:open(Path, [append]) of
-        {ok, File} -> write(Writer#writer{file = File}, Sync);
-        Error -> Error
+        {ok, File} -> write(Writer#writer{file = File});
+        {error, Reason} -> {error, Reason, Needed}
     end;
-write(#writer{file = File} = Writer, Sync) ->
+write(#writer{file = File} = Writer) ->
     #writer{lines = Lines} = Ended = end_calls(Writer),
-    Written =
-        case file:write(File, Lines) of
-            ok when Sync -> file:datasync(File);
-            Result -> Result
-        end,
-    case Written of
+    case file:write(File, Lines) of
         ok -> {ok, Ended#writer{lines = []}};
-        Error -> Error
+        {error, Reason} -> {error, Reason, true}
     end.
+
+%% Frees the lines of a trace that could not be created. If one is needed later, the run fails.
+-spec drop_calls(writer()) -> writer().
+drop_calls(Writer) ->
+    Writer#writer{lines = [], calls = 0}.
+
+%% Puts what has been written on the disk, unless the log implies it.
+-spec sync(writer()) -> {ok, writer()} | {error, term(), true}.
+sync(#writer{unsynced = false} = Writer) ->
+    {ok, Writer};
+sync(#writer{file = File} = Writer) ->
+    case file:datasync(File) of
+        ok -> {ok, Writer#writer{unsynced = false}};
+        {error, Reason} -> {error, Reason, true}
+    end.
+
+%% The log is on the disk as far as the trace goes. The next write says so.
+-spec synced(writer()) -> writer().
+synced(#writer{unconfirmed = true, lines = []} = Writer) ->
+    Writer#writer{unconfirmed = false, lines = line([synced])};
+synced(Writer) ->
+    Writer.

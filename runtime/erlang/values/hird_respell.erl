@@ -106,6 +106,7 @@ constructor({adt, Module, Type, Args}, Name, Path) when is_binary(Name) ->
 constructor(_, Json, Path) ->
     expected("a constructor's name", Json, [<<"ctor">> | Path]).
 
+-spec arity(iodata(), list(), list(), hird_excerpt:path()) -> no_return().
 arity(What, Shapes, Values, Path) ->
     [Expected, Found] = [integer_to_binary(length(List)) || List <- [Shapes, Values]],
     reject(Path, [What, " has arity ", Expected, ", not ", Found]).

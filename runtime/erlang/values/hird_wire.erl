@@ -4,7 +4,7 @@
 %% gathered as iodata and copied once, which costs less than appending its parts one by one.
 -module(hird_wire).
 
--export([value/2, begin_record/2, end_record/5, record/4, timestamp/1]).
+-export([value/2, begin_record/2, end_record/5, record/4, stamped/0, timestamp/1]).
 -export_type([mismatch/0]).
 
 %% `path' leads from the whole value to the offending term, by labels and 0-based positions.
@@ -224,6 +224,11 @@ stamp() ->
             put(hird_timestamp, {Now, Text}),
             Text
     end.
+
+%% The Unix time in the last record that this process has made.
+-spec stamped() -> integer().
+stamped() ->
+    element(1, get(hird_timestamp)).
 
 -spec timestamp(UnixMilliseconds :: non_neg_integer()) -> binary().
 timestamp(Time) ->

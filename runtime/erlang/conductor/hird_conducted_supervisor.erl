@@ -1,39 +1,12 @@
-%% What stands in for `gen_server' and `supervisor' in a replayed or resumed run: the same logic,
-%% with every choice and every look at the clock left to the conductor.
--module(hird_understudy).
+%% What stands in for `supervisor' in a replayed or resumed run: the same logic, with every choice
+%% and every look at the clock left to the conductor.
+-module(hird_conducted_supervisor).
 
--export([start_actor/3, start_supervisor/2]).
+-export([start/2]).
 
--spec start_actor(module(), [term()], hird_actor:parent()) -> {ok, pid()} | {error, term()}.
-start_actor(Actor, Args, Parent) ->
-    case start(Actor, Args, Parent) of
-        {ok, _, Pid} -> {ok, Pid};
-        Error -> Error
-    end.
-
-start(Actor, Args, Parent) ->
-    {How, Name} =
-        case Parent of
-            {supervisor, _, Id} -> {start, Id};
-            _ -> {spawn, Actor}
-        end,
-    hird_trace:accompany(),
-    Body = fun() -> act(Actor, hird_actor:run_init(Actor, Args, Parent)) end,
-    hird_gate:pass({start, How, Name, {Actor, Parent}, Body}).
-
-act(Actor, {continue, State}) ->
-    act(Actor, hird_actor:run_handler(Actor, hird_gate:pass(take), State));
-act(_, Ending) ->
-    hird_gate:pass({exit, Ending}).
-
--spec start_supervisor(module(), [term()]) -> {ok, pid()} | {error, term()}.
-start_supervisor(Sup, StartArgs) ->
-    hird_trace:accompany(),
-    Body = fun() -> supervise(Sup, StartArgs) end,
-    case hird_gate:pass({start, supervise, Sup, {supervisor, Sup}, Body}) of
-        {ok, _, Pid} -> {ok, Pid};
-        Error -> Error
-    end.
+-spec start(module(), [term()]) -> {ok, hird_trace:id(), pid()} | {error, term()}.
+start(Sup, StartArgs) ->
+    hird_gate:start(supervise, Sup, {supervisor, Sup}, fun() -> supervise(Sup, StartArgs) end).
 
 %% Each child is its declaration with `arg' and `process': `{Number, Pid}', `restarting' or `none'.
 supervise(Sup, StartArgs) ->
@@ -49,7 +22,7 @@ supervise(Sup, StartArgs) ->
 start_all(_, [], Started) ->
     {ok, lists:reverse(Started)};
 start_all(Sup, [#{id := Id, actor := Actor, arg := Arg} = Child | Rest], Started) ->
-    case start(Actor, [Arg], {supervisor, Sup, Id}) of
+    case hird_actor:start_conducted(Actor, [Arg], {supervisor, Sup, Id}) of
         {ok, Number, Pid} ->
             start_all(Sup, Rest, [Child#{process := {Number, Pid}} | Started]);
         {error, Reason} ->

@@ -1,0 +1,249 @@
+%% Finds the crash of an extern that ended a run, by going back through the trace from the end of
+%% `main': to the actor that it asked, the child that spent a budget, or a process linked to those.
+-module(hird_outage).
+
+-export([take_back/2, kind/1, wrong_type/1]).
+
+%% What the trace last said of a process.
+-record(history, {
+    parent = none :: hird_trace:id() | none,
+    how = spawn :: spawn | supervise | start,
+    children = [] :: [hird_trace:id()],
+    %% Whom it last asked or started, or whose exit it last took.
+    other = none :: term(),
+    ending = none ::
+        none
+        | own
+        | {crash, Offset :: non_neg_integer(), Operands :: hird_trace:event()}
+        | {overdue, Offset :: non_neg_integer()}
+        | {gave_up, Child :: term()}
+        | {like, [term()]},
+    %% Where in the trace it started and ended.
+    began = 0 :: non_neg_integer(),
+    ended = infinity :: non_neg_integer() | infinity,
+    %% How far its supervisor has dealt with its exit.
+    exit = unseen :: unseen | taken | replaced
+}).
+
+-record(scan, {
+    processes = #{} :: #{term() => #history{}},
+    %% The latest process of each name, and the latest that an extern has crashed.
+    named = #{} :: #{atom() | {Supervisor :: hird_trace:id(), atom()} => hird_trace:id()},
+    crashed = none :: hird_trace:id() | none
+}).
+
+%% Either what to take back so that the run can go on, or why its crash must repeat. With
+%% RestartTimers, that includes a request that a restart had made overdue.
+-spec take_back(hird_trace_reader:reader(), RestartTimers :: boolean()) ->
+    {outage | budget | overdue, hird_take_back:undone()}
+    | {repeats, hird | entangled | overdue | {wrong_type, hird_trace:event()}}.
+take_back(Reader, RestartTimers) ->
+    #scan{processes = Processes} = scan(Reader, #scan{}),
+    case cause([{0, []}], #{}, Processes) of
+        none ->
+            {repeats, hird};
+        {_, {overdue, Offset}, _} when RestartTimers ->
+            undo([{overdue, [Offset]}], Reader, Processes);
+        {_, {overdue, _}, _} ->
+            {repeats, overdue};
+        {Id, {crash, Offset, Operands}, GaveUp} ->
+            %% If recorded calls depend on the crash, it stands, and only giving up is taken back.
+            Others = companions(Id, Offset, Processes),
+            Ways = [{outage, [Offset | Others]} | [{budget, [At]} || At <- GaveUp]],
+            case may_repeat(Operands) of
+                true -> undo(Ways, Reader, Processes);
+                false -> {repeats, {wrong_type, Operands}}
+            end
+    end.
+
+undo([], _, _) ->
+    {repeats, entangled};
+undo([{Way, Offsets} | Others], Reader, Processes) ->
+    First = lists:min(Offsets),
+    Earlier = [Id || {Id, #history{ended = Ended}} <- maps:to_list(Processes), Ended < First],
+    case hird_take_back:failures(place(First, Reader, 0), Offsets, Earlier) of
+        #{repeated := 0, main := true} = Undone -> {Way, Undone};
+        _ -> undo(Others, Reader, Processes)
+    end.
+
+place(Offset, Reader, Made) ->
+    case hird_trace_reader:next(Reader) of
+        {_, Offset, _} -> {Reader, Made};
+        {[_, calls, More | _], _, Next} -> place(Offset, Next, Made + More);
+        {_, _, Next} -> place(Offset, Next, Made)
+    end.
+
+%% The same outage may have crashed other children, whose supervisor had no time to restart them.
+companions(Id, Offset, Processes) ->
+    #history{parent = Sibling, began = Began} = map_get(Id, Processes),
+    [
+        At
+     || #history{how = start, exit = unseen, ending = {crash, At, Operands}, parent = Parent} <-
+            maps:values(Processes),
+        At > Offset orelse (Parent =:= Sibling andalso At > Began),
+        may_repeat(Operands)
+    ].
+
+%% The operands of `crash'
+
+-spec kind(hird_trace:event()) -> extern | wrong_type | hird.
+kind([_, {term, {_, Reason, Stack}} | _]) ->
+    case {hird_error:cause(Stack), Reason} of
+        {#{extern := _}, _} -> extern;
+        {_, {Kind, _, _}} when Kind =:= handler_result; Kind =:= handler_error -> wrong_type;
+        _ -> hird
+    end.
+
+%% What `crash' adds for an extern that returned the wrong type: which it is, and as what source.
+-spec wrong_type(hird_tool:handler()) -> hird_trace:event().
+wrong_type({extern, Language, Module, _}) -> [{term, {Language, Module, digest(Language, Module)}}];
+wrong_type(_) -> [].
+
+may_repeat([_, _, {term, {Language, Module, Digest}}]) -> digest(Language, Module) =/= Digest;
+may_repeat(Operands) -> kind(Operands) =:= extern.
+
+%% A build keeps the source of an Erlang extern beside its code.
+digest(erlang, Module) ->
+    case code:which(Module) of
+        Beam when is_list(Beam) -> hird_call:digest(filename:rootname(Beam) ++ ".erl");
+        _ -> none
+    end;
+digest(Language, Module) ->
+    case code:ensure_loaded(hird_host) of
+        {module, _} -> hird_host:digest(Language, Module);
+        _ -> none
+    end.
+
+%% Going back
+
+%% Each suspect comes with the offsets at which supervisors gave up on the way from it to `main'.
+cause([], _, _) ->
+    none;
+cause([{Id, _} | Others], Seen, Processes) when
+    is_map_key(Id, Seen); not is_map_key(Id, Processes)
+->
+    cause(Others, Seen, Processes);
+cause([{Id, GaveUp} | Others], Seen, Processes) ->
+    case map_get(Id, Processes) of
+        #history{ending = {crash, _, _} = Crash} ->
+            {Id, Crash, GaveUp};
+        #history{ending = {overdue, _} = Overdue} ->
+            {Id, Overdue, GaveUp};
+        #history{ending = {gave_up, Child}, ended = Offset} ->
+            cause([{Child, [Offset | GaveUp]} | Others], Seen#{Id => []}, Processes);
+        History ->
+            Suspects = [{Other, GaveUp} || Other <- suspects(History, Processes)],
+            cause(Suspects ++ Others, Seen#{Id => []}, Processes)
+    end.
+
+suspects(#history{ending = {like, Suspects}}, _) -> Suspects;
+suspects(#history{ending = own}, _) -> [];
+%% A killed process's `died' may be missing, since the run ended first.
+suspects(History, Processes) -> killers(History, Processes).
+
+%% A supervisor kills its children for another's exit. A crash kills along the links of `spawn'.
+killers(#history{how = How, parent = Parent, children = Children}, Processes) ->
+    Sibling =
+        case Processes of
+            #{Parent := #history{other = {exit, Other}, ending = none}} when
+                How =:= start
+            ->
+                [Other];
+            _ ->
+                []
+        end,
+    Linked = [
+        Id
+     || Id <- [Parent | Children],
+        Id =/= 0,
+        #history{ending = Ending} <- [maps:get(Id, Processes, none)],
+        Ending =/= none
+    ],
+    Sibling ++ Linked.
+
+scan(Reader, Scan) ->
+    case hird_trace_reader:next(Reader) of
+        {eof, _, _} ->
+            Scan;
+        {[Id | Words], Offset, Next} ->
+            History = maps:get(Id, Scan#scan.processes, #history{}),
+            scan(Next, note(Words, Id, Offset, History, Scan))
+    end.
+
+note([How, New, Name], Id, Offset, History, #scan{named = Named} = Scan) when
+    How =:= spawn; How =:= supervise; How =:= start
+->
+    Key = if How =:= start -> {Id, Name}; true -> Name end,
+    Renamed = Scan#scan{named = Named#{Name => New, Key => New}},
+    Started = keep(New, #history{parent = Id, how = How, began = Offset}, Renamed),
+    case How of
+        start ->
+            Restarted = History#history{children = [New], ending = none},
+            keep(Id, Restarted, exit_is(replaced, maps:get(Key, Named, none), Started));
+        _ ->
+            Children = [New | History#history.children],
+            keep(Id, History#history{other = New, children = Children}, Started)
+    end;
+note([asks, Target, _], Id, _, History, Scan) ->
+    keep(Id, History#history{other = {asks, Target}}, Scan);
+note([take, exit, Child, _], Id, _, History, Scan) ->
+    keep(Id, History#history{other = {exit, Child}}, exit_is(taken, Child, Scan));
+note([take, retry, _], Id, _, #history{children = [Child | _]} = History, Scan) ->
+    keep(Id, History#history{other = {exit, Child}, ending = none}, Scan);
+note([unanswered, overdue], Id, Offset, History, Scan) ->
+    keep(Id, History#history{ending = {overdue, Offset}}, Scan);
+note([crash | Operands], Id, Offset, History, Scan) ->
+    case kind(Operands) of
+        hird -> keep(Id, History#history{ending = own}, Scan);
+        _ -> keep(Id, History#history{ending = {crash, Offset, Operands}}, Scan#scan{crashed = Id})
+    end;
+note([Verb | _] = Words, Id, Offset, #history{ended = infinity} = History, Scan) when
+    Verb =:= exit; Verb =:= died; Verb =:= gave_up
+->
+    Ended = History#history{ended = Offset},
+    note(Words, Id, Offset, Ended, keep(Id, Ended, Scan));
+note(Words, Id, _, #history{ending = none} = History, Scan) ->
+    case ending(Words, History, Scan) of
+        none -> Scan;
+        Ending -> keep(Id, History#history{ending = Ending}, Scan)
+    end;
+note(_, _, _, _, Scan) ->
+    Scan.
+
+ending([unanswered, Why], _, _) when Why =:= timeout; Why =:= calling_self ->
+    own;
+ending([unanswered, Why], #history{other = Other}, #scan{processes = Processes} = Scan) ->
+    %% Version 1 does not say who was asked.
+    Target = case Other of {asks, Asked} -> Asked; _ -> Scan#scan.crashed end,
+    case Processes of
+        %% To hold on to the pid of a child that was restarted is the program's mistake.
+        #{Target := #history{exit = replaced}} when Why =:= noproc -> own;
+        _ -> {like, [Target]}
+    end;
+ending([failed], #history{children = [Child | _]}, _) ->
+    {like, [Child]};
+ending([gave_up], #history{other = {exit, Child}}, _) ->
+    {gave_up, Child};
+ending([down, Sup], _, #scan{named = Named}) ->
+    {like, [maps:get(Sup, Named, none)]};
+ending([child, Name, Found], _, #scan{named = Named, processes = Processes}) when is_atom(Found) ->
+    Child = maps:get(Name, Named, none),
+    case Processes of
+        #{Child := #history{parent = Sup}} when Found =:= no_supervisor -> {like, [Sup]};
+        _ -> {like, [Child]}
+    end;
+ending([exit, _], _, _) ->
+    own;
+ending([died | _], History, #scan{processes = Processes}) ->
+    {like, killers(History, Processes)};
+ending(_, _, _) ->
+    none.
+
+exit_is(How, Id, #scan{processes = Processes} = Scan) ->
+    case Processes of
+        #{Id := History} -> keep(Id, History#history{exit = How}, Scan);
+        _ -> Scan
+    end.
+
+keep(Id, History, #scan{processes = Processes} = Scan) ->
+    Scan#scan{processes = Processes#{Id => History}}.

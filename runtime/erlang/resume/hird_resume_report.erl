@@ -1,0 +1,94 @@
+%% The wording of what a replay or a resume says about its log and its trace.
+-module(hird_resume_report).
+
+-export([left_trace/3, skips/1, taken_back/2, refusal/2, repeated_crash/2]).
+
+-import(hird_show, [count/2]).
+
+-spec left_trace(term(), non_neg_integer(), file:filename()) -> unicode:chardata().
+left_trace(cut, _, _) ->
+    "note: a signal cut the recorded run short, and the replay ends there too";
+left_trace(Why, Position, Log) ->
+    Here = [" at position ", integer_to_binary(Position)],
+    What =
+        case Why of
+            missing -> ["there is no trace ", trace(Log)];
+            ended -> ["the trace ", trace(Log), " ends", Here];
+            strayed -> ["the program cannot follow the trace ", trace(Log), Here];
+            _ -> unreadable(Why, Log)
+        end,
+    ["note: ", What, "; going on by the log alone"].
+
+unreadable(unusable, Log) -> [trace(Log), " is not a trace of version 1 or 2"];
+unreadable(later_run, Log) -> ["the trace ", trace(Log), " is of a later run than the log's first"];
+unreadable(Why, Log) -> ["cannot read the trace ", trace(Log), ": ", hird_trace:format_error(Why)].
+
+-spec skips(pos_integer()) -> unicode:chardata().
+skips(Count) ->
+    ["note: passing over ", integer_to_binary(Count),
+     " record(s), which followed a stop or a crash that a resumed run took back"].
+
+-spec taken_back(stop | outage | budget | overdue, hird_take_back:undone()) -> [unicode:chardata()].
+taken_back(outage, _) ->
+    ["note: an extern's crash ended the last run; making that call again"];
+taken_back(budget, _) ->
+    ["note: an extern's crash made a supervisor give up in the last run; restarting its child"];
+taken_back(overdue, _) ->
+    ["note: an overdue request ended the last run; it waits again"];
+taken_back(stop, #{repeated := 0}) ->
+    [];
+taken_back(stop, #{repeated := Count}) ->
+    [["note: the version 1 trace lacks what `main` sent after its stand, so ", count(Count, "call"),
+      " that actors made after that may be made again"]].
+
+-spec refusal(term(), file:filename()) -> unicode:chardata().
+refusal(Why, Log) ->
+    {Cause, WayOut} = explain(Why, Log),
+    ["cannot resume ", hird_show:path(Log), ": ", Cause, "\n  Nothing was changed. ", WayOut].
+
+explain({unreadable, later_run}, Log) ->
+    explain(two_runs, Log);
+explain({unreadable, Why}, Log) ->
+    {unreadable(Why, Log), own_trace()};
+explain({foreign, Position}, Log) ->
+    {["the trace ", trace(Log), " is of another run: it does not fit the record at position ",
+      integer_to_binary(Position)], own_trace()};
+explain({surplus, Count}, Log) ->
+    {["it has ", count(Count, "record"), " after the end of the run in the trace ", trace(Log),
+      ", so that is of another run, or the log holds two runs"], own_trace()};
+explain(two_runs, _) ->
+    {"it holds more than one run, since `--audit-file` appends, and a resume continues only one",
+     "Start a new log with `--resume`, and use that every time."};
+explain({lost, Count}, Log) ->
+    {["it lacks ", count(Count, "record"), " that the trace ", trace(Log),
+      " knows of, so it was truncated or replaced, or the trace is of another run"],
+     "Restore the log and its own trace. To start afresh and make every call again, delete both."};
+explain({deadlines, Count}, _) ->
+    {["without following its trace, it cannot keep ", count(Count, "pending deadline")],
+     "Resume with the program and the trace that wrote the log, or add `--restart-timers` to let "
+     "those waits start again from now."}.
+
+own_trace() ->
+    "Put the log's own trace beside it, or move this one away to go by the log alone.".
+
+-spec repeated_crash(term(), file:filename()) -> unicode:chardata().
+repeated_crash(Why, Log) ->
+    ["note: this crash is recorded in ", hird_show:path(Log), ", and repeats on every resume: ",
+     why(Why)].
+
+why(hird) ->
+    "it is in Hirð code, not in an extern. Mend the program, or start a new log";
+why({wrong_type, [Tool, _, _]}) ->
+    ["the extern serving ", atom_to_binary(Tool), " returned the wrong type and may have acted, "
+     "so it is called again only once its source has changed"];
+why({wrong_type, [Tool | _]}) ->
+    ["the handler of ", atom_to_binary(Tool), " returned the wrong type and may have acted, and "
+     "the trace does not say what its source was. Start a new log"];
+why(overdue) ->
+    "the request was overdue after a restart, and its target needed more than 5 s. Add "
+    "`--restart-timers` to give it its whole timeout again";
+why(entangled) ->
+    "an extern caused it, but calls that were recorded later depend on it. Start a new log".
+
+trace(Log) ->
+    hird_show:path(hird_trace:path(Log)).
