@@ -30,7 +30,7 @@ SIDE_WORKERS := $(WORKERS)
 GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
-.PHONY: demo test ci pytest lint lint-ci layout effects erlang editors bench lock soak \
+.PHONY: demo test ci pytest lint lint-ci dialyzer layout effects erlang editors bench lock soak \
 	native test-native test-install test-managed
 
 demo: erlang
@@ -42,7 +42,7 @@ test: lint layout effects pytest
 # These may run side by side. The longest come first, so that no core idles at the end. Beside
 # the main tests, a second worker would only collect and compile everything again.
 ci: SIDE_WORKERS :=
-ci: pytest test-install test-managed test-native editors lint lint-ci layout effects
+ci: pytest test-install test-managed test-native editors lint lint-ci dialyzer layout effects
 
 layout: $(VENV)/.hird
 	$(BIN)/hird fmt --check $(DEMOS) runtime/std
@@ -67,6 +67,9 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy runtime/python
 	$(BIN)/mypy native_build
 	$(BIN)/lint-imports --no-logo
+
+dialyzer: erlang
+	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/python runtime/test/dialyze.py $(VENV)
 
 lint-ci: $(EDITOR_TOOLS)/.done
 	$(EDITOR_PATH) actionlint .github/workflows/*.yml template/dot-github/workflows/*.yml

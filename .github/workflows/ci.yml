@@ -26,5 +26,7 @@ jobs:
           cache: pip
           cache-dependency-path: requirements.lock
       # Without root, .ci/run would test the managed Erlang/OTP alone.
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends erlang-nox erlang-dev
+      - run: >-
+          sudo apt-get update && sudo apt-get install -y --no-install-recommends
+          erlang-nox erlang-dev erlang-dialyzer strace faketime
       - run: .ci/run
