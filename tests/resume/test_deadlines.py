@@ -70,13 +70,19 @@ def test_an_overdue_request_waits_for_a_repeated_call(service):
     assert run.made() == ["slow", "slow", "answered"]
 
 
-def test_that_wait_ends_after_five_seconds(service):
+def test_that_wait_ends_after_five_seconds_unless_timers_are_restarted(service):
     run = service("spawn ask slow call answered")
     make_overdue_in_mid_call(run)
     began = time.monotonic()
     assert "timeout" in run.complete(status=1).stderr
     assert time.monotonic() - began >= 5
     assert run.made() == ["slow", "slow"]
+
+    assert "--restart-timers" in run.complete(status=1).stderr
+    run.clear("held", "slow")
+    run.complete("--resume", "--restart-timers")
+    assert run.made() == ["slow", "slow", "slow", "answered"]
+    assert len(set(run.ids("slow"))) == 1
 
 
 def add_a_child(run):

@@ -160,3 +160,11 @@ def test_a_bad_grace_is_a_usage_error(hird, value):
     done = hird("run", f"--grace={value}")
     assert done.returncode == 2
     assert "--grace" in done.stderr and "Traceback" not in done.stderr
+
+
+@both_modes
+def test_a_main_that_sleeps_before_its_stand_does_not_hold_up_a_stop(service, mode):
+    run = service("sleep stand")
+    process = run.begin(mode, "--grace", "3000")
+    run.until(process, run.deadlines)
+    assert run.stop(process).returncode == 128 + signal.SIGTERM
