@@ -93,6 +93,15 @@ a_version_1_actor_loses_only_the_step_in_which_it_answered_a_farewell_test() ->
     write({run, 0}, [[0, stop], [1, take, 0], [0, replied] | Ticking]),
     ?assertEqual({Ticking, []}, without_stop(1)).
 
+a_call_that_lost_its_handler_to_an_outage_is_taken_back_with_it_test() ->
+    Extern = hird_error:frame({<<"a.hird">>, 1}, #{extern => {bank, pay}}),
+    Outage = [0, crash, 'Pay', {term, {error, down, [Extern]}}],
+    Unhandled = [1, crash, 'Pay', {term, {error, {unhandled_tool, pay}, []}}],
+    Kept = [[3, sees, 3, 1], [3, calls, 1]],
+    write({run, 0}, [Outage, [1, sees], Unhandled, [1, exit, crashed], [2, sees] | Kept]),
+    {outage, #{lines := Lines}} = hird_outage:take_back(reader(), false),
+    ?assertEqual(Kept, events(hird_trace_reader:undo(Lines, reader()))).
+
 another_version_is_not_followed_test() ->
     ok = file:write_file(?PATH, "hird-trace 3 0\n0 finish\n"),
     ?assertEqual({error, unusable}, hird_trace_reader:open(?PATH)).

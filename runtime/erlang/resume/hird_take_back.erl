@@ -52,7 +52,8 @@ stop(Place, Version) ->
 -spec failures(hird_survey:place(), [non_neg_integer()], [id()]) -> undone().
 failures(Place, Offsets, Exited) ->
     {Entries, End} = read(Place, []),
-    Start = #spread{cause = {failures, Offsets}, exited = maps:from_keys(Exited, [])},
+    Failures = Offsets ++ lost_handlers(lists:reverse(Entries), #{}),
+    Start = #spread{cause = {failures, Failures}, exited = maps:from_keys(Exited, [])},
     #spread{touched = Touched} = lists:foldl(fun spread/2, Start, Entries),
     undo(Entries, End, Touched, #{}).
 
@@ -111,7 +112,7 @@ started(_) -> [].
 touches([stop], _, _, _) ->
     going;
 touches([Verb | _], _, Offset, #spread{cause = {failures, Offsets}}) when
-    Verb =:= crash; Verb =:= gave_up
+    Verb =:= crash; Verb =:= gave_up; Verb =:= sees
 ->
     lists:member(Offset, Offsets) andalso ended;
 %% A call may find no handler because `main' has left its `install' block.
@@ -156,6 +157,19 @@ is_going(Id, #spread{touched = Touched}) ->
         #{Id := {_, How}} -> How =/= ended;
         _ -> false
     end.
+
+%% A process that fails leaves its `install' blocks, and others then find no handler. Gives the
+%% offsets of the looks that led to such a crash, or were about to. Entries are the newest first.
+lost_handlers([], _) ->
+    [];
+lost_handlers([{Offset, _, [Id | Words]} | Entries], Next) ->
+    Lost =
+        case {Words, maps:get(Id, Next, none)} of
+            {[sees | _], [crash | Operands]} -> hird_outage:kind(Operands) =:= hird;
+            {[sees], _} -> not is_map_key(Id, Next) orelse hd(map_get(Id, Next)) =:= died;
+            _ -> false
+        end,
+    [Offset || Lost] ++ lost_handlers(Entries, Next#{Id => Words}).
 
 %% `main', and the processes that it starts after the stop.
 farewell([], Members) ->
