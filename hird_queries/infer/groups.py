@@ -79,7 +79,7 @@ class _FreeNames:
         if isinstance(node, tree.Var):
             if not self.bound.get(node.name):
                 self.free.add(node.name)
-        elif isinstance(node, (tree.IntLit, tree.Name, tree.TypeExpr)):
+        elif isinstance(node, (tree.IntLit, tree.Name, tree.TypeName)):
             return
         elif isinstance(node, tree.Lambda):
             self.scoped([param.text for param in node.params], node.body)

@@ -209,7 +209,9 @@ class BodyLowering:
             return ir.Request(at, type_, args[0], message, args[2] if len(args) > 2 else None)
         if args:
             return ir.Crash(at, type_, args[0])
-        return {"stand": ir.Stand, "clock": ir.Clock, "self": ir.SelfRef}[keyword](at, type_)
+        if keyword == "stand":
+            return ir.Stand(at, type_)
+        return ir.Clock(at, type_) if keyword == "clock" else ir.SelfRef(at, type_)
 
 
 def _literal(

@@ -4,6 +4,8 @@ A declaration has IR only if it checks without an error. Types are fully resolve
 `Param`, or a `Var` that nothing constrained. `offset` is where the construct starts, in code points
 from its declaration's first token. Nodes compare by identity. Bindings are flat (`Block`); operator
 and `else if` chains nest, so walk the IR on a deep stack.
+
+`Expr`, `Pattern` and `Decl` are closed unions: end a `match` on one with `assert_never`.
 """
 
 from __future__ import annotations
@@ -16,13 +18,13 @@ from hird_queries.types.terms import Con, Effect, Fn, Row, Type
 
 
 @define(eq=False)
-class Expr:
+class _Expr:
     offset: int
     type: Type
 
 
 @define(eq=False)
-class Pattern:
+class _Pattern:
     type: Type
 
 
@@ -35,7 +37,7 @@ class Parameter:
 
 
 @define(eq=False)
-class Literal(Expr):
+class Literal(_Expr):
     kind: OneOf["Int", "Float", "Str"]
     text: str
     """As written. In a pattern, a number may start with `-`."""
@@ -44,12 +46,12 @@ class Literal(Expr):
 
 
 @define(eq=False)
-class Local(Expr):
+class Local(_Expr):
     name: str
 
 
 @define(eq=False)
-class FunctionRef(Expr):
+class FunctionRef(_Expr):
     """A top-level function. `type` is a `Fn`, as instantiated here."""
 
     module: str
@@ -59,7 +61,7 @@ class FunctionRef(Expr):
 
 
 @define(eq=False)
-class ToolRef(Expr):
+class ToolRef(_Expr):
     """A tool's function. `type` is a `Fn` whose parameter and result are wire types."""
 
     module: str
@@ -71,7 +73,7 @@ class ToolRef(Expr):
 
 
 @define(eq=False)
-class ExternRef(Expr):
+class ExternRef(_Expr):
     """An extern. A `Primitive` aside, it occurs only as the whole handler of a tool arm."""
 
     module: str
@@ -87,14 +89,14 @@ class Primitive(ExternRef):
 
 
 @define(eq=False)
-class Builtin(Expr):
+class Builtin(_Expr):
     """The predeclared `not` or `raise`. The error type of `raise` is its parameter's."""
 
     name: OneOf["not", "raise"]
 
 
 @define(eq=False)
-class Constructor(Expr):
+class Constructor(_Expr):
     """A constructor with all its fields, or with none of them as a function value."""
 
     module: str
@@ -105,13 +107,13 @@ class Constructor(Expr):
 
 
 @define(eq=False)
-class App(Expr):
+class App(_Expr):
     func: Expr
     args: tuple[Expr, ...]
 
 
 @define(eq=False)
-class Operator(Expr):
+class Operator(_Expr):
     """`+ - * / % ++ == != < <= > >= ∧ ∨` on two operands, or `-` on one."""
 
     symbol: str
@@ -119,7 +121,7 @@ class Operator(Expr):
 
 
 @define(eq=False)
-class Lambda(Expr):
+class Lambda(_Expr):
     """`type` is a `Fn`."""
 
     params: tuple[Parameter, ...]
@@ -135,7 +137,7 @@ class Binding:
 
 
 @define(eq=False)
-class Block(Expr):
+class Block(_Expr):
     bindings: tuple[Binding, ...]
     body: Expr
 
@@ -147,7 +149,7 @@ class Arm:
 
 
 @define(eq=False)
-class Match(Expr):
+class Match(_Expr):
     """Also `if`, as a `True` arm and then a `False` arm."""
 
     scrutinee: Expr
@@ -162,7 +164,7 @@ class HandlerArm:
 
 
 @define(eq=False)
-class Handle(Expr):
+class Handle(_Expr):
     """A `handle` or `install` block."""
 
     install: bool
@@ -175,57 +177,57 @@ class Handle(Expr):
 
 
 @define(eq=False)
-class Tuple(Expr):
+class Tuple(_Expr):
     elems: tuple[Expr, ...]
 
 
 @define(eq=False)
-class List(Expr):
+class List(_Expr):
     elems: tuple[Expr, ...]
     tail: Expr | None
 
 
 @define(eq=False)
-class Record(Expr):
+class Record(_Expr):
     fields: tuple[tuple[str, Expr], ...]
     """In the order written. All are evaluated, and of a repeated label the last counts."""
     base: Expr | None
 
 
 @define(eq=False)
-class Field(Expr):
+class Field(_Expr):
     receiver: Expr
     label: str
 
 
 @define(eq=False)
-class Spawn(Expr):
+class Spawn(_Expr):
     module: str
     actor: str
     args: tuple[Expr, ...]
 
 
 @define(eq=False)
-class Send(Expr):
+class Send(_Expr):
     pid: Expr
     message: Expr
 
 
 @define(eq=False)
-class Request(Expr):
+class Request(_Expr):
     pid: Expr
     message: Constructor
     timeout: Expr | None
 
 
 @define(eq=False)
-class Reply(Expr):
+class Reply(_Expr):
     reply_to: Expr
     value: Expr
 
 
 @define(eq=False)
-class Schedule(Expr):
+class Schedule(_Expr):
     clock: Expr
     pid: Expr
     message: Expr
@@ -233,57 +235,89 @@ class Schedule(Expr):
 
 
 @define(eq=False)
-class Supervise(Expr):
+class Supervise(_Expr):
     module: str
     supervisor: str
 
 
 @define(eq=False)
-class Child(Expr):
+class Child(_Expr):
     module: str
     supervisor: str
     child_id: str
 
 
 @define(eq=False)
-class Stand(Expr):
+class Stand(_Expr):
     pass
 
 
 @define(eq=False)
-class Clock(Expr):
+class Clock(_Expr):
     pass
 
 
 @define(eq=False)
-class SelfRef(Expr):
+class SelfRef(_Expr):
     pass
 
 
 @define(eq=False)
-class Crash(Expr):
+class Crash(_Expr):
     message: Expr
 
 
+Expr = (
+    Literal
+    | Local
+    | FunctionRef
+    | ToolRef
+    | ExternRef
+    | Builtin
+    | Constructor
+    | App
+    | Operator
+    | Lambda
+    | Block
+    | Match
+    | Handle
+    | Tuple
+    | List
+    | Record
+    | Field
+    | Spawn
+    | Send
+    | Request
+    | Reply
+    | Schedule
+    | Supervise
+    | Child
+    | Stand
+    | Clock
+    | SelfRef
+    | Crash
+)
+
+
 @define(eq=False)
-class WildcardPattern(Pattern):
+class WildcardPattern(_Pattern):
     pass
 
 
 @define(eq=False)
-class BindPattern(Pattern):
+class BindPattern(_Pattern):
     """Of two with one name in a pattern, the later hides the earlier."""
 
     name: str
 
 
 @define(eq=False)
-class LiteralPattern(Pattern):
+class LiteralPattern(_Pattern):
     literal: Literal
 
 
 @define(eq=False)
-class ConstructorPattern(Pattern):
+class ConstructorPattern(_Pattern):
     module: str
     type_name: str
     name: str
@@ -291,23 +325,28 @@ class ConstructorPattern(Pattern):
 
 
 @define(eq=False)
-class TuplePattern(Pattern):
+class TuplePattern(_Pattern):
     elems: tuple[Pattern, ...]
 
 
 @define(eq=False)
-class ListPattern(Pattern):
+class ListPattern(_Pattern):
     elems: tuple[Pattern, ...]
     rest: Pattern | None
 
 
+Pattern = (
+    WildcardPattern | BindPattern | LiteralPattern | ConstructorPattern | TuplePattern | ListPattern
+)
+
+
 @define(eq=False)
-class Decl:
+class _Decl:
     name: str
 
 
 @define(eq=False)
-class Function(Decl):
+class Function(_Decl):
     params: tuple[Parameter, ...]
     result: Type
     row: Row
@@ -321,13 +360,13 @@ class Variant:
 
 
 @define(eq=False)
-class Adt(Decl):
+class Adt(_Decl):
     params: tuple[str, ...]
     constructors: tuple[Variant, ...]
 
 
 @define(eq=False)
-class Tool(Decl):
+class Tool(_Decl):
     params: tuple[str, ...]
     input: Type
     output: Type
@@ -336,7 +375,7 @@ class Tool(Decl):
 
 
 @define(eq=False)
-class Extern(Decl):
+class Extern(_Decl):
     type: Fn
     language: OneOf["erlang", "python", "mcp"]
     target_module: str
@@ -344,7 +383,7 @@ class Extern(Decl):
 
 
 @define(eq=False)
-class ExternModule(Decl):
+class ExternModule(_Decl):
     """`name` is the module's atom."""
 
     path: str
@@ -369,7 +408,7 @@ class MessageHandler:
 
 
 @define(eq=False)
-class Actor(Decl):
+class Actor(_Decl):
     state: Type
     message: Adt
     init: Init
@@ -389,12 +428,15 @@ class ChildSpec:
 
 
 @define(eq=False)
-class Supervisor(Decl):
+class Supervisor(_Decl):
     strategy: str
     intensity: int
     period: int
     children: tuple[ChildSpec, ...]
     row: Row
+
+
+Decl = Function | Adt | Tool | Extern | ExternModule | Actor | Supervisor
 
 
 def tool_of(arm: HandlerArm) -> Con | None:

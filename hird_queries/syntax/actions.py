@@ -13,7 +13,7 @@ from typing import Final
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import UNICODE_SPELLINGS
 from hird_queries.syntax.strings import string_value
-from hird_queries.syntax.tree import Expr, Name, Pattern, RowExpr, TypeExpr
+from hird_queries.syntax.tree import Expr, Member, Name, Pattern, RowExpr, TypeExpr
 
 Names = tuple[Name, ...]
 Types = tuple[TypeExpr, ...]
@@ -26,7 +26,6 @@ Arrow = tuple[TypeExpr, RowExpr | None]
 Binding = tuple[tree.StringLit, tree.StringLit]
 Operand = tuple[Name, Expr]
 Sequel = tuple[Name, Steps, Expr]
-Member = tree.FnMember | tree.TypeMember | tree.HandlerMember
 
 # Declarations
 

@@ -9,7 +9,7 @@ import ast
 import inspect
 from functools import cache
 from importlib.resources import files
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, TypeAlias, get_args
 
 from parsimonious.expressions import Literal, Lookahead, OneOf, Quantifier, Sequence
 from parsimonious.grammar import TokenGrammar
@@ -131,14 +131,16 @@ def _result_types() -> dict[str, str]:
 
 def _union(types: list[str | None]) -> str:
     names = list(dict.fromkeys(found or "None" for found in types))
-    if len(names) > 1:
-        classes = [getattr(tree, name.removeprefix("tree."), object) for name in names]
-        for base in (tree.NamedDecl, tree.Decl, tree.Step, tree.TypeExpr, tree.Pattern, tree.Expr):
-            # A union that spells out a few literals is kept: patterns accept no other expression.
-            if all(issubclass(found, base) for found in classes) and not _are_literals(classes):
-                return f"tree.{base.__name__}"
+    classes = {kind for name in names for kind in _classes(name.removeprefix("tree."))}
+    # A union that spells out a few literals is kept: patterns accept no other expression.
+    if len(names) > 1 and not classes <= {tree.IntLit, tree.FloatLit, tree.StringLit}:
+        for union in ("NamedDecl", "Decl", "Step", "TypeExpr", "Pattern", "Expr"):
+            if classes <= set(_classes(union)):
+                return f"tree.{union}"
     return " | ".join(names)
 
 
-def _are_literals(classes: list[Any]) -> bool:
-    return set(classes) <= {tree.IntLit, tree.FloatLit, tree.StringLit}
+def _classes(name: str) -> tuple[type, ...]:
+    """The members of the tree's union of that name, or else the one class."""
+    found = getattr(tree, name, object)
+    return get_args(found) or (found,)

@@ -3,6 +3,9 @@
 Spans count code points from the declaration's first token, and ends are exclusive. Nodes are
 immutable by convention and compare by identity: `==` on a deep tree would overflow the stack.
 Whatever the language lets grow without nesting is flat here (`Chain`, `Operators`, `Postfix`).
+
+`TypeExpr`, `Expr`, `Step`, `Pattern`, `Member` and `Decl` are closed unions. End a `match` on one
+with `assert_never`, so that mypy lists the places that a new node must be taught to.
 """
 
 from __future__ import annotations
@@ -30,12 +33,7 @@ class Name(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class TypeExpr(Node):
-    pass
-
-
-@define(eq=False, weakref_slot=False)
-class TypeName(TypeExpr):
+class TypeName(Node):
     """`a`, `Int`, `Q.T<a>`; in a row, an effect or the tail."""
 
     qualifier: Name | None
@@ -44,12 +42,12 @@ class TypeName(TypeExpr):
 
 
 @define(eq=False, weakref_slot=False)
-class TypeParen(TypeExpr):
+class TypeParen(Node):
     inner: TypeExpr
 
 
 @define(eq=False, weakref_slot=False)
-class TypeTuple(TypeExpr):
+class TypeTuple(Node):
     elems: tuple[TypeExpr, ...]
 
 
@@ -62,7 +60,7 @@ class TypedName(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class TypeRecord(TypeExpr):
+class TypeRecord(Node):
     fields: tuple[TypedName, ...]
 
 
@@ -74,7 +72,7 @@ class RowExpr(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class TypeArrow(TypeExpr):
+class TypeArrow(Node):
     """A whole arrow chain. Of its rows, only the first counts."""
 
     params: tuple[TypeExpr, ...]
@@ -82,50 +80,48 @@ class TypeArrow(TypeExpr):
     rows: tuple[RowExpr, ...]
 
 
+TypeExpr = TypeName | TypeParen | TypeTuple | TypeRecord | TypeArrow
+
+
 # Expressions
 
 
 @define(eq=False, weakref_slot=False)
-class Expr(Node):
-    pass
-
-
-@define(eq=False, weakref_slot=False)
-class Var(Expr):
+class Var(Node):
     """A bare name of either case. `Q.x` is a `Postfix` on one, until names are resolved."""
 
     name: str
 
 
 @define(eq=False, weakref_slot=False)
-class IntLit(Expr):
+class IntLit(Node):
     text: str
 
 
 @define(eq=False, weakref_slot=False)
-class FloatLit(Expr):
+class FloatLit(Node):
     text: str
 
 
 @define(eq=False, weakref_slot=False)
-class StringLit(Expr):
+class StringLit(Node):
     text: str
     """As written, with its quotes."""
     value: str
 
 
 @define(eq=False, weakref_slot=False)
-class Paren(Expr):
+class Paren(Node):
     inner: Expr
 
 
 @define(eq=False, weakref_slot=False)
-class TupleExpr(Expr):
+class TupleExpr(Node):
     elems: tuple[Expr, ...]
 
 
 @define(eq=False, weakref_slot=False)
-class ListExpr(Expr):
+class ListExpr(Node):
     elems: tuple[Expr, ...]
     tail: Expr | None
 
@@ -139,13 +135,13 @@ class Entry(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class RecordExpr(Expr):
+class RecordExpr(Node):
     entries: tuple[Entry, ...]
     base: Expr | None
 
 
 @define(eq=False, weakref_slot=False)
-class Lambda(Expr):
+class Lambda(Node):
     params: tuple[Name, ...]
     body: Expr
 
@@ -157,18 +153,18 @@ class MatchArm(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class Match(Expr):
+class Match(Node):
     scrutinee: Expr
     arms: tuple[MatchArm, ...]
 
 
 @define(eq=False, weakref_slot=False)
-class Negate(Expr):
+class Negate(Node):
     operand: Expr
 
 
 @define(eq=False, weakref_slot=False)
-class Operators(Expr):
+class Operators(Node):
     """Two or more operands joined by operators of one precedence level, grouping to the left."""
 
     operands: tuple[Expr, ...]
@@ -184,7 +180,7 @@ class Call(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class Postfix(Expr):
+class Postfix(Node):
     """An operand with one or more calls and `.label`s, each label a `Name`."""
 
     base: Expr
@@ -192,7 +188,7 @@ class Postfix(Expr):
 
 
 @define(eq=False, weakref_slot=False)
-class Form(Expr):
+class Form(Node):
     """A keyword form, such as `send(p, m)`, `clock()` or `crash!(m)`."""
 
     keyword: str
@@ -203,12 +199,7 @@ class Form(Expr):
 
 
 @define(eq=False, weakref_slot=False)
-class Step(Node):
-    """A link of a `Chain`. Its span ends with its own last token: `in`, `else` or `;`."""
-
-
-@define(eq=False, weakref_slot=False)
-class LetStep(Step):
+class LetStep(Node):
     """`let pattern: annotation = value in`"""
 
     pattern: Pattern
@@ -217,14 +208,14 @@ class LetStep(Step):
 
 
 @define(eq=False, weakref_slot=False)
-class SeqStep(Step):
+class SeqStep(Node):
     """`value;`"""
 
     value: Expr
 
 
 @define(eq=False, weakref_slot=False)
-class IfStep(Step):
+class IfStep(Node):
     """`if condition then value else`"""
 
     condition: Expr
@@ -238,95 +229,111 @@ class HandlerArm(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class HandleStep(Step):
+class HandleStep(Node):
     """`handle { arms } in`, or `install { arms } in`"""
 
     install: bool
     arms: tuple[HandlerArm, ...]
 
 
+Step = LetStep | SeqStep | IfStep | HandleStep
+"""A link of a `Chain`. Its span ends with its own last token: `in`, `else` or `;`."""
+
+
 @define(eq=False, weakref_slot=False)
-class Chain(Expr):
+class Chain(Node):
     """One or more steps, each governing the rest of the chain. `last` is never itself a `Chain`."""
 
     steps: tuple[Step, ...]
     last: Expr
 
 
+Expr = (
+    Var
+    | IntLit
+    | FloatLit
+    | StringLit
+    | Paren
+    | TupleExpr
+    | ListExpr
+    | RecordExpr
+    | Lambda
+    | Match
+    | Negate
+    | Operators
+    | Postfix
+    | Form
+    | Chain
+)
+
+
 # Patterns
 
 
 @define(eq=False, weakref_slot=False)
-class Pattern(Node):
+class WildcardPat(Node):
     pass
 
 
 @define(eq=False, weakref_slot=False)
-class WildcardPat(Pattern):
-    pass
-
-
-@define(eq=False, weakref_slot=False)
-class BindPat(Pattern):
+class BindPat(Node):
     name: str
 
 
 @define(eq=False, weakref_slot=False)
-class LiteralPat(Pattern):
+class LiteralPat(Node):
     negative: bool
     literal: IntLit | FloatLit | StringLit
 
 
 @define(eq=False, weakref_slot=False)
-class CtorPat(Pattern):
+class CtorPat(Node):
     qualifier: Name | None
     name: Name
     fields: tuple[Pattern, ...]
 
 
 @define(eq=False, weakref_slot=False)
-class ParenPat(Pattern):
+class ParenPat(Node):
     inner: Pattern
 
 
 @define(eq=False, weakref_slot=False)
-class TuplePat(Pattern):
+class TuplePat(Node):
     elems: tuple[Pattern, ...]
 
 
 @define(eq=False, weakref_slot=False)
-class ListPat(Pattern):
+class ListPat(Node):
     elems: tuple[Pattern, ...]
     rest: Pattern | None
+
+
+Pattern = WildcardPat | BindPat | LiteralPat | CtorPat | ParenPat | TuplePat | ListPat
 
 
 # Declarations
 
 
 @define(eq=False, weakref_slot=False)
-class Decl(Node):
-    pass
-
-
-@define(eq=False, weakref_slot=False)
-class ModuleLine(Decl):
+class ModuleLine(Node):
     name: Name
 
 
 @define(eq=False, weakref_slot=False)
-class UseDecl(Decl):
+class UseDecl(Node):
     path: tuple[Name, ...]
     alias: Name | None
     members: tuple[Name, ...] | None
 
 
 @define(eq=False, weakref_slot=False)
-class ExternModuleDecl(Decl):
+class ExternModuleDecl(Node):
     path: StringLit
 
 
 @define(eq=False, weakref_slot=False)
-class NamedDecl(Decl):
+class _Named(Node):
     public: bool
     name: Name
 
@@ -341,13 +348,13 @@ class Signature(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class FnDecl(NamedDecl):
+class FnDecl(_Named):
     signature: Signature
     body: Expr
 
 
 @define(eq=False, weakref_slot=False)
-class ExternDecl(NamedDecl):
+class ExternDecl(_Named):
     signature: Signature
     module: StringLit | None
     function: StringLit | None
@@ -360,25 +367,25 @@ class Ctor(Node):
 
 
 @define(eq=False, weakref_slot=False)
-class TypeDecl(NamedDecl):
+class TypeDecl(_Named):
     opaque: bool
     params: tuple[Name, ...]
     ctors: tuple[Ctor, ...]
 
 
 @define(eq=False, weakref_slot=False)
-class AliasDecl(NamedDecl):
+class AliasDecl(_Named):
     params: tuple[Name, ...]
     body: TypeExpr
 
 
 @define(eq=False, weakref_slot=False)
-class EffectDecl(NamedDecl):
+class EffectDecl(_Named):
     params: tuple[Name, ...]
 
 
 @define(eq=False, weakref_slot=False)
-class ToolDecl(NamedDecl):
+class ToolDecl(_Named):
     params: tuple[Name, ...]
     input: TypeExpr
     output: TypeExpr
@@ -411,19 +418,22 @@ class HandlerMember(Node):
     body: Expr
 
 
+Member = FnMember | TypeMember | HandlerMember
+
+
 @define(eq=False, weakref_slot=False)
-class ActorDecl(NamedDecl):
-    members: tuple[FnMember | TypeMember | HandlerMember, ...]
+class ActorDecl(_Named):
+    members: tuple[Member, ...]
     row: RowExpr | None
 
 
 @define(eq=False, weakref_slot=False)
-class SupervisorDecl(NamedDecl):
+class SupervisorDecl(_Named):
     entries: tuple[Entry, ...]
 
 
 @define(eq=False, weakref_slot=False)
-class BrokenDecl(Decl):
+class BrokenDecl(Node):
     """A piece with a syntax error, and the names that can still be read from it."""
 
     error: Diagnostic
@@ -437,3 +447,9 @@ class BrokenDecl(Decl):
     """The message type of an actor."""
     names: tuple[Name, ...] = ()
     """The constructors of a type or actor; every name in a `use`."""
+
+
+NamedDecl = (
+    FnDecl | ExternDecl | TypeDecl | AliasDecl | EffectDecl | ToolDecl | ActorDecl | SupervisorDecl
+)
+Decl = ModuleLine | UseDecl | ExternModuleDecl | NamedDecl | BrokenDecl

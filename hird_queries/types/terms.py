@@ -2,6 +2,8 @@
 
 Terms are immutable, except that inference solves a `Var` or `RowVar` by setting its `ref`. Query
 results hold no such variable: theirs are `Param`s, so they compare and hash by structure.
+
+`Type`, `Term` and `Tail` are closed unions: end a `match` on one with `assert_never`.
 """
 
 from __future__ import annotations
@@ -15,14 +17,14 @@ class TypeTooLargeError(Exception):
     """A type has more than `MAX_TYPE_SIZE` parts when written out."""
 
 
-class Term:
+class _Measured:
     __slots__ = ("ground", "size")
 
     size: int
     ground: bool
     """Whether it holds no variable of any kind and nothing unknown, so that walks can skip it."""
 
-    def _measure(self, parts: tuple[Term, ...]) -> None:
+    def _measure(self, parts: tuple[_Measured, ...]) -> None:
         size, ground = 1, True
         for part in parts:
             size += part.size
@@ -34,11 +36,7 @@ class Term:
         self.ground = ground
 
 
-class Type(Term):
-    __slots__ = ()
-
-
-class Var(Type):
+class Var(_Measured):
     """A flexible variable. `level` is the depth of the `let` that may generalise it."""
 
     __slots__ = ("generalised", "level", "ref", "serial")
@@ -52,7 +50,7 @@ class Var(Type):
         self.generalised = False
 
 
-class Param(Type):
+class Param(_Measured):
     """A signature's named variable: quantified outside the declaration, rigid inside it."""
 
     __slots__ = ("name",)
@@ -69,7 +67,7 @@ class Param(Type):
         return hash(self.name)
 
 
-class Unknown(Type):
+class Unknown(_Measured):
     """What an error left undetermined. Its one instance is `UNKNOWN`."""
 
     __slots__ = ()
@@ -79,7 +77,7 @@ class Unknown(Type):
         self.ground = False
 
 
-class Con(Type):
+class Con(_Measured):
     """A named type. `module` is empty for a predeclared one."""
 
     __slots__ = ("args", "module", "name")
@@ -102,7 +100,7 @@ class Con(Type):
         return hash((self.name, self.args))
 
 
-class Tuple(Type):
+class Tuple(_Measured):
     __slots__ = ("elems",)
 
     def __init__(self, elems: tuple[Type, ...]) -> None:
@@ -116,7 +114,7 @@ class Tuple(Type):
         return hash(self.elems)
 
 
-class Record(Type):
+class Record(_Measured):
     """`labels` are sorted and distinct, and `fields` are in their order."""
 
     __slots__ = ("fields", "labels")
@@ -137,7 +135,7 @@ class Record(Type):
         return hash((self.labels, self.fields))
 
 
-class Effect(Term):
+class Effect(_Measured):
     __slots__ = ("args", "head")
 
     def __init__(self, head: str, args: tuple[Type, ...] = ()) -> None:
@@ -152,13 +150,13 @@ class Effect(Term):
         return hash((self.head, self.args))
 
 
-class Tail:
-    """The open end of a row. A bare `Tail` is the unknown one."""
+class UnknownTail:
+    """The end of a row that an error left undetermined. Its one instance is `UNKNOWN_TAIL`."""
 
     __slots__ = ()
 
 
-class RowVar(Tail):
+class RowVar:
     __slots__ = ("level", "ref", "serial")
 
     def __init__(self, level: int, serial: int) -> None:
@@ -167,7 +165,7 @@ class RowVar(Tail):
         self.ref: Row | None = None
 
 
-class RowParam(Tail):
+class RowParam:
     """A signature's named row variable."""
 
     __slots__ = ("name",)
@@ -182,7 +180,7 @@ class RowParam(Tail):
         return hash(self.name)
 
 
-class Row(Term):
+class Row(_Measured):
     """A set of effects, closed if it has no tail."""
 
     __slots__ = ("effects", "tail")
@@ -213,7 +211,7 @@ class Row(Term):
         return hash((frozenset(self.effects), self.tail))
 
 
-class Fn(Type):
+class Fn(_Measured):
     __slots__ = ("params", "result", "row")
 
     def __init__(self, params: tuple[Type, ...], result: Type, row: Row) -> None:
@@ -235,8 +233,14 @@ class Fn(Type):
         return hash((self.params, self.result, self.row))
 
 
+Type = Var | Param | Unknown | Con | Tuple | Record | Fn
+Term = Type | Effect | Row
+Tail = RowVar | RowParam | UnknownTail
+"""The open end of a row."""
+
+
 UNKNOWN: Final = Unknown()
-UNKNOWN_TAIL: Final = Tail()
+UNKNOWN_TAIL: Final = UnknownTail()
 UNKNOWN_ROW: Final = Row((), UNKNOWN_TAIL)
 PURE: Final = Row(())
 

@@ -24,6 +24,7 @@ from hird_queries.types.terms import (
     Tuple,
     Type,
     TypeTooLargeError,
+    UnknownTail,
     Var,
 )
 
@@ -71,7 +72,7 @@ def open_parts(term: Term, through_generalised: bool = True) -> list[Type | Tail
     budget = MAX_TYPE_SIZE
     while work:
         item = work.pop()
-        if isinstance(item, Tail):
+        if isinstance(item, (RowVar, RowParam, UnknownTail)):
             if isinstance(item, RowVar) and item.ref is not None:
                 work.append(item.ref)
             else:

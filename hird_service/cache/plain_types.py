@@ -18,12 +18,12 @@ _FIELDS: Final[dict[type, tuple[str, ...]]] = {
     terms.Row: ("effects", "tail"),
     terms.Fn: ("params", "result", "row"),
     terms.Unknown: (),
-    terms.Tail: (),
+    terms.UnknownTail: (),
 }
 _MAKERS: Final[dict[str, Callable[..., Any]]] = {
     **{kind.__name__: kind for kind in _FIELDS},
     "Unknown": lambda: terms.UNKNOWN,
-    "Tail": lambda: terms.UNKNOWN_TAIL,
+    "UnknownTail": lambda: terms.UNKNOWN_TAIL,
     "tuple": lambda *parts: parts,
 }
 
