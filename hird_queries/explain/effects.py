@@ -208,4 +208,58 @@ ENTRIES: Final = (
             ("= handle { Clock → λx → x } in", "! {Clock} ="),
         ),
     ),
+    Entry(
+        "C0108",
+        "An arm captures a callback's effect",
+        "A `handle` arm serves all that happens while its body runs. If the body calls a function"
+        " whose row is open, that row lists the arm's effect too.",
+        "Otherwise the rows say that the callback's tool calls or errors go to the caller, whose"
+        " own handler never sees them.",
+        example(
+            """
+            tool Get : Int → Int
+            fn both(job: () → Int ! {r}) → Int ! {r} =
+              handle { Tool<Get> → λ_ → 1 } in get(0) + job(())
+            """,
+            ("handle {", "(handle {"),
+            ("get(0) +", "get(0)) +"),
+        ),
+    ),
+    Entry(
+        "C0109",
+        "An arm removes another module's private label",
+        "A row knows a declared effect by its name alone. An arm for a label does not share its"
+        " name with a private label of a module that is imported, directly or not.",
+        "That module keeps its label private so that no other can remove it from a row.",
+        example(
+            """
+            use Till
+            effect Spends
+            fn shop() → () ! {Tool<Till.Pay>} = handle { Spends → λ_ → () } in Till.pay(1)
+            """,
+            ("use Till\neffect Spends", "use Till\nuse Till.{Spends}"),
+            ("effect Spends", "pub effect Spends"),
+            till="effect Spends\npub tool Pay : Int → () ! {Spends}",
+        ),
+    ),
+    Entry(
+        "C0110",
+        "An installed handler can outlive the `install` that it needs",
+        "An installed handler may call the tools of an enclosing `install`. No lambda stands"
+        " between the two blocks if a function can leave the outer one, in its result, in an"
+        " error or in a message.",
+        "A lambda does not remember handlers. Called after the outer block has ended, it would"
+        " install a handler that crashes.",
+        example(
+            """
+            tool Rate : Int → Int
+            tool Quote : Int → Int
+            fn setup() ! {Install} =
+              install { Tool<Rate> → λn → n } in λ_ →
+              install { Tool<Quote> → rate } in ()
+            """,
+            ("setup() ! {Install} =", "setup() = λ_ →"),
+            ("in λ_ →", "in"),
+        ),
+    ),
 )

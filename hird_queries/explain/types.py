@@ -217,4 +217,12 @@ ENTRIES: Final = (
         "That search can take exponential time. The compiler refuses the `match` rather than"
         " hang, or accept it unchecked.",
     ),
+    Entry(
+        "C0107",
+        "A lower-case name is not a type",
+        "The name of a type starts with a capital. In an annotation, a lower-case name is a type"
+        " variable, even if it is `int`, `str` or the name of a declared type.",
+        "Any type fits a variable, so the annotation would check nothing.",
+        example("fn forget(id: int) → Bool = True", ("id: int", "id: Int")),
+    ),
 )

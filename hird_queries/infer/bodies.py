@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from hird_db import Database
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import DeclId
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context, Performed
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
 from hird_queries.problems import Stop, type_too_large
 from hird_queries.syntax import tree
+from hird_queries.types.aliases import type_reader
+from hird_queries.types.interfaces import function_signature, read_function
+from hird_queries.types.lowercase import lowercase_uses
+from hird_queries.types.signatures import FunctionSignature
 from hird_queries.types.terms import UNKNOWN, Row, Type, TypeTooLargeError
 from hird_queries.types.unify import RowMismatch, UnifyError
+from hird_queries.types.walk import holds_variable
 
 
 def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool:
@@ -29,6 +37,18 @@ def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool
         cx.installed.clear()
         cx.unifier.level = 0
     return False
+
+
+def checked_signature(
+    db: Database, decl: DeclId, node: tree.Signature, found: list[Diagnostic]
+) -> FunctionSignature:
+    """A function's or an extern's signature. Raises `Stop` at a fault, and adds its warnings."""
+    signature = function_signature(db, decl)
+    if signature is None or holds_variable(signature.type):
+        reader = type_reader(db, decl.module)
+        signature = read_function(reader, node)
+        found += lowercase_uses(db, decl.module, reader.variables)
+    return signature
 
 
 def bind_parameters(cx: Context, signature: tree.Signature, types: tuple[Type, ...]) -> None:

@@ -81,6 +81,19 @@ class Performed:
         return None
 
 
+class Installed:
+    """An arm of an enclosing `install` block."""
+
+    __slots__ = ("effect", "lambdas", "needed_by")
+
+    def __init__(self, effect: Effect, lambdas: int) -> None:
+        self.effect = effect
+        self.lambdas = lambdas
+        """How many lambdas enclose the block."""
+        self.needed_by: list[tree.Expr] = []
+        """The installed handlers that call its tool from a lambda inside the block."""
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Context:
     """The forms of the language are checked by functions over this, and `infer` dispatches."""
@@ -107,10 +120,15 @@ class Context:
         self.row_names: dict[RowVar, str] = {}
         self.actor: tuple[str, Type] | None = None
         """The name and message type of the actor whose body this is."""
-        self.installed: list[Effect] = []
-        """The heads of the enclosing `install` blocks."""
+        self.installed: list[Installed] = []
+        self.lambdas = 0
+        """How many lambdas enclose the expression being inferred."""
         self.deferred: list[tuple[tree.Node, Value, Fn]] = []
         """Mentions of `raise` and of generic tools, examined once all types are known."""
+        self.open_errors: list[Type] = []
+        """The raised types that may still hold a variable."""
+        self.late_warnings: list[Callable[[], Diagnostic | None]] = []
+        """Likewise asked once all types are known."""
 
     def infer(self, node: tree.Expr) -> Type:
         raise AssertionError("only `Inferencer` is instantiated")

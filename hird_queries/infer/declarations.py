@@ -9,6 +9,7 @@ from hird_db import Database, Trace, query
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
 from hird_queries.infer.actors import check_actor, check_reply_fields
+from hird_queries.infer.bodies import checked_signature
 from hird_queries.infer.context import Context
 from hird_queries.infer.externs import check_extern, check_extern_module
 from hird_queries.infer.functions import check_annotated, check_group, infer_group, new_context
@@ -31,7 +32,8 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import alias_problem
 from hird_queries.types.definitions import read_adt, type_declaration
-from hird_queries.types.interfaces import function_signature, read_function, read_tool
+from hird_queries.types.interfaces import function_signature, read_tool
+from hird_queries.types.lowercase import lowercase_declaration
 
 _MODULE_NAME: Final = re.compile(r"_*[A-Z][A-Za-z0-9]*")
 
@@ -99,7 +101,7 @@ def _check(
     db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic], typing: Typing | None
 ) -> None:
     if isinstance(node, tree.FnDecl):
-        signature = function_signature(db, decl) or read_function(db, decl, node.signature)
+        signature = checked_signature(db, decl, node.signature, found)
         if node.signature.result is None:
             found += infer_group(db, group_of(db, decl))[decl].diagnostics
         else:
@@ -158,7 +160,7 @@ def _erlang_path(decl: DeclId) -> bytes:
 
 
 def _type_name_problems(name: tree.Name, params: tuple[tree.Name, ...]) -> list[Diagnostic]:
-    problems: list[Diagnostic] = []
+    problems = lowercase_declaration(name)
     if name.text in BUILTIN_TYPES:
         message = f"`{name.text}` is a built-in type, and cannot be defined again"
         problems.append(at(name, "C0063", message, "a built-in name", "choose another name"))

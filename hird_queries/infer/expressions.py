@@ -18,6 +18,7 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr, bare_pattern
 from hird_queries.types import terms
 from hird_queries.types.coverage import Shape
+from hird_queries.types.lowercase import lowercase_uses
 from hird_queries.types.terms import (
     BOOL,
     FLOAT,
@@ -34,7 +35,14 @@ from hird_queries.types.terms import (
     TypeTooLargeError,
     Var,
 )
-from hird_queries.types.walk import SOLVED, Instantiation, LocalInstantiation, find, open_parts
+from hird_queries.types.walk import (
+    SOLVED,
+    Instantiation,
+    LocalInstantiation,
+    find,
+    holds_variable,
+    open_parts,
+)
 
 _ARITHMETIC: Final = frozenset("+-*/")
 _ORDERINGS: Final = frozenset(["<", "<=", ">", ">="])
@@ -238,7 +246,9 @@ class Inferencer(Context):
         self.performed = Performed()
         for index, param in enumerate(node.params):
             self.bind(param.text, seeds[index], param)
+        self.lambdas += 1
         result = self.infer(node.body)
+        self.lambdas -= 1
         row, self.performed = self.performed.row(), outer
         self.unbind(depth)
         return Fn(seeds, result, row)
@@ -308,21 +318,39 @@ class Inferencer(Context):
         unifier.level += 1
         type_ = self._bound_value(step)
         unifier.level -= 1
+        self.bind(pattern.name, type_, pattern, () if type_.ground else self._generalise(type_))
+
+    def _generalise(self, type_: Type) -> tuple[Var | RowVar, ...]:
+        """The variables that each use of a `let`'s name may choose afresh.
+
+        An error is tagged with one type for all uses, so no variable of that type may vary. A type
+        variable is marked, which refuses the `raise`. A row variable stays the same for all uses:
+        the enclosing function's row may yet solve it.
+        """
+        level = self.unifier.level
         quantified: dict[Var | RowVar, None] = {}
-        if not type_.ground:
-            for part in open_parts(type_):
-                if isinstance(part, Var | RowVar) and part.level > unifier.level:
-                    quantified[part] = None
-                    if isinstance(part, Var):
-                        part.generalised = True
-        self.bind(pattern.name, type_, pattern, tuple(quantified))
+        for part in open_parts(type_):
+            if isinstance(part, Var | RowVar) and part.level > level:
+                quantified[part] = None
+                if isinstance(part, Var):
+                    part.generalised = True
+        if self.open_errors and any(isinstance(part, RowVar) for part in quantified):
+            self.open_errors = [error for error in self.open_errors if holds_variable(error)]
+            for error in self.open_errors:
+                for part in open_parts(error):
+                    if isinstance(part, RowVar) and part in quantified:
+                        part.level = level
+                        del quantified[part]
+        return tuple(quantified)
 
     def _bound_value(self, step: tree.LetStep) -> Type:
         value = step.value
         try:
             type_ = self.infer(value)
             if step.annotation is not None:
-                written = Instantiation(self.unifier).type(self.reader().type(step.annotation))
+                reader = self.reader()
+                written = Instantiation(self.unifier).type(reader.type(step.annotation))
+                self.diagnostics += lowercase_uses(self.db, self.module, reader.variables)
                 self.unify(written, type_, value.start, value.end)
                 type_ = written
             return SOLVED.type(type_)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hird_db import Database
 from hird_queries.diagnostic import Diagnostic, Related
 from hird_queries.ids import DeclId
+from hird_queries.infer.bodies import checked_signature
 from hird_queries.infer.limits import MAX_NAME, name_too_long
 from hird_queries.problems import Stop, at
 from hird_queries.resolve.extern_modules import ATOM, extern_modules, read_path
@@ -12,7 +13,6 @@ from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import show_row
-from hird_queries.types.interfaces import read_function
 from hird_queries.types.terms import UNKNOWN_TAIL
 
 
@@ -39,11 +39,12 @@ def check_extern(db: Database, decl: DeclId, node: tree.ExternDecl) -> list[Diag
         message = f"the extern `{name}` needs a result type"
         help = "it has no body to infer one from: add `→ Type` after the parameters"
         return [at(node.name, "C0014", message, "no result type", help)]
+    problems: list[Diagnostic] = []
     try:
-        row = read_function(db, decl, written).type.row
+        row = checked_signature(db, decl, written, problems).type.row
     except Stop as stop:
         return [stop.diagnostic]
-    problems = _binding_problems(db, decl, node)
+    problems += _binding_problems(db, decl, node)
     heads = [effect.head for effect in row.effects]
     allowed = row.tail is UNKNOWN_TAIL or (row.tail is None and heads in ([], ["Exn"]))
     if written.row is not None and not allowed:

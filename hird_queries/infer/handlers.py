@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import partial
+from typing import Final, NamedTuple
 
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.infer import messages
-from hird_queries.infer.context import Context, Performed
+from hird_queries.infer.context import Context, Installed, Performed
+from hird_queries.infer.handler_warnings import (
+    captured,
+    foreign_label,
+    hides_in_tail,
+    outlives_install,
+)
 from hird_queries.infer.values import instantiate, value_named, whole_mention
 from hird_queries.problems import Stop, at
 from hird_queries.resolve.lookup import lookup
@@ -22,10 +29,14 @@ from hird_queries.types.terms import (
     Effect,
     Fn,
     Row,
+    RowVar,
     Type,
 )
 from hird_queries.types.unify import UnifyError
 from hird_queries.types.walk import SOLVED, Instantiation, find, holds_unknown
+
+_ANY_TOOL: Final = Effect("Tool", (UNKNOWN,))
+"""Stands for the head of an arm that has a fault."""
 
 
 class _Head(NamedTuple):
@@ -54,13 +65,15 @@ class Block:
         self.heads = [self._head(*pair) for pair in zip(step.arms, self.faults, strict=True)]
         if step.install:
             cx.installed += [
-                Effect("Tool", (UNKNOWN,)) if h is None else h.effect for h in self.heads
+                Installed(_ANY_TOOL if head is None else head.effect, cx.lambdas)
+                for head in self.heads
             ]
         cx.performed = Performed()
 
     def close(self, result: Type, end: int) -> None:
         cx, step = self.cx, self.step
         body, cx.performed = cx.performed, self.outer
+        installed = cx.installed[self.installed_outside :]
         del cx.installed[self.installed_outside :]
         arms: list[_Arm | None] = []
         for arm, head, faults in zip(step.arms, self.heads, self.faults, strict=True):
@@ -71,16 +84,31 @@ class Block:
         cx.performed = Performed()
         if step.install:
             additions = [performed, Row((Effect("Install"),))]
+            cx.late_warnings += [
+                partial(outlives_install, cx, handler, it.effect, result, performed)
+                for it in installed
+                for handler in it.needed_by
+            ]
         elif len(sound) < len(arms):
             additions = [UNKNOWN_ROW]
         else:
             additions = self._handled(performed, sound)
+            for arm, checked in zip(step.arms, sound, strict=True):
+                self._warn_of_reach(arm.head, SOLVED.effect(checked.head.effect), body, performed)
         for row in additions:
             cx.perform(row, step.start, end)
         row, cx.performed = cx.performed.row(), self.outer
         cx.perform(row, step.start, end)
         if cx.typing is not None:
             cx.typing.rows[step] = row
+
+    def _warn_of_reach(self, head: tree.Node, effect: Effect, body: Performed, row: Row) -> None:
+        cx = self.cx
+        if effect.head in BUILTIN_HEADS:
+            if isinstance(row.tail, RowVar) and hides_in_tail(cx, body, effect):
+                cx.late_warnings.append(partial(captured, head, effect, row.tail))
+        elif effect in row.effects:
+            cx.late_warnings.append(partial(foreign_label, cx, head, effect.head))
 
     def _handled(self, body: Row, arms: list[_Arm]) -> list[Row]:
         """What is left of the body's row, and what each arm adds."""
@@ -221,12 +249,15 @@ class Block:
 
     def _check_installable(self, node: tree.Expr, head: _Head, row: Row) -> None:
         cx, row = self.cx, SOLVED.row(row)
-        any_tool = Effect("Tool", (UNKNOWN,)) in cx.installed
+        nearest = {it.effect: it for it in cx.installed}
+        for effect in row.effects:
+            if effect in nearest and nearest[effect].lambdas < cx.lambdas:
+                nearest[effect].needed_by.append(node)
         if row.tail is UNKNOWN_TAIL or (
             row.tail is None
             and all(
                 (effect.head == "Exn" and head.tool is not None)
-                or (effect.head == "Tool" and (any_tool or effect in cx.installed))
+                or (effect.head == "Tool" and (_ANY_TOOL in nearest or effect in nearest))
                 for effect in row.effects
             )
         ):

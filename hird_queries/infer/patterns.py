@@ -72,7 +72,7 @@ class Patterns:
             return tuple_shape(self._all(node.elems, types))
         if isinstance(node, tree.LiteralPat):
             cx.unify(type_, literal_type(cx, node.literal), node.start, node.end)
-            return Shape(("-" if node.negative else "") + node.literal.text, (), None)
+            return Shape(_value_of(node), (), None)
         assert isinstance(node, tree.ParenPat)
         return self.check(node.inner, type_)
 
@@ -180,6 +180,17 @@ def literal_type(cx: Context, node: tree.Expr) -> Type:
         message = "this number is too large for a `Float`, which ends near 1.8 × 10^308"
         cx.diagnostics.append(at(node, "C0105", message, "too large", "an `Int` has no limit"))
     return terms.FLOAT
+
+
+def _value_of(node: tree.LiteralPat) -> str:
+    """Text that is equal for two spellings of one value. Zero has no sign."""
+    literal = node.literal
+    if isinstance(literal, tree.StringLit):
+        return f'"{literal.value}"'
+    # An integer does not go through `int`, which refuses very long numerals.
+    size = repr(float(literal.text)) if isinstance(literal, tree.FloatLit) else literal.text
+    size = size.lstrip("0")
+    return f"-{size}" if node.negative and size.strip(".0") else size
 
 
 def _unreachable_help(node: tree.Match) -> str:

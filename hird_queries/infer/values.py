@@ -103,6 +103,8 @@ def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
         type_ = Instantiation(cx.unifier).type(type_)
     if (value is RAISE or value.generic_tool) and isinstance(type_, Fn):
         cx.deferred.append((mention.where, value, type_))
+        if value is RAISE:
+            cx.open_errors.append(type_.params[0])
     if cx.typing is not None:
         cx.typing.types[mention.token] = type_
     return type_
@@ -159,9 +161,12 @@ def _module_called(cx: Context, qualifier: str) -> str:
 
 
 def examine_deferred(cx: Context) -> None:
-    """Check that each error and each generic tool call has a fixed type."""
-    if not cx.deferred or cx.has_error():
+    """Check that each error and each generic tool call has a fixed type, and give late warnings."""
+    if not (cx.deferred or cx.late_warnings) or cx.has_error():
         return
+    for ask in cx.late_warnings:
+        warning = ask()
+        cx.diagnostics += [] if warning is None else [warning]
     for where, value, function in cx.deferred:
         if value is not RAISE:
             problem = _generic_use(cx, where, value, function)

@@ -14,7 +14,7 @@ from hird_db import Database, query
 from hird_queries.check import has_errors, unplaced_diagnostics
 from hird_queries.diagnostic import Diagnostic, Placed
 from hird_queries.ids import DeclId
-from hird_queries.infer.declarations import body_typing
+from hird_queries.infer.declarations import body_typing, check_declaration
 from hird_queries.repairs.patching import Patch, Patches
 from hird_queries.resolve.lookup import lookup, member_of
 from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Symbol
@@ -147,4 +147,6 @@ def _is_broken(db: Database, symbol: Symbol | None) -> bool:
         return symbol is not None and symbol.kind == "broken"
     if symbol.kind == "actor":
         return actor_signature(db, symbol.decl) is None
+    if any(problem.code == "C0107" for problem in check_declaration(db, symbol.decl)):
+        return True  # anything fits a type that was read as a variable
     return symbol.kind in ("alias", "tool") and has_errors(db, symbol.decl)

@@ -81,6 +81,13 @@ REPAIRS: Final = (
         "Delete the declaration of a built-in effect.",
     ),
     Repair(
+        "capitalize-type",
+        ("C0107",),
+        "interface",
+        "lowercase_types",
+        "Respell the lower-case name as the type that it was meant for.",
+    ),
+    Repair(
         "use-string-concat",
         ("C0001",),
         "safe",

@@ -65,6 +65,8 @@ class TypeReader:
         self.closed = closed
         self.mentions = mentions
         self.capabilities: dict[str, Type] = {}
+        self.variables: list[tree.Name] = []
+        """The type variables read so far."""
 
     def params(self, params: tuple[tree.TypedName, ...]) -> tuple[Type, ...]:
         """Read parameter types. From then on each name may stand for its type in an effect."""
@@ -190,6 +192,7 @@ class TypeReader:
                 help = f"the type is written `{name.capitalize()}`"
             message = f"the type variable `{name}` is not declared"
             return self._fail(at(node, "C0012", message, "not a parameter here", help))
+        self.variables.append(node.name)
         return terms.Param(name)
 
     def _symbol(self, node: tree.TypeName, namespace: Namespace, code: str) -> Symbol | None:

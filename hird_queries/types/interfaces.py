@@ -18,6 +18,7 @@ from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import type_reader
+from hird_queries.types.annotations import TypeReader
 from hird_queries.types.definitions import constructors_by_name, declared_adt, own_type
 from hird_queries.types.predeclared import constructor_value
 from hird_queries.types.reach import wire_fault, wire_types
@@ -46,13 +47,12 @@ def function_signature(db: Database, decl: DeclId) -> FunctionSignature | None:
     if node is None or (decl.kind == "extern" and node.result is None):
         return None
     try:
-        return read_function(db, decl, node)
+        return read_function(type_reader(db, decl.module), node)
     except Stop:
         return None
 
 
-def read_function(db: Database, decl: DeclId, node: tree.Signature) -> FunctionSignature:
-    reader = type_reader(db, decl.module)
+def read_function(reader: TypeReader, node: tree.Signature) -> FunctionSignature:
     params = reader.params(node.params)
     result = UNKNOWN if node.result is None else reader.type(node.result)
     names = tuple([param.name.text for param in node.params])

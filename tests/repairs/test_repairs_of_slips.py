@@ -124,6 +124,11 @@ MENDED = {
         "fn f(x: Int) = match x { 1 → 0,« 1 → 1 /* , */ ,|» _ → 2«, 3 → 4|» }",
         "fn f(x: Int) = match x {\n  _ → 0, // kept,\n  «1 → 2 |»// kept\n}",
     ],
+    "capitalize-type": [
+        "fn f(n: «int|Int», s: List<«str|String»>) → «int|Int» = let m: «int|Int» = n in m",
+        "type «user_id|UserId» = UserId(Int)\nfn f(id: «user_id|UserId») = 1",
+        "type UserId = UserId(Int)\nfn f(user_id: «user_id|UserId») = user_id",
+    ],
     "discard-with-let": [
         "fn f() = «|let _ = »1 + 2«;| in» (); «|let _ = »(3)«;| in »4",
         "fn f() =\n  «|let _ = »1 // ;\n  «;|in» 2",
@@ -132,6 +137,7 @@ MENDED = {
 }
 
 NOT_OFFERED = {
+    "capitalize-type": ["type user_id = A\ntype UserId = B", "type option = A"],
     "fix-identifier-case": [
         "fn maxLoad() = 1\nfn max_load() = 2",
         "fn f(maxLoad: Int) = λmax_load → maxLoad",

@@ -18,11 +18,11 @@ from tests.support.stack import deep_recursion
 
 BATCHES, BATCH_SIZE = (10, 15) if THOROUGH else (1, 3)
 RECORDED = ("tool", "args", "result", "caller")
-SHADOWING_AND_IDLE_ARMS = {"C0011", "C0016"}
+EXPECTED_WARNINGS = {"C0011", "C0016", "C0108"}  # shadowing, idle arms, arms around a callback
 
 
 def faults(project):
-    return [it for it in project.check() if it.diagnostic.code not in SHADOWING_AND_IDLE_ARMS]
+    return [it for it in project.check() if it.diagnostic.code not in EXPECTED_WARNINGS]
 
 
 @settings(max_examples=300 if THOROUGH else 8)
