@@ -9,6 +9,7 @@ from hird_db import Database, query
 from hird_queries.effects.entries import graph_entry
 from hird_queries.effects.graph import placed_node
 from hird_queries.effects.shapes import Json
+from hird_queries.forms import FORM_HEADS
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.reach.references import declarer, tools_among
@@ -17,7 +18,7 @@ from hird_queries.sources import module_decls, source_of
 from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.supervisors import supervised_actors
 
-_CONTACTS: Final = ("Send", "Await", "Spawn", "Schedule")
+_CONTACTS: Final = [head for head, arity in FORM_HEADS.items() if arity]
 
 
 def actor_graph(db: Database, root: DeclId) -> dict[str, list[Json]]:

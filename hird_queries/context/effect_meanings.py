@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.types.display import Printer
 from hird_queries.types.terms import Effect
 
@@ -22,6 +23,6 @@ _BUILT_IN: Final = {
 
 
 def explain_effect(printer: Printer, effect: Effect) -> str:
-    if effect.head not in _BUILT_IN:
+    if effect.head not in BUILTIN_HEADS:
         return f"Performs `{effect.head}`, an effect that the program itself declares."
     return _BUILT_IN[effect.head].format(*map(printer.type, effect.args))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, assert_never
 
 from hird_queries.types.display import Printer
 from hird_queries.types.signatures import AdtInfo
-from hird_queries.types.terms import Con, Fn, Param, Record, Row, Term, Tuple, Type
+from hird_queries.types.terms import Con, Fn, Param, Record, Row, Term, Tuple, Type, Unknown, Var
 
 Json = dict[str, Any]
 
@@ -61,7 +61,9 @@ class Shapes:
             }
         if isinstance(type_, Param) and not self._inferred:
             return {"kind": "Con", "name": type_.name, "args": []}
-        return {"kind": "Var", "name": self._printer.type(type_)}
+        if isinstance(type_, (Param, Var, Unknown)):
+            return {"kind": "Var", "name": self._printer.type(type_)}
+        assert_never(type_)
 
     def _all(self, types: Sequence[Type]) -> list[Json]:
         return [self._structure(type_) for type_ in types]

@@ -8,6 +8,7 @@ from typing import Final
 
 from hird_queries.format.cursor import Cursor
 from hird_queries.format.signatures import pattern_doc, type_doc
+from hird_queries.forms import FORMS
 from hird_queries.layout import NEWLINE, SPACE, TIGHT, Box, Doc, cat, group, nest, spans_lines
 from hird_queries.syntax import tree
 
@@ -100,7 +101,8 @@ class Expressions:
         source = self._source
         word = cat(source.take(), source.take() if source.next.kind == "!" else "")
         arguments = (*node.names, *node.args)
-        return cat(word, self._arguments(arguments, trailing_comma=node.keyword == "spawn"))
+        is_open_ended = FORMS[node.keyword].passes_to_init
+        return cat(word, self._arguments(arguments, trailing_comma=is_open_ended))
 
     def _arguments(self, nodes: Sequence[tree.Node], *, trailing_comma: bool = True) -> Doc:
         """One to a line if they break, unless the last is a block that can open beside the rest."""

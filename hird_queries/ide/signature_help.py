@@ -5,9 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hird_db import Database
+from hird_queries.forms import FORMS, MESSAGE
 from hird_queries.ide.definitions import value_type
 from hird_queries.ide.mending import code_tokens
 from hird_queries.ide.recovery import recovered
@@ -21,29 +22,8 @@ from hird_queries.syntax.visit import descendants
 from hird_queries.types.display import Printer
 from hird_queries.types.interfaces import actor_signature, function_signature
 from hird_queries.types.predeclared import PREDECLARED_VALUES
-from hird_queries.types.terms import UNKNOWN, Fn, Type
-from hird_queries.types.walk import find
-
-_FORMS: Final = {
-    "send": (("to: Pid<m>", "message: m"), "() ! {Send<m>}"),
-    "reply": (("to: ReplyTo<a>", "answer: a"), "() ! {Send<a>}"),
-    "request": (
-        ("to: Pid<m>", "constructor: ReplyTo<a> → m", "timeout_ms?: Int"),
-        "a ! {Await<a>, Send<m>}",
-    ),
-    "schedule": (
-        ("clock: Clock", "to: Pid<m>", "message: m", "delay_ms: Int"),
-        "() ! {Schedule<m>}",
-    ),
-    "spawn": (("Actor", "arguments…"), "Pid<m> ! {Spawn<m>}"),
-    "supervise": (("Supervisor",), "() ! {Supervise}"),
-    "child": (("Supervisor", "id"), "Pid<m>"),
-    "crash": (("message: String",), "a"),
-    "panic": (("message: String",), "a"),
-    "clock": ((), "Clock ! {Clock}"),
-    "stand": ((), "() ! {Stand}"),
-    "self": ((), "Pid<m>"),
-}
+from hird_queries.types.terms import UNKNOWN, Fn, Row, Type
+from hird_queries.types.walk import Substitution, find
 
 
 class SignatureHelp(NamedTuple):
@@ -135,8 +115,7 @@ def _of_value(db: Database, typing: Typing, callee: tree.Node) -> _Signature | N
     written = function_signature(db, decl) if decl and decl.kind in ("fn", "extern") else None
     printer = Printer([type_])
     parameters = _parameters(printer, written.param_names if written else (), type_.params)
-    row = printer.row(type_.row)
-    result = printer.type(type_.result) + ("" if row == "{}" else f" ! {row}")
+    result = _result(printer, type_.result, type_.row)
     name = callee.text if isinstance(callee, tree.Name) else ""
     return _Signature(
         callee.name if isinstance(callee, tree.Var) else name, parameters, result, decl
@@ -144,14 +123,26 @@ def _of_value(db: Database, typing: Typing, callee: tree.Node) -> _Signature | N
 
 
 def _of_form(db: Database, module: str, form: tree.Form) -> _Signature:
-    keyword = form.keyword
-    actor = lookup(db, module, "actor", form.names[0].text) if keyword == "spawn" else None
+    spec = FORMS[form.keyword]
+    actor = lookup(db, module, "actor", form.names[0].text) if spec.passes_to_init else None
     if actor and actor.decl and (starts := actor_signature(db, actor.decl)):
         printer = Printer([*starts.params, starts.message])
         parameters = [actor.name, *_parameters(printer, starts.param_names, starts.params)]
-        message = printer.type(starts.message)
-        return _Signature(keyword, parameters, f"Pid<{message}> ! {{Spawn<{message}>}}", actor.decl)
-    return _Signature(f"{keyword}!" if keyword in ("crash", "panic") else keyword, *_FORMS[keyword])
+        known = Substitution({MESSAGE.name: starts.message})
+        result = _result(printer, known.type(spec.result), known.row(spec.row))
+        return _Signature(spec.written, parameters, result, actor.decl)
+    printer = Printer([*[it.type for it in spec.arguments], spec.result])
+    parameters = [spec.owner.capitalize()] if spec.owner else []
+    parameters += ["id"] * spec.names_child + ["arguments…"] * spec.passes_to_init
+    parameters += [
+        f"{it.name}{'?' * it.optional}: {printer.type(it.type)}" for it in spec.arguments
+    ]
+    return _Signature(spec.written, parameters, _result(printer, spec.result, spec.row))
+
+
+def _result(printer: Printer, result: Type, row: Row) -> str:
+    shown = printer.row(row)
+    return printer.type(result) + ("" if shown == "{}" else f" ! {shown}")
 
 
 def _parameters(printer: Printer, names: tuple[str, ...], types: tuple[Type, ...]) -> list[str]:

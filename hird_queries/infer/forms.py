@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from hird_queries.diagnostic import Diagnostic
+from hird_queries.forms import FORMS, MESSAGE, FormSpec
+from hird_queries.ids import DeclId
 from hird_queries.infer.context import Context
 from hird_queries.infer.values import (
     hidden_constructor,
@@ -12,31 +16,25 @@ from hird_queries.infer.values import (
     whole_mention,
 )
 from hird_queries.problems import at
-from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr
 from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.supervisors import supervised_actors
 from hird_queries.types.terms import (
-    CLOCK,
-    INT,
     PURE,
-    STRING,
-    UNIT,
     UNKNOWN,
     UNKNOWN_ROW,
-    Effect,
     Fn,
     Row,
     Type,
     builtin,
 )
-from hird_queries.types.walk import find
+from hird_queries.types.walk import Instantiation, Rewriter, Substitution, find
 from hird_queries.wording import counted, listed
 
 
 def infer_form(cx: Context, node: tree.Form) -> Type:
-    result, row = _form(cx, node)
+    result, row = _form(cx, node, FORMS[node.keyword])
     cx.perform(row, node.start, node.end)
     if cx.typing is not None:
         cx.typing.rows[node] = row
@@ -55,61 +53,41 @@ def stands_in_actor(where: tree.Node, actor: str) -> Diagnostic:
     return at(where, "C0054", message, "this performs Stand", "call `stand()` from `main`")
 
 
-def _performs(head: str, *args: Type) -> Row:
-    return Row((Effect(head, args),))
+def _form(cx: Context, node: tree.Form, spec: FormSpec) -> tuple[Type, Row]:
+    signature: Rewriter
+    if spec.result == builtin("Pid", MESSAGE):
+        message = _message_type(cx, node, spec)
+        if message is None:
+            return UNKNOWN, UNKNOWN_ROW if spec.effects else PURE
+        signature = Substitution({MESSAGE.name: message})
+    else:
+        signature = Instantiation(cx.unifier)
+        if spec.owner is not None:
+            _owner(cx, spec.owner, node.names[0])
+    if spec.place == "outside_actor" and cx.actor is not None:
+        cx.fail(stands_in_actor(node, cx.actor[0]))
+    for argument, arg in zip(spec.arguments, node.args, strict=False):
+        wanted = signature.type(argument.type)
+        if argument.is_constructor:
+            cx.unify(wanted, _request_constructor(cx, arg), arg.start, arg.end)
+        else:
+            cx.expect(arg, wanted)
+    return signature.type(spec.result), signature.row(spec.row)
 
 
-def _form(cx: Context, node: tree.Form) -> tuple[Type, Row]:
-    keyword, args = node.keyword, node.args
-    if keyword in ("send", "reply"):
-        content = _addressee(cx, args[0], "Pid" if keyword == "send" else "ReplyTo")
-        cx.expect(args[1], content)
-        return UNIT, _performs("Send", content)
-    if keyword == "request":
-        return _request(cx, node)
-    if keyword == "schedule":
-        cx.expect(args[0], CLOCK)
-        message = _addressee(cx, args[1], "Pid")
-        cx.expect(args[2], message)
-        cx.expect(args[3], INT)
-        return UNIT, _performs("Schedule", message)
-    if keyword == "spawn":
-        return _spawn(cx, node)
-    if keyword == "supervise":
-        _supervisor(cx, node.names[0])
-        return UNIT, _performs("Supervise")
-    if keyword == "child":
-        return _child(cx, node), PURE
-    if keyword == "clock":
-        return CLOCK, _performs("Clock")
-    if keyword == "stand":
-        if cx.actor is not None:
-            cx.fail(stands_in_actor(node, cx.actor[0]))
-        return UNIT, _performs("Stand")
-    if keyword == "self":
-        if cx.actor is not None:
-            return builtin("Pid", cx.actor[1]), PURE
-        text = "`self()` can only be written in an actor's `init` or handlers"
-        help = "pass the pid to this function as a parameter"
-        return cx.fail(at(node, "C0055", text, "outside an actor", help)), PURE
-    cx.expect(args[0], STRING)
-    return cx.unifier.fresh(), PURE
-
-
-def _addressee(cx: Context, node: tree.Expr, kind: str) -> Type:
-    content = cx.unifier.fresh()
-    cx.expect(node, builtin(kind, content))
-    return content
-
-
-def _request(cx: Context, node: tree.Form) -> tuple[Type, Row]:
-    message, answer = _addressee(cx, node.args[0], "Pid"), cx.unifier.fresh()
-    builder = node.args[1]
-    wanted = Fn((builtin("ReplyTo", answer),), message, PURE)
-    cx.unify(wanted, _request_constructor(cx, builder), builder.start, builder.end)
-    if len(node.args) > 2:
-        cx.expect(node.args[2], INT)
-    return answer, Row((Effect("Send", (message,)), Effect("Await", (answer,))))
+def _message_type(cx: Context, node: tree.Form, spec: FormSpec) -> Type | None:
+    """Of the actor whose pid the form gives; None after an error."""
+    if spec.passes_to_init:
+        return _spawned(cx, node)
+    if spec.names_child:
+        return _child(cx, node)
+    assert spec.place == "in_actor"
+    if cx.actor is not None:
+        return cx.actor[1]
+    text = f"`{spec.written}()` can only be written in an actor's `init` or handlers"
+    help = "pass the pid to this function as a parameter"
+    cx.fail(at(node, "C0055", text, "outside an actor", help))
+    return None
 
 
 def _request_constructor(cx: Context, argument: tree.Expr) -> Type:
@@ -133,13 +111,19 @@ def _request_constructor(cx: Context, argument: tree.Expr) -> Type:
     return UNKNOWN
 
 
-def _spawn(cx: Context, node: tree.Form) -> tuple[Type, Row]:
+def _owner(cx: Context, kind: Literal["actor", "supervisor"], name: tree.Name) -> DeclId | None:
+    """The declaration that a form names, unless it is missing or broken."""
+    symbol = cx.lookup(kind, name.text, name)
+    if symbol is None:
+        message = f"the {kind} `{name.text}` is not defined"
+        help = f"declare it with `{kind}`, or import it with `use Module.{{{name.text}}}`"
+        cx.fail(at(name, "C0039" if kind == "actor" else "C0052", message, "not in scope", help))
+    return None if symbol is None or symbol.kind == "broken" else symbol.decl
+
+
+def _spawned(cx: Context, node: tree.Form) -> Type | None:
     name = node.names[0]
-    actor = cx.lookup("actor", name.text, name)
-    if actor is None:
-        help = f"declare it with `actor`, or import it with `use Module.{{{name.text}}}`"
-        cx.fail(at(name, "C0039", f"the actor `{name.text}` is not defined", "not in scope", help))
-    decl = None if actor is None or actor.kind == "broken" else actor.decl
+    decl = _owner(cx, "actor", name)
     signature = None if decl is None else actor_signature(cx.db, decl)
     if signature is not None and len(signature.params) != len(node.args):
         needed = counted(len(signature.params), "argument")
@@ -148,31 +132,18 @@ def _spawn(cx: Context, node: tree.Form) -> tuple[Type, Row]:
         signature = None
     for index, arg in enumerate(node.args):
         check_argument(cx, arg, UNKNOWN if signature is None else signature.params[index])
-    if signature is None:
-        return UNKNOWN, UNKNOWN_ROW
-    return builtin("Pid", signature.message), _performs("Spawn", signature.message)
+    return None if signature is None else signature.message
 
 
-def _supervisor(cx: Context, name: tree.Name) -> Symbol | None:
-    supervisor = cx.lookup("supervisor", name.text, name)
+def _child(cx: Context, node: tree.Form) -> Type | None:
+    supervisor, child = _owner(cx, "supervisor", node.names[0]), node.names[1]
     if supervisor is None:
-        message = f"the supervisor `{name.text}` is not defined"
-        help = f"declare it with `supervisor`, or import it with `use Module.{{{name.text}}}`"
-        cx.fail(at(name, "C0052", message, "not in scope", help))
-    return supervisor
-
-
-def _child(cx: Context, node: tree.Form) -> Type:
-    supervisor, child = _supervisor(cx, node.names[0]), node.names[1]
-    if supervisor is None or supervisor.kind == "broken" or supervisor.decl is None:
-        return UNKNOWN
-    children = supervised_actors(cx.db, supervisor.decl)
-    if child.text not in children.actors:
-        if not children.complete:
-            return UNKNOWN
+        return None
+    children = supervised_actors(cx.db, supervisor)
+    if child.text not in children.actors and children.complete:
         message = f"supervisor `{supervisor.name}` has no child `{child.text}`"
         help = f"its children are {listed(children.actors)}" if children.actors else None
-        return cx.fail(at(child, "C0053", message, "no such child", help))
-    actor = children.actors[child.text]
+        cx.fail(at(child, "C0053", message, "no such child", help))
+    actor = children.actors.get(child.text)
     signature = None if actor is None else actor_signature(cx.db, actor)
-    return UNKNOWN if signature is None else builtin("Pid", signature.message)
+    return None if signature is None else signature.message

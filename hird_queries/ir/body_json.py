@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, assert_never
 
 from hird_queries.ir import nodes as ir
 from hird_queries.types.display import Printer
@@ -104,7 +104,8 @@ class BodyEncoder:
             case ir.Field():
                 receiver = encode(expr.receiver)
                 return node(kind="Field", receiver=receiver, field=expr.label, type=type_)
-        return node(kind=type(expr).__name__, **self._form_fields(expr), result_type=type_)
+            case _:  # `_form_fields` takes only an `ir.Form`, so mypy reports any other node.
+                return node(kind=type(expr).__name__, **self._form_fields(expr), result_type=type_)
 
     def pattern(self, pattern: ir.Pattern) -> Json:
         node, type_ = self.node, pattern.type
@@ -129,7 +130,10 @@ class BodyEncoder:
                 return node(kind="List", elems=elems, **rest, type=type_)
             case ir.LiteralPattern():
                 return self.expr(pattern.literal)
-        return node(kind="Wildcard", type=type_)
+            case ir.WildcardPattern():
+                return node(kind="Wildcard", type=type_)
+            case _:
+                assert_never(pattern)
 
     def _all(self, exprs: Iterable[ir.Expr]) -> list[Json]:
         return [self.expr(expr) for expr in exprs]
@@ -163,7 +167,7 @@ class BodyEncoder:
         first: Json = root["body"]
         return first
 
-    def _form_fields(self, form: ir.Expr) -> Json:
+    def _form_fields(self, form: ir.Form) -> Json:
         encode = self.expr
         match form:
             case ir.Spawn():
@@ -191,8 +195,10 @@ class BodyEncoder:
                 return {"supervisor": form.supervisor, "child_id": form.child_id}
             case ir.Crash():
                 return {"message": encode(form.message)}
-        assert isinstance(form, ir.Stand | ir.Clock | ir.SelfRef)
-        return {}
+            case ir.Stand() | ir.Clock() | ir.SelfRef():
+                return {}
+            case _:
+                assert_never(form)
 
 
 def _show(printer: Printer, term: Term) -> str:
@@ -200,5 +206,4 @@ def _show(printer: Printer, term: Term) -> str:
         return printer.row(term)
     if isinstance(term, Effect):
         return printer.effect(term)
-    assert isinstance(term, Type)
     return printer.type(term)

@@ -267,6 +267,11 @@ class Crash(_Expr):
     message: Expr
 
 
+Form = (
+    Spawn | Send | Request | Reply | Schedule | Supervise | Child | Stand | Clock | SelfRef | Crash
+)
+"""The keyword forms. `ir/forms.py` relates them to the table of forms."""
+
 Expr = (
     Literal
     | Local
@@ -285,17 +290,7 @@ Expr = (
     | List
     | Record
     | Field
-    | Spawn
-    | Send
-    | Request
-    | Reply
-    | Schedule
-    | Supervise
-    | Child
-    | Stand
-    | Clock
-    | SelfRef
-    | Crash
+    | Form
 )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Final
+from typing import Any, Final, assert_never
 
 from attrs import define
 
@@ -46,9 +46,7 @@ def module_json(db: Database, module: str) -> Json:
     paths = [lower(db, decl) for decl in decls if decl.kind == "extern_module"]
     optional: dict[str, Any] = {
         "imported_tools": [_imported_tool(db, *tool) for tool in tools],
-        "extern_modules": [
-            {"name": it.name, "path": it.path} for it in paths if isinstance(it, ir.ExternModule)
-        ],
+        "extern_modules": [_declaration(BodyEncoder(module), it) for it in paths if it],
     }
     return {
         "name": module,
@@ -108,10 +106,18 @@ def _declaration(encoder: BodyEncoder, decl: ir.Decl) -> Json:
         return node(kind="Extern", name=name, type=decl.type, module=module, function=function)
     if isinstance(decl, ir.Actor):
         return _actor(encoder, decl)
-    assert isinstance(decl, ir.Supervisor)
+    if isinstance(decl, ir.Supervisor):
+        return _supervisor(encoder, decl)
+    if isinstance(decl, ir.ExternModule):
+        return {"name": name, "path": decl.path}
+    assert_never(decl)
+
+
+def _supervisor(encoder: BodyEncoder, decl: ir.Supervisor) -> Json:
+    node = encoder.node
     return node(
         kind="Supervisor",
-        name=name,
+        name=decl.name,
         strategy=decl.strategy,
         intensity=decl.intensity,
         period=decl.period,

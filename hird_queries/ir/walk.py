@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.forms import evaluated
 
 
 def children(expr: ir.Expr) -> Sequence[ir.Expr]:
@@ -12,7 +13,7 @@ def children(expr: ir.Expr) -> Sequence[ir.Expr]:
             return ()
         case ir.App():
             return (expr.func, *expr.args)
-        case ir.Operator() | ir.Constructor() | ir.Spawn():
+        case ir.Operator() | ir.Constructor():
             return expr.args
         case ir.Field():
             return (expr.receiver,)
@@ -30,17 +31,10 @@ def children(expr: ir.Expr) -> Sequence[ir.Expr]:
             return (expr.scrutinee, *(arm.body for arm in expr.arms))
         case ir.Handle():
             return (*(arm.handler for arm in expr.arms), expr.body)
-        case ir.Send():
-            return (expr.pid, expr.message)
-        case ir.Request():
-            return (expr.pid, *_optional(expr.timeout))
-        case ir.Reply():
-            return (expr.reply_to, expr.value)
-        case ir.Schedule():
-            return (expr.clock, expr.pid, expr.message, expr.delay)
-        case ir.Crash():
-            return (expr.message,)
-    return ()
+        case ir.FunctionRef() | ir.ToolRef() | ir.ExternRef() | ir.Builtin():
+            return ()
+        case _:
+            return evaluated(expr)  # takes only an `ir.Form`, so mypy reports any other node
 
 
 def descendants(expr: ir.Expr) -> Iterator[ir.Expr]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
+from hird_queries.forms import MESSAGE_HEADS
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
@@ -96,8 +97,7 @@ def _arrows_from(
     contacts = {
         (actor, effect.head)
         for effect in node.row.effects
-        if effect.head in ("Send", "Spawn", "Schedule")
-        and (actor := declarer(db, effect.args[0], "actor"))
+        if effect.head in MESSAGE_HEADS and (actor := declarer(db, effect.args[0], "actor"))
     }
     for actor, head in sorted(contacts):
         yield actor, "message", head

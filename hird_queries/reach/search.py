@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.forms import performed, spec_of
 from hird_queries.ir.walk import children
 from hird_queries.reach import flow
 from hird_queries.reach.flow import Call, Scope, Value
-from hird_queries.reach.references import keyword, named_by
+from hird_queries.reach.references import named_by
 from hird_queries.types.display import show_effect
 from hird_queries.types.terms import Con, Effect, Fn
 
@@ -85,7 +86,7 @@ class Search:
                     call = Call(arm.handler, (), scope)
                     self._call(Value(arm.handler, scope), call, trail, show_effect(arm.effect))
             elif self._among(_performed_by_form(expr), scope):
-                word = "install" if isinstance(expr, ir.Handle) else keyword(expr)
+                word = spec_of(expr).keyword if isinstance(expr, ir.Form) else "install"
                 hop = _hop(expr, scope, "form", word, f"uses `{word}`")
                 self._push(0, None, Trail(hop, trail))
 
@@ -177,25 +178,9 @@ class Search:
 
 
 def _performed_by_form(expr: ir.Expr) -> list[Effect]:
-    def on(head: str, capability: ir.Expr) -> Effect:
-        return Effect(head, capability.type.args if isinstance(capability.type, Con) else ())
-
-    match expr:
-        case ir.Send():
-            return [on("Send", expr.pid)]
-        case ir.Reply():
-            return [on("Send", expr.reply_to)]
-        case ir.Request():
-            return [on("Send", expr.pid), Effect("Await", (expr.type,))]
-        case ir.Schedule():
-            return [on("Schedule", expr.pid)]
-        case ir.Spawn():
-            return [on("Spawn", expr)]
-        case ir.Supervise() | ir.Stand() | ir.Clock():
-            return [Effect(keyword(expr).capitalize())]
-        case ir.Handle():
-            return [Effect("Install")]
-    return []
+    if isinstance(expr, ir.Form):
+        return performed(expr)
+    return [Effect("Install")] if isinstance(expr, ir.Handle) else []
 
 
 def _hop(expr: ir.Expr, scope: Scope, kind: StepKind, target: str, action: str) -> Hop:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Final
 
 from hird_db import Database
 from hird_queries.diagnostic import Diagnostic, Placed
+from hird_queries.forms import FORMS
 from hird_queries.infer.declarations import body_typing
 from hird_queries.infer.typing_record import Typing
 from hird_queries.repairs.model import Edit, Plan
@@ -20,8 +20,6 @@ from hird_queries.types.predeclared import RAISE, repeats_predeclared
 from hird_queries.types.terms import STRING, UNKNOWN, RowVar, Type, TypeTooLargeError, Var, builtin
 from hird_queries.types.unify import Unifier, UnifyError
 from hird_queries.types.walk import SOLVED, LocalInstantiation, find, open_parts
-
-_CRASHES: Final = ("crash", "panic")
 
 
 def use_string_concat(db: Database, placed: Placed) -> Plan | None:
@@ -124,7 +122,7 @@ def _result_spans(body: tree.Expr) -> Iterator[tuple[int, int]]:
 def _never_returns(node: tree.Expr, typing: Typing) -> bool:
     """Such a result has merely taken the type of the branches beside it."""
     if isinstance(node, tree.Form):
-        return node.keyword in _CRASHES
+        return FORMS[node.keyword].crashes
     return isinstance(node, tree.Postfix) and typing.symbols.get(node.base) == RAISE.symbol
 
 

@@ -7,6 +7,7 @@ from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
+from hird_queries.forms import FORMS
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper
 from hird_queries.repairs.site import nodes_from, span_in_declaration
@@ -36,11 +37,6 @@ _NAMESPACES: Final[dict[Role, Namespace]] = {
 _KINDS: Final = {"constructor": "constructor", "message": "constructor", "tool": "tool"}
 _ROLE_OF_CODE: Final = {"C0027": "effect", "C0042": "constructor"}
 """These codes are also given to what is no name at all, but may start with one."""
-_FORM_ROLES: Final[dict[str, Role]] = {
-    "spawn": "actor",
-    "supervise": "supervisor",
-    "child": "supervisor",
-}
 
 
 class Mention(NamedTuple):
@@ -126,10 +122,12 @@ def _roles(node: tree.Node) -> Iterator[tuple[tree.Node, Role]]:
         head = bare_type(node.head)
         if isinstance(head, tree.TypeName) and head.name.text == "Tool":
             yield from ((arg, "tool") for arg in head.args)
-    elif isinstance(node, tree.Form) and node.keyword == "request":
-        yield node.args[1], "constructor"
-    elif isinstance(node, tree.Form) and node.names:
-        yield node.names[0], _FORM_ROLES[node.keyword]
+    elif isinstance(node, tree.Form):
+        spec = FORMS[node.keyword]
+        if spec.owner is not None:
+            yield node.names[0], spec.owner
+        pairs = zip(spec.arguments, node.args, strict=False)
+        yield from ((arg, "constructor") for argument, arg in pairs if argument.is_constructor)
 
 
 def _as_mention(node: tree.Node, role: Role) -> Mention | None:

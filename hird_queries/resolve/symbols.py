@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, Literal, NamedTuple
 
+from hird_queries.forms import FORM_HEADS
 from hird_queries.ids import DeclId
 
 Namespace = Literal["value", "type", "actor", "supervisor", "effect", "qualifier", "opaque"]
@@ -36,18 +37,7 @@ BUILTIN_TYPES: Final = {
     "Pid": 1,
     "ReplyTo": 1,
 }
-BUILTIN_HEADS: Final = {
-    "Tool": 1,
-    "Exn": 1,
-    "Spawn": 1,
-    "Send": 1,
-    "Await": 1,
-    "Schedule": 1,
-    "Install": 0,
-    "Supervise": 0,
-    "Stand": 0,
-    "Clock": 0,
-}
+BUILTIN_HEADS: Final = {"Tool": 1, "Exn": 1, "Install": 0, **FORM_HEADS}
 
 
 class Symbol(NamedTuple):

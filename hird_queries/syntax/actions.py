@@ -8,7 +8,7 @@ text. A rule without an action has the value of its one valued part.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, cast
 
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import UNICODE_SPELLINGS
@@ -212,15 +212,15 @@ def clock(start: int, end: int) -> Expr:
 
 
 def bare_form(start: int, end: int, word: Name) -> Expr:
-    return tree.Form(start, end, word.text, (), ())
+    return tree.Form(start, end, cast(tree.Keyword, word.text), (), ())
 
 
 def message_form(start: int, end: int, word: Name, target: Expr, message: Expr) -> Expr:
-    return tree.Form(start, end, word.text, (), (target, message))
+    return tree.Form(start, end, cast(tree.Keyword, word.text), (), (target, message))
 
 
 def crash(start: int, end: int, word: Name, reason: Expr) -> Expr:
-    return tree.Form(start, end, word.text, (), (reason,))
+    return tree.Form(start, end, cast(tree.Keyword, word.text), (), (reason,))
 
 
 def request(start: int, end: int, target: Expr, message: Expr, timeout: Expr | None) -> Expr:

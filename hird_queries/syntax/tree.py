@@ -10,6 +10,8 @@ with `assert_never`, so that mypy lists the places that a new node must be taugh
 
 from __future__ import annotations
 
+from typing import Literal
+
 from attrs import define
 
 from hird_queries.diagnostic import Diagnostic
@@ -187,12 +189,18 @@ class Postfix(Node):
     suffixes: tuple[Call | Name, ...]
 
 
+Keyword = Literal[
+    "spawn", "send", "request", "reply", "schedule", "supervise",
+    "child", "stand", "clock", "self", "crash", "panic",
+]  # fmt: skip
+"""`hird_queries/forms.py` describes each."""
+
+
 @define(eq=False, weakref_slot=False)
 class Form(Node):
     """A keyword form, such as `send(p, m)`, `clock()` or `crash!(m)`."""
 
-    keyword: str
-    """`spawn supervise child stand self send reply request schedule clock crash panic`."""
+    keyword: Keyword
     names: tuple[Name, ...]
     """The leading arguments that are not expressions: an actor, a supervisor, a child id."""
     args: tuple[Expr, ...]

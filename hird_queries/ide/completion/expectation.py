@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
+from hird_queries.forms import FORMS
 from hird_queries.ide.completion.cursor import Cursor, operand_before
 from hird_queries.syntax import tree
 from hird_queries.types.terms import BOOL, UNKNOWN, Con, Fn, Record, Type, builtin
@@ -36,10 +39,8 @@ def _wanted_of_child(cursor: Cursor, index: int, wanted: Type) -> Type:
         return wanted if child is node.suffixes[-1] else UNKNOWN
     if isinstance(node, tree.Call):
         return _argument(cursor, index, node, wanted)
-    if isinstance(node, tree.Form) and node.keyword in ("send", "request", "reply"):
-        address = cursor.type_of(node.args[0])
-        content = address.args if isinstance(address, Con) else ()
-        return content[0] if content and child is node.args[1] else UNKNOWN
+    if isinstance(node, tree.Form):
+        return _content(cursor, node, child)
     if isinstance(node, tree.RecordExpr):
         return wanted if node.base is None or child is node.base else cursor.type_of(node.base)
     if isinstance(node, tree.Entry) and child is node.value:
@@ -69,3 +70,13 @@ def _argument(cursor: Cursor, index: int, call: tree.Call, result: Type) -> Type
             if variable is param and made.name == result.name:
                 return argument
     return param
+
+
+def _content(cursor: Cursor, form: tree.Form, child: tree.Node) -> Type:
+    """What the address before an argument takes: a `Pid`'s message, or a `ReplyTo`'s answer."""
+    pairs = zip(FORMS[form.keyword].arguments, pairwise(form.args), strict=False)
+    for argument, (address, following) in pairs:
+        if following is child and isinstance(argument.type, Con) and argument.type.args:
+            found = cursor.type_of(address)
+            return found.args[0] if isinstance(found, Con) and found.args else UNKNOWN
+    return UNKNOWN

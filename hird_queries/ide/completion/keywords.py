@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
+from hird_queries.forms import FORMS
 from hird_queries.ide.completion.candidates import Candidate, Tier, plain
 from hird_queries.ide.completion.cursor import Cursor
 from hird_queries.syntax import tree
@@ -20,10 +21,7 @@ _AFTER_OPENING: Final = {
     ("type",): ("alias",),
     ("pub", "type"): ("alias",),
 }
-_EXPRESSIONS: Final = (
-    *("let", "if", "match", "handle", "install", "send", "request", "reply", "spawn"),
-    *("supervise", "child", "schedule", "clock", "crash!", "panic!"),
-)
+_EXPRESSIONS: Final = ("let", "if", "match", "handle", "install")
 _CONTINUATIONS: Final = ("in", "then", "else")
 
 
@@ -49,5 +47,5 @@ def continuing_keywords(cursor: Cursor) -> Iterator[Candidate]:
 
 def expression_keywords(cursor: Cursor) -> Iterator[Candidate]:
     if not isinstance(cursor.path[1], tree.Call) or "expression" in cursor.expected:
-        own = "self" if cursor.decl.kind == "actor" else "stand"
-        yield from (plain(word, "keyword", Tier.KEYWORD) for word in (*_EXPRESSIONS, own))
+        forms = [it.written for it in FORMS.values() if it.fits(cursor.decl.kind == "actor")]
+        yield from (plain(word, "keyword", Tier.KEYWORD) for word in (*_EXPRESSIONS, *forms))

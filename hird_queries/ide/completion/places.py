@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import Final
 
+from hird_queries.forms import FORMS
 from hird_queries.ide.completion.candidates import (
     Candidate,
     Completion,
@@ -175,8 +176,8 @@ def _named(patterns: list[tree.Pattern]) -> set[str]:
 
 
 def _form_name(cursor: Cursor, form: tree.Form) -> Iterable[Candidate]:
-    if cursor.path[0] is form.names[0]:
-        return top_level(cursor, "actor" if form.keyword == "spawn" else "supervisor")
+    if cursor.path[0] is form.names[0] and (owner := FORMS[form.keyword].owner):
+        return top_level(cursor, owner)
     symbol = lookup(cursor.db, cursor.module, "supervisor", form.names[0].text)
     if symbol is None or symbol.decl is None:
         return ()
