@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from hird_codegen.beam.stamps import Stamp, stamp_of
 from hird_codegen.beam.units import SERVER_SOURCE, BuildError
+from hird_codegen.files import Stamp, stamp_of
 
 _ARGUMENTS: Final = (
     *("+Bi", "+fnu", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"),

@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
-from hird_codegen.beam.atomic import current_content, read_if_file, write_atomically
+from hird_codegen.beam.reading import current_content, read_if_file
 from hird_codegen.beam.units import OutputError
+from hird_codegen.files import replace_file
 
 MANIFEST: Final = ".hird-manifest"
 """The names of the files that builds have put in the directory, one a line."""
@@ -63,7 +64,7 @@ def _update(directory: Path, name: str, content: bytes | None) -> None:
     if content is None:
         (directory / name).unlink(missing_ok=True)
     elif current_content(f"{directory}{os.sep}{name}") != content:
-        write_atomically(directory / name, content)
+        replace_file(directory / name, content)
 
 
 def _read_manifest(directory: Path) -> set[str]:

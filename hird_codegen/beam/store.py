@@ -19,7 +19,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Final, Literal, get_args
 
-from hird_codegen.beam.atomic import write_atomically
+from hird_codegen.files import replace_file
 
 Section = Literal["beam", "check"]
 
@@ -74,11 +74,11 @@ class Store:
         path = self.folder / section / key.hex()
         with suppress(OSError):
             try:
-                write_atomically(path, entry)
+                replace_file(path, entry)
             except FileNotFoundError:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 path.parent.mkdir(mode=0o700, exist_ok=True)
-                write_atomically(path, entry)
+                replace_file(path, entry)
             self._account_for(_blocks(len(entry)))
 
     def state(self, section: Section) -> object:

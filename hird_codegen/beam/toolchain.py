@@ -114,6 +114,7 @@ def _describe(erl: Path, source: Source, env: Mapping[str, str], cwd: str) -> Er
 
 
 def _file_identity(real: Path) -> str:
+    """Unlike a stamp, it is the same in each copy of a CI image, so their caches match."""
     try:
         stat = real.stat()
     except OSError as failure:

@@ -8,7 +8,7 @@ from collections.abc import Container
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from hird_codegen.beam.atomic import current_content
+from hird_codegen.beam.reading import current_content
 from hird_codegen.resources import runtime_dir
 
 SERVER_SOURCE: Final = Path(__file__).with_name("hird_compile_server.erl")

@@ -14,15 +14,17 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Final, NamedTuple, NoReturn, cast
+from typing import Final, NamedTuple, NoReturn
 
 from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
-from hird_service.asking import Asker
-from hird_service.building.finish_build import BuildFollowUp, finish_without_running
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
+from hird_service.link.executor import Executor
+from hird_service.operations.building.finish_build import finish_without_running
+from hird_service.operations.building.runnable import build_runnable
+from hird_service.operations.request import Request
+from hird_service.operations.running.replaying import Outcome, Replay
+from hird_service.report.envelope import failure_line
 from hird_service.report.printable import printable
-from hird_service.running.replaying import Outcome, Replay
 
 _NAME_COLUMNS: Final = 16
 _OWN_DESCRIPTORS: Final = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")
@@ -36,8 +38,8 @@ class Built(NamedTuple):
 class Comparison:
     """Each program is built into a folder of its own, which nothing else can disturb."""
 
-    def __init__(self, folder: str, asker: Asker, request: Request) -> None:
-        self._folder, self._asker, self._request = folder, asker, request
+    def __init__(self, folder: str, executor: Executor, request: Request) -> None:
+        self._folder, self._executor, self._request = folder, executor, request
         self._builds: dict[str, Built | Outcome] = {}
 
     def build(self, as_typed: str) -> Built | Outcome:
@@ -80,14 +82,16 @@ class Comparison:
     def _build(self, as_typed: str) -> Built | Outcome:
         request, said = self._request, list[str]()
         request.progress(f"building {as_typed}")
-        argv = ["run", f"--out-dir={self._folder}/{len(self._builds)}"]
-        argv += ["--no-cache"] * request.no_cache
-        argv.append(f"./{as_typed}" if as_typed.startswith("-") else as_typed)
-        work = self._asker.ask(argv, said.append, said.append, colour=False)
-        if not isinstance(work, int):
-            build = cast(BuildFollowUp, work)
-            if finish_without_running(build, said.append):
-                return Built(build["erl"], build["out_dir"])
+        out_dir = f"{self._folder}/{len(self._builds)}"
+        try:
+            work = self._executor.call(
+                build_runnable, as_typed, out_dir, None, [], True, err=said.append
+            )
+        except CommandError as error:
+            said.append(failure_line(error))
+        else:
+            if work is not None and finish_without_running(work, said.append):
+                return Built(work["erl"], work["out_dir"])
         return Outcome("build_failed", {}, None, "".join(said))
 
 
@@ -104,9 +108,9 @@ def comparison(args: Namespace, request: Request) -> Iterator[Comparison]:
             signal.signal(number, _unwind)
     with (
         tempfile.TemporaryDirectory(prefix="hird-compare-", ignore_cleanup_errors=True) as folder,
-        closing(Asker(args.no_daemon)) as asker,
+        closing(Executor(args.no_daemon, request.no_cache)) as executor,
     ):
-        yield Comparison(folder, asker, request)
+        yield Comparison(folder, executor, request)
 
 
 def verdict_lines(named: Sequence[tuple[str, Outcome]]) -> str:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from hird_service import __version__
+from hird_service.base.errors import CommandError
 from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS, command_in
 from hird_service.cli.parser import HelpRequested, Parser, configure_command
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.operations.request import Request
 
 if TYPE_CHECKING:
-    from hird_service.follow_up import FollowUp
+    from hird_service.base.follow_up import FollowUp
 
 _OVERVIEW: Final = """\
 Hirð: a typed language for agent systems, compiled to Erlang.
@@ -41,12 +41,12 @@ def dispatch(argv: Sequence[str], request: Request) -> int | FollowUp:
     except HelpRequested as wanted:
         request.out(wanted.text)
         return 0
-    except CommandError as error:
-        return _report(error, fails_as_json(options), request)
-    except OSError as failure:  # the machine's state, such as a full disk, and not a bug
-        return _report(_system_error(failure), fails_as_json(options), request)
-    except Exception as bug:
-        return _report(_internal_error(bug, request), fails_as_json(options), request)
+    except Exception as failure:
+        from hird_service.operations.failures import as_command_error
+        from hird_service.report.envelope import report_failure
+
+        error = as_command_error(failure, request)
+        return report_failure(error, fails_as_json(options), request.out, request.err)
 
 
 def _run(options: list[str], rest: list[str], request: Request) -> int | FollowUp:
@@ -99,28 +99,6 @@ def _unknown_command(name: str) -> CommandError:
     return CommandError(f"unknown {kind} `{name}`; {advice}", "invalid_params")
 
 
-def _system_error(failure: OSError) -> CommandError:
-    place = "cannot go on" if failure.filename is None else f"cannot use {failure.filename}"
-    return CommandError(f"{place}: {failure.strerror or failure}")
-
-
-def _internal_error(bug: Exception, request: Request) -> CommandError:
-    from hird_service.report.bugs import bug_details, bug_message
-
-    details = bug_details(bug)
-    request.log(f"internal error in {request.cwd}\n{details}")
-    if request.env.get("HIRD_TRACEBACK"):
-        request.err(details)
-    advice = "set HIRD_TRACEBACK=1 for the details to report"
-    return CommandError(bug_message(bug, advice), "internal_error")
-
-
 def fails_as_json(options: Sequence[str]) -> bool:
     command = command_in(options)
     return "--json" in options and not (command is not None and command.bare_json)
-
-
-def _report(error: CommandError, as_json: bool, request: Request) -> int:
-    from hird_service.report.envelope import report_failure
-
-    return report_failure(error, as_json, request.out, request.err)

@@ -1,9 +1,6 @@
 """Arguments that several commands share."""
 
-import os
 from argparse import SUPPRESS, ArgumentParser, _MutuallyExclusiveGroup
-
-from hird_service.errors import CommandError
 
 
 def add_input(parser: ArgumentParser) -> None:
@@ -42,11 +39,3 @@ def add_timings(parser: ArgumentParser) -> None:
         parser.add_argument(
             spelling, dest="timings", action="store_const", const=form, help=purpose
         )
-
-
-def require_utf8(word: str) -> None:
-    """The emulator fails to boot on any other argument, and says so on standard output."""
-    try:
-        os.fsencode(word).decode("utf-8")
-    except UnicodeError:
-        raise CommandError(f"cannot pass {word} to Erlang: it is not UTF-8") from None

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NoReturn
 
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
 
 
 class HelpRequested(Exception):

@@ -1,5 +1,6 @@
-"""The daemon, and the way to it. Internal: not a stable API.
+"""The daemon's process, which keeps databases warm and runs what its clients send.
 
-It stays ignorant of what any command or session does. This file, `wire`, `place` and `link` are on
-the thin client's path, where nothing slow may be imported.
+It stays ignorant of what any function or session does. `hird_service.link` is the other end.
+
+Internal: not a stable API.
 """

@@ -16,8 +16,8 @@ def main() -> None:
     if root not in map(os.path.realpath, sys.path):
         sys.path.insert(0, root)
 
-    from hird_service.daemon.place import Place
     from hird_service.daemon.server import serve
+    from hird_service.link.place import Place
 
     serve(Place(os.environ["HIRD_DAEMON_DIR"], fingerprint), int(held), int(listener))
 

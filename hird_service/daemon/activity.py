@@ -9,17 +9,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Final
 
+from hird_service.link.control import idle_seconds
+
 _DEFAULT_IDLE_SECONDS: Final = 1800.0
 _PAUSE_SECONDS: Final = 1.0
-
-
-def idle_seconds(env: Mapping[str, str]) -> float | None:
-    """`$HIRD_DAEMON_IDLE`, if it is a number of seconds."""
-    try:
-        seconds = float(env.get("HIRD_DAEMON_IDLE", ""))
-    except ValueError:
-        return None
-    return seconds if seconds >= 0 else None
 
 
 class Activity:

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import PathFinder
 
-from hird_service.fingerprint import code_fingerprint, code_stamps, stamp
+from hird_codegen.files import stamp_of
+from hird_service.base.fingerprint import code_fingerprint, code_stamps
 
 
 class InstallationChanged(BaseException):
@@ -40,4 +41,4 @@ class ImportGuard:
         # One file's stamp is a hundredth of the cost of the whole fingerprint.
         found = PathFinder.find_spec(name, path)
         origin = os.path.abspath(found.origin) if found and found.origin else ""
-        return self._stamps.get(origin) != stamp(origin) and self.installation_changed()
+        return self._stamps.get(origin) != stamp_of(origin) and self.installation_changed()

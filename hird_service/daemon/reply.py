@@ -13,9 +13,9 @@ from collections.abc import Callable
 from traceback import format_exc
 from typing import Final
 
-from hird_service.daemon import wire
-from hird_service.deep_stack import start_deep
-from hird_service.errors import Decline
+from hird_service.base.deep_stack import start_deep
+from hird_service.base.errors import Decline
+from hird_service.link import wire
 
 _HEARTBEAT_SECONDS: Final = 0.1
 _PIECE_CHARACTERS: Final = 1 << 20

@@ -18,20 +18,24 @@ from traceback import format_exc
 from typing import TYPE_CHECKING, Final, NoReturn
 
 from hird_service import __version__
-from hird_service.daemon import lock, log
+from hird_service.base.deep_stack import start_deep
 from hird_service.daemon.import_guard import ImportGuard, InstallationChanged
-from hird_service.daemon.place import Place
-from hird_service.deep_stack import start_deep
+from hird_service.link import lock, log
+from hird_service.link.place import Place
 
 if TYPE_CHECKING:
-    from hird_service.daemon.desk import Desk
+    from hird_service.daemon.connections import Handler
 
 _TICK_SECONDS: Final = 0.5
-_BUSY_SURVEY_SECONDS: Final = 3
+_BUSY_RECHECK_SECONDS: Final = 3
 _CLOSING_SECONDS: Final = 3
 _CHANGED: Final = "the installation has changed"
 # Loaded before any thread starts: sixteen importing the same packages at once can deadlock.
-_PRELOADED: Final = ("hird_service.cli.commands.check", "hird_service.cli.commands.run")
+_PRELOADED: Final = (
+    "hird_service.cli.dispatch",
+    "hird_service.cli.commands.check",
+    "hird_service.cli.commands.run",
+)
 
 
 def serve(place: Place, held: int, listener: int) -> NoReturn:
@@ -61,8 +65,8 @@ class Server:
         self._guard = ImportGuard(place.fingerprint, lambda: self.stop(_CHANGED))
         self._connections: list[threading.Thread] = []
         self._tidying: threading.Thread | None = None
-        self._desk: Desk | None = None
-        self._surveyed = time.monotonic()
+        self._handler: Handler | None = None
+        self._installation_seen = time.monotonic()
 
     def run(self) -> None:
         self._take_signals()
@@ -71,11 +75,11 @@ class Server:
             self.stop(_CHANGED)
             return
         sys.meta_path.insert(0, self._guard)
-        from hird_service.daemon.desk import Desk
+        from hird_service.daemon.connections import Handler
 
         for module in _PRELOADED:
             import_module(module)
-        self._desk = desk = Desk(self._log, self._stopping, self.stop)
+        self._handler = handler = Handler(self._log, self._stopping, self.stop)
         self._clear_dead_neighbours()
 
         self._listener.setblocking(False)
@@ -85,9 +89,9 @@ class Server:
             next_tick = time.monotonic() + _TICK_SECONDS
             while not self._stopping.is_set():
                 if waiting.select(max(next_tick - time.monotonic(), 0)):
-                    self._accept(desk)
+                    self._accept(handler)
                 if time.monotonic() >= next_tick:
-                    self._keep_house(desk)
+                    self._keep_house(handler)
                     next_tick = time.monotonic() + _TICK_SECONDS
 
     def stop(self, reason: str) -> None:
@@ -102,15 +106,15 @@ class Server:
         if lock.is_current(self._place, self._held):
             lock.remove(self._place.socket, self._place.silence)
         self._listener.close()
-        if self._desk is not None:
-            start_deep(self._desk.warm.close).join(_CLOSING_SECONDS)
+        if self._handler is not None:
+            start_deep(self._handler.warm.close).join(_CLOSING_SECONDS)
         if lock.is_current(self._place, self._held):
             lock.remove(self._place.lock)
 
-    def _accept(self, desk: Desk) -> None:
+    def _accept(self, handler: Handler) -> None:
         try:
             connection, _ = self._listener.accept()
-            thread = threading.Thread(target=desk.attend, args=(connection,), daemon=True)
+            thread = threading.Thread(target=handler.attend, args=(connection,), daemon=True)
             thread.start()
         except BlockingIOError:
             return
@@ -120,26 +124,29 @@ class Server:
         else:
             self._connections.append(thread)
 
-    def _keep_house(self, desk: Desk) -> None:
+    def _keep_house(self, handler: Handler) -> None:
         place = self._place
         self._connections = [thread for thread in self._connections if thread.is_alive()]
         if not (lock.is_current(place, self._held) and os.path.exists(place.socket)):
             self.stop("the socket or the lock was removed")
-        elif self._installation_changed(desk):
+        elif self._installation_changed(handler):
             self.stop(_CHANGED)
-        elif not self._connections and desk.activity.idle_too_long():
+        elif not self._connections and handler.activity.idle_too_long():
             self.stop("idle")
         else:
             lock.remove(place.silence)
             log.trim(place.log)
-            if not (self._tidying and self._tidying.is_alive()) and desk.activity.take_pause():
-                self._tidying = start_deep(desk.warm.tidy)
+            if not (self._tidying and self._tidying.is_alive()) and handler.activity.take_pause():
+                self._tidying = start_deep(handler.warm.tidy)
 
-    def _installation_changed(self, desk: Desk) -> bool:
+    def _installation_changed(self, handler: Handler) -> bool:
         """Looking takes the interpreter's lock once for each file, so it is rarer during work."""
-        if desk.activity.is_busy() and time.monotonic() - self._surveyed < _BUSY_SURVEY_SECONDS:
+        if (
+            handler.activity.is_busy()
+            and time.monotonic() - self._installation_seen < _BUSY_RECHECK_SECONDS
+        ):
             return False
-        self._surveyed = time.monotonic()
+        self._installation_seen = time.monotonic()
         return self._guard.installation_changed()
 
     def _take_signals(self) -> None:

@@ -1,6 +1,6 @@
 """`hird dev`: check on every change, then take the steps that follow a clean check.
 
-It stays ignorant of the compiler: every answer is that of a command, asked through `Asker`.
+It stays ignorant of the compiler: `compiler.py` has the daemon, or this process, work out answers.
 A step (`session.Step`) reports through `events.Event`, which each display knows how to show.
 
 Internal: not a stable API.

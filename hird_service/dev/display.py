@@ -7,7 +7,7 @@ import select
 import threading
 from collections.abc import Callable
 
-from hird_service import streams
+from hird_service.base import streams
 from hird_service.dev.events import Event
 from hird_service.report.envelope import json_line
 from hird_service.report.printable import printable

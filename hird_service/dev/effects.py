@@ -2,52 +2,46 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from hird_queries.effects.diff import text
 from hird_queries.effects.diff.compare import Report
+from hird_service.base.errors import CommandError
+from hird_service.dev.check_report import CheckReport
+from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import Event, Tone
-from hird_service.dev.questions import Questions
-from hird_service.dev.survey import Survey
-from hird_service.errors import CommandError
 from hird_service.report.envelope import envelope, failure
 from hird_service.report.printable import as_lines, printable
 from hird_service.workspace.baseline_file import is_special
 
 
 class EffectWatch:
-    def __init__(self, baseline: Path, shown: str, questions: Questions, display: Display) -> None:
+    def __init__(self, baseline: Path, shown: str, compiler: Compiler, display: Display) -> None:
         self._baseline, self._shown = baseline, shown
-        self._questions, self._display = questions, display
+        self._compiler, self._display = compiler, display
         self.inputs: Sequence[Path] = (baseline,)
         self._closed = False
 
     def outdate(self) -> None:
         self._display.withdraw("effects")
 
-    def after_clean_check(self, survey: Survey) -> None:
+    def after_clean_check(self, report: CheckReport) -> None:
         if is_special(self._baseline):  # reading a pipe would hold up every later check
             reason = f"cannot use the baseline {self._shown}: it is not a regular file"
             self._display.show(self._failed(reason))
             return
         self._display.busy("effects", "comparing effects")
-        _, out, err = self._questions.ask(
-            "effect-diff", ["--json"], before_input=[str(self._baseline)]
-        )
-        said = [
-            line.removeprefix("hird: ").replace(str(self._baseline), self._shown)
-            for line in err.splitlines()
-            if line.startswith("hird: ")
-        ]
-        if self._closed or not (out or said):
+        try:
+            compared = self._compiler.compare_effects(self._baseline, self._shown)
+            event = compared and self._compared(*compared)
+        except CommandError as error:
+            event = self._failed(error.message)
+        if self._closed or event is None:
             self.outdate()  # an edit since the check has broken the program
-        elif out:
-            self._display.show(self._compared(json.loads(out), said))
         else:
-            self._display.show(self._failed(said[-1]))
+            self._display.show(event)
 
     def hurry(self) -> None:
         """Nothing is waited for."""

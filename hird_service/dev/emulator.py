@@ -12,7 +12,7 @@ from typing import IO, Final
 
 import psutil
 
-from hird_service.running.background import exit_status, start_in_background
+from hird_service.operations.running.background import exit_status, start_in_background
 
 # How long the first Ctrl-C may take, and the second, before the emulator is killed.
 _GRACE_SECONDS: Final = (5.0, 2.0)

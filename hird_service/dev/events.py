@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from hird_service.dev.survey import Survey
+from hird_service.dev.check_report import CheckReport
 from hird_service.report.envelope import Json
 from hird_service.report.printable import printable_lines
 
@@ -23,21 +23,21 @@ class Event(NamedTuple):
     """Paragraphs that are safe to print, the most urgent first."""
 
 
-def check_event(survey: Survey, seconds: float) -> Event:
-    answer, checked = survey["answer"], survey["declarations_checked"]
+def check_event(report: CheckReport, seconds: float) -> Event:
+    answer, checked = report["answer"], report["declarations_checked"]
     fields = {"diagnostics": [], **answer, "declarations_checked": checked}
     fields = {"ok": answer["ok"], **fields}
     if isinstance(error := answer.get("error"), dict):
         block = f"hird: {printable_lines(error['message'])}\n"
         return Event("check", fields, "bad", "cannot check", ["waiting for a change"], [block])
-    errors, warnings = survey["errors"], survey["warnings"]
+    errors, warnings = report["errors"], report["warnings"]
     counts = [counted(len(errors), "error") if errors else "no errors"]
     if warnings:
         counts.append(counted(len(warnings), "warning"))
     details = [
         duration(seconds),
         f"{counted(checked, 'declaration')} checked",
-        counted(len(survey["modules"]), "module"),
+        counted(len(report["modules"]), "module"),
     ]
     tone: Tone = "bad" if errors else "warning" if warnings else "good"
     return Event("check", fields, tone, ", ".join(counts), details, [*errors, *warnings])

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Final
 
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 
 _INCLUDE: Final = re.compile(rb'-\s*include(?:_lib)?\s*\(\s*"([^"\0]+)"')

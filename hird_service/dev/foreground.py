@@ -10,9 +10,9 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Final
 
+from hird_service.base.errors import CommandError
 from hird_service.dev.display import Display
 from hird_service.dev.session import Session
-from hird_service.errors import CommandError
 
 _STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _TICK_SECONDS: Final = 0.1

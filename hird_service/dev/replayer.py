@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import shutil
+import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 
+from hird_service.dev.check_report import CheckReport
+from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import Event, duration
-from hird_service.dev.questions import Questions
-from hird_service.dev.staging import Staging
-from hird_service.dev.survey import Survey
+from hird_service.operations.running.log_guard import trace_of
+from hird_service.operations.running.replaying import Outcome, Replay
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
-from hird_service.running.log_guard import trace_of
-from hird_service.running.replaying import Outcome, Replay
 
 
 class Replayer:
@@ -24,11 +25,12 @@ class Replayer:
         log: Path,
         shown_log: str,
         arguments: Sequence[str],
-        questions: Questions,
+        compiler: Compiler,
         display: Display,
     ) -> None:
         self._log, self._shown_log, self._arguments = log, shown_log, arguments
-        self._display, self._staging = display, Staging(questions)
+        self._compiler, self._display = compiler, display
+        self._staging = Path(tempfile.mkdtemp(prefix="hird-dev-"))
         self.inputs: Sequence[Path] = (log, Path(trace_of(str(log))))
         self._running: tuple[Replay, threading.Thread] | None = None
         self._lock = threading.Lock()
@@ -38,14 +40,14 @@ class Replayer:
         self._cancel()
         self._display.withdraw("replay")
 
-    def after_clean_check(self, survey: Survey) -> None:
+    def after_clean_check(self, report: CheckReport) -> None:
         start = perf_counter()
         self._display.busy("replay", "replaying")
-        work, said = self._staging.build(arguments=self._arguments)
+        work, said = self._compiler.build(self._staging, None, self._arguments)
         if work is None:
             self._report(Outcome("build_failed", {}, None, said), start)
             return
-        replay = Replay(work["erl"], str(self._staging.folder), str(self._log), self._arguments)
+        replay = Replay(work["erl"], str(self._staging), str(self._log), self._arguments)
         thread = threading.Thread(target=lambda: self._report(replay.run(), start), daemon=True)
         with self._lock:
             if not self._closed:
@@ -58,7 +60,7 @@ class Replayer:
     def close(self) -> None:
         self._closed = True
         self._cancel()
-        self._staging.remove()
+        shutil.rmtree(self._staging, ignore_errors=True)
 
     def _cancel(self) -> None:
         """Once this returns, no emulator reads the staging folder and no verdict is on its way."""

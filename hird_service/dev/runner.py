@@ -7,6 +7,8 @@ and the old program has stopped.
 
 from __future__ import annotations
 
+import shutil
+import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,15 +17,14 @@ from typing import Final, NamedTuple
 
 from hird_codegen.beam.output import write_output
 from hird_codegen.beam.units import BuildError
+from hird_service.dev.check_report import CheckReport
+from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.emulator import Emulator
 from hird_service.dev.events import Event, Tone, duration
-from hird_service.dev.questions import Questions
-from hird_service.dev.staging import Staging
-from hird_service.dev.survey import Survey
+from hird_service.operations.running.log_guard import LogRefused, claim
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
-from hird_service.running.log_guard import LogRefused, claim
 
 _DRAIN_SECONDS: Final = 5
 
@@ -38,9 +39,10 @@ class RunOptions(NamedTuple):
 class Runner:
     inputs: Sequence[Path] = ()
 
-    def __init__(self, options: RunOptions, questions: Questions, display: Display) -> None:
+    def __init__(self, options: RunOptions, compiler: Compiler, display: Display) -> None:
         self._options, self._display = options, display
-        self._staging = Staging(questions)
+        self._compiler = compiler
+        self._staging = Path(tempfile.mkdtemp(prefix="hird-dev-"))
         self._emulator: Emulator | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -49,12 +51,11 @@ class Runner:
     def outdate(self) -> None:
         """The last good program runs on until another is ready."""
 
-    def after_clean_check(self, survey: Survey) -> None:
+    def after_clean_check(self, report: CheckReport) -> None:
         start = perf_counter()
         self._display.busy("run", "building")
-        audit_file = self._options.audit_file
-        flags = [] if audit_file is None else [f"--audit-file={audit_file}"]
-        work, said = self._staging.build(flags, self._options.arguments)
+        options = self._options
+        work, said = self._compiler.build(self._staging, options.audit_file, options.arguments)
         if work is None:
             self._fail(said)
             return
@@ -67,7 +68,7 @@ class Runner:
             if self._closed:
                 return
             try:
-                self._publish(survey)
+                self._publish(report)
                 lock = claim(work["logs"], lambda note: self._display.messages(note.encode()))
                 out_dir = str(self._options.out_dir)
                 emulator = Emulator(work["erl"], out_dir, work["launch"] or [], lock)
@@ -94,14 +95,12 @@ class Runner:
             self._emulator.stop()
             if not self._emulator.finished.wait(_DRAIN_SECONDS):
                 self._display.failure = "the program's last output was not read"
-        self._staging.remove()
+        shutil.rmtree(self._staging, ignore_errors=True)
 
-    def _publish(self, survey: Survey) -> None:
-        built = (
-            path for path in self._staging.folder.iterdir() if path.suffix in (".erl", ".beam")
-        )
+    def _publish(self, report: CheckReport) -> None:
+        built = (path for path in self._staging.iterdir() if path.suffix in (".erl", ".beam"))
         files = {path.name: path.read_bytes() for path in built}
-        sources = map(Path, survey["externs"].values())
+        sources = map(Path, report["externs"].values())
         originals = {path.name: path for path in sources if path.name in files}
         write_output(self._options.out_dir, self._options.shown_out_dir, files, originals)
 

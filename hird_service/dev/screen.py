@@ -16,7 +16,7 @@ from typing import Any, Final
 from rich.console import Console
 from rich.text import Text
 
-from hird_service import streams
+from hird_service.base import streams
 from hird_service.dev.display import Display
 from hird_service.dev.events import Event, counted
 from hird_service.dev.frame import Picture, Section, draw

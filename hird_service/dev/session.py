@@ -9,11 +9,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Protocol
 
+from hird_service.dev.check_report import CheckReport
+from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import check_event
 from hird_service.dev.extern_files import extern_files
-from hird_service.dev.questions import Questions
-from hird_service.dev.survey import Survey
 from hird_service.workspace import source_files
 from hird_service.workspace.snapshot import module_namer
 from hird_service.workspace.watcher import Watcher
@@ -28,7 +28,7 @@ class Step(Protocol):
     def outdate(self) -> None:
         """The program or an input has changed. `after_clean_check` follows if the check allows."""
 
-    def after_clean_check(self, survey: Survey) -> None: ...
+    def after_clean_check(self, report: CheckReport) -> None: ...
 
     def hurry(self) -> None:
         """The user has asked again to quit."""
@@ -39,13 +39,13 @@ class Step(Protocol):
 
 class Session:
     def __init__(
-        self, root: Path, questions: Questions, display: Display, steps: Sequence[Step]
+        self, root: Path, compiler: Compiler, display: Display, steps: Sequence[Step]
     ) -> None:
-        self._questions, self._display, self._steps = questions, display, steps
+        self._compiler, self._display, self._steps = compiler, display, steps
         self._whole_directory = root.is_dir()
         self._directory = root if self._whole_directory else root.parent
         self._module_of = module_namer(Path(os.path.realpath(root.parent), root.name))
-        self._latest: Survey | None = None
+        self._latest: CheckReport | None = None
         self._width = display.width
         self._news = threading.Condition()
         self._changed: set[str] = set()
@@ -73,7 +73,7 @@ class Session:
                 step.outdate()
             self._take(affected)
             if self._width != self._display.width:
-                self._display.reflow(check_event(self._survey(), 0))
+                self._display.reflow(check_event(self._check_report(), 0))
 
     def resized(self) -> None:
         self._note(set())
@@ -88,7 +88,7 @@ class Session:
         self._watcher.close()
         for step in self._steps:
             step.close()
-        self._questions.close()
+        self._compiler.close()
 
     def _note(self, changed: set[str]) -> None:
         with self._news:
@@ -104,27 +104,27 @@ class Session:
             return True
         return self._module_of(name) in latest["modules"]
 
-    def _survey(self) -> Survey:
+    def _check_report(self) -> CheckReport:
         self._width = self._display.width
-        return self._questions.survey(self._display.colour, self._width)
+        return self._compiler.check(self._display.colour, self._width)
 
     def _check(self) -> None:
         for step in self._steps:
             step.outdate()
         self._display.busy("check", "checking")
         start = perf_counter()
-        survey = self._latest = self._survey()
-        event = check_event(survey, perf_counter() - start)
-        if survey["answer"]["ok"]:
+        report = self._latest = self._check_report()
+        event = check_event(report, perf_counter() - start)
+        if report["answer"]["ok"]:
             # Before any step reads them, and before the user learns that the check is over.
-            externs = extern_files(map(Path, survey["externs"].values()))
+            externs = extern_files(map(Path, report["externs"].values()))
             self._watcher.watch([self._directory], externs | self._inputs)
         if not self._closed:
             self._display.show(event)
         self._take(self._steps)
 
     def _take(self, steps: Sequence[Step]) -> None:
-        survey = self._latest
+        report = self._latest
         for step in steps:
-            if survey is not None and survey["answer"]["ok"] and not self._closed:
-                step.after_clean_check(survey)
+            if report is not None and report["answer"]["ok"] and not self._closed:
+                step.after_clean_check(report)

@@ -1,4 +1,4 @@
-"""What the pump remembers of an editor, so that a new session can take over from a lost one.
+"""What the relay remembers of an editor, so that a new session can take over from a lost one.
 
 Messages wait in a backlog until every request before them has its answer, and are then folded into
 the documents' texts. So a request that is sent again meets the text that it was asked about.
@@ -11,10 +11,10 @@ from collections import deque
 from contextlib import suppress
 from typing import Final
 
+from hird_service.link import jsonrpc
+from hird_service.link.jsonrpc import Json
 from hird_service.lsp import messages
 from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
-from hird_service.pump import jsonrpc
-from hird_service.pump.jsonrpc import Json
 
 _OWN_REQUEST: Final = "hird/restore"
 

@@ -9,14 +9,14 @@ from typing import Final, NamedTuple
 
 from hird_queries.check import module_diagnostics, program_diagnostics
 from hird_queries.diagnostic import Diagnostic, Placed
-from hird_service.errors import Abandoned
+from hird_service.base.errors import Abandoned
+from hird_service.link import jsonrpc
+from hird_service.link.jsonrpc import Json
 from hird_service.lsp import messages
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.inbox import Inbox
-from hird_service.pump import jsonrpc
-from hird_service.pump.jsonrpc import Json
 from hird_service.report.brevity import MAX_SENT, brief, foremost
 from hird_service.workspace.snapshot import Source, View
 

@@ -12,7 +12,7 @@ from hird_db import Database
 from hird_queries.sources import source_file
 from hird_service.lsp.folder import Folder
 from hird_service.lsp.positions import Positions
-from hird_service.meter import Meter
+from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source
 

@@ -11,10 +11,10 @@ from urllib.request import url2pathname
 
 from lsprotocol import types
 
+from hird_service.link.jsonrpc import Json
 from hird_service.lsp.document import Document
 from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
-from hird_service.pump.jsonrpc import Json
 from hird_service.workspace import source_files
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.warm import WarmState

@@ -9,6 +9,7 @@ from typing import Final
 
 from attrs import define, field
 
+from hird_codegen.files import Stamp, stamp_of
 from hird_service.workspace import source_files
 from hird_service.workspace.overlay import Overlay
 from hird_service.workspace.snapshot import Source, View, in_file_order
@@ -59,7 +60,7 @@ class Folder:
         self.shown: dict[str, Buffer] = {}
         """By module. Two buffers can be one module, and then the one used last is in the view."""
         self._disk: View = {}
-        self._listing: tuple[int, ...] | None = None
+        self._listing: Stamp | None = None
 
     def show(self, buffer: Buffer) -> None:
         """Put the buffer's present text in the view."""
@@ -77,7 +78,7 @@ class Folder:
     def read_disk(self) -> None:
         """Look at every file."""
         if self.directory is not None:
-            self._listing = self._listing_stamp()
+            self._listing = stamp_of(self.workspace.root)
             disk, self.faults = self.workspace.disk.read_what_is_there()
             if disk != self._disk:
                 self._disk = disk
@@ -85,20 +86,13 @@ class Folder:
 
     def glance_at_disk(self) -> None:
         """Notice, by one system call, files that came or went, without waiting for the watcher."""
-        if self.directory is not None and self._listing != self._listing_stamp():
+        if self.directory is not None and self._listing != stamp_of(self.workspace.root):
             self.read_disk()
 
     def uri_of(self, module: str, file_name: str) -> str:
         if buffer := self.shown.get(module):
             return buffer.uri
         return Path(self.directory or os.sep, file_name).as_uri()
-
-    def _listing_stamp(self) -> tuple[int, ...] | None:
-        try:
-            found = os.stat(self.workspace.root)
-        except OSError:
-            return None
-        return found.st_ino, found.st_mtime_ns, found.st_ctime_ns
 
     def _compose(self) -> None:
         self.shown = {buffer.module: buffer for buffer in self.buffers}

@@ -6,8 +6,8 @@ import threading
 from collections import Counter, deque
 from contextlib import suppress
 
+from hird_service.link.jsonrpc import Json
 from hird_service.lsp import messages
-from hird_service.pump.jsonrpc import Json
 
 _SUPERSEDING = (messages.DID_CHANGE, messages.DID_CLOSE)
 

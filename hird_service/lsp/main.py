@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from hird_service.link.framing import HeaderFraming
+from hird_service.link.relay import Relay
+from hird_service.link.relay_command import run_as_command
 from hird_service.lsp.conversation import EditorConversation
-from hird_service.pump.command import run_as_command
-from hird_service.pump.framing import HeaderFraming
-from hird_service.pump.relay import Pump
 
 
 def main() -> None:
@@ -13,4 +13,4 @@ def main() -> None:
 
 
 def serve_standard_streams(no_daemon: bool) -> int:
-    return Pump("lsp", HeaderFraming(), EditorConversation(), no_daemon).run()
+    return Relay("lsp", HeaderFraming(), EditorConversation(), no_daemon).run()

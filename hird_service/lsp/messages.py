@@ -1,10 +1,10 @@
-"""LSP messages as plain data, read the same way by the pump and by the session."""
+"""LSP messages as plain data, read the same way by the relay and by the session."""
 
 from __future__ import annotations
 
 from typing import Final
 
-from hird_service.pump.jsonrpc import Json
+from hird_service.link.jsonrpc import Json
 
 DID_OPEN: Final = "textDocument/didOpen"
 DID_CHANGE: Final = "textDocument/didChange"
@@ -12,7 +12,7 @@ DID_CLOSE: Final = "textDocument/didClose"
 DID_CHANGE_FOLDERS: Final = "workspace/didChangeWorkspaceFolders"
 PUBLISH_DIAGNOSTICS: Final = "textDocument/publishDiagnostics"
 RESUME: Final = "$/hird/resume"
-"""From the pump to a new session: the open `documents`, and the URIs that are `diagnosed`."""
+"""From the relay to a new session: the open `documents`, and the URIs that are `diagnosed`."""
 
 MISSHAPEN: Final = (AttributeError, KeyError, TypeError, ValueError)
 """What reading parameters raises if they are not as the protocol says."""

@@ -13,12 +13,12 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import default_converter
 
 from hird_service import __version__
-from hird_service.errors import Abandoned, CommandError
+from hird_service.base.errors import Abandoned, CommandError
+from hird_service.link import jsonrpc
+from hird_service.link.jsonrpc import Json
+from hird_service.link.outlet import Outlet
 from hird_service.lsp.editor import Editor, UnknownDocumentError
 from hird_service.lsp.features import Handler, RefusedError, load_features
-from hird_service.pump import jsonrpc
-from hird_service.pump.jsonrpc import Json
-from hird_service.pump.outlet import Outlet
 
 _FEATURES: Final = load_features()
 # It compiles code for each type that it meets, so all sessions share one.

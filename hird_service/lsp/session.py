@@ -14,17 +14,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Final
 
-from hird_service.daemon.sessions import SessionContext
+from hird_service.base.bugs import bug_details, bug_message
+from hird_service.link import jsonrpc
+from hird_service.link.framing import HeaderFraming, Stream
+from hird_service.link.jsonrpc import Json
+from hird_service.link.outlet import Outlet
+from hird_service.link.sessions import SessionContext
 from hird_service.lsp import messages
 from hird_service.lsp.diagnostics import Publisher
 from hird_service.lsp.editor import Editor, module_path
 from hird_service.lsp.inbox import Inbox
 from hird_service.lsp.requests import Requests
-from hird_service.pump import jsonrpc
-from hird_service.pump.framing import HeaderFraming, Stream
-from hird_service.pump.jsonrpc import Json
-from hird_service.pump.outlet import Outlet
-from hird_service.report.bugs import bug_details, bug_message
 from hird_service.workspace.watcher import Watcher
 
 _FILES_CHANGED: Final = "workspace/didChangeWatchedFiles"
@@ -71,7 +71,7 @@ class Session:
         try:
             with suppress(OSError):
                 for body in HeaderFraming().messages(Stream(self._connection.recv)):
-                    assert isinstance(body, bytes)  # the pump has framed it
+                    assert isinstance(body, bytes)  # the relay has framed it
                     try:
                         message = jsonrpc.decode(body)
                     except jsonrpc.MalformedError as malformed:

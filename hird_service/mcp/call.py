@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hird_db import Database
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
 from hird_service.mcp.errors import ToolError
-from hird_service.meter import Meter
 from hird_service.workspace import source_files
+from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source, in_file_order
 from hird_service.workspace.warm import WarmState

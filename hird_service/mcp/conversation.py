@@ -1,4 +1,4 @@
-"""What the pump remembers of a client, so that a new session can take over from a lost one.
+"""What the relay remembers of a client, so that a new session can take over from a lost one.
 
 No tool changes anything, so a request that has no answer yet is simply sent again.
 """
@@ -8,8 +8,8 @@ from __future__ import annotations
 import json
 from typing import Final
 
+from hird_service.link import jsonrpc
 from hird_service.mcp.ledger import Ledger
-from hird_service.pump import jsonrpc
 
 _OWN_REQUEST: Final = "hird/restore"
 # How a session starts each answer. The rest may be large, or too deep for this stack to parse.

@@ -12,9 +12,9 @@ from hird_service.mcp.call import Call
 from hird_service.mcp.tool import NULLABLE_STRING, Json
 from hird_service.report.brevity import MAX_SENT, foremost
 from hird_service.report.diagnostic_json import diagnostic_json
-from hird_service.report.located import Located, error_count, located_diagnostics
 from hird_service.schemas.common import BYTES, CODE, FACT, RANGE, REPAIR
 from hird_service.schemas.words import BOOLEAN, STRING, Fields, array, fields
+from hird_service.workspace.located import Located, error_count, located_diagnostics
 
 _DIAGNOSTIC: Final = fields(
     {

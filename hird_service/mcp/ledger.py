@@ -1,11 +1,11 @@
-"""Which requests are still owed an answer. The pump and the session count them alike."""
+"""Which requests are still owed an answer. The relay and the session count them alike."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from hird_service.pump.jsonrpc import Json
+from hird_service.link.jsonrpc import Json
 
 T = TypeVar("T")
 

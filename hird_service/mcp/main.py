@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from hird_service.link.framing import LineFraming
+from hird_service.link.relay import Relay
+from hird_service.link.relay_command import run_as_command
 from hird_service.mcp.conversation import AgentConversation
-from hird_service.pump.command import run_as_command
-from hird_service.pump.framing import LineFraming
-from hird_service.pump.relay import Pump
 
 
 def main() -> None:
@@ -13,4 +13,4 @@ def main() -> None:
 
 
 def serve_standard_streams(no_daemon: bool) -> int:
-    return Pump("mcp", LineFraming(), AgentConversation(), no_daemon).run()
+    return Relay("mcp", LineFraming(), AgentConversation(), no_daemon).run()

@@ -15,18 +15,18 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from hird_service import __version__
-from hird_service.daemon.sessions import SessionContext
-from hird_service.deep_stack import start_deep
-from hird_service.errors import Abandoned
+from hird_service.base.bugs import bug_details, bug_message
+from hird_service.base.deep_stack import start_deep
+from hird_service.base.errors import Abandoned
+from hird_service.link.framing import LineFraming
+from hird_service.link.outlet import Outlet
+from hird_service.link.sessions import SessionContext
 from hird_service.mcp import prompt, resources
 from hird_service.mcp.call import Client
 from hird_service.mcp.errors import ToolError
 from hird_service.mcp.tool import FilelessTool, Tool
 from hird_service.mcp.tools import TOOLS
 from hird_service.mcp.transport import Transport
-from hird_service.pump.framing import LineFraming
-from hird_service.pump.outlet import Outlet
-from hird_service.report.bugs import bug_details, bug_message
 
 _BY_NAME: Final = {tool.name: tool for tool in TOOLS}
 _CALLS_AT_ONCE: Final = 4
@@ -86,7 +86,7 @@ class _Calls:
                 with suppress(Abandoned):
                     result.set_result(self._result(tool, params.arguments or {}, client))
             except BaseException:
-                self._outlet.close()  # the daemon is leaving, and the pump will ask its successor
+                self._outlet.close()  # the daemon is leaving, and the relay will ask its successor
             self._context.worked()
 
         async with self._room:

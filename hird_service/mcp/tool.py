@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Final
 
-from hird_service.errors import CommandError, ErrorCode
+from hird_service.base.errors import CommandError, ErrorCode
 from hird_service.mcp.arguments import FILE, Argument
 from hird_service.mcp.call import Call, Client, program_behind
 from hird_service.mcp.errors import Code, ToolError

@@ -1,4 +1,4 @@
-"""The SDK's message streams, over the connection to a pump.
+"""The SDK's message streams, over the connection to a relay.
 
 The SDK's own stdio transport would leave a malformed line unanswered, and drop the answers that are
 in flight when the input ends.
@@ -19,10 +19,10 @@ from mcp.server import Server
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
+from hird_service.link import jsonrpc
+from hird_service.link.framing import LineFraming, Stream
+from hird_service.link.outlet import Outlet
 from hird_service.mcp.ledger import Ledger
-from hird_service.pump import jsonrpc
-from hird_service.pump.framing import LineFraming, Stream
-from hird_service.pump.outlet import Outlet
 
 
 class Transport:
@@ -33,7 +33,7 @@ class Transport:
         self._answered = asyncio.Event()
 
     async def serve(self, server: Server[None]) -> None:
-        """Return once the input has ended and all is answered, or the pump is gone."""
+        """Return once the input has ended and all is answered, or the relay is gone."""
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
         outgoing, from_server = anyio.create_memory_object_stream[SessionMessage]()
         async with anyio.create_task_group() as tasks:
@@ -76,7 +76,7 @@ class Transport:
             with suppress(RuntimeError):  # the loop has ended first
                 with suppress(OSError):
                     for body in LineFraming().messages(Stream(self._connection.recv)):
-                        assert isinstance(body, bytes)  # the pump has applied the limit
+                        assert isinstance(body, bytes)  # the relay has applied the limit
                         if body.strip():
                             loop.call_soon_threadsafe(arrived.put_nowait, body)
                 loop.call_soon_threadsafe(arrived.put_nowait, None)

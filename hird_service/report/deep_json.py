@@ -11,7 +11,7 @@ from json import dumps
 from json.encoder import encode_basestring
 from typing import Final
 
-from hird_service.follow_up import FollowUp
+from hird_service.base.follow_up import FollowUp
 
 _BATCH_CHARACTERS: Final = 1 << 20
 

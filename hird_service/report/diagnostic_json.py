@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hird_queries.sources import SourceFile
+from hird_service.base.timings import Timings
 from hird_service.report.brevity import brief
 from hird_service.report.envelope import Json, envelope
-from hird_service.report.located import Located, error_count
-from hird_service.report.timings import Timings
+from hird_service.workspace.located import Located, error_count
 
 
 def check_json(diagnostics: Sequence[Located], timings: Timings) -> Json:

@@ -9,8 +9,8 @@ from typing import Final, NamedTuple
 from hird_queries.sources import SourceFile
 from hird_service.report.brevity import MAX_PRINTED, brief, foremost
 from hird_service.report.excerpt import Excerpt
-from hird_service.report.located import Located, error_count
 from hird_service.report.printable import printable
+from hird_service.workspace.located import Located, error_count
 
 _BOLD: Final = "1"
 _FRAME: Final = "34"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from hird_service import __version__
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
 from hird_service.report.printable import as_utf8, printable_lines
 
 Json = dict[str, object]
@@ -18,6 +18,10 @@ def failure(error: CommandError) -> Json:
     return envelope(False, error={"code": error.code, "message": error.message})
 
 
+def failure_line(error: CommandError) -> str:
+    return f"hird: {printable_lines(error.message)}\n"
+
+
 def report_failure(
     error: CommandError, as_json: bool, out: Callable[[str], None], err: Callable[[str], None]
 ) -> int:
@@ -25,7 +29,7 @@ def report_failure(
     if as_json:
         out(json_line(failure(error)))
         return 2
-    err(f"hird: {printable_lines(error.message)}\n")
+    err(failure_line(error))
     return 2 if error.code == "invalid_params" else 1
 
 

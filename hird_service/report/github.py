@@ -7,8 +7,8 @@ from pathlib import PurePath
 from typing import Final
 
 from hird_service.report.brevity import brief
-from hird_service.report.located import Located
 from hird_service.report.printable import as_utf8, printable_lines
+from hird_service.workspace.located import Located
 
 _IN_MESSAGE: Final = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY: Final = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, get_args
 
 from hird_queries.repairs.model import Safety
-from hird_service.errors import ErrorCode
+from hird_service.base.errors import ErrorCode
 from hird_service.schemas.words import (
     BOOLEAN,
     COUNT,

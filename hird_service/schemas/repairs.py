@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, get_args
 
-from hird_service.fixing.rounds import Reason
+from hird_service.operations.fixing.rounds import Reason
 from hird_service.schemas.common import (
     BYTES,
     CODE,

@@ -16,7 +16,7 @@ def log_absorbed_to(log: Callable[[str], None]) -> None:
 
 
 def log_absorbed(bug: Exception) -> None:
-    from hird_service.report.bugs import bug_details
+    from hird_service.base.bugs import bug_details
 
     entry = f"internal error, which cost part of an answer\n{bug_details(bug)}"
     if _log is not None:

@@ -6,7 +6,7 @@ import logging
 import threading
 from collections.abc import Callable, Hashable
 
-from hird_service.deep_stack import run_deep
+from hird_service.base.deep_stack import run_deep
 
 
 class Background:

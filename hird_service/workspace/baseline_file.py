@@ -9,7 +9,7 @@ from typing import Final
 
 from hird_queries.effects.diff.baseline import BaselineError, parse_baseline
 from hird_queries.effects.diff.shape import Node
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 
 _MAX_BYTES: Final = 1 << 30
@@ -38,3 +38,15 @@ def read_baseline(path: Path, shown: str) -> Node:
         raise source_files.unreadable(path, f"the baseline {shown}", failure) from None
     except BaselineError as problem:
         raise CommandError(f"cannot use the baseline {shown}: {problem}", "read_error") from None
+
+
+def baseline_notes(baseline: Node, shown: str) -> list[str]:
+    """What the user should know of a comparison with this baseline."""
+    from hird_queries.effects.diff.compare import missing_keys
+
+    if not (missing := missing_keys(baseline)):
+        return []
+    return [
+        f"note: the baseline {shown} lacks the blind-spot keys"
+        f" ({', '.join(missing)}), so they were not compared; --update adds them"
+    ]

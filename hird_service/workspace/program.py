@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Final, NamedTuple, TypeVar
 
 from hird_db import Database
-from hird_service.meter import Meter
+from hird_service.workspace.meter import Meter
 from hird_service.workspace.snapshot import View
 from hird_service.workspace.standard import standard_files
 from hird_service.workspace.workspace import Workspace

@@ -8,12 +8,12 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from hird_codegen.files import COARSEST_TICK_NS, Stamp, is_settled, stamp_of
 from hird_queries.sources import module_name_of
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 from hird_service.workspace.standard import is_standard_root, standard_module_of
 
@@ -22,10 +22,8 @@ if TYPE_CHECKING:
 
 MAX_MODULES: Final = 10_000
 
-# Two writes within one tick of the file system's clock can leave equal times, and ticks go up to
-# two seconds. So a status vouches for a content only if the file was this old when it was read.
-_SETTLING_NS: Final = 3_000_000_000
-_STATUS: Final = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino", "st_dev")
+# A stamp vouches for a content only if the file was this old when it was read.
+_SETTLING_NS: Final = COARSEST_TICK_NS
 
 
 class Source(NamedTuple):
@@ -50,8 +48,8 @@ class Snapshot(NamedTuple):
 class _Known(NamedTuple):
     path: str
     source: Source
-    status: tuple[int, ...] | None
-    """While the file has this status, it has this source. The change time cannot be set back."""
+    stamp: Stamp | None
+    """While the file has this stamp, it has this source."""
 
 
 class Disk:
@@ -174,15 +172,12 @@ class Disk:
         return self._groups
 
     def _untouched(self) -> dict[str, Source]:
-        """The known files whose status vouches for them now: nearly all, so in one tight loop."""
-        try:
-            return {
-                name: source
-                for name, (path, source, status) in self._known.items()
-                if status is not None and status == _STATUS(os.stat(path))
-            }
-        except OSError:
-            return {}  # each is looked at by itself
+        """The known files whose stamp vouches for them now: nearly all, so in one tight loop."""
+        return {
+            name: source
+            for name, (path, source, stamp) in self._known.items()
+            if stamp is not None and stamp == stamp_of(path)
+        }
 
     def _listed_source(self, place: Snapshot, name: str) -> Source | None:
         """None for a file that has gone since it was listed, as it does during some saves."""
@@ -196,23 +191,19 @@ class Disk:
     def _source(self, place: Snapshot, name: str) -> Source:
         known, now = self._known.get(name), time.time_ns()
         path = os.path.join(place.directory, name) if known is None else known.path
-        try:
-            found = os.stat(path)
-        except OSError:
-            status = None  # reading it will say why
-        else:
-            status = _STATUS(found)
-            if known is not None and known.status == status:
+        stamp = stamp_of(path)  # if there is none, reading the file will say why
+        if stamp is not None:
+            if known is not None and known.stamp == stamp:
                 return known.source
-            # Where the change time means creation, a status vouches for nothing.
-            if now - max(found.st_ctime_ns, found.st_mtime_ns) < _SETTLING_NS or os.name != "posix":
-                status = None
+            # Where the change time means creation, a stamp vouches for nothing.
+            if not is_settled(stamp, now, _SETTLING_NS) or os.name != "posix":
+                stamp = None
         shown = os.path.join(place.shown_directory, name)
         data = source_files.read_bytes(place.directory / name, shown)
         source = Source(name, *source_files.decode(data))
         if known is not None and known.source == source:
             source = known.source
-        self._known[name] = _Known(path, source, status)
+        self._known[name] = _Known(path, source, stamp)
         return source
 
     def _imports_of(self, module: str, source: Source) -> tuple[str, ...]:

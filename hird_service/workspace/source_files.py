@@ -9,7 +9,7 @@ import stat
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
 
 if TYPE_CHECKING:
     from hird_queries.diagnostic import Diagnostic

@@ -19,7 +19,8 @@ from typing import Final, NamedTuple
 
 import watchfiles
 
-from hird_service.errors import CommandError
+from hird_codegen.files import stamp_from
+from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 
 _SWEEP_SECONDS: Final = 0.5
@@ -28,14 +29,14 @@ _SETTLE_STEPS: Final = (0.01, 0.02, 0.03, 0.06)
 _COARSEST_CLOCK_NS: Final = 2_000_000_000
 
 
-class _Stamp(NamedTuple):
+class _FileState(NamedTuple):
     size: int
     identity: tuple[int, ...]
     checksum: int | None = None
     """Only of a file so new that a second write could leave its times the same."""
 
 
-_Snapshot = dict[str, _Stamp]
+_Snapshot = dict[str, _FileState]
 
 
 class _Targets(NamedTuple):
@@ -184,7 +185,7 @@ def _take_snapshot(targets: _Targets, before: _Snapshot) -> _Snapshot:
     snapshot: _Snapshot = {}
     for path in _paths(targets):
         with suppress(OSError, ValueError):
-            snapshot[path] = _stamp(path, before.get(path))
+            snapshot[path] = _state_of(path, before.get(path))
     return snapshot
 
 
@@ -197,25 +198,25 @@ def _paths(targets: _Targets) -> Iterator[str]:
             yield from (os.path.join(directory, name) for name in names)
 
 
-def _stamp(path: str, before: _Stamp | None) -> _Stamp:
+def _state_of(path: str, before: _FileState | None) -> _FileState:
     try:
         found = os.stat(path)
     except OSError:
         found = os.lstat(path)  # a link that leads nowhere
     if stat.S_ISDIR(found.st_mode):
         # Not its times, which any build or audit file inside would change.
-        return _Stamp(1, (found.st_ino, found.st_mode))
-    stamp = _Stamp(found.st_size, (found.st_ino, found.st_mtime_ns, found.st_ctime_ns))
+        return _FileState(1, (found.st_ino, found.st_mode))
+    state = _FileState(found.st_size, stamp_from(found))
     recent = time.time_ns() - found.st_ctime_ns < _COARSEST_CLOCK_NS
     if recent or (before is not None and before.checksum is not None):
         with suppress(CommandError):
             checksum = zlib.crc32(source_files.read_bytes(Path(path), path))
             if recent or (before is not None and before.checksum != checksum):
-                return stamp._replace(checksum=checksum)
-    return stamp
+                return state._replace(checksum=checksum)
+    return state
 
 
-def _differ(old: _Stamp | None, new: _Stamp | None) -> bool:
+def _differ(old: _FileState | None, new: _FileState | None) -> bool:
     if old is None or new is None:
         return old is not new
     if old.checksum is not None and new.checksum not in (None, old.checksum):

@@ -9,7 +9,7 @@ from typing import Final, TypeVar
 
 from hird_db import Cancelled, Database, QueryStats, Trace
 from hird_queries import sources
-from hird_service.errors import Abandoned
+from hird_service.base.errors import Abandoned
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.overlay import edited_between
 from hird_service.workspace.snapshot import Disk, Source, View
@@ -65,7 +65,9 @@ class Workspace:
                     raise Abandoned
                 before = trace.executed
                 try:
-                    answer = self._attempt(view, question, trace, self._referee(grace, abandoned))
+                    answer = self._attempt(
+                        view, question, trace, self._cancel_when_due(grace, abandoned)
+                    )
                 except Cancelled:
                     if self._heap is not None:
                         self._heap.after_interruption(trace.executed - before)
@@ -115,7 +117,7 @@ class Workspace:
             self._db.collect()
             self._heap.sweep_young()
 
-    def _referee(self, grace: float, abandoned: Callable[[], bool]) -> Callable[[], bool]:
+    def _cancel_when_due(self, grace: float, abandoned: Callable[[], bool]) -> Callable[[], bool]:
         start = monotonic()
         next_look = start + _LOOK_UP_EVERY
 

@@ -13,8 +13,8 @@ from contextlib import suppress
 import pytest
 from rich.cells import cell_len
 
-from hird_service.audit.lines import MAX_LINE_BYTES, Line
-from hird_service.audit.records import TornLineError, read_record
+from hird_service.operations.audit.lines import MAX_LINE_BYTES, Line
+from hird_service.operations.audit.records import TornLineError, read_record
 from tests.support.waiting import PATIENCE_SECONDS
 
 STAMP = "2031-03-09T17:05:00.042Z"

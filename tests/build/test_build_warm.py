@@ -7,10 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from hird_codegen.beam import stamps
+from hird_codegen.beam import reading
 from hird_codegen.beam.toolchain import find_erlang
 from hird_service.cli.dispatch import dispatch
-from hird_service.cli.request import Request
+from hird_service.operations.request import Request
 from hird_service.workspace.warm import WarmState
 
 
@@ -54,7 +54,7 @@ def contents(folder):
 
 def settle(folder, wait_until):
     """Wait until the files are old enough for their stamps to be trusted."""
-    memo, reads = stamps.FileMemo(1 << 30), []
+    memo, reads = reading.FileMemo(1 << 30), []
 
     def all_known():
         reads.clear()

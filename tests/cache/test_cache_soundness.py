@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hird_service.cache.check import cached_diagnostics
-from hird_service.meter import Meter
-from hird_service.report.located import located_diagnostics
+from hird_service.workspace.cache.check import cached_diagnostics
+from hird_service.workspace.located import located_diagnostics
+from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source, module_of
 from hird_service.workspace.warm import WarmState

@@ -9,7 +9,7 @@ import pytest
 from hird_codegen.beam.store import LEDGER, Store
 from hird_queries.diagnostic import Diagnostic, Related
 from hird_queries.ids import DeclId
-from hird_service.cache import plain
+from hird_service.workspace.cache import plain
 
 CAP = 20 * 4096
 

@@ -9,7 +9,7 @@ from hird_db import Database
 from hird_queries.diagnostic import Diagnostic, Related
 from hird_queries.sources import set_module, source_file
 from hird_service.report.diagnostic_text import Style, render_diagnostic
-from hird_service.report.located import Located
+from hird_service.workspace.located import Located
 
 
 def span(text, part):

@@ -125,8 +125,9 @@ def test_an_emulator_that_outlives_its_command_keeps_the_lock(hird, stand, log):
 def test_starting_a_program_imports_nothing_slow():
     code = (
         "import sys; before = set(sys.modules)\n"
-        "import hird_service.building.finish_build\n"
-        "import hird_service.running.launcher, hird_service.running.log_guard\n"
+        "import hird_service.operations.building.finish_build\n"
+        "import hird_service.operations.running.launcher\n"
+        "import hird_service.operations.running.log_guard\n"
         "print(*{'enum', 'typing', 're', 'pathlib'} & (set(sys.modules) - before))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"

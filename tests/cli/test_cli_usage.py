@@ -91,9 +91,10 @@ def test_a_bug_is_one_line_without_a_traceback(tmp_path):
 def test_the_client_and_its_follow_up_import_nothing_slow():
     script = (
         "import sys; before = set(sys.modules)\n"
-        "import hird_service.client, hird_service.building.finish_build\n"
+        "import hird_service.client, hird_service.operations.building.finish_build\n"
         "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    stamping = {"hird_codegen", "hird_codegen.files"}
     quick = {"hird_service", "__future__", "_socket", "gc"}
-    assert {name.partition(".")[0] for name in loaded} <= quick
+    assert {name.partition(".")[0] for name in set(loaded) - stamping} <= quick

@@ -7,7 +7,7 @@ import os
 import pytest
 
 from hird_service.cli.dispatch import dispatch
-from hird_service.cli.request import Request
+from hird_service.operations.request import Request
 from hird_service.workspace.warm import WarmState
 
 

@@ -11,7 +11,7 @@ import subprocess
 
 import psutil
 
-from hird_service.running.launcher import emulator_command, emulator_environment
+from hird_service.operations.running.launcher import emulator_command, emulator_environment
 from tests.concurrency.evidence import LOG
 from tests.support import wait_until
 from tests.support.waiting import PATIENCE_SECONDS

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hird_service.daemon.place import Place
+from hird_service.link.place import Place
 from tests.support import REPO, wait_until
 from tests.support.command import stop_daemons
 
@@ -115,7 +115,7 @@ def probed_code(tmp_path_factory):
     (service / "late.py").write_text("WORD = 'old'\n")
     for name, line in [
         ("cli/commands/__init__.py", "COMMANDS['probe'] = Command('')"),
-        ("daemon/sessions.py", "SESSION_MODULES['echo'] = 'hird_service.echo'"),
+        ("link/sessions.py", "SESSION_MODULES['echo'] = 'hird_service.echo'"),
     ]:
         with open(service / name, "a") as file:
             file.write(line + "\n")

@@ -7,7 +7,7 @@ import random
 import stat
 from contextlib import suppress
 
-from hird_service.daemon import log, wire
+from hird_service.link import log, wire
 from tests.support import wait_until
 
 ALONE = ("before\n", "in the client\n")
@@ -91,18 +91,19 @@ def test_the_work_of_a_killed_client_is_abandoned(daemon, code):
 
 
 def test_a_client_that_reads_nothing_holds_up_nobody(hird, daemon, code, tmp_path):
-    from hird_service.caller import this_caller
+    from hird_service.base.caller import this_caller
 
     daemon.start()
     root = os.stat("/")
     details = {
-        "argv": ["probe", "flood"],
+        "function": "hird_service.cli.dispatch:dispatch",
+        "arguments": [["probe", "flood"]],
         "caller": {**this_caller(), "cwd": "/"},
         "umask": 0o022,
         "cwd_identity": (root.st_dev, root.st_ino),
     }
     with daemon.connect() as deaf, daemon.connect():
-        wire.send(deaf, "command", details)
+        wire.send(deaf, "call", details)
         while wire.receive(deaf)[0] != wire.OUTPUT:
             pass
         flood = hird("probe", "flood", umask=0o077)
@@ -115,7 +116,7 @@ def test_garbage_and_oversized_messages_cost_only_their_connection(hird, daemon)
 
     process = daemon.start()
     noise = random.Random(0).randbytes(4000)
-    wrong = [marshal.dumps(value) for value in (1, ("command", None), ("dance", 1))]
+    wrong = [marshal.dumps(value) for value in (1, ("call", None), ("dance", 1))]
     for garbage in [b"", b"GET / HTTP/1.1\r\n\r\n", noise, framed(noise)[:99], *map(framed, wrong)]:
         with daemon.connect() as connection:
             connection.sendall(garbage)

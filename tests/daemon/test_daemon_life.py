@@ -97,7 +97,7 @@ def test_a_folder_that_others_can_write_is_refused(hird, daemon):
 
 
 def test_a_folder_of_another_user_is_refused(daemon, monkeypatch):
-    from hird_service.daemon.place import Place, UnsafeFolderError
+    from hird_service.link.place import Place, UnsafeFolderError
 
     daemon.folder.mkdir(0o700)
     with monkeypatch.context() as patch, pytest.raises(UnsafeFolderError, match="another user"):
@@ -145,8 +145,8 @@ def test_changed_code_is_never_answered_by_old_code_nor_imported_by_it(
 
 def test_a_session_is_a_byte_stream_that_counts_as_a_client(hird, daemon, code, tmp_path):
     script = (
-        "from hird_service.caller import this_caller\n"
-        "from hird_service.daemon.link import open_session\n"
+        "from hird_service.base.caller import this_caller\n"
+        "from hird_service.link.sockets import open_session\n"
         "stream = open_session('echo', this_caller())\n"
         "print(stream.recv(4096).decode(), end='', flush=True)\n"
         "stream.sendall(input().encode())\n"

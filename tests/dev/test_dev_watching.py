@@ -10,8 +10,8 @@ import threading
 import pytest
 import watchfiles
 
+from hird_service.dev.compiler import Questions
 from hird_service.dev.display import JsonLines
-from hird_service.dev.questions import Questions
 from hird_service.dev.session import Session
 from hird_service.workspace import standard
 from hird_service.workspace.watcher import Watcher

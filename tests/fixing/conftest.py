@@ -1,8 +1,8 @@
 import pytest
 
+from hird_service.base.follow_up import carry_out
 from hird_service.cli.dispatch import dispatch
-from hird_service.cli.request import Request
-from hird_service.follow_up import carry_out
+from hird_service.operations.request import Request
 from hird_service.workspace.warm import WarmState
 from tests.support.schemas import valid
 

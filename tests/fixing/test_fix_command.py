@@ -8,8 +8,8 @@ import pytest
 
 from hird_queries.repairs.catalogue import REPAIRS
 from hird_queries.repairs.patching import Patch
-from hird_service.fixing import rounds
-from hird_service.meter import Meter
+from hird_service.operations.fixing import rounds
+from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.workspace import Workspace
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hird_queries.repairs import placeholders
-from hird_service.fixing.trial import Trial
+from hird_service.operations.fixing.trial import Trial
 
 FAULTS = """
 fn unknown_#() → Int = missing_#(1)

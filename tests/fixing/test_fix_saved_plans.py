@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hird_service.saving.rewriting import content_hash
+from hird_service.operations.saving.rewriting import content_hash
 
 FROZEN = Path(__file__).with_name("plan_v1")
 SOURCE = """\

@@ -6,7 +6,7 @@ from difflib import unified_diff
 import pytest
 
 from hird_queries.repairs.patching import Patch
-from hird_service.fixing.diffs import diff_text, line_edits
+from hird_service.operations.fixing.diffs import diff_text, line_edits
 
 
 @pytest.mark.parametrize(("length", "kinds"), [(8, 3), (60, 50), (900, 2), (900, 2000)])

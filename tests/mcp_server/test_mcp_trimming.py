@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from hird_queries.explain.codes import ENTRIES
-from hird_service.fixing.trial import Trial
 from hird_service.mcp.call import Client
 from hird_service.mcp.tools import TOOLS
 from hird_service.mcp.trimming import Trimmer, json_length
+from hird_service.operations.fixing.trial import Trial
 from hird_service.workspace.warm import WarmState
 
 DEMO = Path(__file__).parents[2] / "demo"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hird_service.cli.dispatch import dispatch
-from hird_service.cli.request import Request
+from hird_service.operations.request import Request
 from tests.servers.scripted_server import TOOLS
 
 PUBLISHED = "mcp-server-time==2026.10.19"

@@ -9,9 +9,9 @@ from mcp.types import Tool
 
 from hird_queries.format.source import format_source
 from hird_queries.syntax.lexer import RESERVED
-from hird_service.servers.module_text import can_be_quoted, is_unedited, module_text
-from hird_service.servers.naming import labels_of, match_labels, tool_names
-from hird_service.servers.secrets import Secrets
+from hird_servers.naming import labels_of, match_labels, tool_names
+from hird_servers.secrets import Secrets
+from hird_service.operations.server_module import can_be_quoted, is_unedited, module_text
 from tests.support.project import Project
 
 STRING, INT, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}

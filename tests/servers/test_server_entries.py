@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from hird_service.servers.entry import ServerError, read_entry
-from hird_service.servers.secrets import Secrets
+from hird_servers.entry import ServerError, read_entry
+from hird_servers.secrets import Secrets
 
 ENV = {"TOKEN": 'a"b c/é', "EMPTY": "", "NESTED": "${TOKEN}"}
 

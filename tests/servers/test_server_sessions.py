@@ -10,9 +10,9 @@ import pytest
 import uvicorn
 from mcp.server import MCPServer
 
-from hird_service.servers.connection import Connection
-from hird_service.servers.entry import ServerError, read_entry
-from hird_service.servers.secrets import Secrets
+from hird_servers.connection import Connection
+from hird_servers.entry import ServerError, read_entry
+from hird_servers.secrets import Secrets
 from tests.servers.processes import is_running
 
 ADMITTED = {"Authorization": "Bearer open-sesame"}

@@ -22,7 +22,7 @@ _NOT_INHERITED = (
 def stop_daemons(folder):
     """Stop the daemon of every installation that has one in `folder`."""
     for lock in Path(folder).glob("*.lock"):
-        from hird_service.daemon import control, place
+        from hird_service.link import control, place
 
         control.stop(place.Place(str(folder), lock.stem))
 

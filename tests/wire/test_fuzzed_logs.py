@@ -2,11 +2,11 @@
 
 import re
 
-from hird_service.audit.lines import read_lines
-from hird_service.audit.selection import Selection
-from hird_service.audit.summary import Summary
-from hird_service.audit.table import Table
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
+from hird_service.operations.audit.lines import read_lines
+from hird_service.operations.audit.selection import Selection
+from hird_service.operations.audit.summary import Summary
+from hird_service.operations.audit.table import Table
 from tests.support import THOROUGH
 from tests.support.fuzzing import fuzz, gist
 from tests.wire.test_log_reading import ARGS, LINE, TOOLS, TRUE, WEIGH, record

@@ -9,18 +9,17 @@ import pytest
 
 from hird_queries.resolve.exports import own_name, own_names
 from hird_queries.sources import set_module
-from hird_service.cache.check import diagnostics_alone
-from hird_service.cache.examine import findings_of
-from hird_service.cache.plain import restore
-from hird_service.meter import Meter
-from hird_service.report.located import located_diagnostics
-from hird_service.workers.cores import usable_cores
-from hird_service.workers.crew import crew_for
-from hird_service.workers.plan import batches_of, process_count
-from hird_service.workers.sharing import job_for
+from hird_service.workspace.cache.examine import findings_of
+from hird_service.workspace.cache.plain import restore
+from hird_service.workspace.located import located_diagnostics
+from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source
 from hird_service.workspace.standard import standard_database
+from hird_service.workspace.workers.cores import usable_cores
+from hird_service.workspace.workers.plan import batches_of, process_count
+from hird_service.workspace.workers.processes import started_workers
+from hird_service.workspace.workers.sharing import diagnostics_alone, job_for
 from hird_service.workspace.workspace import Workspace
 
 CASES = Path(__file__).parents[2] / "conformance/check"
@@ -35,9 +34,9 @@ def load(root):
 def test_workers_alone_find_all_that_one_database_does(wait_until):
     program = load(CASES)  # each file is a module, and most have faults
     job = job_for(program, for_cache=True)
-    with crew_for(job, 2) as crew:
-        wait_until(lambda: len(crew.reports) == len(job.batches), "every report")
-    reports = crew.reports.values()
+    with started_workers(job, 2) as started:
+        wait_until(lambda: len(started.reports) == len(job.batches), "every report")
+    reports = started.reports.values()
     reported = sorted(item for report in reports for item in report.diagnostics.items())
     expected = [located.diagnostic for located in located_diagnostics(program)]
     assert [found for _, plain in reported for found in restore(plain)] == expected
@@ -52,10 +51,10 @@ def test_workers_alone_find_all_that_one_database_does(wait_until):
 def test_a_worker_that_finds_other_code_installed_claims_nothing(wait_until):
     job = job_for(load(PROGRAMS[0]), for_cache=False)._replace(fingerprint="of older code")
     earlier = set(psutil.Process().children())
-    with crew_for(job, 1) as crew:
+    with started_workers(job, 1) as started:
         [worker] = set(psutil.Process().children()) - earlier
         wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE, "the worker to end")
-        assert list(crew.unclaimed) == list(range(len(job.batches)))
+        assert list(started.unclaimed) == list(range(len(job.batches)))
 
 
 @pytest.mark.parametrize("root", PROGRAMS, ids=lambda path: path.name)

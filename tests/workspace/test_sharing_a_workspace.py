@@ -10,9 +10,9 @@ import pytest
 
 from hird_db import query
 from hird_queries.check import module_diagnostics, program_diagnostics
-from hird_service.errors import Abandoned
-from hird_service.meter import Meter
+from hird_service.base.errors import Abandoned
 from hird_service.workspace.heap import Heap
+from hird_service.workspace.meter import Meter
 from hird_service.workspace.pool import MAX_PROGRAMS
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source

@@ -18,17 +18,18 @@ EDITOR = """
 import functools
 import sys
 from pathlib import Path
-from hird_service.asking import Asker
-from hird_service.daemon import link
+from hird_service.link.executor import Executor
+from hird_service.client import run_command
+from hird_service.link import sockets
 
 # A client looks at every installed file to find its daemon, which is half of a small check.
-link.this_place = functools.cache(link.this_place)
-asker = Asker()
+sockets.this_place = functools.cache(sockets.this_place)
+executor = Executor()
 early, last = map(int, sys.argv[1:])
 
 def ask(*argv):
     out = []
-    assert asker.ask(list(argv), out.append, lambda text: None) == 0
+    assert run_command(executor, list(argv), out.append, len, len) == 0
     return "".join(out)
 
 for edit in range(last + 1):

@@ -6,13 +6,13 @@ import os
 import signal
 from argparse import ArgumentParser, Namespace
 
-from hird_service import streams
-from hird_service.audit.lines import read_lines
-from hird_service.audit.selection import Selection
-from hird_service.audit.summary import Summary
-from hird_service.audit.table import Table
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.base import streams
+from hird_service.base.errors import CommandError
+from hird_service.operations.audit.lines import read_lines
+from hird_service.operations.audit.selection import Selection
+from hird_service.operations.audit.summary import Summary
+from hird_service.operations.audit.table import Table
+from hird_service.operations.request import Request
 from hird_service.report.printable import printable
 
 

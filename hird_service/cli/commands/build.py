@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from hird_service.base.follow_up import FollowUp
 from hird_service.cli import options
-from hird_service.cli.building import build_input
-from hird_service.cli.request import Request
-from hird_service.follow_up import FollowUp
+from hird_service.operations.building.build import build_input
+from hird_service.operations.request import Request
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,4 +16,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int | FollowUp:
-    return build_input(args, request)
+    return build_input(args.input, args.out_dir, request, timings=args.timings) or 1

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from hird_codegen.beam.store import Store, cache_folder
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
+from hird_service.operations.request import Request
 from hird_service.report.printable import printable
 
 

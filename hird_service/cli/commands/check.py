@@ -1,11 +1,11 @@
 """`hird check`."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 
+from hird_service.base.timings import render_timings
 from hird_service.cli import options
-from hird_service.cli.checking import check_input, print_diagnostics
-from hird_service.cli.request import Request
-from hird_service.report.timings import render_timings
+from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.request import Request
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,17 +16,12 @@ def configure(parser: ArgumentParser) -> None:
         "--format", choices=("text", "github"), help="github: annotations for GitHub Actions"
     )
     options.add_timings(parser)
-    parser.add_argument("--survey", type=int, metavar="WIDTH", help=SUPPRESS)  # for `hird dev`
     parser.epilog = "Needs no Erlang. The exit status is 1 if there is an error; warnings allow 0."
 
 
 def run(args: Namespace, request: Request) -> int:
-    checked = check_input(args.input, request, only_diagnostics=args.survey is None)
-    if args.survey is not None:
-        from hird_service.dev.surveying import survey_line
-
-        request.out(survey_line(*checked, request.colour, max(args.survey, 20)))
-    elif args.json:
+    checked = check_input(args.input, request, only_diagnostics=True)
+    if args.json:
         from hird_service.report.diagnostic_json import check_json
         from hird_service.report.envelope import json_line
 

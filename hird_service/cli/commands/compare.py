@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from hird_service.cli import options
+from hird_service.base.errors import CommandError
 from hird_service.cli.comparing import comparison, explanations, verdict_lines
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.operations.building.runnable import require_utf8
+from hird_service.operations.request import Request
 from hird_service.report.envelope import envelope, failure, json_line
 
 
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, request: Request) -> int:
     if not args.log:
         raise CommandError("LOG is empty; name a file", "invalid_params")
-    options.require_utf8(str(request.path(args.log)))
+    require_utf8(str(request.path(args.log)))
     try:
         with comparison(args, request) as programs:
             outcomes = programs.replay(args.log, args.inputs)

@@ -6,7 +6,7 @@ from typing import Final
 
 from hird_service.cli.commands import COMMANDS, GLOBAL_FLAGS
 from hird_service.cli.parser import Parser, configure_command
-from hird_service.cli.request import Request
+from hird_service.operations.request import Request
 
 _SHELLS: Final = ("bash", "zsh", "fish")
 _FILE_METAVARS: Final = ("BASELINE", "ENTRY", "FILE", "LOG", "PATH")

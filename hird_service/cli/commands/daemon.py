@@ -5,12 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
+from hird_service.base.errors import CommandError
 from hird_service.cli import options
-from hird_service.cli.request import Request
-from hird_service.daemon import link
-from hird_service.daemon.activity import idle_seconds
-from hird_service.daemon.place import Place, this_place
-from hird_service.errors import CommandError
+from hird_service.link import sockets
+from hird_service.link.place import Place, this_place
+from hird_service.operations.request import Request
 from hird_service.report.printable import printable, printable_lines
 
 _ACTIONS: Final = {
@@ -35,9 +34,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    if not link.SUPPORTED:
+    if not sockets.SUPPORTED:
         raise CommandError("there is no daemon on this system, which lacks Unix sockets")
-    from hird_service.daemon import control
+    from hird_service.link import control
 
     place = this_place()
     try:
@@ -61,6 +60,8 @@ def run(args: Namespace, request: Request) -> int:
 
 
 def _require_valid_idle_limit(request: Request) -> None:
+    from hird_service.link.control import idle_seconds
+
     if (limit := request.env.get("HIRD_DAEMON_IDLE")) and idle_seconds(request.env) is None:
         raise CommandError(
             f"HIRD_DAEMON_IDLE is `{limit}`, which is not a number of seconds", "invalid_params"
@@ -91,7 +92,7 @@ def _describe(status: dict[str, Any], place: Place) -> str:
 def _explain(failure: OSError, place: Place) -> str:
     if isinstance(failure, TimeoutError):
         return f"{failure}; `hird daemon stop` ends it"
-    if isinstance(failure, (ConnectionError, link.DeclinedError)):
+    if isinstance(failure, (ConnectionError, sockets.DeclinedError)):
         return "the daemon failed; `hird daemon log` may say why"
     if failure.strerror:
         return f"cannot use the daemon's folder {place.folder}: {failure.strerror}"

@@ -6,15 +6,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Final
 
-from hird_codegen.beam.atomic import write_atomically
+from hird_codegen.files import replace_file
 from hird_codegen.resources import demo_dir
-from hird_service.cli import options
+from hird_service.base.errors import CommandError
 from hird_service.cli.comparing import Built, Comparison, comparison, explanations, verdict_lines
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.operations.building.runnable import require_utf8
+from hird_service.operations.request import Request
+from hird_service.operations.running.log_guard import trace_of
+from hird_service.operations.running.quiet_run import QuietRun
 from hird_service.report.printable import printable, printable_lines
-from hird_service.running.log_guard import trace_of
-from hird_service.running.quiet_run import QuietRun
 
 _PROGRAM: Final = "agent_planner.hird"
 _FILING: Final = "      let _ = create_ticket({ title: task.title, body: task.body }) in\n"
@@ -53,7 +53,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, request: Request) -> int:
     if not args.out_dir:
         raise CommandError("--out-dir is empty; name a directory", "invalid_params")
-    options.require_utf8(str(request.path(args.out_dir)))
+    require_utf8(str(request.path(args.out_dir)))
     folder = os.path.join(".", args.out_dir) if args.out_dir.startswith("-") else args.out_dir
     sources = {name: os.path.join(folder, name, _PROGRAM) for name in _VARIANTS}
     recording = os.path.join(folder, "recording.jsonl")
@@ -87,7 +87,7 @@ def _lay_out(sources: dict[str, str], recording: str) -> None:
     for name, (passage, replacement) in _VARIANTS.items():
         path = Path(sources[name])
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, baseline.replace(passage, replacement).encode())
+        replace_file(path, baseline.replace(passage, replacement).encode())
     for old in (recording, trace_of(recording)):
         Path(old).unlink(missing_ok=True)
 

@@ -6,15 +6,17 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
+from hird_service.base.errors import CommandError
 from hird_service.cli import options
-from hird_service.cli.request import Request
+from hird_service.dev.check_report import failed_check
+from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import Display, JsonLines, Log
 from hird_service.dev.events import check_event
 from hird_service.dev.foreground import Foreground
-from hird_service.dev.questions import Questions
 from hird_service.dev.session import Session, Step
-from hird_service.dev.survey import failed_survey
-from hird_service.errors import CommandError
+from hird_service.link.executor import Executor
+from hird_service.operations.building.runnable import require_utf8
+from hird_service.operations.request import Request
 from hird_service.workspace import source_files
 from hird_service.workspace.baseline_file import is_special
 
@@ -49,28 +51,28 @@ def run(args: Namespace, request: Request) -> int:
     except CommandError as error:
         if not args.json:
             raise
-        JsonLines().show(check_event(failed_survey(error), 0))
+        JsonLines().show(check_event(failed_check(error), 0))
         return 2
     foreground = Foreground()
     display = _display(args, request, foreground.wake)
-    questions = Questions(request.cwd, args.input, no_daemon=args.no_daemon, no_cache=args.no_cache)
+    compiler = Compiler(request.cwd, args.input, Executor(args.no_daemon, args.no_cache))
     steps: list[Step] = []
     if args.baseline:
         from hird_service.dev.effects import EffectWatch
 
-        steps.append(EffectWatch(request.path(args.baseline), args.baseline, questions, display))
+        steps.append(EffectWatch(request.path(args.baseline), args.baseline, compiler, display))
     if args.replay:  # early, because stopping the program of `--run` may take seconds
         from hird_service.dev.replayer import Replayer
 
         log = request.path(args.replay)
-        steps.append(Replayer(log, args.replay, args.forwarded, questions, display))
+        steps.append(Replayer(log, args.replay, args.forwarded, compiler, display))
     if args.run:
         from hird_service.dev.runner import Runner, RunOptions
 
         out_dir = request.path(args.out_dir)
         wanted = RunOptions(out_dir, args.out_dir, args.audit_file, args.forwarded)
-        steps.append(Runner(wanted, questions, display))
-    return foreground.run(Session(request.path(args.input), questions, display, steps), display)
+        steps.append(Runner(wanted, compiler, display))
+    return foreground.run(Session(request.path(args.input), compiler, display, steps), display)
 
 
 def _validate(args: Namespace, request: Request) -> None:
@@ -85,7 +87,7 @@ def _validate(args: Namespace, request: Request) -> None:
         raise CommandError("arguments after -- need --run or --replay", "invalid_params")
     if args.replay:
         log = os.path.realpath(request.path(args.replay))
-        options.require_utf8(str(request.path(args.replay)))
+        require_utf8(str(request.path(args.replay)))
         if args.audit_file and os.path.realpath(request.path(args.audit_file)) == log:
             raise CommandError("--audit-file names the log of --replay", "invalid_params")
     if args.baseline and is_special(request.path(args.baseline)):

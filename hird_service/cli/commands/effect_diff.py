@@ -5,20 +5,20 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from hird_queries.effects.diff.compare import EMPTY, Report, compare, missing_keys
+from hird_queries.effects.diff.compare import EMPTY, Report, compare
 from hird_queries.effects.diff.gains import gains
 from hird_queries.effects.diff.text import report_lines, subject
 from hird_queries.effects.graph import effect_graph
 from hird_queries.effects.graph_json import graph_json
+from hird_service.base.errors import CommandError
+from hird_service.base.follow_up import FollowUp
 from hird_service.cli import options
-from hird_service.cli.checking import check_input, print_diagnostics
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
-from hird_service.follow_up import FollowUp
+from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.request import Request
+from hird_service.operations.saving import baseline_update
 from hird_service.report.chains import chain_lines
 from hird_service.report.printable import as_lines, printable
-from hird_service.saving import baseline_update
-from hird_service.workspace.baseline_file import is_special, read_baseline
+from hird_service.workspace.baseline_file import baseline_notes, is_special, read_baseline
 from hird_service.workspace.program import Program
 
 _FLAGS = {
@@ -55,11 +55,8 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         return 1
     program = checked.program
     report = compare(baseline, program.ask(effect_graph))
-    if missing := missing_keys(baseline):
-        request.err(
-            f"hird: note: the baseline {printable(args.baseline)} lacks the blind-spot keys"
-            f" ({', '.join(missing)}), so they were not compared; --update adds them\n"
-        )
+    for note in baseline_notes(baseline, args.baseline):
+        request.err(f"hird: {printable(note)}\n")
     if args.json:
         request.out(json.dumps(report, ensure_ascii=False, indent=2) + "\n")
     else:

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 from hird_queries.ir.to_json import module_json
 from hird_queries.ir.to_source.module import module_source
-from hird_service.cli.checking import check_input, print_diagnostics
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
-from hird_service.follow_up import FollowUp
+from hird_service.base.errors import CommandError
+from hird_service.base.follow_up import FollowUp
+from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.request import Request
 from hird_service.report.deep_json import print_json
 
 

@@ -6,8 +6,8 @@ from hird_db import Database
 from hird_queries.effects.graph_json import graph_json
 from hird_queries.effects.graph_text import graph_text
 from hird_service.cli import options
-from hird_service.cli.checking import check_input, print_diagnostics
-from hird_service.cli.request import Request
+from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.request import Request
 
 
 def configure(parser: ArgumentParser) -> None:

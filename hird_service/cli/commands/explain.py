@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from hird_queries.explain.codes import ENTRIES
+from hird_service.base.errors import CommandError
 from hird_service.cli import options
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.operations.request import Request
 from hird_service.report.envelope import json_line
 from hird_service.report.explanation import entry_json, entry_text, index_json, index_text
 

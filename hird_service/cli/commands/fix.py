@@ -7,21 +7,21 @@ from difflib import get_close_matches
 
 from hird_queries.repairs.catalogue import REPAIRS
 from hird_queries.repairs.model import LEVELS
+from hird_service.base.errors import CommandError
+from hird_service.base.follow_up import FollowUp
 from hird_service.cli import options
-from hird_service.cli.checking import Checked, load_input, print_diagnostics
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
-from hird_service.fixing.applying import apply_saved
-from hird_service.fixing.diffs import shown_diff
-from hird_service.fixing.documents import plan_document, result_document, whole_diff
-from hird_service.fixing.rounds import Fixing, Policy, fix
-from hird_service.fixing.saved_plans import PlanReader
-from hird_service.fixing.text import plan_text, result_text
-from hird_service.follow_up import FollowUp
+from hird_service.operations.checking import Checked, load_input, print_diagnostics
+from hird_service.operations.fixing.applying import apply_saved
+from hird_service.operations.fixing.diffs import shown_diff
+from hird_service.operations.fixing.documents import plan_document, result_document, whole_diff
+from hird_service.operations.fixing.rounds import Fixing, Policy, fix
+from hird_service.operations.fixing.saved_plans import PlanReader
+from hird_service.operations.fixing.text import plan_text, result_text
+from hird_service.operations.request import Request
+from hird_service.operations.saving import rewriting
 from hird_service.report.envelope import json_line
-from hird_service.report.located import located_diagnostics
-from hird_service.saving import rewriting
 from hird_service.workspace import source_files
+from hird_service.workspace.located import located_diagnostics
 
 _FLAGS = {
     "plan": "list the plans of every level, and write nothing",

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from hird_queries.format import format_file
 from hird_queries.syntax.lines import LineIndex
-from hird_service.cli.request import Request
-from hird_service.deep_stack import run_deep
-from hird_service.errors import CommandError
+from hird_service.base.deep_stack import run_deep
+from hird_service.base.errors import CommandError
+from hird_service.operations.request import Request
+from hird_service.operations.saving import rewriting
 from hird_service.report.brevity import MAX_PRINTED, brief
 from hird_service.report.printable import printable_lines
-from hird_service.saving import rewriting
 from hird_service.workspace import source_files
 
 _STDIN = "-"
@@ -114,7 +114,7 @@ def _format(shown: str, data: bytes, ascii: bool, request: Request) -> _Source:
 def _show_diffs(changed: list[_Source], request: Request) -> None:
     if not changed:
         return
-    from hird_service.fixing.diffs import diff_text, shown_diff
+    from hird_service.operations.fixing.diffs import diff_text, shown_diff
 
     diff = "".join([diff_text(*source) for source in changed])
     request.out(shown_diff(diff, terminal=request.out_terminal))

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from hird_queries.reach.dependencies import dependencies
 from hird_service.cli import options
-from hird_service.cli.checking import check_input, diagnostics_json, print_diagnostics
-from hird_service.cli.request import Request
+from hird_service.operations.checking import check_input, diagnostics_json, print_diagnostics
+from hird_service.operations.request import Request
 from hird_service.report.dependencies import dependencies_json, dependencies_text
 from hird_service.report.envelope import envelope, json_line
 

@@ -8,17 +8,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hird_codegen.beam.atomic import read_if_file
+from hird_codegen.beam.reading import read_if_file
+from hird_codegen.files import replace_file
 from hird_queries.resolve.extern_modules import ATOM
 from hird_queries.sources import module_name_of
-from hird_service.cli.request import Request
-from hird_service.deep_stack import run_deep
-from hird_service.errors import CommandError
+from hird_servers.entry import SUFFIX, Entry, ServerError, read_entry
+from hird_servers.naming import tool_names
+from hird_servers.secrets import Secrets
+from hird_service.base.deep_stack import run_deep
+from hird_service.base.errors import CommandError
+from hird_service.operations.request import Request
 from hird_service.report.printable import printable
-from hird_service.saving.drafts import replace_file
-from hird_service.servers.entry import SUFFIX, Entry, ServerError, read_entry
-from hird_service.servers.naming import tool_names
-from hird_service.servers.secrets import Secrets
 
 if TYPE_CHECKING:
     from mcp.types import Tool
@@ -55,7 +55,7 @@ def run(args: Namespace, request: Request) -> int:
     try:
         entry = read_entry(entry_path, request.env, secrets)
         # Only now, since this loads the SDK, which takes seconds.
-        from hird_service.servers.module_text import can_be_quoted, module_text
+        from hird_service.operations.server_module import can_be_quoted, module_text
 
         if not can_be_quoted(relative):
             raise CommandError(f"an extern's path cannot be {relative!r}", "invalid_params")
@@ -104,7 +104,7 @@ def _module_name(typed: str) -> str:
 def _list_tools(entry: Entry, secrets: Secrets) -> dict[str, Tool]:
     import asyncio
 
-    from hird_service.servers.connection import Connection
+    from hird_servers.connection import Connection
 
     async def ask() -> dict[str, Tool]:
         connection = Connection(entry, secrets)
@@ -130,7 +130,7 @@ def _chosen(tools: dict[str, Tool], only: list[str] | None) -> list[Tool]:
 
 
 def _write(target: Path, shown: str, text: str, force: bool) -> None:
-    from hird_service.servers.module_text import is_unedited
+    from hird_service.operations.server_module import is_unedited
 
     target = Path(os.path.realpath(target))
     if os.path.lexists(target) and not os.path.isfile(target):
@@ -145,6 +145,6 @@ def _write(target: Path, shown: str, text: str, force: bool) -> None:
         )
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(str(target), text.encode())
+        replace_file(str(target), text.encode(), precious=True)
     except OSError as failure:
         raise CommandError(f"cannot write {shown}: {failure.strerror}", "write_error") from None

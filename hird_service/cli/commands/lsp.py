@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from hird_service.cli.request import Request
 from hird_service.lsp.main import serve_standard_streams
+from hird_service.operations.request import Request
 
 
 def configure(parser: ArgumentParser) -> None:

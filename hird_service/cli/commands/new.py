@@ -5,10 +5,10 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from hird_service.cli import options
-from hird_service.cli.request import Request
+from hird_service.base.errors import CommandError
 from hird_service.cli.scaffold import create_project
-from hird_service.errors import CommandError
+from hird_service.operations.building.runnable import require_utf8
+from hird_service.operations.request import Request
 from hird_service.report.printable import printable
 
 
@@ -21,7 +21,7 @@ def run(args: Namespace, request: Request) -> int:
     if not name:
         raise CommandError("NAME is empty; name a folder", "invalid_params")
     folder = request.path(name)
-    options.require_utf8(str(folder))
+    require_utf8(str(folder))
     # Resolved first, since `missing/..` would pass for absent and then lead to a folder in use.
     folder = Path(os.path.realpath(folder))
     try:

@@ -3,12 +3,13 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
+from hird_service.base.errors import CommandError
+from hird_service.base.follow_up import FollowUp
 from hird_service.cli import options
-from hird_service.cli.building import build_input
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
-from hird_service.follow_up import FollowUp
-from hird_service.running.launcher import program_arguments
+from hird_service.operations.building.build import build_input
+from hird_service.operations.building.runnable import require_utf8
+from hird_service.operations.request import Request
+from hird_service.operations.running.launcher import program_arguments
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -76,5 +77,8 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         launch.append("-hird_restart_timers")
     launch += program_arguments(args.forwarded)
     for word in (str(request.path(args.out_dir)), *launch):
-        options.require_utf8(word)
-    return build_input(args, request, launch=launch, logs=logs)
+        require_utf8(word)
+    work = build_input(
+        args.input, args.out_dir, request, launch=launch, logs=logs, timings=args.timings
+    )
+    return work or 1

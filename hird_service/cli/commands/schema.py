@@ -3,8 +3,8 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
+from hird_service.operations.request import Request
 from hird_service.schemas import shipped_schemas
 
 

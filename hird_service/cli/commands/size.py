@@ -5,15 +5,20 @@ from argparse import ArgumentParser, Namespace
 from hird_codegen.beam.toolchain import ErlangNotFoundError
 from hird_codegen.beam.units import BuildError
 from hird_codegen.erlang.program import ErlangProgram, erlang_program
-from hird_service.building import size
-from hird_service.building.builder import Sources, erlang_sources
-from hird_service.building.deferred import defer
+from hird_service.base.errors import CommandError
+from hird_service.base.follow_up import FollowUp
 from hird_service.cli import options
-from hird_service.cli.building import builder_for
-from hird_service.cli.checking import Checked, check_input, diagnostics_json, print_diagnostics
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
-from hird_service.follow_up import FollowUp
+from hird_service.operations.building import size
+from hird_service.operations.building.build import builder_for
+from hird_service.operations.building.builder import Sources, erlang_sources
+from hird_service.operations.building.deferred import defer
+from hird_service.operations.checking import (
+    Checked,
+    check_input,
+    diagnostics_json,
+    print_diagnostics,
+)
+from hird_service.operations.request import Request
 from hird_service.report.envelope import Json, envelope, json_line
 
 

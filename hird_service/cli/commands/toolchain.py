@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Final
 
 from hird_codegen.beam.toolchain import Erlang, ErlangNotFoundError, find_erlang, find_managed
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.base.errors import CommandError
+from hird_service.operations.request import Request
 
 _BAR_CELLS: Final = 24
 _MEGABYTE: Final = 1_000_000

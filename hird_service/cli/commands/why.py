@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 from hird_queries.reach.question import Answer, answer, find_subject
 from hird_queries.wording import listed
+from hird_service.base.errors import CommandError
 from hird_service.cli import options
-from hird_service.cli.checking import check_input, print_diagnostics
-from hird_service.cli.request import Request
-from hird_service.errors import CommandError
+from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.request import Request
 from hird_service.report.chains import chain_lines
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import as_lines, as_utf8, printable

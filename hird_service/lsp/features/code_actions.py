@@ -9,13 +9,13 @@ from lsprotocol import types
 
 from hird_queries.check import module_diagnostics
 from hird_queries.ide.quick_fixes import quick_fixes
-from hird_service.fixing.rounds import safe_edits
+from hird_service.link.jsonrpc import Json
 from hird_service.lsp.diagnostics import diagnostic_json
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
 from hird_service.lsp.workspace_edit import workspace_edit
-from hird_service.pump.jsonrpc import Json
+from hird_service.operations.fixing.rounds import safe_edits
 from hird_service.report.brevity import brief
 
 _QUICK_FIX: Final = "quickfix"

@@ -16,7 +16,7 @@ from hird_service.mcp.diagnostics import CHECK_FIELDS, tool_diagnostic
 from hird_service.mcp.subjects import FILE_ERRORS
 from hird_service.mcp.tool import Json, Tool
 from hird_service.mcp.trimming import BUDGET, Trimmer, indexed_length, trimmed_fields
-from hird_service.report.located import Located
+from hird_service.workspace.located import Located
 
 
 def _run(call: Call) -> Json:

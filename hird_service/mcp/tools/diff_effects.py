@@ -18,10 +18,10 @@ from hird_service.mcp.errors import ToolError
 from hird_service.mcp.subjects import FILE_ERRORS, blocked
 from hird_service.mcp.tool import Json, Tool
 from hird_service.mcp.trimming import BUDGET, Trimmer, indexed_length, trimmed_fields
-from hird_service.report.located import Located
 from hird_service.schemas.effects import DIFF_FIELDS
 from hird_service.schemas.words import VERSION_1
 from hird_service.workspace.baseline_file import is_special, read_baseline
+from hird_service.workspace.located import Located
 
 
 def _run(call: Call) -> Json:

@@ -11,17 +11,17 @@ from hird_queries.context.relevance import by_urgency
 from hird_queries.diagnostic import Placed
 from hird_queries.repairs.model import Plan
 from hird_queries.repairs.offers import advised, plans_for
-from hird_service.fixing.documents import Planned, plan_listing, planned_entry
-from hird_service.fixing.trial import Trial
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import FILE_ERRORS
 from hird_service.mcp.tool import Json, Tool
 from hird_service.mcp.trimming import BUDGET, Trimmer, json_length, trimmed_fields
+from hird_service.operations.fixing.documents import Planned, plan_listing, planned_entry
+from hird_service.operations.fixing.trial import Trial
 from hird_service.report.diagnostic_json import diagnostic_json
-from hird_service.report.located import Located
 from hird_service.schemas.common import ENVELOPE
 from hird_service.schemas.repairs import PLAN_FIELDS
+from hird_service.workspace.located import Located
 
 
 class _Entry(NamedTuple):

@@ -17,10 +17,10 @@ from hird_host.event_loop import wait_for
 from hird_host.results import FromPython
 from hird_host.shapes import Signature
 from hird_host.terms import Term
-from hird_service.servers.connection import Connection
-from hird_service.servers.entry import Entry, ServerError, read_entry
-from hird_service.servers.schemas import form_of
-from hird_service.servers.secrets import Secrets
+from hird_servers.connection import Connection
+from hird_servers.entry import Entry, ServerError, read_entry
+from hird_servers.schemas import form_of
+from hird_servers.secrets import Secrets
 from hird_tools import ToolError
 
 

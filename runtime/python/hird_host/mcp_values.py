@@ -15,8 +15,8 @@ from hird_host.backend import Crash
 from hird_host.shapes import Adt, Shape
 from hird_host.terms import Term
 from hird_host.walk import Branch, walk
-from hird_service.servers.naming import match_labels
-from hird_service.servers.schemas import JSON, Array, Form, Nullable, Object, Tuple
+from hird_servers.naming import match_labels
+from hird_servers.schemas import JSON, Array, Form, Nullable, Object, Tuple
 
 
 def arguments(shape: Shape, form: Form, args: Term) -> dict[str, Any]:

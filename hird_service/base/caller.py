@@ -1,0 +1,56 @@
+"""What the answer to a command may depend on in the user's process, as plain data."""
+
+from __future__ import annotations
+
+import os
+
+from hird_service.base import streams
+
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from typing import TypedDict
+else:
+    TypedDict = dict
+
+# Our own settings, and what an `erl` needs to start, even through a version manager's shim.
+_NAMES = ("PATH", "HOME", "USER", "LANG", "TMPDIR", "LOCALAPPDATA", "CONDA_PREFIX")
+_PREFIXES = ("HIRD_", "XDG_", "LC_", "ERL_ROOTDIR", "LD_", "DYLD_", "ASDF_", "MISE_")
+_SECRET_SUFFIXES = ("_TOKEN", "_KEY", "_SECRET", "_PASSWORD")
+
+
+class Caller(TypedDict):
+    cwd: str
+    env: dict[str, str]
+    terminal: bool
+    colour: bool
+    out_terminal: bool
+    out_colour: bool
+    width: int
+
+
+def this_caller(colour: bool | None = None) -> Caller:
+    """Describe this process. Raises `OSError` if the current directory is gone."""
+    return {
+        "cwd": os.getcwd(),
+        "env": {name: os.environ[name] for name in os.environ if _matters(name)},
+        "terminal": os.isatty(2),
+        "colour": streams.wants_colour(2) if colour is None else colour,
+        "out_terminal": os.isatty(1),
+        "out_colour": streams.wants_colour(1) if colour is None else colour,
+        "width": streams.terminal_width(),
+    }
+
+
+def anchored(env: dict[str, str], cwd: str) -> dict[str, str]:
+    """`env`, with the paths that lead to Erlang made independent of the current directory."""
+    changed = dict(env)
+    if "PATH" in env:
+        folders = env["PATH"].split(os.pathsep)
+        changed["PATH"] = os.pathsep.join(os.path.join(cwd, folder) for folder in folders)
+    if os.sep in env.get("HIRD_ERL", ""):
+        changed["HIRD_ERL"] = os.path.join(cwd, env["HIRD_ERL"])
+    return changed
+
+
+def _matters(name: str) -> bool:
+    return name in _NAMES or (name.startswith(_PREFIXES) and not name.endswith(_SECRET_SUFFIXES))

@@ -1,0 +1,108 @@
+"""What `hird dev` asks of the compiler. The functions at the end run where the database is."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hird_service.base.errors import CommandError
+from hird_service.dev.check_report import CheckReport, failed_check
+from hird_service.link.executor import Executor
+from hird_service.operations.building.finish_build import BuildFollowUp, finish_without_running
+from hird_service.operations.building.runnable import build_runnable
+from hird_service.operations.checking import check_input
+from hird_service.operations.request import Request
+from hird_service.report.envelope import failure_line
+
+if TYPE_CHECKING:
+    from hird_db import Database
+    from hird_queries.effects.diff.compare import Report
+
+
+class Compiler:
+    def __init__(self, cwd: str, as_typed: str, executor: Executor) -> None:
+        self._cwd, self._input, self._executor = cwd, as_typed, executor
+
+    def check(self, colour: bool, width: int) -> CheckReport:
+        try:
+            self._enter_directory()
+            return self._executor.call(_check, self._input, colour, max(width, 20))
+        except CommandError as error:
+            return failed_check(error)
+
+    def build(
+        self, folder: Path, audit_file: str | None, arguments: Sequence[str]
+    ) -> tuple[BuildFollowUp | None, str]:
+        """Build as `hird run` would. Return how to start the program, and what the build said."""
+        said: list[str] = []
+        wanted = self._input, str(folder), audit_file, arguments, False
+        try:
+            work = self._executor.call(build_runnable, *wanted, err=said.append)
+        except CommandError as error:
+            return None, "".join([*said, failure_line(error)])
+        finished = work is not None and finish_without_running(work, said.append)
+        return work if finished else None, "".join(said)
+
+    def compare_effects(self, baseline: Path, shown: str) -> tuple[Report, list[str]] | None:
+        """The report and any notes, or None if the program has errors. Raises `CommandError`."""
+        return self._executor.call(_compare_effects, self._input, str(baseline), shown)
+
+    def close(self) -> None:
+        self._executor.close()
+
+    def _enter_directory(self) -> None:
+        try:
+            os.chdir(self._cwd)  # by name: the folder may have been deleted and made again
+        except OSError as failure:
+            if not os.path.isabs(self._input):
+                message = f"cannot read {self._cwd}: {failure.strerror}"
+                raise CommandError(message, "file_not_found") from None
+            os.chdir("/")
+
+
+def _check(as_typed: str, colour: bool, width: int, request: Request) -> CheckReport:
+    from hird_service.report.diagnostic_json import check_json
+    from hird_service.report.diagnostic_text import Style, render_diagnostic
+
+    # An answer from the cache folder would leave the database cold for the first edit.
+    program, diagnostics = checked = check_input(as_typed, request._replace(no_cache=True))
+    answer = check_json(diagnostics, program.meter.timings)
+    declarations_checked = program.meter.timings["counters"]["declarations_checked"]
+    rendered: dict[str, list[str]] = {"error": [], "warning": []}
+    for each in diagnostics:
+        rendered[each.diagnostic.severity].append(render_diagnostic(each, Style(colour, width)))
+    externs = program.ask(_extern_paths) if checked.ok else {}
+    return {
+        "answer": answer,
+        "errors": rendered["error"],
+        "warnings": rendered["warning"],
+        "modules": list(program.view),
+        "declarations_checked": declarations_checked,
+        "externs": {name: str(program.directory / path) for name, path in externs.items()},
+    }
+
+
+def _extern_paths(db: Database) -> dict[str, str]:
+    from hird_queries.resolve.extern_modules import extern_modules
+    from hird_queries.sources import program_modules
+
+    return {
+        extern.name: extern.path
+        for module in program_modules(db)
+        for extern in extern_modules(db, module).declared.values()
+    }
+
+
+def _compare_effects(
+    as_typed: str, path: str, shown: str, request: Request
+) -> tuple[Report, list[str]] | None:
+    from hird_queries.effects.diff.compare import compare
+    from hird_queries.effects.graph import effect_graph
+    from hird_service.workspace.baseline_file import baseline_notes, read_baseline
+
+    baseline, checked = read_baseline(Path(path), shown), check_input(as_typed, request)
+    if not checked.ok:
+        return None
+    return compare(baseline, checked.program.ask(effect_graph)), baseline_notes(baseline, shown)

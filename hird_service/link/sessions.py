@@ -1,0 +1,31 @@
+"""Connections that last, and speak a protocol of their own.
+
+A kind of session is a module, imported on first use, that defines:
+
+    def serve(connection: socket.socket, context: SessionContext) -> None
+
+It runs on a deep stack of its own until its client is done. The connection is a blocking byte
+stream, which the daemon closes afterwards. `sockets.open_session` returns the other end.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final, NamedTuple
+
+from hird_service.base.caller import Caller
+from hird_service.workspace.warm import WarmState
+
+SESSION_MODULES: Final[dict[str, str]] = {
+    "lsp": "hird_service.lsp.session",
+    "mcp": "hird_service.mcp.session",
+}
+"""The name of the module for each kind."""
+
+
+class SessionContext(NamedTuple):
+    caller: Caller
+    warm: WarmState
+    log: Callable[[str], None]
+    worked: Callable[[], None]
+    """To call after each piece of work, so that the daemon tidies up in the next pause."""

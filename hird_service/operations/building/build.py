@@ -1,0 +1,93 @@
+"""Checking and building INPUT, for the commands that need BEAM files."""
+
+from __future__ import annotations
+
+from hird_codegen.beam.cache import BuildCache
+from hird_codegen.beam.store import cache_folder
+from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
+from hird_codegen.beam.units import BuildError, OutputError
+from hird_codegen.erlang.program import erlang_program
+from hird_queries.reach.missing_installs import missing_installs
+from hird_service.base.errors import CommandError
+from hird_service.base.timings import render_timings
+from hird_service.operations.building.builder import Builder
+from hird_service.operations.building.deferred import defer
+from hird_service.operations.building.finish_build import FINISH_BUILD, BuildFollowUp
+from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.request import Request
+from hird_service.report.missing_install import render_missing_install
+from hird_service.report.printable import printable, printable_lines
+from hird_service.workspace.meter import Meter
+
+
+def build_input(
+    as_typed: str,
+    shown_out_dir: str,
+    request: Request,
+    *,
+    launch: list[str] | None = None,
+    logs: dict[str, str] | None = None,
+    timings: str | None = None,
+    show_warnings: bool = True,
+) -> BuildFollowUp | None:
+    """Build INPUT, unless it has errors. With `launch`, follow up by running it so."""
+    if not shown_out_dir:
+        raise CommandError("--out-dir is empty; name a directory", "invalid_params")
+    checked = check_input(as_typed, request)
+    meter = checked.meter
+    if show_warnings or not checked.ok:
+        print_diagnostics(checked, request)
+    if not checked.ok:
+        request.err(render_timings(meter.timings, timings))
+        return None
+
+    meter.charge("lower")
+    program = checked.program.ask(erlang_program, "emit")
+    if program.problems:
+        raise CommandError("; ".join(program.problems))
+    if launch is not None and not program.has_main:
+        raise CommandError(f"nothing to run: no module of {as_typed} defines `fn main`")
+    if "replay" not in (logs or {}):  # A replay answers every call from its log.
+        for missing in checked.program.ask(missing_installs, "emit"):
+            request.err(render_missing_install(missing, checked.program.shown_path))
+
+    out_dir = request.path(shown_out_dir)
+    try:
+        builder = builder_for(request, meter)
+        deferred = builder.build(program, checked.program, out_dir, shown_out_dir)
+    except OutputError as failure:
+        raise CommandError(str(failure), "write_error") from None
+    except (BuildError, ErlangNotFoundError) as failure:
+        raise CommandError(str(failure)) from None
+
+    counters = meter.timings["counters"]
+    summary = f"compiled {counters['modules_compiled']} module(s) to {printable(shown_out_dir)}"
+    if counters["modules_reused"]:
+        summary += f", reused {counters['modules_reused']} from the build cache"
+    return {
+        "action": FINISH_BUILD,
+        "erl": str(builder.erlang.erl),
+        "out_dir": str(out_dir),
+        "shown_out_dir": shown_out_dir,
+        "externs": defer(deferred),
+        "summary": summary + "\n",
+        "launch": launch,
+        "logs": logs or {},
+        "timings": meter.timings,
+        "timings_form": timings,
+    }
+
+
+def builder_for(request: Request, meter: Meter) -> Builder:
+    """Raises `ErlangNotFoundError` if the request has no Erlang to build with."""
+    erlang = find_erlang(request.env, request.cwd)
+    folder = None if request.no_cache else cache_folder(request.env, request.cwd)
+    return Builder(
+        erlang,
+        BuildCache(folder, erlang.identity),
+        request.warm,
+        request.env,
+        meter,
+        say=lambda messages: request.err(printable_lines(messages)),
+        abandoned=request.abandoned,
+    )

@@ -1,0 +1,161 @@
+"""From a checked workspace to a filled output directory."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from attrs import evolve
+
+from hird_codegen.beam.cache import BuildCache
+from hird_codegen.beam.externs import Extern, report_extern
+from hird_codegen.beam.output import write_output
+from hird_codegen.beam.toolchain import Erlang
+from hird_codegen.beam.units import HOST_CALLERS, BuildError, Compiled, Unit, support_library
+from hird_codegen.erlang.hosts import HOSTS_MODULE, HostedSource, hosts_text
+from hird_codegen.erlang.program import ErlangProgram, ExternSource
+from hird_codegen.resources import runtime_dir
+from hird_service.base.errors import Abandoned
+from hird_service.workspace import source_files
+from hird_service.workspace.meter import Meter
+from hird_service.workspace.program import Program
+from hird_service.workspace.warm import WarmState
+
+
+class Sources(NamedTuple):
+    """All the Erlang that a build compiles."""
+
+    own: list[Unit]
+    """The generated modules and the support library."""
+    externs: list[Extern]
+
+    @property
+    def units(self) -> list[Unit]:
+        return [*self.own, *(extern.unit for extern in self.externs)]
+
+    @property
+    def deferred(self) -> list[Extern]:
+        """The externs that are left for `compile_in_place`."""
+        return [extern for extern in self.externs if not extern.unit.self_contained]
+
+
+def erlang_sources(program: ErlangProgram, workspace: Program) -> Sources:
+    own = [Unit(file.name, file.source) for file in program.files]
+    declared = _one_of_each_name(program, workspace)
+    hosted = [extern for extern in declared if extern.language != "erlang"]
+    own += support_library(program.primitives | HOST_CALLERS if hosted else program.primitives)
+    if hosted:
+        own.append(_hosts_unit(hosted, workspace))
+    taken = {unit.name for unit in own}
+    compiled = (extern for extern in declared if extern.language == "erlang")
+    return Sources(own, [_read_extern(extern, workspace, taken) for extern in compiled])
+
+
+class Builder(NamedTuple):
+    erlang: Erlang
+    cache: BuildCache
+    warm: WarmState
+    env: Mapping[str, str]
+    meter: Meter
+    say: Callable[[str], None]
+    """Receives the Erlang compiler's messages about externs."""
+    abandoned: Callable[[], bool] = lambda: False
+
+    def build(
+        self, program: ErlangProgram, workspace: Program, out_dir: Path, shown_out_dir: str
+    ) -> list[Extern]:
+        """Fill `out_dir`, unless a module fails. Return the externs left for `compile_in_place`."""
+        with self.meter.phase("load"):
+            sources = erlang_sources(program, workspace)
+        files = self.files_of(sources)
+        originals = {f"{extern.unit.name}.erl": extern.path for extern in sources.externs}
+        with self.meter.phase("write"):
+            write_output(out_dir, shown_out_dir, files, originals)
+        self.meter.count("modules_compiled", len(sources.deferred))
+        return sources.deferred
+
+    def files_of(self, sources: Sources) -> dict[str, bytes | None]:
+        """The output's contents by name. None stands for the `.beam` of a deferred extern."""
+        ready = [extern for extern in sources.externs if extern.unit.self_contained]
+        results = self._compile([*sources.own, *(extern.unit for extern in ready)])
+        for extern in ready:
+            report_extern(extern, results[extern.unit.name], self.say)
+        for unit in sources.own:
+            if not results[unit.name].beam:
+                reason = results[unit.name].messages.partition("\n")[0]
+                raise BuildError(f"Erlang could not compile the module {unit.name}: {reason}")
+
+        files: dict[str, bytes | None] = {}
+        for name, source in sources.units:
+            files[f"{name}.erl"] = source
+            files[f"{name}.beam"] = results[name].beam if name in results else None
+        return files
+
+    def _compile(self, units: list[Unit]) -> dict[str, Compiled]:
+        with self.meter.phase("reuse"):
+            results = {unit.name: found for unit in units if (found := self.cache.get(unit))}
+        missing = [unit for unit in units if unit.name not in results]
+        self.meter.count("modules_reused", len(results))
+        self.meter.count("modules_compiled", len(missing))
+        with self.meter.phase("compile"):
+            if missing:
+                results |= self._compile_afresh(missing)
+        return results
+
+    def _compile_afresh(self, units: list[Unit]) -> dict[str, Compiled]:
+        from hird_codegen.beam.compiler import Observer  # an unchanged build never imports it
+
+        def keep(unit: Unit, compiled: Compiled) -> None:
+            """At once, so that a build that is cut short has not worked in vain."""
+            if compiled.beam:
+                self.cache.put(unit, compiled)
+
+        def checkpoint() -> None:
+            if self.abandoned():
+                raise Abandoned
+
+        observer = Observer(lambda: self.meter.count("emulator_boots", 1), keep, checkpoint)
+        compiler = self.warm.compiler(self.erlang)
+        return compiler.compile(units, self.env, erl=self.erlang.erl, observer=observer)
+
+
+def _one_of_each_name(program: ErlangProgram, workspace: Program) -> list[ExternSource]:
+    """Several modules may declare one extern module, if they mean the same file."""
+    externs: dict[str, ExternSource] = {}
+    for declared in program.externs:
+        name, shown = declared.name, workspace.shown_path(declared.path)
+        if "\0" in declared.path:
+            raise BuildError(f"cannot read the extern {shown}: no path holds a zero byte")
+        first = externs.setdefault(name, declared)
+        if first is declared:
+            continue
+        paths = {os.path.realpath(workspace.directory / one.path) for one in (first, declared)}
+        if len(paths) > 1:
+            places = f"{workspace.shown_path(first.path)} and {shown}"
+            raise BuildError(f"the extern module `{name}` is declared at two paths: {places}")
+        externs[name] = evolve(first, bindings=(*first.bindings, *declared.bindings))
+    return list(externs.values())
+
+
+def _read_extern(declared: ExternSource, workspace: Program, taken: set[str]) -> Extern:
+    path, shown = workspace.directory / declared.path, workspace.shown_path(declared.path)
+    if declared.name in taken:
+        raise BuildError(f"the extern {shown} has the name of one of Hirð's own modules")
+    source = source_files.read_bytes(path, f"the extern {shown}")
+    if len(source) > source_files.MAX_SOURCE_BYTES:
+        limit = source_files.MAX_SOURCE_BYTES >> 20
+        raise BuildError(f"the extern {shown} is over the limit of {limit} MiB for a source")
+    return Extern(Unit(declared.name, source), path, shown)
+
+
+def _hosts_unit(hosted: list[ExternSource], workspace: Program) -> Unit:
+    folder = workspace.directory.absolute()
+    sources = [
+        HostedSource(one.language, one.name, str(folder / one.path), one.path, one.bindings)
+        for one in hosted
+    ]
+    script = runtime_dir() / "python" / "hird_host_main.py"
+    return Unit(HOSTS_MODULE, hosts_text(sources, sys.executable, str(script)).encode())

@@ -1,0 +1,102 @@
+"""The end of a build or a run: the follow-up that compiles the last externs and starts the program.
+
+It is on the thin client's path, so whatever is slow to import is imported where it is used.
+"""
+
+from __future__ import annotations
+
+from time import perf_counter_ns
+
+from hird_service.base.follow_up import FollowUp
+from hird_service.base.timings import Timings, render_timings
+
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hird_service.operations.building.deferred import Deferred
+
+FINISH_BUILD = f"{__name__}:finish_build"
+
+
+class BuildFollowUp(FollowUp):
+    """Its `action` is `FINISH_BUILD`."""
+
+    erl: str
+    out_dir: str
+    shown_out_dir: str
+    externs: list[Deferred]
+    summary: str
+    """To print once the build is complete."""
+    launch: list[str] | None
+    """The run's own arguments to the emulator, or None to run nothing."""
+    logs: dict[str, str]
+    """The paths, as typed, of those of `audit_file`, `replay` and `resume` that the run has."""
+    timings: Timings
+    timings_form: str | None
+
+
+def finish_build(
+    work: BuildFollowUp, _out: Callable[[str], None], err: Callable[[str], None]
+) -> int:
+    """Return the command's exit status. Call it on the main thread, which receives signals."""
+    timings, status = work["timings"], 0
+    if work["externs"]:
+        start = perf_counter_ns()
+        if not _compile_externs(work, err):
+            return 1
+        _charge_emulator(timings, "compile", start)
+    err(work["summary"])
+    if work["launch"] is not None:
+        from hird_service.operations.running.launcher import launch
+
+        if work["logs"] and not _claim_logs(work["logs"], err):
+            return 1
+        start = perf_counter_ns()
+        status = launch(work["erl"], work["out_dir"], work["launch"], err)
+        _charge_emulator(timings, "run", start)
+    err(render_timings(timings, work["timings_form"]))
+    return status
+
+
+def finish_without_running(work: BuildFollowUp, say: Callable[[str], None]) -> bool:
+    """Complete the build of a `hird run`, for a caller that starts the program in its own way."""
+    return finish_build({**work, "launch": None, "summary": ""}, say, say) == 0
+
+
+def _claim_logs(logs: dict[str, str], err: Callable[[str], None]) -> bool:
+    """Lock the log that the run writes, until this process and the emulator have both ended."""
+    import os
+
+    from hird_service.operations.running import log_guard
+
+    try:
+        lock = log_guard.claim(logs, err)
+    except log_guard.LogRefused as refusal:
+        from hird_service.report.printable import printable
+
+        err(f"hird: {printable(str(refusal))}\n")
+        return False
+    if lock is not None:
+        os.set_inheritable(lock, True)
+    elif "audit_file" in logs:
+        log_guard.await_reader(logs["audit_file"], err)
+    return True
+
+
+def _charge_emulator(timings: Timings, phase: str, start: int) -> None:
+    timings["phases"][phase] = timings["phases"].get(phase, 0) + perf_counter_ns() - start
+    timings["counters"]["emulator_boots"] += 1
+
+
+def _compile_externs(work: BuildFollowUp, err: Callable[[str], None]) -> bool:
+    from hird_codegen.beam.units import BuildError
+    from hird_service.operations.building.deferred import compile_deferred
+    from hird_service.report.printable import printable_lines
+
+    try:
+        compile_deferred(work["externs"], work["erl"], work["out_dir"], work["shown_out_dir"], err)
+    except BuildError as failure:
+        err(printable_lines(f"hird: {failure}\n"))
+        return False
+    return True

@@ -1,0 +1,68 @@
+"""Loading and checking INPUT, as most commands begin by doing."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hird_codegen.beam.store import cache_folder
+from hird_service.base.errors import CommandError
+from hird_service.operations.request import Request
+from hird_service.workspace.cache.check import cached_diagnostics
+from hird_service.workspace.located import Located, error_count
+from hird_service.workspace.meter import Meter
+from hird_service.workspace.program import Program
+from hird_service.workspace.workers.plan import process_count
+
+
+class Checked(NamedTuple):
+    program: Program
+    diagnostics: list[Located]
+
+    @property
+    def meter(self) -> Meter:
+        return self.program.meter
+
+    @property
+    def ok(self) -> bool:
+        return error_count(self.diagnostics) == 0
+
+
+def load_input(as_typed: str, request: Request) -> Program:
+    """The program at INPUT, as it is on disk now."""
+    if not as_typed:
+        raise CommandError("INPUT is empty; name a .hird file or a directory", "invalid_params")
+    workspace, meter = request.warm.workspace(request.path(as_typed)), Meter()
+    meter.charge("parse")
+    with meter.phase("load"):
+        snapshot = workspace.disk.read(as_typed)
+    meter.count("modules", len(snapshot.view))
+    progress = request.progress if request.terminal else None
+    return Program(workspace, *snapshot, meter, request.abandoned, progress)
+
+
+def check_input(as_typed: str, request: Request, *, only_diagnostics: bool = False) -> Checked:
+    """Workers leave the database cold, so they are used only if nothing more will be asked."""
+    program = load_input(as_typed, request)
+    folder = None if request.no_cache else cache_folder(request.env, request.cwd)
+    if only_diagnostics and not request.warm.resident:
+        processes = process_count(program.view, request.env)
+        if processes > 1:
+            from hird_service.workspace.workers.sharing import diagnostics_alone
+
+            return Checked(program, diagnostics_alone(program, folder, processes))
+    return Checked(program, cached_diagnostics(program, folder, request.warm))
+
+
+def diagnostics_json(checked: Checked) -> list[dict[str, object]]:
+    """The `diagnostics` of `check --json`, for the other answers that have them."""
+    from hird_service.report.diagnostic_json import diagnostic_json
+
+    return [diagnostic_json(located) for located in checked.diagnostics]
+
+
+def print_diagnostics(checked: Checked, request: Request) -> None:
+    if checked.diagnostics:
+        from hird_service.report.diagnostic_text import Style, render_diagnostics
+
+        style = Style(request.colour, request.width) if request.terminal else Style(request.colour)
+        request.err(render_diagnostics(checked.diagnostics, style))
