@@ -5,6 +5,7 @@ from attrs import frozen
 from hird_codegen.erlang import layout, names, processes, shapes
 from hird_codegen.erlang.expressions import ExpressionWriter
 from hird_codegen.erlang.frame import HANDLERS
+from hird_codegen.erlang.type_arguments import hidden_parameters, variables
 from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
@@ -51,14 +52,18 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
 def _function(writer: ExpressionWriter, module: str, function: ir.Function) -> Fragment:
     name = names.function(function.name)
     frame = writer.start_clause(function.name, f"{module}.{function.name}")
+    general = hidden_parameters(writer.db, module, function.name)
+    types = writer.bind_types(variables(general)) if general else []
     params = [frame.bind(param.name) for param in function.params]
     if not function.row.is_pure:
         params.append(frame.bind(HANDLERS))
     writer.lines[name] = writer.line(0)
     body = writer.body(function.body)
-    definition = layout.function(name, [str(param) for param in params], body)
+    written = [layout.tuple_of(*map(str, types))] if types else []
+    written += map(str, params)
+    definition = layout.function(name, written, body)
     return Fragment(
-        export=f"{name}/{len(params)}",
+        export=f"{name}/{len(written)}",
         functions="\n\n".join([f"{writer.heading(0)}\n{definition}", *writer.helpers]),
         lines=tuple(writer.lines.items()),
     )

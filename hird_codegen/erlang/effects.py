@@ -6,9 +6,11 @@ from hird_codegen.erlang import layout, literals, names, shapes
 from hird_codegen.erlang.frame import HANDLERS, SELF
 from hird_codegen.erlang.mocks import is_mock
 from hird_codegen.erlang.ordering import Weight
+from hird_codegen.erlang.type_arguments import checked_tool
 from hird_codegen.erlang.writer import Writer
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
+from hird_queries.types.reach import error_types
 from hird_queries.types.terms import Fn
 
 _DEFAULT_TIMEOUT_MS: Final = "5000"
@@ -67,13 +69,27 @@ def _arms(writer: Writer, block: ir.Handle) -> tuple[list[str], list[str]]:
         if tool := ir.tool_of(arm):
             if not isinstance(arm.handler, ir.ExternRef):
                 kind = "mock" if is_mock(writer.db, arm.handler) else "wrapper"
-                handler = layout.tuple_of(kind, handler)
+                handler = layout.tuple_of(kind, _with_type(writer, block, arm, handler))
             tools.append(layout.tuple_of(shapes.tool_key(tool.module, tool.name), handler))
         elif arm.effect.head == "Exn":
             errors.append(layout.tuple_of(shapes.error_key(arm.effect.args[0]), handler))
         else:
             writer.frame.emit(["_"], handler)
     return tools, errors
+
+
+def _with_type(writer: Writer, block: ir.Handle, arm: ir.HandlerArm, handler: str) -> str:
+    """A generic tool's handler comes with its type, which the dispatcher holds each call to."""
+    tool = checked_tool(writer.db, arm)
+    if tool is None:
+        return handler
+    type_ = signature(arm.handler)
+    # An error that the block's own row shows may be one that the tool lacks.
+    shown = () if block.install else error_types(block.row)
+    errors = () if tool.row.ground else error_types(type_.row)
+    failures = layout.list_of(writer.shape(error) for error in errors if error not in shown)
+    served = layout.tuple_of(writer.shape(type_.params[0]), writer.shape(type_.result), failures)
+    return layout.tuple_of(served, handler)
 
 
 def extern(ref: ir.ExternRef) -> str:

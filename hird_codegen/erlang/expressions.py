@@ -9,10 +9,16 @@ from collections.abc import Sequence
 from hird_codegen.erlang import effects, layout, literals, names, operators, patterns
 from hird_codegen.erlang.frame import HANDLERS, render
 from hird_codegen.erlang.ordering import Weight
+from hird_codegen.erlang.type_arguments import (
+    hidden_parameters,
+    instances,
+    serves_generically,
+    variables,
+)
 from hird_codegen.erlang.writer import MOST_ARGUMENTS, MOST_CAPTURES, MOST_STATEMENTS, Writer
 from hird_queries.ir import nodes as ir
-from hird_queries.ir.walk import children
-from hird_queries.types.terms import UNIT
+from hird_queries.ir.walk import children, descendants
+from hird_queries.types.terms import UNIT, Type, Var
 
 Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Primitive | ir.Constructor
 """A function that is called by its name, and so needs a fun around it to be a value."""
@@ -22,7 +28,10 @@ class ExpressionWriter(Writer):
     def expression(self, expr: ir.Expr) -> str:
         match expr:
             case ir.Local():
-                return self.frame.use(expr.name)
+                local, general = self.frame.use(expr.name), self.frame.general_type(expr.name)
+                if general is None:
+                    return local
+                return layout.call(self.variable(local, "Fun"), self._types(general, expr))
             case ir.Literal():
                 return literals.literal(expr)
             case ir.Operator():
@@ -79,7 +88,9 @@ class ExpressionWriter(Writer):
         match func:
             case ir.FunctionRef():
                 callee = names.callee(func.module, func.name, self.home)
-                return layout.call(callee, *args, *([] if func.pure else [handlers]))
+                general = hidden_parameters(self.db, func.module, func.name)
+                types = [self._types(general, func)] if general else []
+                return layout.call(callee, *types, *args, *([] if func.pure else [handlers]))
             case ir.Primitive():
                 callee = f"{names.atom(func.target_module)}:{names.atom(func.target_function)}"
                 return layout.call(callee, *args)
@@ -91,9 +102,23 @@ class ExpressionWriter(Writer):
                 return effects.raising(self, func, args[0])
         return operators.negation(args[0])
 
+    def _types(self, general: Type, use: ir.Expr) -> str:
+        """The hidden argument of one use of a generic function."""
+        given = dict(instances(general, use.type))
+        # A variable that only a row holds is the type of no value, so it is left free.
+        types = [given.get(it, Var(0, -nth)) for nth, it in enumerate(variables(general))]
+        return layout.tuple_of(*map(self.shape, types))
+
+    def _needs_types(self, expr: ir.Expr) -> bool:
+        if isinstance(expr, ir.FunctionRef):
+            return hidden_parameters(self.db, expr.module, expr.name) is not None
+        if isinstance(expr, ir.Local):
+            return self.frame.general_type(expr.name) is not None
+        return serves_generically(self.db, expr)
+
     def _as_value(self, func: Named) -> str:
         arity = len(effects.signature(func).params)
-        if isinstance(func, ir.FunctionRef) and not func.pure:
+        if isinstance(func, ir.FunctionRef) and not func.pure and not self._needs_types(func):
             return f"fun {names.callee(func.module, func.name, self.home)}/{arity + 1}"
         params = [self.frame.fresh("Arg").name for _ in range(arity)]
         handlers = self.frame.fresh("Handlers").name if _takes_handlers(func) else "_"
@@ -152,14 +177,36 @@ class ExpressionWriter(Writer):
         return value
 
     def _bind(self, binding: ir.Binding) -> None:
+        if isinstance(binding.pattern, ir.BindPattern) and self._is_generic(binding):
+            self._bind_generic(binding.pattern, binding.value)
+            return
         value = self.expression(binding.value)
         is_step = (
             isinstance(binding.pattern, ir.WildcardPattern)
             and binding.value.type == UNIT
             and self.weights.of(binding.value) is Weight.ORDERED
         )
-        pattern = [] if is_step else patterns.template(binding.pattern, self.frame.bind)
+        pattern = [] if is_step else patterns.template(binding.pattern, self.frame, [])
         self.frame.emit(pattern, value)
+
+    def _is_generic(self, binding: ir.Binding) -> bool:
+        """Whether it needs the types of each use. Only a function can be made again for each."""
+        return (
+            isinstance(binding.value, ir.Lambda | ir.FunctionRef | ir.Local)
+            and any(it not in self.known_types for it in variables(binding.pattern.type))
+            and any(map(self._needs_types, descendants(binding.value)))
+        )
+
+    def _bind_generic(self, pattern: ir.BindPattern, value: ir.Expr) -> None:
+        frame, known = self.frame, dict(self.known_types)
+        scope = frame.open_scope()
+        types = self.bind_types(variables(pattern.type))
+        body = self.body(value)
+        frame.close_scope(scope)
+        self.known_types = known
+        local = frame.bind(pattern.name)
+        local.general = pattern.type
+        frame.emit([local], layout.fun([layout.tuple_of(*map(str, types))], body))
 
     def _match(self, expr: ir.Match) -> str:
         frame = self.frame
@@ -173,10 +220,11 @@ class ExpressionWriter(Writer):
         for arm in patterns.reachable_arms(expr.arms):
             frame.ordinals = dict(before)
             scope = frame.open_scope()
-            pattern = patterns.template(arm.pattern, frame.bind)
+            zeros: list[str] = []
+            pattern = patterns.template(arm.pattern, frame, zeros)
             body = self.body(arm.body)
             frame.close_scope(scope)
-            arms.append((render(pattern), body))
+            arms.append((render(pattern) + patterns.guard(zeros), body))
             for stem, ordinal in frame.ordinals.items() - before.items():
                 after[stem] = max(ordinal, after.get(stem, 0))
         frame.ordinals = after

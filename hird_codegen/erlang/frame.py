@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from hird_codegen.erlang import layout, names
+from hird_queries.types.terms import Type
 
 # Hirð's reserved words, so that no variable of the program hides them.
 HANDLERS: Final = "handle"
@@ -22,11 +23,13 @@ _ENV: Final = "Env"
 class Variable:
     """A binding. Whether it is used is known only once all its scope has been written."""
 
-    __slots__ = ("name", "used")
+    __slots__ = ("general", "name", "used")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.used = False
+        self.general: Type | None = None
+        """Its type, if it must first be given the shapes of that type's variables."""
 
     def __str__(self) -> str:
         """How it is written where it is bound."""
@@ -47,7 +50,8 @@ class Frame:
     Such variables arrive in a map, `Env`, under their Hirð names.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, split_from: Frame | None = None) -> None:
+        self.split_from = split_from
         self.scope: dict[str, Variable] = {}
         self.inherited: set[str] = set()
         self.ordinals = {_ENV: 1}
@@ -61,8 +65,8 @@ class Frame:
         ordinal = self.ordinals[stem] = self.ordinals.get(stem, 0) + 1
         return Variable(names.variable(stem, ordinal))
 
-    def bind(self, name: str) -> Variable:
-        variable = self.fresh(_STEMS.get(name) or names.variable_stem(name))
+    def bind(self, name: str, stem: str = "") -> Variable:
+        variable = self.fresh(stem or _STEMS.get(name) or names.variable_stem(name))
         self._hidden.append((name, self.scope.get(name)))
         self.scope[name] = variable
         return variable
@@ -77,6 +81,12 @@ class Frame:
             return f"erlang:map_get({names.atom(name)}, {_ENV})"
         variable.used = True
         return variable.name
+
+    def general_type(self, name: str) -> Type | None:
+        frame: Frame | None = self
+        while frame is not None and name not in frame.scope:
+            frame = frame.split_from
+        return None if frame is None else frame.scope[name].general
 
     def open_scope(self) -> int:
         return len(self._hidden)

@@ -6,6 +6,7 @@ from typing import Final
 
 from hird_queries.ir import nodes as ir
 
+FLOAT_ZERO: Final = "+0.0"  # OTP 27 warns wherever an unsigned zero is matched or compared
 _ESCAPES: Final = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # Erlang's scanner refuses these even when escaped. Surrogates stand for a file name's raw bytes.
 _UNSCANNABLE: Final = re.compile("([\ud800-\udfff\ufffe\uffff])")
@@ -49,7 +50,7 @@ def _integer(text: str) -> str:
 def _float(text: str) -> str:
     magnitude = min(abs(float(text)), sys.float_info.max)
     if not magnitude:
-        return "+0.0"  # OTP 27 warns wherever an unsigned zero is matched or compared
+        return FLOAT_ZERO
     mantissa, _, exponent = repr(magnitude).partition("e")
     return (
         ("-" if text.startswith("-") else "")

@@ -6,17 +6,18 @@ from hird_codegen.erlang import layout
 from hird_codegen.erlang.ordering import divides_safely
 from hird_codegen.erlang.writer import MOST_OPERANDS, Writer
 from hird_queries.ir import nodes as ir
-from hird_queries.types.terms import FLOAT
+from hird_queries.types.terms import BOOL, FLOAT, INT, STRING
 
 _SPELLINGS: Final = {
     "∨": "orelse",
     "∧": "andalso",
-    "==": "=:=",
-    "!=": "=/=",
+    "!=": "/=",
     "<=": "=<",
     "/": "div",
     "%": "rem",
 }
+# Both sides have one type, so these differ from `==` and `/=` only in telling `-0.0` from `0.0`.
+_EXACT: Final = {"==": "=:=", "!=": "=/="}
 _COMPARISON: Final = 3
 _LEVELS: Final = {
     "∨": 1,
@@ -55,6 +56,8 @@ def _operation(writer: Writer, expr: ir.Operator) -> str:
     left = _at_least(level + (level == _COMPARISON), expr.args[0], values[0])
     right = _at_least(level + 1, expr.args[1], values[1])
     spelling = symbol if expr.type == FLOAT else _SPELLINGS.get(symbol, symbol)
+    if expr.args[0].type in (INT, STRING, BOOL):
+        spelling = _EXACT.get(symbol, spelling)
     return layout.infix(left, spelling, right)
 
 

@@ -1,39 +1,54 @@
 """Hirð patterns as Erlang patterns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from hird_codegen.erlang import literals, names
-from hird_codegen.erlang.frame import Template, Variable
+from hird_codegen.erlang.frame import Frame, Template, Variable
 from hird_queries.ir import nodes as ir
 
-Binder = Callable[[str], str | Variable]
 _Path = list[tuple[str, int]]
 """The heads of a pattern's parts from left to right, each with the index at which its part ends."""
 _Trie = dict[str, "_Trie"]
 _ANYTHING: Final = "_"
 
 
-def template(pattern: ir.Pattern, bind: Binder) -> Template:
-    """Translate a pattern, calling `bind` on its variables from left to right."""
+def template(pattern: ir.Pattern, frame: Frame, zeros: list[str]) -> Template:
+    """Translate a pattern, binding its variables from left to right.
+
+    From OTP 27 on, no pattern matches both float zeros. So one becomes a variable, which is added
+    to `zeros` for `guard`.
+    """
     match pattern:
         case ir.BindPattern():
-            return [bind(pattern.name)]
+            return [frame.bind(pattern.name)]
+        case ir.LiteralPattern() if literals.literal(pattern.literal) == literals.FLOAT_ZERO:
+            zeros.append(frame.fresh("Zero").name)
+            return [zeros[-1]]
         case ir.LiteralPattern():
             return [literals.literal(pattern.literal)]
         case ir.ConstructorPattern() if pattern.fields:
-            return ["{", names.tag(pattern.name), ", ", *_each(pattern.fields, bind), "}"]
+            return ["{", names.tag(pattern.name), ", ", *_each(pattern.fields, frame, zeros), "}"]
         case ir.ConstructorPattern():
             return [names.tag(pattern.name)]
         case ir.TuplePattern():
-            return ["{", *_each(pattern.elems, bind), "}"] if pattern.elems else ["ok"]
+            return ["{", *_each(pattern.elems, frame, zeros), "}"] if pattern.elems else ["ok"]
         case ir.ListPattern():
             elems, rest = pattern.elems, pattern.rest
             while isinstance(rest, ir.ListPattern):
                 elems, rest = elems + rest.elems, rest.rest
-            front = _each(elems, bind)
-            return ["[", *front, *(() if rest is None else (" | ", *template(rest, bind))), "]"]
+            front = _each(elems, frame, zeros)
+            return [
+                "[",
+                *front,
+                *(() if rest is None else (" | ", *template(rest, frame, zeros))),
+                "]",
+            ]
     return ["_"]
+
+
+def guard(zeros: Sequence[str]) -> str:
+    return " when " + ", ".join(f"{zero} == 0" for zero in zeros) if zeros else ""
 
 
 def reachable_arms(arms: Sequence[ir.Arm]) -> Iterator[ir.Arm]:
@@ -81,8 +96,8 @@ def _covers(node: _Trie, path: _Path, position: int) -> bool:
     return head != _ANYTHING and head in node and _covers(node[head], path, position + 1)
 
 
-def _each(patterns: Sequence[ir.Pattern], bind: Binder) -> Template:
+def _each(patterns: Sequence[ir.Pattern], frame: Frame, zeros: list[str]) -> Template:
     pieces: list[str | Variable] = []
     for pattern in patterns:
-        pieces += [", ", *template(pattern, bind)]
+        pieces += [", ", *template(pattern, frame, zeros)]
     return pieces[1:]

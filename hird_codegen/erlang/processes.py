@@ -82,11 +82,14 @@ def supervisor_text(writer: Writer, name: str, module: str, supervisor: ir.Super
 
 def _handler_clause(writer: Writer, actor: ir.Actor, handler: ir.MessageHandler) -> str:
     frame = writer.start_clause("handle", f"{actor.name}.handle_msg/{handler.message.name}")
+    zeros: list[str] = []
     params: Sequence[Template] = [
-        patterns.template(pattern, frame.bind) for pattern in (handler.message, handler.state)
+        patterns.template(pattern, frame, zeros) for pattern in (handler.message, handler.state)
     ]
     body = _body_with_self(writer, handler.body)
-    clause = layout.clause(layout.call("handle", *map(render, params)), body)
+    clause = layout.clause(
+        layout.call("handle", *map(render, params)) + patterns.guard(zeros), body
+    )
     return f"{writer.heading(handler.offset)}\n{clause}"
 
 

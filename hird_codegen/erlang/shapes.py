@@ -1,6 +1,6 @@
 """Types and tools as the literal terms by which the support library checks and encodes values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Final
 
 from hird_codegen.erlang import layout, literals, names
@@ -13,28 +13,36 @@ _CAPABILITIES: Final = ("Pid", "ReplyTo", "Clock")
 _PREDECLARED_HOME: Final = "hird_shape"
 
 
-def shape(type_: Type, params: Sequence[str] = ()) -> str:
-    """The shape of a wire type, inside a declaration with the type parameters `params`."""
+Leaf = Callable[[Type], str]
+"""Gives the shape of a variable or a function, neither of which is a wire type."""
+
+
+def shape(type_: Type, leaf: Leaf) -> str:
     match type_:
         case Con(module="", name=name) if name in _SCALARS:
             return _SCALARS[name]
         case Con(module="", name="List"):
-            return layout.tuple_of("list", shape(type_.args[0], params))
+            return layout.tuple_of("list", shape(type_.args[0], leaf))
         case Con():
             home = names.module(type_.module) if type_.module else _PREDECLARED_HOME
             name = literals.binary(type_.name)
-            return layout.tuple_of("adt", home, name, _shapes(type_.args, params))
-        case Tuple() if type_.elems:
-            return layout.tuple_of("tuple", _shapes(type_.elems, params))
+            return layout.tuple_of("adt", home, name, _shapes(type_.args, leaf))
+        case Tuple():
+            return layout.tuple_of("tuple", _shapes(type_.elems, leaf)) if type_.elems else "unit"
         case Record():
             fields = (
-                layout.tuple_of(names.atom(label), literals.binary(label), shape(field, params))
+                layout.tuple_of(names.atom(label), literals.binary(label), shape(field, leaf))
                 for label, field in zip(type_.labels, type_.fields, strict=True)
             )
             return layout.tuple_of("record", layout.list_of(fields))
-        case Param() if type_.name in params:
-            return f"{{param, {params.index(type_.name) + 1}}}"
-    return "unit"
+        case _:
+            return leaf(type_)
+
+
+def _declared(params: Sequence[str]) -> Leaf:
+    """Inside a declaration with these type parameters. No value on the wire has another leaf."""
+    shapes: dict[Type, str] = {Param(it): f"{{param, {n}}}" for n, it in enumerate(params, 1)}
+    return lambda type_: shapes.get(type_, "unit")
 
 
 def error_key(type_: Type) -> str:
@@ -55,13 +63,14 @@ def tool_entries(
     params: Sequence[str] = (),
 ) -> list[tuple[str, str]]:
     """What describes a tool, both where it is declared and where it is called."""
-    failures = (layout.tuple_of(error_key(error), shape(error, params)) for error in errors)
+    leaf = _declared(params)
+    failures = (layout.tuple_of(error_key(error), shape(error, leaf)) for error in errors)
     return [
         ("tool", tool_key(module, tool)),
         ("name", literals.binary(tool)),
         ("generic", literals.boolean(generic)),
-        ("input", shape(input_, params)),
-        ("output", shape(output, params)),
+        ("input", shape(input_, leaf)),
+        ("output", shape(output, leaf)),
         ("errors", layout.list_of(failures)),
     ]
 
@@ -74,15 +83,15 @@ def type_clause(adt: ir.Adt) -> str | None:
         layout.tuple_of(
             names.tag(variant.name),
             literals.binary(variant.name),
-            _shapes(variant.fields, adt.params),
+            _shapes(variant.fields, _declared(adt.params)),
         )
         for variant in adt.constructors
     )
     return layout.clause(f"'$type'({literals.binary(adt.name)})", layout.list_of(variants))
 
 
-def _shapes(types: Iterable[Type], params: Sequence[str]) -> str:
-    return layout.list_of(shape(type_, params) for type_ in types)
+def _shapes(types: Iterable[Type], leaf: Leaf) -> str:
+    return layout.list_of(shape(type_, leaf) for type_ in types)
 
 
 def _off_the_wire(type_: Type) -> bool:

@@ -12,8 +12,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from hird_codegen.erlang import layout, names, places
-from hird_codegen.erlang.frame import Frame
+from hird_codegen.erlang import layout, literals, names, places, shapes
+from hird_codegen.erlang.frame import Frame, Variable
 from hird_codegen.erlang.ordering import Weight, Weights
 from hird_codegen.erlang.source import file_label
 from hird_db import Database
@@ -21,6 +21,7 @@ from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.sources import decl_text
 from hird_queries.syntax.lines import LineIndex
+from hird_queries.types.terms import Fn, Param, Type, Var
 
 MOST_STATEMENTS: Final = 200
 MOST_NESTING: Final = 12
@@ -44,6 +45,8 @@ class Writer(ABC):
         self.helpers: list[str] = []
         self.lines: dict[str, str] = {}
         """The source line of each Erlang function that can crash."""
+        self.known_types: dict[Type, str] = {}
+        """The type variables whose shapes are passed in, each with its name in the frame."""
         self._text = decl_text(db, decl) or ""
         self._line_index: LineIndex | None = None
         self._owner = ""
@@ -126,7 +129,7 @@ class Writer(ABC):
         name = self.helper_name("part")
         position = len(self.helpers)
         outer = self.frame
-        part = self.frame = Frame()
+        part = self.frame = Frame(outer)
         body = self.body(expr)
         self.frame = outer
         args, params = outer.environment_for(part)
@@ -134,6 +137,27 @@ class Writer(ABC):
         definition = layout.function(name, params, body)
         self.helpers.insert(position, f"{self.heading(expr.offset)}\n{definition}")
         return layout.call(name, *args)
+
+    def bind_types(self, variables: Sequence[Type]) -> list[Variable]:
+        for variable in variables:
+            self.known_types.setdefault(variable, f"type {len(self.known_types)}")
+        return [self.frame.bind(self.known_types[variable], "Type") for variable in variables]
+
+    def shape(self, type_: Type) -> str:
+        """The shape of any type, as far as it is known at run time."""
+        return shapes.shape(type_, self._leaf)
+
+    def _leaf(self, type_: Type) -> str:
+        if type_ in self.known_types:
+            return self.frame.use(self.known_types[type_])
+        if isinstance(type_, Fn):
+            return "function"
+        if isinstance(type_, Var) and type_.generalised:
+            return "unknown"
+        # Nothing constrains it, so the code works for any type.
+        assert isinstance(type_, Var | Param)
+        name = type_.name if isinstance(type_, Param) else type_.serial
+        return layout.tuple_of("any", literals.binary(f"{self.caller} {name}"))
 
     def helper_name(self, purpose: str) -> str:
         key = f"{self._owner}@{purpose}"

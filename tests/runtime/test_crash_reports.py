@@ -43,6 +43,15 @@ hird: runtime error: arithmetic with no finite result
   at mishap.hird:7, in main
 """,
     ),
+    "huge_int": (
+        "{}",
+        "let twice = λf → λn → f(f(n)) in"
+        " if twice(twice(twice(twice(twice(λn → n * (n + n))))))(2) > 0 then () else ()",
+        """\
+hird: runtime error: an Int grew too large for this Erlang/OTP release (system_limit)
+  at mishap.hird:16, in main
+""",
+    ),
     "wrong_result": (
         "{}",
         "handle { Tool<Weigh> → sloppy } in let _ = weigh({ bin: 1 }) in ()",

@@ -303,7 +303,83 @@ def _call_local(scope, type_):
     return None
 
 
+def _let_polymorphic(scope, type_):
+    """One `let` serves two calls, each with its own types and row."""
+    calls = []
+    for result in (scope.any_type(), type_):
+        param = scope.any_type()
+        callback, row = _callback(scope, model.function_type([param], result))
+        applied = Expr(
+            "apply_to", PURE, lambda *_: lambda args, context: args[0](args[1:], context)
+        )
+        calls.append(application(applied, [callback, expression(scope, param)], row))
+    both = sequence(*calls)
+    return both._replace(text=f"(let apply_to = λcallee given → callee(given) in\n  {both.text})")
+
+
+_COUNT_DOWN = """\
+fn count_down(left: Int, job: Int → a ! {r}) ! {r} =
+  let outcome = job(left) in if left == 0 then outcome else count_on(left - 1, job)
+
+fn count_on(left: Int, job: Int → a ! {r}) ! {r} = count_down(left, job)"""
+
+
+def _recursion(scope, type_):
+    scope.module.helper(_COUNT_DOWN)
+    job, row = lambda_(scope, [INT], lambda inner: expression(inner, type_))
+    start = scope.chance.randrange(2)
+
+    def count_down(values, context):
+        return [values[0]([left], context) for left in range(start, -1, -1)][-1]
+
+    return combine(f"count_down({start}, {job.text})", [job], count_down, row)
+
+
 # Effects
+
+_IDLE = """\
+fn idle(left: Int) → (a → b ! {r}) ! {r} =
+  if left == 0 then λ_ → (let _ = idle(0) in crash!("idle")) else idle(left - 1)"""
+
+
+def _thrown_function(scope, type_):
+    """An error carries a function, whose row is also one that the `let` of the `raise` performs."""
+    function = scope.world.any_function_type(type_)
+    if model.variables(type_) or not scope.allows(function.detail):
+        return None
+    scope.module.helper(_IDLE)
+    thrown, params = expression(scope, function), function.args[:-1]
+    args = [expression(scope, it) for it in params]
+    body = f"raise({thrown.text})"
+    if len(params) == 1:
+        any_row = scope.module.type(function._replace(detail=frozenset([TAIL])))
+        same = f"let _: {any_row} = same in λthrown → let _ = [same, thrown] in raise(thrown)"
+        body = f"let hurl = match idle(1) {{ same → {same} }} in hurl({thrown.text})"
+    arm = f"Exn<{scope.module.type(function)}> → λcaught → caught({listed(args)})"
+    text = f"(handle {{ {arm} }} in\n  {body})"
+    return application(thrown, args, function.detail)._replace(text=text)
+
+
+def single_type_mock(scope, served, called):
+    """A call of a generic tool, under a handler of one type. It is sound if the two are equal."""
+    tool = next(it for it in scope.world.tools if it.input == model.A)
+    mock, _ = lambda_(replace(scope, depth=0), [served], lambda it: expression(it, served))
+    call = application(_tool_value(scope, tool), [variable("asked")], tool.row)
+    given, effect = expression(scope, called), Effect("Tool", tool)
+
+    def run(env, context):
+        inner = env | {"asked": given.run(env, context)}
+        arms = [(effect, mock.run(env, context))]
+        return model.run_handled(arms, lambda inside: call.run(inner, inside), context)
+
+    text = (
+        f"(let asked = {given.text} in handle {arms_text(scope, [(effect, mock)])} in {call.text})"
+    )
+    return Expr(text, given.row | (tool.row - {effect}), run)
+
+
+def _mocked_call(scope, type_):
+    return not model.variables(type_) and single_type_mock(scope, type_, type_)
 
 
 def _tool_value(scope, tool):
@@ -432,4 +508,5 @@ _FORMS = [
     *[_construction, _field, _update, _operation, _operation, _if, _semicolon, _match, _match],
     *[_let, _let, _let, _let_function, _call, _call_local, _call_local],
     *[tool_call, _raise, _handle, _handle, _ask_actor],
+    *[_let_polymorphic, _recursion, _thrown_function, _mocked_call],
 ]

@@ -53,6 +53,20 @@ def batch(seed, size):
     return members, files | {main.file: main.text()}
 
 
+def mistyped_mock(seed):
+    """The files of a program that calls a generic tool at another type than its handler's."""
+    world = World(Random(seed), 0)
+    main = Module(world.chance, "Main")
+    main.declarations += [world._adt(main), world._tool(main)]
+    served = called = world.any_type()
+    while called == served:
+        called = world.any_type()
+    call = make.single_type_mock(Scope(world, main, "Main.main", 0), served, called)
+    row = row_text(main.effects(call.row))
+    main.declarations.append(f"fn main() → () {row} = let _ = {call.text} in ()")
+    return {main.file: main.text()}
+
+
 class World:
     """Declarations use only earlier ones, so imports form no cycle and every run ends."""
 

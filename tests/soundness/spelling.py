@@ -36,6 +36,10 @@ class Module:
         pieces = [*self._imports, *self.declarations]
         return "\n\n".join(pieces if len(pieces) % 2 else reversed(pieces)) + "\n"
 
+    def helper(self, declaration):
+        if declaration not in self.declarations:
+            self.declarations.append(declaration)
+
     def claim(self, kind):
         """Two names may be one atom in Erlang, but the checker refuses two of one kind."""
 

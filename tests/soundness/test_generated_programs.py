@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hird_queries.format import format_file
 from tests.codegen.erlang_support import assert_compiles_without_warnings
-from tests.soundness.programs import batch, programs
+from tests.soundness.programs import batch, mistyped_mock, programs
 from tests.soundness.spelling import row_text
 from tests.support import THOROUGH
 from tests.support.project import Project
@@ -67,6 +67,15 @@ def test_programs_build_cleanly_do_as_their_model_says_and_replay(hird, seed):
 
     accounted = tools_by_caller(json.loads(hird("emit-effect-graph", ".", "--json").stdout))
     assert live and all(it["tool"] in accounted[it["caller"]] for it in live)
+
+
+@pytest.mark.parametrize("seed", range(30 if THOROUGH else 2))
+def test_a_generic_tools_handler_never_gets_another_type(hird, seed):
+    for name, text in mistyped_mock(seed).items():
+        (hird.cwd / name).write_text(text, encoding="utf-8")
+    done = hird("run", ".")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "has another type than this call" in done.stderr
 
 
 def tools_by_caller(graph):

@@ -80,10 +80,15 @@ place({File, Line}) ->
     [File, $:, integer_to_binary(Line)].
 
 explain({Reason, Stack}, Default, Activity) ->
-    Cause = hird_error:cause(Stack),
+    Cause = cause(Stack),
     At = position(Stack, Default),
     [message(Reason, Cause), extern(Cause, Stack), "\n  at ", place(At), ", ", Activity,
      hint(Reason)].
+
+cause([{erlang, Operator, _, _} | _]) when Operator =:= '*'; Operator =:= '+'; Operator =:= '-' ->
+    #{arithmetic => true};
+cause(Stack) ->
+    hird_error:cause(Stack).
 
 %% The position that the library gave, else that of the innermost Hirð function on the stack.
 position([{hird_error, crash, _, [{file, File}, {line, Line} | _]} | _], _) ->
@@ -119,7 +124,7 @@ hint(_) ->
     [].
 
 %% Why another process ended.
-exit_reason({Reason, Stack}) when is_list(Stack) -> message(Reason, hird_error:cause(Stack));
+exit_reason({Reason, Stack}) when is_list(Stack) -> message(Reason, cause(Stack));
 exit_reason(shutdown) -> "it was shut down";
 exit_reason(Reason) -> message(Reason, #{}).
 
@@ -140,6 +145,11 @@ message({Kind, Function, #{expected := _} = Mismatch}, #{site := #{name := Tool}
             tool_args -> ["the arguments of ", Tool, " cannot be recorded"]
         end,
     [What, code(Kind, Function), "\n  ", mismatch(Mismatch)];
+message({handler_type, Function, #{served := Served, called := Called}}, #{site := Site}) ->
+    Namesake = [", with a type from another module" || signature(Served) =:= signature(Called)],
+    ["the handler of ", map_get(name, Site), " has another type than this call",
+     code(handler_type, Function), "\n  the handler is ", signature(Served),
+     "\n  the call needs ", signature(Called), Namesake];
 message({uncaught_error, Type, Value}, _) ->
     ["uncaught error ", hird_show:value(Value), " of type ", Type];
 message({request_failed, Tag, Why}, _) ->
@@ -164,6 +174,8 @@ message(division_by_zero, _) ->
     "division by zero";
 message(badarith, _) ->
     "arithmetic with no finite result";
+message(system_limit, #{arithmetic := true}) ->
+    "an Int grew too large for this Erlang/OTP release (system_limit)";
 message(function_clause, _) ->
     "no pattern matches";
 message({Kind, Value}, _) when Kind =:= badmatch; Kind =:= case_clause ->
@@ -176,6 +188,11 @@ code(Kind, Subject) when Kind =:= unhandled_tool; Kind =:= no_child ->
     [" {", atom_to_binary(Kind), ", ", atom_to_binary(Subject), "}"];
 code(Kind, Subject) ->
     [" {", atom_to_binary(Kind), ", ", atom_to_binary(Subject), <<", …}"/utf8>>].
+
+signature({Input, Output, Errors}) ->
+    Raised = lists:join(", ", [["Exn<", hird_shape:display(Error), ">"] || Error <- Errors]),
+    Row = [[" ! {", Raised, "}"] || Errors =/= []],
+    [hird_shape:display(Input), <<" → "/utf8>>, hird_shape:display(Output), Row].
 
 unanswered({timeout, Ms}) when is_integer(Ms) ->
     ["timeout, no reply within ", integer_to_binary(Ms), " ms"];

@@ -1,7 +1,8 @@
-%% The primitives of Std.Map.
+%% The primitives of Std.Map, and the one of Std.List that hashes values.
 -module(hird_std_map).
 
 -export([from_list/1, to_list/1, get/2, put/3, remove/2, size/1, keys/1, values/1, merge/2]).
+-export([unique/1]).
 -export_type([t/2]).
 
 -compile({no_auto_import, [size/1]}).
@@ -10,7 +11,7 @@
 
 -spec from_list([{Key, Value}]) -> t(Key, Value).
 from_list(Entries) ->
-    {map, maps:from_list(Entries)}.
+    {map, maps:from_list([{key(Key), Value} || {Key, Value} <- Entries])}.
 
 %% A map's own order depends on its size, the OTP release and even the run. That of terms does not.
 -spec to_list(t(Key, Value)) -> [{Key, Value}].
@@ -19,18 +20,18 @@ to_list({map, Table}) ->
 
 -spec get(t(Key, Value), Key) -> {some, Value} | none.
 get({map, Table}, Key) ->
-    case Table of
-        #{Key := Value} -> {some, Value};
-        #{} -> none
+    case maps:find(key(Key), Table) of
+        {ok, Value} -> {some, Value};
+        error -> none
     end.
 
 -spec put(t(Key, Value), Key, Value) -> t(Key, Value).
 put({map, Table}, Key, Value) ->
-    {map, Table#{Key => Value}}.
+    {map, Table#{key(Key) => Value}}.
 
 -spec remove(t(Key, Value), Key) -> t(Key, Value).
 remove({map, Table}, Key) ->
-    {map, maps:remove(Key, Table)}.
+    {map, maps:remove(key(Key), Table)}.
 
 -spec size(t(_, _)) -> non_neg_integer().
 size({map, Table}) ->
@@ -47,3 +48,14 @@ values(Map) ->
 -spec merge(t(Key, Value), t(Key, Value)) -> t(Key, Value).
 merge({map, Table}, {map, Changes}) ->
     {map, maps:merge(Table, Changes)}.
+
+-spec unique([Item]) -> [Item].
+unique(Items) ->
+    lists:uniq(fun key/1, Items).
+
+%% From OTP 27 on, a map tells the two float zeros apart, and Hirð's `==' does not.
+key(Zero) when is_float(Zero), Zero == 0 -> 0.0;
+key(Tuple) when is_tuple(Tuple) -> list_to_tuple(key(tuple_to_list(Tuple)));
+key(List) when is_list(List) -> [key(Item) || Item <- List];
+key(Map) when is_map(Map) -> maps:map(fun(_, Value) -> key(Value) end, Map);
+key(Other) -> Other.

@@ -18,7 +18,10 @@
 -type handler() ::
     {extern, erlang, module(), atom()}
     | {extern, python | mcp, atom(), binary()}
-    | {mock | wrapper, fun((term(), handlers()) -> term())}.
+    | {mock | wrapper, code() | {served(), code()}}.
+-type code() :: fun((term(), handlers()) -> term()).
+%% The input, output and errors of a generic tool's handler.
+-type served() :: {hird_shape:shape(), hird_shape:shape(), [hird_shape:shape()]}.
 
 %% Each handler is kept with the set that it runs under. Inside an installed handler, `registry'
 %% holds the registry as it was outside that handler's block, and hides the live one.
@@ -162,12 +165,19 @@ serve({extern, Host, Module, Function}, Args, _, #{errors := Errors} = Site) ->
         {mismatch, ok, Mismatch} -> crash(handler_result, Mismatch, Site);
         {mismatch, err, Mismatch} -> crash(handler_error, Mismatch, Site)
     end;
-serve({_, Fun}, Args, RunsUnder, #{errors := Errors} = Site) ->
+serve({Kind, {Served, Fun}}, Args, RunsUnder, #{input := Input, output := Output} = Site) ->
+    Called = {Input, Output, [Shape || {_, Shape} <- map_get(errors, Site)]},
+    hird_shape:serves(Served, Called) orelse
+        crash(handler_type, #{served => Served, called => Called}, Site),
+    serve({Kind, Fun}, Args, RunsUnder, Site);
+serve({Kind, Fun}, Args, RunsUnder, #{errors := Errors} = Site) ->
     try
         {ok, Fun(Args, RunsUnder)}
     catch
-        throw:{hird_raise, Type, Error, _} ->
+        throw:{hird_raise, Type, Error, _} = Raised ->
             case lists:keyfind(Type, 1, Errors) of
+                %% It came through a row variable, so it is in the row of the handler's block.
+                false when Kind =:= wrapper -> throw(Raised);
                 false -> undeclared(Error, Site);
                 Declared -> {err, Error, [Declared]}
             end
@@ -207,6 +217,6 @@ undeclared(Error, #{errors := Errors} = Site) ->
         end,
     crash(handler_error, #{expected => Expected, found => Error, path => []}, Site).
 
--spec crash(atom(), hird_wire:mismatch(), site()) -> no_return().
+-spec crash(atom(), hird_wire:mismatch() | #{served | called => served()}, site()) -> no_return().
 crash(Kind, Mismatch, #{tool := {_, Function}, at := At} = Site) ->
     hird_error:crash({Kind, Function, Mismatch}, At, #{site => Site}).

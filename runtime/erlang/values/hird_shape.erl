@@ -4,7 +4,7 @@
 %% declaring module of the predeclared ADTs.
 -module(hird_shape).
 
--export(['$type'/1, bind/2, display/1]).
+-export(['$type'/1, bind/2, serves/2, display/1]).
 -export_type([shape/0]).
 
 -type shape() ::
@@ -16,7 +16,11 @@
     | {tuple, [shape()]}
     | {record, [{atom(), binary(), shape()}]}
     | {adt, module(), binary(), [shape()]}
-    | {param, pos_integer()}.
+    | {param, pos_integer()}
+    %% Only in the type of a handler: a variable that any type fits, and two that no call has.
+    | {any, binary()}
+    | function
+    | unknown.
 
 -spec '$type'(binary()) -> [{atom(), binary(), [shape()]}].
 '$type'(<<"Bool">>) -> [{true, <<"True">>, []}, {false, <<"False">>, []}];
@@ -41,6 +45,27 @@ substitute({adt, Module, Name, Own}, Args) ->
 substitute(Scalar, _) ->
     Scalar.
 
+%% Whether a handler of the first input, output and errors can serve a call of the second.
+-spec serves(Type, Type) -> boolean() when Type :: {shape(), shape(), [shape()]}.
+serves({Input, Output, Errors}, {Given, Wanted, Declared}) ->
+    Bound = fit([Input, Output], [Given, Wanted], #{}),
+    Known = fun(Error) -> lists:any(fun(D) -> fit(Error, D, Bound) =/= false end, Declared) end,
+    Bound =/= false andalso lists:all(Known, Errors).
+
+%% Compares two terms part by part. Gives what each `any' stands for, or false.
+fit(_, _, false) ->
+    false;
+fit({any, Name}, Shape, Bound) ->
+    maps:get(Name, Bound, Shape) =:= Shape andalso Bound#{Name => Shape};
+fit(Same, Same, Bound) ->
+    Bound;
+fit([General | Others], [Shape | Shapes], Bound) ->
+    fit(Others, Shapes, fit(General, Shape, Bound));
+fit(General, Shape, Bound) when tuple_size(General) =:= tuple_size(Shape) ->
+    fit(tuple_to_list(General), tuple_to_list(Shape), Bound);
+fit(_, _, _) ->
+    false.
+
 %% The type as Hirð writes it.
 -spec display(shape()) -> binary().
 display(Shape) ->
@@ -53,6 +78,9 @@ text(int, _) -> "Int";
 text(float, _) -> "Float";
 text(string, _) -> "String";
 text({param, N}, _) -> [$t, integer_to_binary(N)];
+text({any, _}, _) -> "_";
+text(function, _) -> "(a function)";
+text(unknown, _) -> "(a type that varies)";
 text({list, Element}, Depth) -> ["List<", texts([Element], Depth), ">"];
 text({tuple, Elements}, Depth) -> ["(", texts(Elements, Depth), ")"];
 text({adt, _, Name, []}, _) -> Name;
