@@ -51,32 +51,6 @@ def nest(*parts: Doc) -> Box:
     return Box(parts, 2)
 
 
-def hang(head: Doc, body: Doc) -> Box:
-    """`body` after `head` if it fits there, or else indented below it."""
-    return cat(head, group(nest(SPACE, body)))
-
-
-def bracketed(
-    opening: str,
-    items: Sequence[Doc],
-    closing: Doc,
-    gap: Gap = TIGHT,
-    *,
-    trailing_comma: bool = True,
-) -> Doc:
-    """A comma-separated list. `gap` is what stands inside the brackets."""
-    if not items:
-        return cat(opening, closing)
-    parts: list[Doc] = [gap, items[0]]
-    for item in items[1:]:
-        parts += [",", SPACE, item]
-    return group(opening, Box(parts, 2), gap._replace(before_break="," * trailing_comma), closing)
-
-
-def tuple_of(items: Sequence[Doc]) -> Doc:
-    return cat("(", items[0], ",)") if len(items) == 1 else bracketed("(", items, ")")
-
-
 def render(doc: Doc, line_end: str = "\n") -> str:
     text: list[str] = []
     column = 0

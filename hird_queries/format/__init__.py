@@ -1,5 +1,8 @@
-"""The canonical layout of source text. It knows syntax alone: no names, types or files."""
+"""The canonical layout of source text. It knows syntax alone: no names, types or files.
 
-from hird_queries.format.source import Formatted, format_file, format_source
+This is the one printer of source: whatever generates Hirð for people to read has it laid out here.
+"""
 
-__all__ = ["Formatted", "format_file", "format_source"]
+from hird_queries.format.source import Formatted, format_file, format_source, lay_out
+
+__all__ = ["Formatted", "format_file", "format_source", "lay_out"]

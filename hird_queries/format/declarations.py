@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, assert_never
 
 from hird_queries.format.cursor import Cursor
 from hird_queries.format.expressions import Expressions
@@ -27,7 +27,9 @@ def declaration_doc(source: Cursor, decl: tree.Decl) -> Doc:
         return _use(source, decl)
     if isinstance(decl, tree.NamedDecl):
         return cat(_words(source, decl.name.end), _after_name(source, decl))
-    return _words(source, decl.end)
+    if isinstance(decl, tree.ModuleLine | tree.ExternModuleDecl | tree.BrokenDecl):
+        return _words(source, decl.end)
+    assert_never(decl)
 
 
 def _words(source: Cursor, end: int) -> Doc:
@@ -78,9 +80,11 @@ def _after_name(source: Cursor, decl: tree.NamedDecl) -> Doc:
             )
             row = cat(source.space(), row_doc(source, decl.row)) if decl.row else ""
             return cat(space, members, row)
-    assert isinstance(decl, tree.SupervisorDecl)
-    space = source.space()
-    return cat(space, source.listed(decl.entries, Expressions(source).doc, NEWLINE, NEWLINE))
+        case tree.SupervisorDecl():
+            space, entry = source.space(), Expressions(source).doc
+            return cat(space, source.listed(decl.entries, entry, NEWLINE, NEWLINE))
+        case _:
+            assert_never(decl)
 
 
 def _body(source: Cursor, body: tree.Expr) -> Doc:
@@ -101,7 +105,7 @@ def _constructors(source: Cursor, ctors: Sequence[tree.Ctor]) -> Doc:
     return cat(equals, group(nest(*parts)))
 
 
-def _member(source: Cursor, member: tree.FnMember | tree.TypeMember | tree.HandlerMember) -> Doc:
+def _member(source: Cursor, member: tree.Member) -> Doc:
     if isinstance(member, tree.HandlerMember):
         message = cat(source.take(), source.space(), pattern_doc(source, member.message))
         state = cat(source.take(), source.space(), pattern_doc(source, member.state))
@@ -110,5 +114,7 @@ def _member(source: Cursor, member: tree.FnMember | tree.TypeMember | tree.Handl
     if isinstance(member, tree.FnMember):
         header = cat(source.take(), signature_doc(source, member.signature))
         return cat(label, header, _body(source, member.body))
-    written = type_doc(source, member.type)
-    return cat(label, written, _constructors(source, member.ctors) if member.ctors else "")
+    if isinstance(member, tree.TypeMember):
+        written = type_doc(source, member.type)
+        return cat(label, written, _constructors(source, member.ctors) if member.ctors else "")
+    assert_never(member)

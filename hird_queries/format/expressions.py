@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Final
+from typing import Final, assert_never
 
 from hird_queries.format.cursor import Cursor
 from hird_queries.format.signatures import pattern_doc, type_doc
@@ -19,7 +19,7 @@ class Expressions:
     def __init__(self, source: Cursor) -> None:
         self._source = source
 
-    def doc(self, node: tree.Node) -> Doc:
+    def doc(self, node: tree.Expr | tree.Entry | tree.Name) -> Doc:
         source = self._source
         match node:
             case tree.Postfix():
@@ -48,7 +48,10 @@ class Expressions:
                 return group(source.listed(entries, self._element, SPACE))
             case tree.Entry():
                 return cat(source.take(), source.take(), self._beside(node.value))
-        return source.take()
+            case tree.Var() | tree.Name() | tree.IntLit() | tree.FloatLit() | tree.StringLit():
+                return source.take()
+            case _:
+                assert_never(node)
 
     def below(self, node: tree.Expr) -> Doc:
         """After a space if all of it fits there, or else indented on the next line."""
@@ -69,7 +72,7 @@ class Expressions:
             return group(self._chain(node, compact=True))
         return self.doc(node)
 
-    def _element(self, node: tree.Node) -> Doc:
+    def _element(self, node: tree.Expr | tree.Entry) -> Doc:
         source = self._source
         return cat(source.take(), self.doc(node)) if source.next.kind == ".." else self.doc(node)
 
@@ -104,7 +107,9 @@ class Expressions:
         is_open_ended = FORMS[node.keyword].passes_to_init
         return cat(word, self._arguments(arguments, trailing_comma=is_open_ended))
 
-    def _arguments(self, nodes: Sequence[tree.Node], *, trailing_comma: bool = True) -> Doc:
+    def _arguments(
+        self, nodes: Sequence[tree.Expr | tree.Name], *, trailing_comma: bool = True
+    ) -> Doc:
         """One to a line if they break, unless the last is a block that can open beside the rest."""
         source = self._source
         if not (
@@ -182,7 +187,7 @@ class Expressions:
         test = cat(source.take(), source.space(), self.doc(step.condition), source.space())
         return cat(test, source.take(), self.below(step.value), source.gap(SPACE), source.take())
 
-    def _step(self, step: tree.Step) -> Doc:
+    def _step(self, step: tree.SeqStep | tree.HandleStep | tree.LetStep) -> Doc:
         source = self._source
         if isinstance(step, tree.SeqStep):
             return cat(self.doc(step.value), source.take())
@@ -190,7 +195,6 @@ class Expressions:
         if isinstance(step, tree.HandleStep):
             arms = group(source.listed(step.arms, self._handler_arm, SPACE))
             return cat(*parts, arms, source.space(), source.take())
-        assert isinstance(step, tree.LetStep)
         parts.append(pattern_doc(source, step.pattern))
         if step.annotation:
             parts += (source.take(), source.space(), type_doc(source, step.annotation))

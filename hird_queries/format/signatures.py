@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from hird_queries.format.cursor import Cursor
 from hird_queries.layout import SPACE, Doc, cat, group, nest
@@ -26,12 +27,18 @@ def type_doc(source: Cursor, node: tree.TypeExpr) -> Doc:
             return source.tuple_of(node.elems, inner)
         case tree.TypeRecord():
             return group(source.listed(node.fields, lambda it: typed_name(source, it), SPACE))
-    assert isinstance(node, tree.TypeArrow)
-    first = inner(node.params[0])
+        case tree.TypeArrow():
+            return _arrow_doc(source, node)
+        case _:
+            assert_never(node)
+
+
+def _arrow_doc(source: Cursor, node: tree.TypeArrow) -> Doc:
+    first = type_doc(source, node.params[0])
     rows = list(reversed(node.rows))
     rest: list[Doc] = []
     for target in (*node.params[1:], node.result):
-        rest += (source.gap(SPACE), source.take(), source.space(), inner(target))
+        rest += (source.gap(SPACE), source.take(), source.space(), type_doc(source, target))
         if rows and rows[-1].start == source.next.start:
             rest += (source.space(), row_doc(source, rows.pop()))
     return group(first, nest(*rest))
@@ -77,4 +84,7 @@ def pattern_doc(source: Cursor, node: tree.Pattern) -> Doc:
             return group(
                 source.listed((*node.elems, node.rest) if node.rest else node.elems, inner)
             )
-    return source.take_until(node.end)
+        case tree.CtorPat() | tree.WildcardPat() | tree.BindPat() | tree.LiteralPat():
+            return source.take_until(node.end)
+        case _:
+            assert_never(node)

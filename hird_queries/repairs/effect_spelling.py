@@ -14,20 +14,19 @@ from hird_queries.resolve.import_graph import import_closure
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.resolve.visible import qualifiers
-from hird_queries.types.display import Printer, show_effect
+from hird_queries.types.display import Printer, TypeWriter, show_effect
 from hird_queries.types.predeclared import PREDECLARED_ADTS
-from hird_queries.types.terms import Con, Effect, Fn, Param, Row, Tuple, Type
+from hird_queries.types.terms import Con, Effect, Fn, Param, Row, Type, Unknown, Var
 
 
 class UnwritableError(Exception):
     """An effect has no spelling in the module. The argument says why, to follow "because"."""
 
 
-class EffectSpeller(Printer):
+class EffectSpeller(TypeWriter):
     """Spells effects for one module, and gathers the imports that the spellings need."""
 
     def __init__(self, db: Database, module: str) -> None:
-        super().__init__(())
         self.db = db
         self.module = module
         self.wanted: list[Wanted] = []
@@ -36,7 +35,8 @@ class EffectSpeller(Printer):
     def spell(self, effects: Iterable[Effect], parameters: Mapping[str, Type] | None) -> list[str]:
         """`parameters` are those of a function. Without them, no variable can be written."""
         self.parameters = parameters
-        return [file_style(self.db, self.module).spell(self._effect(effect)) for effect in effects]
+        style = file_style(self.db, self.module)
+        return [style.spell(self.write_effect(effect)) for effect in effects]
 
     def imports(self) -> list[Edit]:
         return import_edits(self.db, self.module, self.wanted) or []
@@ -47,33 +47,30 @@ class EffectSpeller(Printer):
             return type_.name
         return self._reach(Wanted(type_.module, "type", type_.name))
 
-    def _type(self, type_: Type) -> str:
-        if isinstance(type_, Param) and self.parameters is not None:
-            return type_.name
+    def variable(self, type_: Var | Param | Unknown) -> str:
+        return type_.name if isinstance(type_, Param) else "?"
+
+    def write(self, type_: Type) -> str:
         if isinstance(type_, Fn) and not type_.params:
             raise UnwritableError("the row would need the type of a function without parameters")
         if not type_.ground and self.parameters is None:
             raise UnwritableError("an actor's row would need a type variable")
-        if isinstance(type_, Tuple) and len(type_.elems) == 1:  # Display leaves out the comma.
-            return f"({self._type(type_.elems[0])},)"
-        return super()._type(type_)
+        return super().write(type_)
 
-    def _row(self, row: Row) -> str:
-        tail = [] if row.tail is None else [Printer([row]).row_names[row.tail]]
-        return f"{{{', '.join([text for text, _ in self.effects(row)] + tail)}}}"
+    def tail(self, row: Row) -> str:
+        return Printer([row]).tail(row)
 
-    def _effect(self, effect: Effect) -> str:
+    def head_of(self, effect: Effect) -> str:
         head = effect.head
-        if head not in BUILTIN_HEADS and lookup(self.db, self.module, "effect", head) is None:
-            head = self._reach(Wanted(_declarer(self.db, self.module, head), "effect", head))
-        args = [self._argument(arg, effect) for arg in effect.args]
-        return f"{head}<{', '.join(args)}>" if args else head
+        if head in BUILTIN_HEADS or lookup(self.db, self.module, "effect", head) is not None:
+            return head
+        return self._reach(Wanted(_declarer(self.db, self.module, head), "effect", head))
 
-    def _argument(self, type_: Type, effect: Effect) -> str:
+    def argument(self, type_: Type, effect: Effect) -> str:
         """As an effect's argument, a parameter's name means that parameter's type."""
         parameters = self.parameters or {}
         if not isinstance(type_, Param) or parameters.get(type_.name, type_) == type_:
-            return self._type(type_)
+            return self.write(type_)
         for name, parameter in parameters.items():
             if parameter == type_:
                 return name

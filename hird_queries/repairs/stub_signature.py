@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from hird_db import Database
 from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.resolve.visible import top_level_names, written_as
-from hird_queries.types.display import row_variable_names, type_variable_names
+from hird_queries.types.display import TypeWriter, row_variable_names, type_variable_names
 from hird_queries.types.predeclared import type_module
 from hird_queries.types.terms import (
     UNKNOWN,
@@ -15,10 +15,8 @@ from hird_queries.types.terms import (
     Con,
     Effect,
     Fn,
-    Record,
     Row,
     Tail,
-    Tuple,
     Type,
     Var,
 )
@@ -30,7 +28,7 @@ def stub_signature(db: Database, module: str, uses: Sequence[Fn]) -> str:
     columns = zip(*[(*u.params, u.result) for u in uses if len(u.params) == arity], strict=True)
     writer = _Writer(db, module)
     *params, result = [_agreed(column) for column in columns]
-    written = [f"arg{index}: {writer.type(param)}" for index, param in enumerate(params, 1)]
+    written = [f"arg{index}: {writer.write(param)}" for index, param in enumerate(params, 1)]
     return f"({', '.join(written)}) → {writer.operand(result)}"
 
 
@@ -42,36 +40,45 @@ def _agreed(types: Sequence[Type]) -> Type:
     return types[0] if len(types) == 1 else UNKNOWN
 
 
-class _Writer:
+class _Writer(TypeWriter):
     """Writes a variable for whatever is undetermined, or cannot be named in the module."""
 
     def __init__(self, db: Database, module: str) -> None:
         self._db = db
         self._module = module
         self._variables: dict[Type, str] = {}
-        self._tails: dict[Tail, str] = {}
+        self._tails: dict[Tail | None, str] = {}
         self._type_names = (name for name in type_variable_names() if name[0] != "r")
         self._row_names = row_variable_names()
 
-    def type(self, type_: Type) -> str:
-        if isinstance(type_, Tuple):
-            return f"({self._list(type_.elems)}{',' if len(type_.elems) == 1 else ''})"
-        if isinstance(type_, Record):
-            pairs = zip(type_.labels, type_.fields, strict=True)
-            fields = ", ".join([f"{label}: {self.type(field)}" for label, field in pairs])
-            return f"{{ {fields} }}" if fields else "{}"
-        if isinstance(type_, Con) and (name := self._name_of(type_)):
-            return name + self._arguments(type_.args)
-        if isinstance(type_, Fn) and self._can_write(type_):
-            parts = [self.operand(part) for part in (*type_.params, type_.result)]
-            return " → ".join(parts) + self._row(type_.row)
+    def write(self, type_: Type) -> str:
+        return self.variable(type_) if self._is_hidden(type_) else super().write(type_)
+
+    def operand(self, type_: Type) -> str:
+        return self.variable(type_) if self._is_hidden(type_) else super().operand(type_)
+
+    def name_of(self, type_: Con) -> str:
+        """Empty if the module has no name for it."""
+        if type_.module:
+            return written_as(self._db, self._module, "type", type_.module, type_.name) or ""
+        decl = top_level_names(self._db, self._module, "type")[type_.name].decl
+        hidden = decl is not None and type_module(self._db, decl, type_.name)
+        return "" if hidden else type_.name
+
+    def variable(self, type_: Type) -> str:
         if type_ is UNKNOWN or type_ not in self._variables:
             self._variables[type_] = next(self._type_names)
         return self._variables[type_]
 
-    def operand(self, type_: Type) -> str:
-        text = self.type(type_)
-        return f"({text})" if isinstance(type_, Fn) and self._can_write(type_) else text
+    def tail(self, row: Row) -> str:
+        if row.tail not in self._tails:
+            self._tails[row.tail] = next(self._row_names)
+        return self._tails[row.tail]
+
+    def _is_hidden(self, type_: Type) -> bool:
+        if isinstance(type_, Con):
+            return not self.name_of(type_)
+        return isinstance(type_, Fn) and not self._can_write(type_)
 
     def _can_write(self, function: Fn) -> bool:
         heads = top_level_names(self._db, self._module, "effect")
@@ -82,26 +89,5 @@ class _Writer:
     def _is_exact(self, effect: Effect) -> bool:
         """A built-in effect needs its argument by name; a variable will not do."""
         return effect.head not in BUILTIN_HEADS or all(
-            isinstance(arg, Con) and arg.ground and self._name_of(arg) for arg in effect.args
+            isinstance(arg, Con) and arg.ground and self.name_of(arg) for arg in effect.args
         )
-
-    def _name_of(self, type_: Con) -> str | None:
-        if type_.module:
-            return written_as(self._db, self._module, "type", type_.module, type_.name)
-        decl = top_level_names(self._db, self._module, "type")[type_.name].decl
-        hidden = decl is not None and type_module(self._db, decl, type_.name)
-        return None if hidden else type_.name
-
-    def _row(self, row: Row) -> str:
-        entries = sorted([effect.head + self._arguments(effect.args) for effect in row.effects])
-        if row.tail is not None:
-            if row.tail not in self._tails:
-                self._tails[row.tail] = next(self._row_names)
-            entries.append(self._tails[row.tail])
-        return f" ! {{{', '.join(entries)}}}" if entries else ""
-
-    def _arguments(self, args: tuple[Type, ...]) -> str:
-        return f"<{self._list(args)}>" if args else ""
-
-    def _list(self, types: tuple[Type, ...]) -> str:
-        return ", ".join([self.type(type_) for type_ in types])

@@ -1,12 +1,17 @@
-"""Types, rows and schemes as text."""
+"""Types, rows and schemes as text.
+
+`TypeWriter` is the one walk that writes a type. `Printer` is the writer for people; the writers of
+source that must check in some module are subclasses too, and differ only in how they find names.
+"""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
+from typing import assert_never
 
 from hird_queries.types.terms import (
-    UNKNOWN,
     UNKNOWN_TAIL,
     Con,
     Effect,
@@ -20,6 +25,8 @@ from hird_queries.types.terms import (
     Term,
     Tuple,
     Type,
+    Unknown,
+    Var,
 )
 from hird_queries.types.walk import SOLVED, parts
 
@@ -34,13 +41,72 @@ def row_variable_names() -> Iterator[str]:
     return (f"r{lap or ''}" for lap in count())
 
 
-class Printer:
+class TypeWriter(ABC):
+    """Writes solved terms in the notation of source."""
+
+    after_lone_element = ","
+
+    @abstractmethod
+    def name_of(self, type_: Con) -> str: ...
+
+    @abstractmethod
+    def variable(self, type_: Var | Param | Unknown) -> str: ...
+
+    @abstractmethod
+    def tail(self, row: Row) -> str:
+        """The name of an open row's tail."""
+
+    def head_of(self, effect: Effect) -> str:
+        return effect.head
+
+    def argument(self, type_: Type, effect: Effect) -> str:
+        return self.write(type_)
+
+    def write(self, type_: Type) -> str:
+        if isinstance(type_, Con):
+            return _applied(self.name_of(type_), [self.write(arg) for arg in type_.args])
+        if isinstance(type_, Tuple):
+            elems = [self.write(elem) for elem in type_.elems]
+            return f"({', '.join(elems)}{self.after_lone_element if len(elems) == 1 else ''})"
+        if isinstance(type_, Record):
+            pairs = zip(type_.labels, type_.fields, strict=True)
+            fields = ", ".join([f"{label}: {self.write(field)}" for label, field in pairs])
+            return f"{{ {fields} }}" if fields else "{}"
+        if isinstance(type_, Fn):
+            params = [self.operand(param) for param in type_.params] or ["()"]
+            return " → ".join([*params, self.operand(type_.result)]) + self.trailing_row(type_.row)
+        if isinstance(type_, (Var, Param, Unknown)):
+            return self.variable(type_)
+        assert_never(type_)
+
+    def operand(self, type_: Type) -> str:
+        """A type beside an arrow, or before a row that is not its own."""
+        return f"({self.write(type_)})" if isinstance(type_, Fn) else self.write(type_)
+
+    def write_effect(self, effect: Effect) -> str:
+        return _applied(self.head_of(effect), [self.argument(arg, effect) for arg in effect.args])
+
+    def write_row(self, row: Row) -> str:
+        effects = [self.write_effect(effect) for effect in in_display_order(row.effects)]
+        return f"{{{', '.join(effects if row.tail is None else [*effects, self.tail(row)])}}}"
+
+    def trailing_row(self, row: Row) -> str:
+        return "" if row.is_pure else f" ! {self.write_row(row)}"
+
+
+def _applied(name: str, args: list[str]) -> str:
+    return f"{name}<{', '.join(args)}>" if args else name
+
+
+class Printer(TypeWriter):
     """Shows several terms with one naming of their variables.
 
     `Param`s and `RowParam`s keep their names unless told to be renamed; every other variable is
     named by its first appearance in `terms`. With `qualify`, types that would look alike are
     written with their modules.
     """
+
+    after_lone_element = ""
 
     def __init__(
         self,
@@ -80,7 +146,7 @@ class Printer:
         inner: Sequence[Term] = parts(term)
         if isinstance(term, Row):
             inner = in_display_order(term.effects)
-        elif isinstance(term, Type) and not inner and not term.ground and term is not UNKNOWN:
+        elif isinstance(term, (Var, Param)):
             self.type_names.setdefault(term, "")
         for part in inner:
             self._visit(part, everywhere)
@@ -88,52 +154,34 @@ class Printer:
             self.row_names.setdefault(term.tail, "")
 
     def type(self, type_: Type) -> str:
-        return self._type(SOLVED.type(type_))
+        return self.write(SOLVED.type(type_))
 
     def row(self, row: Row) -> str:
-        return self._row(SOLVED.row(row))
+        return self.write_row(SOLVED.row(row))
 
     def effect(self, effect: Effect) -> str:
-        return self._effect(SOLVED.effect(effect))
+        return self.write_effect(SOLVED.effect(effect))
 
     def effects(self, row: Row) -> list[tuple[str, Effect]]:
         """A row's effects in display order, each with its text."""
-        shown = [(self._effect(effect), effect) for effect in SOLVED.row(row).effects]
+        shown = [(self.write_effect(effect), effect) for effect in SOLVED.row(row).effects]
         return sorted(shown, key=lambda pair: (pair[1].head, pair[0], _modules_in(pair[1])))
 
     def name_of(self, type_: Con) -> str:
         ambiguous = self._qualify and len(self._modules.get(type_.name, ())) > 1
         return f"{type_.module}.{type_.name}" if ambiguous and type_.module else type_.name
 
-    def _type(self, type_: Type) -> str:
-        if isinstance(type_, Con):
-            return self.name_of(type_) + self._arguments(type_.args)
-        if isinstance(type_, Tuple):
-            return f"({', '.join([self._type(elem) for elem in type_.elems])})"
-        if isinstance(type_, Record):
-            pairs = zip(type_.labels, type_.fields, strict=True)
-            fields = ", ".join([f"{label}: {self._type(field)}" for label, field in pairs])
-            return f"{{ {fields} }}" if fields else "{}"
-        if isinstance(type_, Fn):
-            params = [self._operand(param) for param in type_.params] or ["()"]
-            arrows = " → ".join([*params, self._operand(type_.result)])
-            return arrows if type_.row.is_pure else f"{arrows} ! {self._row(type_.row)}"
+    def variable(self, type_: Var | Param | Unknown) -> str:
         return self.type_names.get(type_, "?")
 
-    def _operand(self, type_: Type) -> str:
-        return f"({self._type(type_)})" if isinstance(type_, Fn) else self._type(type_)
+    def tail(self, row: Row) -> str:
+        return "" if row.tail is None else self.row_names.get(row.tail, "?")
 
-    def _arguments(self, args: tuple[Type, ...]) -> str:
-        return f"<{', '.join([self._type(arg) for arg in args])}>" if args else ""
-
-    def _effect(self, effect: Effect) -> str:
-        return effect.head + self._arguments(effect.args)
-
-    def _row(self, row: Row) -> str:
+    def write_row(self, row: Row) -> str:
         if row.tail is UNKNOWN_TAIL:
             return "?"
         effects = ", ".join([text for text, _ in self.effects(row)])
-        tail = "" if row.tail is None else self.row_names.get(row.tail, "?")
+        tail = self.tail(row)
         return f"{{{effects} | {tail}}}" if effects and tail else f"{{{effects}{tail}}}"
 
 
@@ -141,18 +189,16 @@ class _KeyPrinter(Printer):
     def name_of(self, type_: Con) -> str:
         return f"{type_.module}.{type_.name}" if type_.module else type_.name
 
-    def _type(self, type_: Type) -> str:
+    def write(self, type_: Type) -> str:
         # Display writes no parameters and one unit parameter alike.
         nullary = isinstance(type_, Fn) and not type_.params
-        return ("fn" if nullary else "") + super()._type(type_)
+        return ("fn" if nullary else "") + super().write(type_)
 
 
 def _solved(term: Term) -> Term:
-    if isinstance(term, Type):
-        return SOLVED.type(term)
     if isinstance(term, Row):
         return SOLVED.row(term)
-    return SOLVED.effect(term) if isinstance(term, Effect) else term
+    return SOLVED.effect(term) if isinstance(term, Effect) else SOLVED.type(term)
 
 
 def _modules_in(term: Term) -> list[str]:

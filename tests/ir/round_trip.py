@@ -2,6 +2,7 @@
 
 import re
 
+from hird_queries.format import format_source
 from hird_queries.ir.to_json import module_json
 from hird_queries.ir.to_source.module import module_source
 from hird_queries.sources import file_name, program_modules
@@ -37,6 +38,7 @@ def assert_round_trip(project):
     texts, again = {}, Project(project.files)
     for module in program_modules(project.db):
         text = texts[module] = module_source(project.db, module)
+        assert format_source(text) == text
         again.write(file_name(project.db, module), text)
         assert errors(again) == [], text
         expected = canonical(module_json(project.db, module))

@@ -56,6 +56,19 @@ pub fn key() = Key
             'fn f(x: a) = let _ = f(crash!("")) in 1',
             'fn f(x: a) =\n  let _ = f(crash!("")) in\n  1',
         ),
+        (
+            "fn f(n: Int) → Int ! {} = // why\n  let m = /* of */ f n in\n\n  (n - (m - 1)) - 2",
+            "fn f(n: Int) → Int =\n  let m = f(n) in\n  n - (m - 1) - 2",
+        ),
+        (
+            "type T = A() | B(Int)\nfn f(t: T) → Int = match t { A() → 0, (B((n))) → n }",
+            "type T = A | B(Int)\n\nfn f(t: T) → Int =\n  match t {\n    A → 0,\n    B(n) → n,\n  }",
+        ),
+        (
+            "use Lib.{Hidden, Both}\ntype T = T({ a: ((Hidden)), b: (Hidden → Both) → Int })",
+            "use Lib.{Hidden}\nuse Lib\n\n"
+            "type T = T({ a: Hidden, b: (Hidden → (Lib.Open, Lib.Key)) → Int })",
+        ),
         ("fn f() = let e: List<Int> = [] in 1", "fn f() → Int =\n  let e: List<Int> = [] in\n  1"),
     ],
 )

@@ -78,6 +78,12 @@ def test_an_unimported_name_comes_with_its_use(lsp, text, completed):
             "spawn(Worker, seed: Int) → Pid<Job> ! {Spawn<Job>}",
             "seed: Int",
         ),
+        (
+            "fn f(p: Int) = request(p, ‸",
+            "request(to: Pid<m>, constructor: ReplyTo<a> → m, timeout_ms?: Int)"
+            " → a ! {Await<a>, Send<m>}",
+            "constructor: ReplyTo<a> → m",
+        ),
         ("fn f() = crash!(‸", "crash!(message: String) → a", "message: String"),
     ],
 )

@@ -1,5 +1,6 @@
 """A checked module as canonical source, whose own check gives the same IR.
 
-Bodies are printed from the syntax tree, because the IR drops what checking again depends on: `let`
-annotations, and how each name was reached. Types are printed from their terms where possible.
+`module_source` gives the text. Each declaration's own source is rewritten, with types spelled from
+their terms, and the formatter lays it out. The IR would not do, because it drops what checking
+again depends on: `let` annotations, and how each name was reached.
 """

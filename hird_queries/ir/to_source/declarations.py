@@ -1,29 +1,28 @@
-"""One declaration as source."""
+"""One declaration as source: its own text, with its types spelled out and no spare parentheses."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from hird_db import Database, query
+from hird_queries.format import lay_out
+from hird_queries.forms import FORMS
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
-from hird_queries.ir.to_source.expressions import BodyPrinter
-from hird_queries.ir.to_source.signatures import fullest_signature, written_signature
+from hird_queries.infer.typing_record import Typing
+from hird_queries.ir.to_source import precedence
+from hird_queries.ir.to_source.signatures import inferred_signature
 from hird_queries.ir.to_source.spelling import Need, Speller
-from hird_queries.layout import (
-    NEWLINE,
-    SPACE,
-    Doc,
-    bracketed,
-    cat,
-    group,
-    hang,
-    nest,
-    render,
-)
+from hird_queries.names import is_upper, is_variable
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.symbols import Namespace
+from hird_queries.sources import decl_text
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_expr, bare_type
 from hird_queries.syntax.parse import parse
+from hird_queries.syntax.visit import children
 from hird_queries.types.supervisors import read_supervisor
 
 
@@ -36,90 +35,149 @@ class Printed(NamedTuple):
 def declaration_source(db: Database, decl: DeclId) -> Printed:
     """A declaration of a module without errors, and what the text needs of the module's scope."""
     node, speller = parse(db, decl), Speller(db, decl.module)
-    if isinstance(node, tree.ExternModuleDecl):
-        return Printed(f"extern module {node.path.text}", frozenset())
-    assert isinstance(node, tree.NamedDecl)
-    doc = cat("pub " * node.public, _declaration(speller, decl, node))
-    return Printed(render(doc), frozenset(speller.needs))
+    assert node is not None
+    text = _Rewriting(speller, decl).node(node)
+    return Printed(lay_out(text, decl.kind), frozenset(speller.needs))
 
 
-def _declaration(speller: Speller, decl: DeclId, node: tree.NamedDecl) -> Doc:
-    name = node.name.text
-    match node:
-        case tree.TypeDecl():
-            head = f"{'opaque ' * node.opaque}type {name}{_type_parameters(node.params)}"
-            return cat(head, _constructors(speller, node.ctors))
-        case tree.AliasDecl():
-            head = f"type alias {name}{_type_parameters(node.params)} = "
-            return cat(head, speller.annotation(node.body))
-        case tree.EffectDecl():
-            return f"effect {name}{_type_parameters(node.params)}"
-        case tree.ToolDecl():
-            takes = speller.annotation(node.input, enclose_arrow=True)
-            gives = cat(speller.annotation(node.output), speller.written_row(node.row))
-            head = f"tool {name}{_type_parameters(node.params)} : "
-            return cat(head, hang(takes, cat("→ ", gives)))
-        case tree.ExternDecl():
-            assert node.module is not None and node.function is not None
-            signature = written_signature(speller, node.signature)
-            target = f"{node.module.text}:{node.function.text}"
-            return hang(cat(f"extern fn {name}", signature, " ="), target)
-    body = BodyPrinter(speller, body_typing(speller.db, decl))
-    if isinstance(node, tree.FnDecl):
-        signature = fullest_signature(speller, decl, node)
-        return hang(cat(f"fn {name}", signature, " ="), body.expr(node.body))
-    if isinstance(node, tree.ActorDecl):
-        return _actor(speller, body, node)
-    assert isinstance(node, tree.SupervisorDecl)
-    return _supervisor(speller, body, node)
+class _Rewriting:
+    """Gives each node's new text. What has no case here keeps its own, around its new parts."""
 
+    def __init__(self, speller: Speller, decl: DeclId) -> None:
+        self._speller = speller
+        self._decl = decl
+        self._text = decl_text(speller.db, decl) or ""
 
-def _type_parameters(params: Sequence[tree.Name]) -> str:
-    return f"<{', '.join([param.text for param in params])}>" if params else ""
+    @cached_property
+    def _typing(self) -> Typing:
+        return body_typing(self._speller.db, self._decl)
 
+    def node(self, node: tree.Node) -> str:
+        if isinstance(node, tree.Expr):
+            return self._expr(node, precedence.DELIMITED)
+        if isinstance(node, tree.TypeExpr):
+            return self._type(node)
+        match node:
+            case tree.SeqStep():
+                return self._expr(node.value, precedence.BEFORE_SEMICOLON) + ";"
+            case tree.HandlerArm():
+                return f"{self._effect(node.head)} → {self.node(node.handler)}"
+            case tree.ParenPat():
+                return self.node(node.inner)
+            case tree.CtorPat():
+                name = self._name(node.qualifier, node.name.text, "value")
+                return self._parts(node) if node.fields else name
+            case tree.Ctor() if not node.fields:
+                return node.name.text
+            case tree.RowExpr():
+                return self._row(node)
+            case tree.Signature():
+                return self._signature(node)
+            case tree.FnDecl() if signature := inferred_signature(self._speller, self._decl, node):
+                body = self.node(node.body)
+                return self._splice(node, [(node.signature, signature), (node.body, body)])
+            case tree.ToolDecl():
+                rest = [(it, self.node(it)) for it in (node.output, node.row) if it]
+                return self._splice(node, [(node.input, self._type(node.input, True)), *rest])
+            case tree.SupervisorDecl():
+                actors = [child.actor for child in read_supervisor(node, []).children]
+                self._speller.needs += [Need("actor", actor.name) for actor in actors if actor]
+        return self._parts(node)
 
-def _constructors(speller: Speller, ctors: Sequence[tree.Ctor]) -> Doc:
-    parts: list[Doc] = []
-    for ctor in ctors:
-        name, fields = ctor.name.text, [speller.annotation(field) for field in ctor.fields]
-        parts += [SPACE, "| " if parts else "= "]
-        parts.append(bracketed(f"{name}(", fields, ")") if fields else name)
-    return group(nest(*parts))
+    def _parts(self, node: tree.Node) -> str:
+        return self._splice(node, [(child, self.node(child)) for child in children(node)])
 
+    def _splice(self, node: tree.Node, replaced: Iterable[tuple[tree.Node, str]]) -> str:
+        pieces, at = [], node.start
+        for part, text in sorted(replaced, key=lambda pair: pair[0].start):
+            pieces += [self._text[at : part.start], text]
+            at = part.end
+        return " ".join([*pieces, self._text[at : node.end]])
 
-def _actor(speller: Speller, body: BodyPrinter, node: tree.ActorDecl) -> Doc:
-    members: list[Doc] = []
-    for member in node.members:
-        if isinstance(member, tree.HandlerMember):
-            patterns = cat(body.pattern(member.message), ", ", body.pattern(member.state))
-            head = cat("handle ", patterns, speller.written_row(member.row), " =")
-            members.append(body.after(head, member.body))
-        elif isinstance(member, tree.FnMember):
-            signature = written_signature(speller, member.signature)
-            members.append(body.after(cat("init: fn", signature, " ="), member.body))
-        else:
-            ctors = _constructors(speller, member.ctors or ())
-            members.append(cat(f"{member.name.text}: ", speller.annotation(member.type), ctors))
-    block = bracketed(f"actor {node.name.text} {{", members, "}", NEWLINE)
-    return cat(block, speller.written_row(node.row))
+    def _name(self, qualifier: tree.Name | None, name: str, namespace: Namespace) -> str:
+        """A top-level name, reached as the source reaches it."""
+        if qualifier is None:
+            self._speller.needs.append(Need(namespace, name))
+            return name
+        self._speller.needs.append(Need("qualifier", qualifier.text))
+        return f"{qualifier.text}.{name}"
 
+    def _expr(self, node: tree.Expr, place: precedence.Place) -> str:
+        node = bare_expr(node)
+        if precedence.needs_parentheses(node, place):
+            return f"({self._expr(node, precedence.DELIMITED)})"
+        match node:
+            case tree.Var() if node in self._typing.symbols:
+                return self._name(None, node.name, "value")
+            case tree.Postfix():
+                return self._base(node) + "".join(map(self._suffix, node.suffixes))
+            case tree.Operators() | tree.Negate():
+                places = precedence.operand_places(node, place.last)
+                return self._splice(node, [(it, self._expr(it, at)) for it, at in places])
+            case tree.Form() if owner := FORMS[node.keyword].owner:
+                self._name(None, node.names[0].text, owner)
+        return self._parts(node)
 
-def _supervisor(speller: Speller, body: BodyPrinter, node: tree.SupervisorDecl) -> Doc:
-    spec = read_supervisor(node, [])
-    children: list[Doc] = []
-    for child in spec.children:
-        assert child.id and child.actor and child.start_args
-        fields = [
-            f"id: {child.id.name}",
-            f"actor: {speller.name(None, child.actor.name, 'actor')}",
-            body.after("start_args:", child.start_args),
-            f"restart: {child.restart}",
-        ]
-        children.append(bracketed("{", fields, "}", SPACE))
-    settings = [
-        f"strategy: {spec.strategy}",
-        f"intensity: {spec.intensity}",
-        f"period: {spec.period}",
-        bracketed("children: [", children, "]", NEWLINE),
-    ]
-    return bracketed(f"supervisor {node.name.text} {{", settings, "}", NEWLINE)
+    def _suffix(self, node: tree.Call | tree.Name) -> str:
+        if isinstance(node, tree.Name):
+            return f".{node.text}"
+        return f"({', '.join(map(self.node, node.args))})"
+
+    def _base(self, node: tree.Postfix) -> str:
+        base, first, speller = bare_expr(node.base), node.suffixes[0], self._speller
+        if isinstance(base, tree.Var) and first in self._typing.symbols:
+            return self._name(None, base.name, "qualifier")
+        text = self._expr(base, precedence.BEFORE_SUFFIX)
+        if not isinstance(base, tree.Var):
+            return text
+        if isinstance(first, tree.Call):  # Bare, `clock()` would be the form.
+            return f"({text})" if base.name == "clock" and not first.args else text
+        if is_upper(base.name) or lookup(speller.db, speller.module, "qualifier", base.name):
+            # Bare, it would be a qualifier. That one stays, so that printing again agrees.
+            return f"({self._name(None, base.name, 'qualifier')})"
+        return text
+
+    def _signature(self, node: tree.Signature) -> str:
+        reader, params = self._speller.reader, []
+        for param in node.params:
+            params.append(self.node(param))
+            reader.params((param,))
+        row = self._row(node.row)
+        result = "" if node.result is None else f" → {self._type(node.result, bool(row))}"
+        reader.capabilities.clear()
+        return f"({', '.join(params)}){result}{row}"
+
+    def _type(self, node: tree.TypeExpr, is_operand: bool = False) -> str:
+        """With aliases expanded. One that is the only way to name a type stays."""
+        speller = self._speller
+        type_, node = speller.reader.type(node), bare_type(node)
+        if text := speller.attempt(
+            lambda: (speller.operand if is_operand else speller.write)(type_)
+        ):
+            return text
+        if isinstance(node, tree.TypeArrow):
+            text = " → ".join([self._type(it, True) for it in (*node.params, node.result)])
+            text += self._row(node.rows[0] if node.rows else None)
+            return f"({text})" if is_operand else text
+        if isinstance(node, tree.TypeName):
+            self._name(node.qualifier, node.name.text, "type")
+        return self._parts(node)
+
+    def _row(self, node: tree.RowExpr | None) -> str:
+        if node is None:
+            return ""
+        speller = self._speller
+        text = speller.attempt(lambda: speller.trailing_row(speller.reader.row(node)))
+        return f" ! {{{', '.join(map(self._effect, node.entries))}}}" if text is None else text
+
+    def _effect(self, entry: tree.TypeExpr) -> str:
+        node, speller = bare_type(entry), self._speller
+        assert isinstance(node, tree.TypeName)
+        if node.qualifier is None and is_variable(node.name.text):
+            return node.name.text
+        effect = speller.reader.effect(node)
+        assert effect is not None
+        if text := speller.attempt(lambda: speller.write_effect(effect)):
+            return text
+        self._name(node.qualifier, node.name.text, "effect")
+        return self._parts(node)

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Final
 
 from hird_db import Database
+from hird_queries.format import lay_out
 from hird_queries.ids import DeclId
 from hird_queries.ir.to_source.declarations import declaration_source
 from hird_queries.ir.to_source.spelling import Need, new_qualifier
-from hird_queries.layout import bracketed, render
 from hird_queries.resolve.imports import path_of, resolve_use
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import module_decls
@@ -40,7 +40,7 @@ def module_source(db: Database, module: str) -> str:
     paragraphs = [
         f"module {module}" if _WRITABLE_NAME.fullmatch(module) else "",
         "\n".join(filter(None, dict.fromkeys(uses))),
-        "\n".join(effects),
+        *effects,
         *[declaration_source(db, it).text for it in decls if it in kept and it.kind != "effect"],
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
@@ -86,5 +86,5 @@ def _use_line(db: Database, decl: DeclId, needs: set[Need]) -> str:
     if not needed:
         return ""
     if use.members is not None:
-        return render(bracketed(f"use {path_of(use)}.{{", list(needed), "}"))
+        return lay_out(f"use {path_of(use)}.{{{', '.join(needed)}}}", "use")
     return f"use {path_of(use)}" + ("" if use.alias is None else f" as {use.alias.text}")

@@ -1,4 +1,4 @@
-"""Signatures as source, with inferred result types written out where that changes nothing."""
+"""Writing out a function's inferred signature, where that changes nothing."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from hird_queries.ir.lower import lower_function
 from hird_queries.ir.lower_body import BodyLowering
 from hird_queries.ir.to_json import declaration_json, function_json
 from hird_queries.ir.to_source.spelling import Speller
-from hird_queries.layout import Doc, bracketed, cat
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import row_variable_names, type_variable_names
@@ -23,38 +22,21 @@ from hird_queries.types.terms import Fn, Param, RowParam, Tail, Type
 from hird_queries.types.walk import Rewriter
 
 
-def fullest_signature(speller: Speller, decl: DeclId, node: tree.FnDecl) -> Doc:
-    db = speller.db
-    if node.signature.result is None and _can_annotate(db, group_of(db, decl)):
-        return _inferred_signature(speller, decl, node)
-    return written_signature(speller, node.signature)
+def inferred_signature(speller: Speller, decl: DeclId, node: tree.FnDecl) -> str | None:
+    """None if the signature is to stay as it is written."""
+    if node.signature.result is None and _can_annotate(speller.db, group_of(speller.db, decl)):
+        return speller.attempt(lambda: _spelled(speller, decl, node))
+    return None
 
 
-def written_signature(speller: Speller, signature: tree.Signature) -> Doc:
-    params: list[Doc] = []
-    for param in signature.params:
-        params.append(cat(f"{param.name.text}: ", speller.annotation(param.type)))
-        speller.reader.params((param,))
-    row = speller.written_row(signature.row)
-    result: Doc = ""
-    if signature.result is not None:
-        result = cat(" → ", speller.annotation(signature.result, enclose_arrow=bool(row)))
-    speller.forget_parameters()
-    return _parameters(params, result, row)
-
-
-def _parameters(params: Sequence[Doc], result: Doc, row: Doc) -> Doc:
-    return cat(bracketed("(", params, cat(")", result)), row)
-
-
-def _inferred_signature(speller: Speller, decl: DeclId, node: tree.FnDecl) -> Doc:
+def _spelled(speller: Speller, decl: DeclId, node: tree.FnDecl) -> str:
     names = [param.name.text for param in node.signature.params]
     type_ = _Renaming(names).type(inferred_type(speller.db, decl))
     assert isinstance(type_, Fn)
     pairs = zip(names, type_.params, strict=True)
-    params = [cat(f"{name}: ", speller.type(param)) for name, param in pairs]
-    row = speller.row(type_.row)
-    return _parameters(params, cat(" → ", speller.type(type_.result, enclose_arrow=bool(row))), row)
+    params = ", ".join([f"{name}: {speller.write(param)}" for name, param in pairs])
+    row = speller.trailing_row(type_.row)
+    return f"({params}) → {(speller.operand if row else speller.write)(type_.result)}{row}"
 
 
 @query
@@ -68,7 +50,7 @@ def _can_annotate(db: Database, group: Group) -> bool:
 def _can_spell(db: Database, decl: DeclId) -> bool:
     speller, node = Speller(db, decl.module), parse(db, decl)
     assert isinstance(node, tree.FnDecl)
-    return speller.attempt(lambda: _inferred_signature(speller, decl, node)) is not None
+    return speller.attempt(lambda: _spelled(speller, decl, node)) is not None
 
 
 def _checks_alike(db: Database, decl: DeclId) -> bool:
