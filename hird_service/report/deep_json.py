@@ -1,27 +1,21 @@
 """Indented JSON for documents that nest thousands of levels deep.
 
-`json.dumps` hands each piece up through every enclosing level. And the indentation of such a
-document can be a gigabyte, so lines keep their depth as a number until the user's process prints.
+`json.dumps` hands each piece up through every enclosing level, and indents each level further.
+Both are quadratic in the depth.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from json import dumps
 from json.encoder import encode_basestring
 from typing import Final
 
-from hird_service.base.follow_up import FollowUp
-
-_BATCH_CHARACTERS: Final = 1 << 20
+_MAX_INDENTED_LEVELS: Final = 40
 
 
-class PrintLines(FollowUp):
-    lines: list[tuple[int, str]]
-
-
-def indented_lines(document: object) -> list[tuple[int, str]]:
-    """The depth and text of each line of `json.dumps(document, indent=2, ensure_ascii=False)`."""
+def indented_json(document: object) -> str:
+    """Like `json.dumps(document, indent=2, ensure_ascii=False)`, but the indentation is bounded."""
     lines: list[tuple[int, str]] = []
     work: list[tuple[int, str, object, str]] = [(0, "", document, "")]
     while work:
@@ -43,21 +37,4 @@ def indented_lines(document: object) -> list[tuple[int, str]]:
         else:
             text = encode_basestring(value) if isinstance(value, str) else dumps(value)
             lines.append((depth, before + text + after))
-    return lines
-
-
-def print_json(document: object) -> PrintLines:
-    return {"action": f"{__name__}:print_lines", "lines": indented_lines(document)}
-
-
-def print_lines(work: PrintLines, out: Callable[[str], None], _err: Callable[[str], None]) -> int:
-    batch: list[str] = []
-    size = 0
-    for depth, text in work["lines"]:
-        batch.append(f"{'  ' * depth}{text}\n")
-        size += len(batch[-1])
-        if size > _BATCH_CHARACTERS:
-            out("".join(batch))
-            batch, size = [], 0
-    out("".join(batch))
-    return 0
+    return "".join([f"{'  ' * min(depth, _MAX_INDENTED_LEVELS)}{text}\n" for depth, text in lines])

@@ -6,7 +6,7 @@ from hird_queries.format import format_source
 from hird_queries.ir.to_json import module_json
 from hird_queries.ir.to_source.module import module_source
 from hird_queries.sources import file_name, program_modules
-from hird_service.report.deep_json import indented_lines
+from hird_service.report.deep_json import indented_json
 from tests.support.project import Project
 
 _TYPE_KEYS = {"type", "return_type", "result_type", "body_type", "scrutinee_type", "effect_row"}
@@ -30,7 +30,7 @@ def canonical(document):
         return value
 
     declarations = [walk(it, {}) for it in document["declarations"]]
-    return indented_lines({**document, "declarations": declarations})
+    return indented_json({**document, "declarations": declarations})
 
 
 def assert_round_trip(project):

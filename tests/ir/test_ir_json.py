@@ -6,7 +6,7 @@ import pytest
 
 from hird_queries.ids import DeclId
 from hird_queries.ir.to_json import declaration_json, module_json
-from hird_service.report.deep_json import indented_lines
+from hird_service.report.deep_json import indented_json
 from tests.support import REPO
 
 INT = {"kind": "Var", "name": "n", "type": "Int"}
@@ -73,7 +73,19 @@ def test_a_declaration_outlives_errors_and_edits_beside_it(project):
 
 def test_ten_thousand_lets(project):
     project.write("a.hird", "fn f(n: Int) → Int = " + "let _ = n in " * 10_000 + "n")
-    assert max(indented_lines(module_json(project.db, "A")))[0] == 10_004
+    assert indented_json(module_json(project.db, "A")).count('"kind": "Let"') == 10_000
+
+
+@pytest.mark.parametrize("link", ["let _ = n in ", "n + ", "if n < 0 then n else "])
+def test_each_link_of_a_long_chain_adds_the_same_amount_of_text(project, link):
+    sizes = []
+    for links in (50, 100, 150):
+        project.write("a.hird", f"fn f(n: Int) → Int = {link * links}n")
+        document = module_json(project.db, "A")
+        text = indented_json(document)
+        assert json.loads(text) == document
+        sizes.append(len(text))
+    assert sizes[2] - sizes[1] == sizes[1] - sizes[0] > 0
 
 
 def test_the_command_prints_standard_indented_json(hird):

@@ -62,7 +62,8 @@ pub fn key() = Key
         ),
         (
             "type T = A() | B(Int)\nfn f(t: T) → Int = match t { A() → 0, (B((n))) → n }",
-            "type T = A | B(Int)\n\nfn f(t: T) → Int =\n  match t {\n    A → 0,\n    B(n) → n,\n  }",
+            "type T = A | B(Int)\n\n"
+            "fn f(t: T) → Int =\n  match t {\n    A → 0,\n    B(n) → n,\n  }",
         ),
         (
             "use Lib.{Hidden, Both}\ntype T = T({ a: ((Hidden)), b: (Hidden → Both) → Int })",

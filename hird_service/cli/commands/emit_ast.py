@@ -6,10 +6,9 @@ from argparse import ArgumentParser, Namespace
 from hird_queries.ir.to_json import module_json
 from hird_queries.ir.to_source.module import module_source
 from hird_service.base.errors import CommandError
-from hird_service.base.follow_up import FollowUp
 from hird_service.operations.checking import check_input, print_diagnostics
 from hird_service.operations.request import Request
-from hird_service.report.deep_json import print_json
+from hird_service.report.deep_json import indented_json
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.epilog = "Needs no Erlang. A program with an error prints nothing, and the status is 1."
 
 
-def run(args: Namespace, request: Request) -> int | FollowUp:
+def run(args: Namespace, request: Request) -> int:
     path = request.path(args.file)
     if args.file and os.path.isdir(path):
         message = f"{args.file} is a directory; emit-ast prints one module, so name a .hird file"
@@ -29,6 +28,7 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         return 1
     module = checked.program.workspace.disk.module_of(path.name)
     if args.json:
-        return print_json(checked.program.ask(lambda db: module_json(db, module)))
-    request.out(checked.program.ask(lambda db: module_source(db, module)))
+        request.out(indented_json(checked.program.ask(lambda db: module_json(db, module))))
+    else:
+        request.out(checked.program.ask(lambda db: module_source(db, module)))
     return 0
