@@ -1,5 +1,6 @@
-"""The type at a position, and that no informing query raises in half-written code."""
+"""The type at a position, and what the informing queries answer in half-written code."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,48 @@ def test_editing_one_body_types_no_other(project):
     assert [hint.label for hint in hints] == [": Float", ": Int"]
 
 
+TYPED_OUT = """\
+fn twice(n: Int) → Int =
+  n * 2
+
+fn f(price: Float, name: String) → Int =
+  let count = twice(3) in
+  let pair = (price, name) in
+  let names = [name, name] in
+  match pair { (cost, label) → twice(count) }"""
+NAMES = {
+    "twice": ("Int → Int", "function"),
+    "price": ("Float", "parameter"),
+    "name": ("String", "parameter"),
+    "count": ("Int", "variable"),
+    "pair": ("(Float, String)", "variable"),
+    "names": ("List<String>", "variable"),
+    "cost": ("Float", "variable"),
+    "label": ("String", "variable"),
+}
+
+
+def test_finished_lines_keep_their_answers_while_the_next_is_typed(project):
+    words = [it for it in re.finditer(r"\w+", TYPED_OUT) if it[0] in NAMES]
+    lets = list(re.finditer(r"let (\w+) .* in", TYPED_OUT))
+    for size in range(lets[0].start(), len(TYPED_OUT) + 1):
+        project.write("a.hird", TYPED_OUT[:size])
+        finished = size if size == len(TYPED_OUT) else TYPED_OUT.rindex("\n", 0, size)
+        roles = {(it.start, it.end): it.role for it in semantic_tokens(project.db, "A", 0, size)}
+        for word in [it for it in words if it.end() <= finished]:
+            type_, role = NAMES[word[0]]
+            said = hover(project.db, "A", word.start())
+            assert type_at(project.db, "A", word.start()).type == type_, (size, word)
+            assert said.signature.removeprefix("fn ") == f"{word[0]} : {type_}", (size, word)
+            assert ((said.start, said.end), roles[word.span()]) == (word.span(), role), (size, word)
+        hints = inlay_hints(project.db, "A", 0, size)
+        assert [(it.offset, it.label) for it in hints if it.offset <= finished] == [
+            (it.end(1), f": {NAMES[it[1]][0]}") for it in lets if it.end() <= finished
+        ]
+        first, *_ = folds(project.db, "A")
+        assert TYPED_OUT[first.start : first.end] == "fn twice(n: Int) → Int =\n  n * 2"
+
+
 @pytest.mark.parametrize("demo", sorted(DEMOS.glob("*.hird")), ids=lambda path: path.stem)
 def test_half_written_code_gets_answers_within_its_text(project, demo):
     whole = demo.read_text(encoding="utf-8").replace("\n", "\r\n")
@@ -100,5 +143,10 @@ def test_half_written_code_gets_answers_within_its_text(project, demo):
         tokens = semantic_tokens(project.db, "A", 0, size)
         edges = [edge for token in tokens for edge in (token.start, token.end)]
         assert edges == sorted(edges)
+        keywords = {it.start for it in tokens if it.role == "keyword"}
+        assert keywords >= {it.start() for it in re.finditer(r"(?m)^(fn|actor|tool|type) ", text)}
         assert not any({"\r", "\n"} & set(text[token.start : token.end]) for token in tokens)
     assert Patch(formatting_edits(project.db, "A")).apply(text) == format_source(text)
+    project.write("a.hird", untidy := whole.replace("\r\nfn ", "\r\n  fn   "))
+    assert untidy != whole
+    assert Patch(formatting_edits(project.db, "A")).apply(untidy) == whole
