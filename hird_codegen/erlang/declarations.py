@@ -1,5 +1,7 @@
 """The Erlang for one declaration, which is the unit of reuse."""
 
+from typing import assert_never
+
 from attrs import frozen
 
 from hird_codegen.erlang import layout, names, processes, shapes
@@ -46,7 +48,10 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
             name = names.supervisor_module(decl.module, node.name)
             text = processes.supervisor_text(ExpressionWriter(db, decl), name, decl.module, node)
             return Fragment(callback_module=(name, text))
-    return Fragment()
+        case ir.Extern() | ir.ExternModule() | None:
+            return Fragment()
+        case _:
+            assert_never(node)
 
 
 def _function(writer: ExpressionWriter, module: str, function: ir.Function) -> Fragment:

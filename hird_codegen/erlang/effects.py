@@ -1,6 +1,6 @@
 """The forms that go through the support library: tools, handlers, errors and processes."""
 
-from typing import Final
+from typing import Final, assert_never
 
 from hird_codegen.erlang import layout, literals, names, shapes
 from hird_codegen.erlang.frame import HANDLERS, SELF
@@ -99,7 +99,7 @@ def extern(ref: ir.ExternRef) -> str:
     return layout.tuple_of("extern", ref.language, *target)
 
 
-def process_form(writer: Writer, expr: ir.Expr) -> str:
+def process_form(writer: Writer, expr: ir.Form) -> str:
     if isinstance(expr, ir.SelfRef):
         return writer.frame.use(SELF)
     args = writer.operands(children(expr))
@@ -130,4 +130,5 @@ def process_form(writer: Writer, expr: ir.Expr) -> str:
             return layout.call("hird_supervisor:stand", at)
         case ir.Crash():
             return layout.call("hird_error:crash", *args, at)
-    raise TypeError(f"no Erlang is defined for {type(expr).__name__}")
+        case _:
+            assert_never(expr)

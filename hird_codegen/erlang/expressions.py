@@ -5,6 +5,7 @@ a row cannot know which kind it holds.
 """
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from hird_codegen.erlang import effects, layout, literals, names, operators, patterns
 from hird_codegen.erlang.frame import HANDLERS, render
@@ -64,7 +65,10 @@ class ExpressionWriter(Writer):
                 return effects.handler_block(self, expr)
             case ir.ExternRef():
                 return effects.extern(expr)
-        return effects.process_form(self, expr)
+            case _ if isinstance(expr, ir.Form):
+                return effects.process_form(self, expr)
+            case _:
+                assert_never(expr)
 
     def _is_crowded(self, expr: ir.Lambda | ir.Handle) -> bool:
         """Whether a fun written here might capture too much, or the function is too long."""
@@ -98,9 +102,14 @@ class ExpressionWriter(Writer):
                 return effects.tool_call(self, func, args[0], handlers)
             case ir.Constructor():
                 return layout.tuple_of(names.tag(func.name), *args)
-            case ir.Builtin(name="raise"):
-                return effects.raising(self, func, args[0])
-        return operators.negation(args[0])
+            case ir.Builtin():
+                if func.name == "raise":
+                    return effects.raising(self, func, args[0])
+                if func.name == "not":
+                    return operators.negation(args[0])
+                assert_never(func.name)
+            case _:
+                assert_never(func)
 
     def _types(self, general: Type, use: ir.Expr) -> str:
         """The hidden argument of one use of a generic function."""

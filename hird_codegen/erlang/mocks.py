@@ -4,26 +4,14 @@ A handler is a mock only if no code that it can run names a tool or reaches a pr
 tell: a pure function may call a tool under a `handle` of its own, and that call is in the log.
 """
 
-from typing import Final, NamedTuple
+from typing import NamedTuple, assert_never
 
 from hird_db import Database, query
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import descendants
 from hird_queries.resolve.lookup import declaration_of
-from hird_queries.types.terms import Con, Record, Tuple, Type
-
-_OUTWARD: Final = (
-    ir.ToolRef,
-    ir.Spawn,
-    ir.Send,
-    ir.Request,
-    ir.Reply,
-    ir.Schedule,
-    ir.Supervise,
-    ir.Child,
-    ir.Stand,
-)
+from hird_queries.types.terms import Con, Fn, Param, Record, Tuple, Type, Unknown, Var
 
 
 class Reach(NamedTuple):
@@ -88,13 +76,36 @@ def _mentions(expr: ir.Expr) -> Mentions:
             functions.add((node.module, node.name))
         elif isinstance(node, ir.App):
             calls_values |= not isinstance(node.func, ir.FunctionRef | ir.Builtin | ir.Primitive)
-        elif isinstance(node, _OUTWARD) or (isinstance(node, ir.Handle) and node.install):
-            outward = True
+        outward |= _is_outward(node)
     return Mentions(Reach(outward, calls_values), tuple(sorted(functions)))
+
+
+def _is_outward(node: ir.Expr) -> bool:
+    """Whether the node itself names a tool or reaches another process."""
+    match node:
+        case ir.ToolRef() | ir.Spawn() | ir.Send() | ir.Request() | ir.Reply() | ir.Schedule():
+            return True
+        case ir.Supervise() | ir.Child() | ir.Stand():
+            return True
+        case ir.Handle():
+            return node.install
+        case ir.Clock() | ir.SelfRef() | ir.Crash():
+            return False
+        case ir.Literal() | ir.Local() | ir.FunctionRef() | ir.ExternRef() | ir.Builtin():
+            return False
+        case ir.App() | ir.Operator() | ir.Lambda() | ir.Block() | ir.Match():
+            return False
+        case ir.Constructor() | ir.Tuple() | ir.List() | ir.Record() | ir.Field():
+            return False
+        case _:
+            assert_never(node)
 
 
 def _holds_no_function(type_: Type) -> bool:
     match type_:
         case Con(module="", args=parts) | Tuple(elems=parts) | Record(fields=parts):
             return all(map(_holds_no_function, parts))
-    return False
+        case Con() | Fn() | Var() | Param() | Unknown():
+            return False
+        case _:
+            assert_never(type_)

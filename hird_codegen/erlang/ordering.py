@@ -5,22 +5,11 @@ can perform an effect, crash or loop, so only those need a variable of their own
 """
 
 from enum import IntEnum
-from typing import Final
+from typing import assert_never
 
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
 from hird_queries.types.terms import FLOAT
-
-_TERMS: Final = (ir.Constructor, ir.Tuple, ir.List, ir.Record)
-_VALUES: Final = (
-    ir.Local,
-    ir.Lambda,
-    ir.FunctionRef,
-    ir.ToolRef,
-    ir.ExternRef,
-    ir.Builtin,
-    ir.SelfRef,
-)
 
 
 class Weight(IntEnum):
@@ -37,22 +26,29 @@ class Weights:
         self._known: dict[ir.Expr, Weight] = {}
 
     def of(self, expr: ir.Expr) -> Weight:
-        if isinstance(expr, ir.Literal):
-            return Weight.CONSTANT
-        if isinstance(expr, _VALUES):
-            return Weight.QUIET
         weight = self._known.get(expr)
         if weight is None:
             weight = self._known[expr] = self._weigh(expr)
         return weight
 
     def _weigh(self, expr: ir.Expr) -> Weight:
-        if isinstance(expr, _TERMS):
-            weight = Weight.CONSTANT
-        elif isinstance(expr, ir.Field) or (isinstance(expr, ir.Operator) and _is_total(expr)):
-            weight = Weight.QUIET
-        else:
-            return Weight.ORDERED
+        match expr:
+            case ir.Local() | ir.Lambda() | ir.SelfRef():
+                return Weight.QUIET
+            case ir.FunctionRef() | ir.ToolRef() | ir.ExternRef() | ir.Builtin():
+                return Weight.QUIET
+            case ir.Literal() | ir.Constructor() | ir.Tuple() | ir.List() | ir.Record():
+                weight = Weight.CONSTANT
+            case ir.Field():
+                weight = Weight.QUIET
+            case ir.Operator() if _is_total(expr):
+                weight = Weight.QUIET
+            case ir.Operator() | ir.App() | ir.Block() | ir.Match() | ir.Handle():
+                return Weight.ORDERED
+            case _ if isinstance(expr, ir.Form):
+                return Weight.ORDERED
+            case _:
+                assert_never(expr)
         for child in children(expr):
             weight = max(weight, self.of(child))
         return weight

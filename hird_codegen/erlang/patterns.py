@@ -1,7 +1,7 @@
 """Hirð patterns as Erlang patterns."""
 
 from collections.abc import Iterator, Sequence
-from typing import Final
+from typing import Final, assert_never
 
 from hird_codegen.erlang import literals, names
 from hird_codegen.erlang.frame import Frame, Template, Variable
@@ -44,7 +44,10 @@ def template(pattern: ir.Pattern, frame: Frame, zeros: list[str]) -> Template:
                 *(() if rest is None else (" | ", *template(rest, frame, zeros))),
                 "]",
             ]
-    return ["_"]
+        case ir.WildcardPattern():
+            return ["_"]
+        case _:
+            assert_never(pattern)
 
 
 def guard(zeros: Sequence[str]) -> str:
@@ -80,8 +83,10 @@ def _flatten(pattern: ir.Pattern, path: _Path) -> None:
             head, parts = "[|]", (pattern.elems[0], rest if rest.elems else rest.rest or rest)
         case ir.ListPattern():
             head = "[]"
-        case _:
+        case ir.WildcardPattern() | ir.BindPattern():
             head = _ANYTHING
+        case _:
+            assert_never(pattern)
     for part in parts:
         _flatten(part, path)
     path[start] = (head, len(path))

@@ -1,12 +1,12 @@
 """Types and tools as the literal terms by which the support library checks and encodes values."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Final
+from typing import Final, assert_never
 
 from hird_codegen.erlang import layout, literals, names
 from hird_queries.ir import nodes as ir
 from hird_queries.types.display import type_key
-from hird_queries.types.terms import Con, Fn, Param, Record, Tuple, Type
+from hird_queries.types.terms import Con, Fn, Param, Record, Tuple, Type, Unknown, Var
 
 _SCALARS: Final = {"Int": "int", "Float": "float", "String": "string"}
 _CAPABILITIES: Final = ("Pid", "ReplyTo", "Clock")
@@ -35,8 +35,10 @@ def shape(type_: Type, leaf: Leaf) -> str:
                 for label, field in zip(type_.labels, type_.fields, strict=True)
             )
             return layout.tuple_of("record", layout.list_of(fields))
-        case _:
+        case Fn() | Var() | Param() | Unknown():
             return leaf(type_)
+        case _:
+            assert_never(type_)
 
 
 def _declared(params: Sequence[str]) -> Leaf:
@@ -100,4 +102,9 @@ def _off_the_wire(type_: Type) -> bool:
             return True
         case Con(args=parts) | Tuple(elems=parts) | Record(fields=parts):
             return any(map(_off_the_wire, parts))
-    return isinstance(type_, Fn)
+        case Fn():
+            return True
+        case Var() | Param() | Unknown():
+            return False
+        case _:
+            assert_never(type_)

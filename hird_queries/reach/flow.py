@@ -8,16 +8,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, assert_never
 
-from attrs import define, evolve
+from attrs import define, evolve, frozen
 
 from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.types.reach import reachable
-from hird_queries.types.terms import Con, Effect, Fn, Param, Record, Row, Term, Var
+from hird_queries.types.terms import (
+    Con,
+    Effect,
+    Fn,
+    Param,
+    Record,
+    Row,
+    Term,
+    Tuple,
+    Type,
+    Unknown,
+    Var,
+)
 from hird_queries.types.walk import parts
 
 # Recursion makes contexts and paths without end, so both are cut. A cut loses answers and
@@ -56,8 +68,25 @@ class Call(NamedTuple):
     scope: Scope
 
 
-Selector = str | int | tuple[str, int] | Call | None
-"""A record's label, a tuple's index, a constructor's field, a call's result, or a list's item."""
+@frozen
+class Item:
+    """A list's item at `index`, or with `onward` any from there on."""
+
+    index: int
+    onward: bool = False
+    length: int | None = None
+    """Of the list, if a pattern fixes it."""
+
+
+@frozen
+class Rest:
+    """A list without its first items."""
+
+    dropped: int
+
+
+Selector = str | int | tuple[str, int] | Call | Item | Rest
+"""Also a record's label, a tuple's index, and a constructor's field or a `Map`'s type argument."""
 
 
 class Value(NamedTuple):
@@ -80,10 +109,16 @@ def bind(scope: Scope, pattern: ir.Pattern, value: Value) -> Scope:
             for index, field in enumerate(pattern.fields):
                 scope = bind(scope, field, value.part((pattern.name, index)))
         case ir.ListPattern():
-            for elem in pattern.elems:
-                scope = bind(scope, elem, value.part(None))
+            count = len(pattern.elems)
+            for index, elem in enumerate(pattern.elems):
+                item = Item(index, length=count if pattern.rest is None else None)
+                scope = bind(scope, elem, value.part(item))
             if pattern.rest is not None:
-                scope = bind(scope, pattern.rest, value)
+                scope = bind(scope, pattern.rest, value.part(Rest(count)))
+        case ir.WildcardPattern() | ir.LiteralPattern():
+            pass
+        case _:
+            assert_never(pattern)
     return scope
 
 
@@ -153,7 +188,7 @@ def _sources(db: Database, value: Value) -> Sequence[Value | None]:
     match expr:
         case ir.Local():
             bound = scope.find(expr.name)
-            return [bound and bound._replace(path=bound.path + path)]
+            return [bound and bound._replace(path=_joined(bound.path, path))]
         case ir.Block():
             return [block_parts(expr, scope)[-1]._replace(path=path)]
         case ir.Match():
@@ -166,26 +201,86 @@ def _sources(db: Database, value: Value) -> Sequence[Value | None]:
             return [Value(expr.receiver, scope, (expr.label, *path))]
         case ir.App():
             return [Value(expr.func, scope, (Call(expr, expr.args, scope), *path))]
-        case ir.Lambda() | ir.FunctionRef() if isinstance(first, Call):
-            body = enter(db, value, first)
+        case ir.Lambda() | ir.FunctionRef():
+            body = enter(db, value, first) if isinstance(first, Call) else None
             return [body and body._replace(path=rest)]
-        case ir.Record() if isinstance(first, str):
-            field = dict(expr.fields).get(first)
+        case ir.ExternRef():
+            return _primitive_sources(db, expr, first, rest) if isinstance(first, Call) else [None]
+        case ir.Record():
+            field = dict(expr.fields).get(first) if isinstance(first, str) else None
             if field is not None:
                 return [Value(field, scope, rest)]
             return [] if expr.base is None else [Value(expr.base, scope, path)]
-        case ir.Tuple() if isinstance(first, int):
-            return [Value(expr.elems[first], scope, rest)]
+        case ir.Tuple():
+            return [Value(expr.elems[first], scope, rest) if isinstance(first, int) else None]
         case ir.List():
-            tail = [] if expr.tail is None else [Value(expr.tail, scope, path)]
-            return [*(Value(elem, scope, rest) for elem in expr.elems), *tail]
-        case ir.Operator():
-            return [Value(operand, scope, path) for operand in expr.args]
-        case ir.Constructor() if isinstance(first, tuple) and not isinstance(first, Call):
-            return [Value(expr.args[first[1]], scope, rest)] if first[0] == expr.name else []
-        case ir.Crash():
-            return []
-    return [None]
+            return _items(expr, scope, first, rest) if isinstance(first, Item) else [None]
+        case ir.Constructor():
+            args = expr.args
+            if isinstance(first, Call):  # It was passed as a function, and is called here.
+                args, scope, first, rest = tuple(first.args), first.scope, rest[0], rest[1:]
+            if isinstance(first, Call) or not isinstance(first, tuple) or first[0] != expr.name:
+                return []
+            return [Value(args[first[1]], scope, rest) if first[1] < len(args) else None]
+        case ir.Crash() | ir.Builtin() | ir.Literal() | ir.Operator():
+            return []  # It gives no function.
+        case _ if isinstance(expr, ir.ToolRef | ir.Form):
+            return [None]
+        case _:
+            assert_never(expr)
+
+
+def _joined(before: tuple[Selector, ...], after: tuple[Selector, ...]) -> tuple[Selector, ...]:
+    """An item of a list's rest is any later item, so that a loop over the list reaches them all."""
+    while before and after and isinstance(before[-1], Rest) and isinstance(after[0], Item):
+        index = min(before[-1].dropped + after[0].index, _PATH_LENGTH)
+        before, after = before[:-1], (Item(index, onward=True), *after[1:])
+    return before + after
+
+
+def _items(list_: ir.List, scope: Scope, item: Item, rest: tuple[Selector, ...]) -> list[Value]:
+    count = len(list_.elems)
+    length = count if item.length is None else item.length
+    if length < count or (length > count and list_.tail is None):
+        return []
+    elems = list_.elems[item.index : None if item.onward else item.index + 1]
+    found = [Value(elem, scope, rest) for elem in elems]
+    if list_.tail is not None and (item.onward or item.index >= count):
+        later = Item(max(0, item.index - count), item.onward)
+        found.append(Value(list_.tail, scope, (later, *rest)))
+    return found
+
+
+def _primitive_sources(
+    db: Database, primitive: ir.ExternRef, call: Call, path: tuple[Selector, ...]
+) -> Sequence[Value | None]:
+    """A primitive makes no value of a type variable: each comes from one of its arguments."""
+    node = lower(db, DeclId(primitive.module, "extern", primitive.name))
+    if not isinstance(node, ir.Extern) or not call.args:
+        return [None]
+    wanted = tuple([Item(0, onward=True) if isinstance(it, Item) else it for it in path])
+    return [
+        Value(arg, call.scope, source + path[len(place) :])
+        for variable, place in _places(node.type.result)
+        if wanted[: len(place)] == place
+        for arg, param in zip(call.args, node.type.params, strict=True)
+        for other, source in _places(param)
+        if other == variable
+    ]
+
+
+def _places(type_: Type) -> list[tuple[Type, tuple[Selector, ...]]]:
+    """Each variable in the type of a primitive's argument or result, with the path to it."""
+    if isinstance(type_, Param):
+        return [(type_, ())]
+    inner: list[tuple[Selector, Type]] = []
+    if isinstance(type_, Tuple):
+        inner += enumerate(type_.elems)
+    elif isinstance(type_, Con):
+        for index, arg in enumerate(type_.args):
+            holder = "Some" if type_.name == "Option" else type_.name
+            inner.append((Item(0, onward=True) if holder == "List" else (holder, index), arg))
+    return [(it, (step, *path)) for step, part in inner for it, path in _places(part)]
 
 
 def is_instance(term: Term, scope: Scope, wanted: Term) -> bool:
@@ -208,8 +303,10 @@ def _shape(term: Term) -> tuple[object, ...]:
             name = term.head
         case Record():
             name = term.labels
-        case _:
+        case Var() | Param() | Unknown() | Tuple() | Fn() | Row():
             name = None
+        case _:
+            assert_never(term)
     return type(term), name, len(parts(term))
 
 

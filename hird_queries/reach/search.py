@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, groupby
 from typing import Literal, NamedTuple
 
 from hird_db import Database
@@ -15,6 +15,7 @@ from hird_queries.ir.walk import children
 from hird_queries.reach import flow
 from hird_queries.reach.flow import Call, Scope, Value
 from hird_queries.reach.references import named_by
+from hird_queries.sources import is_standard
 from hird_queries.types.display import show_effect
 from hird_queries.types.terms import Con, Effect, Fn
 
@@ -31,6 +32,14 @@ class Hop(NamedTuple):
     target: str
     action: str
 
+    @property
+    def owner(self) -> str:
+        return self.decl.name if self.member is None else f"{self.decl.name}.{self.member}"
+
+    @property
+    def text(self) -> str:
+        return f"`{self.owner}` {self.action}"
+
 
 class Trail(NamedTuple):
     """The steps so far, last first, so that chains share their beginnings."""
@@ -44,7 +53,23 @@ class Trail(NamedTuple):
         while trail is not None:
             found.append(trail.hop)
             trail = trail.before
-        return tuple(reversed(found))
+        return _without_library(found[::-1])
+
+
+def _without_library(hops: list[Hop]) -> tuple[Hop, ...]:
+    """A standard function's own steps become one, placed at the call: what it calls back."""
+    kept: list[Hop] = []
+    for inside, group in groupby(hops, lambda hop: is_standard(hop.decl.module)):
+        run = list(group)
+        if not inside or not kept:
+            kept += run
+            continue
+        call, last = kept[-1], run[-1]
+        target = last.target.removeprefix(f"{call.decl.module}.")
+        what = "a function from outside" if last.kind == "value" else _quoted(target)
+        action = f"has `{call.target}` call {what}"
+        kept.append(call._replace(kind=last.kind, target=target, action=action))
+    return tuple(kept)
 
 
 class Search:
@@ -59,6 +84,8 @@ class Search:
         self._arrivals = count()
         self._length = 0
         self._seen: set[object] = set()
+        self._idle_arms: list[tuple[ir.HandlerArm, Scope, Trail | None]] = []
+        """Arms that nothing is seen to invoke. They are followed only if no other chain ends."""
         self._loose_ends: dict[int, Trail] = {}
         """The first chain that stops short of a tool or form, by how little it explains."""
 
@@ -66,7 +93,12 @@ class Search:
         """Each start is a body, with at most one step behind it."""
         for start, behind in starts:
             self._push(1 if behind is None else 2, start, behind)
-        while self._queue:
+        while self._queue or self._idle_arms:
+            if not self._queue:
+                idle, self._idle_arms = self._idle_arms, []
+                for waiting in idle:
+                    self._arm(*waiting)
+                continue
             self._length, _, body, trail = heappop(self._queue)
             if body is not None:
                 self._scan(body, trail)
@@ -83,12 +115,23 @@ class Search:
                 self._call(Value(expr.func, scope), Call(expr, expr.args, scope), trail)
             elif isinstance(expr, ir.Handle) and not expr.install:
                 for arm in self._contributing_arms(expr, scope):
-                    call = Call(arm.handler, (), scope)
-                    self._call(Value(arm.handler, scope), call, trail, show_effect(arm.effect))
+                    if _is_invoked(expr, arm):
+                        self._arm(arm, scope, trail)
+                    else:
+                        self._idle_arms.append((arm, scope, trail))
             elif self._among(_performed_by_form(expr), scope):
                 word = spec_of(expr).keyword if isinstance(expr, ir.Form) else "install"
                 hop = _hop(expr, scope, "form", word, f"uses `{word}`")
                 self._push(0, None, Trail(hop, trail))
+
+    def _arm(self, arm: ir.HandlerArm, scope: Scope, trail: Trail | None) -> None:
+        handler, head = Value(arm.handler, scope), show_effect(arm.effect)
+        if arm.effect.head in ("Tool", "Exn"):
+            self._call(handler, Call(arm.handler, (), scope), trail, head)
+        elif self._lists(handler) and not self._own_tool:
+            action = f"has an arm for {head}, which never runs but has the effect in its row"
+            hop = _hop(arm.handler, scope, "value", _name(arm.handler, scope), action)
+            self._loose_ends.setdefault(1, Trail(hop, trail))
 
     def _evaluated(self, body: Value) -> Iterator[tuple[ir.Expr, Scope]]:
         """What runs when the body does, except under a `handle` that discharges the effect."""
@@ -121,13 +164,16 @@ class Search:
     def _call(self, callee: Value, call: Call, trail: Trail | None, serves: str = "") -> None:
         if not self._may_perform(callee):
             return
-        for function in flow.functions(self._db, callee):
+        functions = list(flow.functions(self._db, callee))
+        several = len({it and (named_by(it.expr) or it.expr) for it in functions}) > 1
+        which = "which can be" if several else "which is"
+        for function in functions:
             if function is not None and not self._may_perform(function):
                 continue
             written = _name(callee.expr, callee.scope)
             name = written if function is None else _name(function.expr, callee.scope)
             direct = function is None or function.expr is callee.expr
-            what = _quoted(name) if direct else f"{_quoted(written)}, which is {_quoted(name)}"
+            what = _quoted(name) if direct else f"{_quoted(written)}, {which} {_quoted(name)}"
             action = f"handles {serves} with {what}" if serves else f"calls {what}"
             hop = _hop(call.site, call.scope, "handler" if serves else "call", name, action)
             if function is None:
@@ -175,6 +221,12 @@ class Search:
 
     def _among(self, effects: Sequence[Effect], scope: Scope) -> bool:
         return any(flow.is_instance(effect, scope, self._effect) for effect in effects)
+
+
+def _is_invoked(block: ir.Handle, arm: ir.HandlerArm) -> bool:
+    """Whether the body performs the arm's effect, and no later arm takes it."""
+    last = next(other for other in reversed(block.arms) if other.effect == arm.effect)
+    return arm is last and arm.effect.head in ("Tool", "Exn") and arm.effect in block.discharged
 
 
 def _performed_by_form(expr: ir.Expr) -> list[Effect]:

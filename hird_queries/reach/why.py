@@ -88,10 +88,10 @@ def _roots(db: Database, decl: DeclId, member: str | None) -> list[Value]:
 
 def placed(db: Database, hops: tuple[Hop, ...]) -> Chain:
     steps = []
-    for decl, member, offset, kind, target, action in hops:
-        source = source_of(db, decl.module)
-        line, column = source.lines.position(source.offset_of(decl) + offset)
-        name = decl.name if member is None else f"{decl.name}.{member}"
-        text = f"`{name}` {action}"
-        steps.append(Step(source.file_name, line, column, decl.module, name, kind, target, text))
+    for hop in hops:
+        module, source = hop.decl.module, source_of(db, hop.decl.module)
+        line, column = source.lines.position(source.offset_of(hop.decl) + hop.offset)
+        steps.append(
+            Step(source.file_name, line, column, module, hop.owner, hop.kind, hop.target, hop.text)
+        )
     return tuple(steps)

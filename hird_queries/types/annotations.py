@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, assert_never
 
 from hird_db import Database
 from hird_queries.diagnostic import Diagnostic
@@ -88,10 +88,10 @@ class TypeReader:
                 return terms.Fn(params, result, self.row(node.rows[0] if node.rows else None))
             if isinstance(node, tree.TypeParen):
                 return self.type(node.inner)
-            assert isinstance(node, tree.TypeTuple)
-            if not node.elems:
-                return terms.UNIT
-            return terms.Tuple(tuple([self.type(elem) for elem in node.elems]))
+            if isinstance(node, tree.TypeTuple):
+                elems = tuple([self.type(elem) for elem in node.elems])
+                return terms.Tuple(elems) if elems else terms.UNIT
+            assert_never(node)
         except TypeTooLargeError:
             return self._fail(type_too_large(node))
 

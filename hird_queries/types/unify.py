@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from hird_queries.types.display import in_display_order
 from hird_queries.types.terms import (
     MAX_TYPE_SIZE,
@@ -11,6 +13,7 @@ from hird_queries.types.terms import (
     Con,
     Effect,
     Fn,
+    Param,
     Record,
     Row,
     RowVar,
@@ -18,6 +21,7 @@ from hird_queries.types.terms import (
     Tuple,
     Type,
     TypeTooLargeError,
+    Unknown,
     Var,
 )
 from hird_queries.types.walk import SOLVED, Supply, find, open_parts
@@ -127,8 +131,11 @@ class Unifier(Supply):
             self.make_unknown(found)
         elif found is UNKNOWN:
             self.make_unknown(expected)
-        elif expected != found:
-            raise TypeMismatch(expected, found)
+        elif isinstance(expected, Param | Con | Fn | Tuple | Record | Unknown):
+            if expected != found:
+                raise TypeMismatch(expected, found)
+        else:
+            assert_never(expected)
 
     def _unify_all(
         self, wanted: tuple[Type, ...], given: tuple[Type, ...], expected: Type, found: Type

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, assert_never
 
 from mypy_extensions import mypyc_attr
 
@@ -24,6 +24,7 @@ from hird_queries.types.terms import (
     Tuple,
     Type,
     TypeTooLargeError,
+    Unknown,
     UnknownTail,
     Var,
 )
@@ -62,7 +63,9 @@ def parts(term: Term) -> tuple[Term, ...]:
         return term.effects
     if isinstance(term, Effect):
         return term.args
-    return ()
+    if isinstance(term, Var | Param | Unknown):
+        return ()
+    assert_never(term)
 
 
 def open_parts(term: Term, through_generalised: bool = True) -> list[Type | Tail]:
@@ -133,7 +136,9 @@ class Rewriter:
             return Tuple(self.types(type_.elems))
         if isinstance(type_, Record):
             return Record(type_.labels, self.types(type_.fields))
-        return self.leaf(type_)
+        if isinstance(type_, Var | Param | Unknown):
+            return self.leaf(type_)
+        assert_never(type_)
 
     def types(self, types: tuple[Type, ...]) -> tuple[Type, ...]:
         rewritten: list[Type] = []

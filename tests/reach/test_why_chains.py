@@ -12,7 +12,10 @@ from tests.support.project import Project
 from tests.support.stack import deep_recursion
 
 ROOT = Path(__file__).parents[2]
-PRELUDE = """tool Ask : Int → Int
+PRELUDE = """use Std.List
+use Std.Map
+effect Label
+tool Ask : Int → Int
 tool Log : Int → Int
 type Busy = Busy
 tool Risky : Int → Int ! {Exn<Busy>}
@@ -27,6 +30,7 @@ fn both(p: Pid<a>, x: a, q: Pid<b>, y: b) → () ! {Send<a>, Send<b>} = send(p, 
 fn maker() → (Int → Int ! {Tool<Ask>}) = far
 """
 ASK = "Tool<Ask>"
+CALLED = "{ Some(g) → g(1), None → 0 }"
 F = DeclId("A", "fn", "f")
 
 
@@ -58,6 +62,19 @@ def outline(chain):
         (ASK, "match Box(near) { Box(g) → g(1) }", "f>near near>Ask"),
         (ASK, "handle { Tool<Log> → near } in log(1)", "f>near near>Ask"),
         (ASK, "handle { Tool<Ask> → far } in ask(1)", "f>far far>near near>Ask"),
+        (ASK, "match [near, far] { [_, g] → g(1), _ → 0 }", "f>far far>near near>Ask"),
+        (ASK, "match [near, near] { [g] → g(1), _ → far(1) }", "f>far far>near near>Ask"),
+        (ASK, f"match List.last([near, far]) {CALLED}", "f>far far>near near>Ask"),
+        (ASK, f"match Map.get(Map.from_list([(1, far)]), 1) {CALLED}", "f>far far>near near>Ask"),
+        (
+            ASK,
+            f"match List.first(Map.values(Map.put(Map.empty(), 1, near))) {CALLED}",
+            "f>near near>Ask",
+        ),
+        (ASK, "List.sum(List.map([1], near))", "f>Std.List.map f>near near>Ask"),
+        (ASK, "handle { Label → λ_ → ask(1) } in far(1)", "f>far far>near near>Ask"),
+        (ASK, "handle { Label → λ_ → ask(1) } in 1", "f>λ"),
+        (ASK, "handle { Tool<Log> → ask } in far(1)", "f>far far>near near>Ask"),
         (ASK, "f() + far(1)", "f>far far>near near>Ask"),
         (ASK, "f()", "f>f f>f"),
         ("Exn<Busy>, Tool<Risky>", "risky(1)", "f>Risky"),
@@ -70,6 +87,12 @@ def outline(chain):
 def test_the_chain_is_the_shortest_true_one(row, body, expected):
     project = checked({"a.hird": f"{PRELUDE}fn f() → Int ! {{{row}}} = {body}\n"})
     assert outline(why(project.db, F, row.split(",")[0])) == expected
+
+
+def test_a_step_does_not_claim_to_know_which_of_several_functions_is_called():
+    source = f"fn f(c: Bool) ! {{{ASK}}} = let g = if c then far else near in g(1)"
+    chain = why(checked({"a.hird": PRELUDE + source}).db, F, ASK)
+    assert chain[0].text == "`f` calls `g`, which can be `near`"
 
 
 def test_a_generic_effect_is_followed_as_it_is_instantiated():
