@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Final
+from typing import Final, assert_never
 
 from hird_db import Database, Trace, query
 from hird_queries.diagnostic import Diagnostic
@@ -123,11 +123,17 @@ def _check(
         found += check_extern(db, decl, node)
     elif isinstance(node, tree.ExternModuleDecl):
         found += check_extern_module(db, decl, node)
-    elif isinstance(node, tree.EffectDecl) and node.name.text in BUILTIN_HEADS:
-        message = f"`{node.name.text}` is a built-in effect, so this declaration is ignored"
-        found.append(at(node.name, "C0056", message, "already built in", "remove it"))
-    elif isinstance(node, tree.ModuleLine) and node.name.text != decl.module:
-        found.append(_wrong_module_name(db, decl.module, node.name))
+    elif isinstance(node, tree.EffectDecl):
+        if node.name.text in BUILTIN_HEADS:
+            message = f"`{node.name.text}` is a built-in effect, so this declaration is ignored"
+            found.append(at(node.name, "C0056", message, "already built in", "remove it"))
+    elif isinstance(node, tree.ModuleLine):
+        if node.name.text != decl.module:
+            found.append(_wrong_module_name(db, decl.module, node.name))
+    elif isinstance(node, tree.BrokenDecl):
+        found.append(node.error)
+    else:
+        assert_never(node)
 
 
 def _check_structure(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, assert_never
 
 from mypy_extensions import mypyc_attr
 
@@ -65,8 +65,24 @@ class Inferencer(Context):
             type_ = self._chain(node)
         elif isinstance(node, tree.Match):
             type_ = self._match(node)
+        elif isinstance(node, tree.StringLit | tree.FloatLit):
+            type_ = literal_type(self, node)
+        elif isinstance(node, tree.ListExpr):
+            type_ = self._list(node)
+        elif isinstance(node, tree.RecordExpr):
+            type_ = self._record(node)
+        elif isinstance(node, tree.Form):
+            type_ = infer_form(self, node)
+        elif isinstance(node, tree.Paren):
+            type_ = self.infer(node.inner)
+        elif isinstance(node, tree.TupleExpr):
+            type_ = terms.Tuple(tuple([self.infer(e) for e in node.elems])) if node.elems else UNIT
+        elif isinstance(node, tree.Lambda):
+            type_ = self._lambda(node, ())
+        elif isinstance(node, tree.Negate):
+            type_ = self._negate(node)
         else:
-            type_ = self._other(node)
+            assert_never(node)
         if self.typing is not None:
             self.typing.types[node] = type_
         return type_
@@ -82,22 +98,7 @@ class Inferencer(Context):
             self.typing.types[node] = type_
         return type_
 
-    def _other(self, node: tree.Expr) -> Type:
-        if isinstance(node, tree.StringLit | tree.FloatLit):
-            return literal_type(self, node)
-        if isinstance(node, tree.ListExpr):
-            return self._list(node)
-        if isinstance(node, tree.RecordExpr):
-            return self._record(node)
-        if isinstance(node, tree.Form):
-            return infer_form(self, node)
-        if isinstance(node, tree.Paren):
-            return self.infer(node.inner)
-        if isinstance(node, tree.TupleExpr):
-            return terms.Tuple(tuple([self.infer(e) for e in node.elems])) if node.elems else UNIT
-        if isinstance(node, tree.Lambda):
-            return self._lambda(node, ())
-        assert isinstance(node, tree.Negate)
+    def _negate(self, node: tree.Negate) -> Type:
         operand = find(self.infer(node.operand))
         if operand is UNKNOWN or operand == FLOAT:
             return operand
@@ -282,9 +283,10 @@ class Inferencer(Context):
                 waiting[index] = (self.infer(step.value), len(self.bound))
             elif isinstance(step, tree.SeqStep):
                 self._discard(step.value)
-            else:
-                assert isinstance(step, tree.HandleStep)
+            elif isinstance(step, tree.HandleStep):
                 waiting[index] = (Block(self, step), len(self.bound))
+            else:
+                assert_never(step)
         type_, rest_start = self.infer(node.last), node.last.start
         for index in range(len(steps) - 1, -1, -1):
             if index in waiting:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context
@@ -73,8 +75,9 @@ class Patterns:
         if isinstance(node, tree.LiteralPat):
             cx.unify(type_, literal_type(cx, node.literal), node.start, node.end)
             return Shape(_value_of(node), (), None)
-        assert isinstance(node, tree.ParenPat)
-        return self.check(node.inner, type_)
+        if isinstance(node, tree.ParenPat):
+            return self.check(node.inner, type_)
+        assert_never(node)
 
     def resolve(self, node: tree.CtorPat) -> Mention | None:
         """The constructor that a pattern names, broken or not. None only after a failure."""

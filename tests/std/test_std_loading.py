@@ -133,9 +133,10 @@ def test_a_new_use_of_print_fails_the_gate(hird, app):
     assert "Tool<Print>" in gate.stdout
 
 
-def test_why_passes_through_the_real_file(hird, app):
+def test_why_shows_a_standard_function_at_its_call(hird, app):
     chain = json.loads(hird("why", "--json", app, "main", "Print").stdout)["chain"]
-    assert {step["file"] for step in chain} == {str(app), str(STD / "list.hird")}
+    assert {step["file"] for step in chain} == {str(app)}
+    assert chain[1]["text"] == "`main` has `Std.List.each` call `say`"
     assert chain[-1]["target"] == "Print"
 
 
