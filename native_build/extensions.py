@@ -23,7 +23,7 @@ from native_build.plain_classes import without_attrs
 MODULES: Final = {
     "hird_db": "_database _memo _trace",
     "hird_queries/syntax": "_parser actions cut lexer parens parse tree visit",
-    "hird_queries/resolve": "outline table",
+    "hird_queries/resolve": "outline resolver table",
     "hird_queries/types": "coverage definitions interfaces reach terms unify walk",
     "hird_queries/infer": "bodies context declarations expressions groups patterns values",
 }

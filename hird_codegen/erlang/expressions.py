@@ -65,6 +65,8 @@ class ExpressionWriter(Writer):
                 return effects.handler_block(self, expr)
             case ir.ExternRef():
                 return effects.extern(expr)
+            case ir.Error():
+                raise AssertionError("`lower` gives no error nodes")
             case _ if isinstance(expr, ir.Form):
                 return effects.process_form(self, expr)
             case _:

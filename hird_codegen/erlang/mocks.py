@@ -97,6 +97,8 @@ def _is_outward(node: ir.Expr) -> bool:
             return False
         case ir.Constructor() | ir.Tuple() | ir.List() | ir.Record() | ir.Field():
             return False
+        case ir.Error():
+            raise AssertionError("`lower` gives no error nodes")
         case _:
             assert_never(node)
 

@@ -43,7 +43,7 @@ class Weights:
                 weight = Weight.QUIET
             case ir.Operator() if _is_total(expr):
                 weight = Weight.QUIET
-            case ir.Operator() | ir.App() | ir.Block() | ir.Match() | ir.Handle():
+            case ir.Operator() | ir.App() | ir.Block() | ir.Match() | ir.Handle() | ir.Error():
                 return Weight.ORDERED
             case _ if isinstance(expr, ir.Form):
                 return Weight.ORDERED

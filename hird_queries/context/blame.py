@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hird_db import Database
 from hird_queries.check import has_errors, name_diagnostics
-from hird_queries.ide.occurrences import occurrences
 from hird_queries.ids import DeclId
+from hird_queries.resolve.occurrences import occurrences
 from hird_queries.sources import module_decls
 
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 from hird_db import Database, query
 from hird_queries.ide.definitions import Definition, definition_of
-from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
+from hird_queries.resolve.imports import Import, imports_of
 from hird_queries.resolve.outline import outline
-from hird_queries.resolve.written_uses import Import, imports_of
+from hird_queries.resolve.targets import Target
 from hird_queries.sources import module_decls, program_modules
 
 

@@ -7,13 +7,12 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.context.callers import callers_of
 from hird_queries.context.summary import named_types
 from hird_queries.graphs import closure
 from hird_queries.ide.definitions import definitions_of
-from hird_queries.ide.occurrences import occurrences
-from hird_queries.ide.references import holders, subject_of
 from hird_queries.ids import DeclId
+from hird_queries.resolve.index import callers_of, holders, subject_of
+from hird_queries.resolve.occurrences import occurrences
 from hird_queries.sources import decl_text, source_of
 
 Role = Literal["source", "uses", "callers", "indirect callers"]

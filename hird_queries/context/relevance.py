@@ -8,10 +8,10 @@ from typing import Final, NamedTuple, TypeVar
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.effects.diff.compare import Change
-from hird_queries.ide.references import use_counts, uses_in
-from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
 from hird_queries.resolve.imports import path_of
+from hird_queries.resolve.index import use_counts, uses_in
+from hird_queries.resolve.targets import Target
 from hird_queries.sources import is_standard, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.context.callers import callees_of, callers_of
 from hird_queries.context.tokens import CODE_POINTS_PER_TOKEN, tokens
 from hird_queries.context.values import row_of, value_behind
 from hird_queries.ide.definitions import Definition, definition_of
-from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
 from hird_queries.names import snake
+from hird_queries.resolve.index import callees_of, callers_of
 from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.targets import Target
 from hird_queries.sources import decl_text
 from hird_queries.types.aliases import alias
 from hird_queries.types.definitions import declared_adt

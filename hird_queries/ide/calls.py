@@ -6,20 +6,12 @@ from typing import Final, NamedTuple
 
 from hird_db import Database
 from hird_queries.ide.definitions import Definition, definitions_of
-from hird_queries.ide.occurrences import occurrences, occurrences_at
-from hird_queries.ide.references import references_to
-from hird_queries.ide.targets import OccurrenceKind, Target
 from hird_queries.ids import DeclId
+from hird_queries.resolve.index import references_to, routine_of
+from hird_queries.resolve.occurrences import occurrences, occurrences_at
+from hird_queries.resolve.targets import OccurrenceKind, Target
 from hird_queries.sources import source_file
 
-_CALLABLE: Final = {
-    ("value", "fn"),
-    ("value", "extern"),
-    ("value", "tool"),
-    ("type", "tool"),
-    ("actor", "actor"),
-    ("supervisor", "supervisor"),
-}
 # A function that is passed on, or set as a handler, is there to be called.
 _CALLING: Final[frozenset[OccurrenceKind]] = frozenset(
     ["call", "reference", "handler", "spawn", "supervise", "child"]
@@ -77,7 +69,8 @@ def _named_at(db: Database, module: str, offset: int) -> DeclId | None:
 
 
 def _declaration(target: Target) -> DeclId | None:
-    return target.decl if target.decl and (target.space, target.decl.kind) in _CALLABLE else None
+    is_tool = target.space == "type" and target.decl is not None and target.decl.kind == "tool"
+    return target.decl if is_tool else routine_of(target)
 
 
 def _routine(db: Database, decl: DeclId) -> Routine | None:

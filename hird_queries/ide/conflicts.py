@@ -6,21 +6,21 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from hird_db import Database
-from hird_queries.ide.binding import resolve
-from hird_queries.ide.meanings import imported_targets
-from hird_queries.ide.mending import code_tokens, mend
-from hird_queries.ide.occurrences import occurrences
-from hird_queries.ide.references import Reference, references_to
-from hird_queries.ide.targets import Occurrence, Target
 from hird_queries.ids import DeclId
 from hird_queries.infer.limits import MAX_NAME
 from hird_queries.names import is_upper, is_variable, snake
 from hird_queries.repairs.casing import respelled
 from hird_queries.resolve.exports import own_names
+from hird_queries.resolve.index import Reference, references_to
 from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.occurrences import imported_targets, occurrences, occurrences_in
+from hird_queries.resolve.resolver import Names, resolve_all
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Namespace
+from hird_queries.resolve.targets import Occurrence, Target
 from hird_queries.sources import decl_text, module_decls, program_modules, source_of
 from hird_queries.syntax.lexer import NAME_KINDS, RESERVED, lex
+from hird_queries.syntax.mending import code_tokens, mend
+from hird_queries.types.lowercase import type_meant_by
 
 _VARIABLES: Final = ("type_variable", "row_variable")
 
@@ -55,6 +55,8 @@ def conflict(db: Database, target: Target, new: str, references: Sequence[Refere
         return _effect_conflict(db, new, references)
     if decl is None or space == "module":
         return None
+    if space == "type_variable" and (meant := type_meant_by(db, decl.module, new)):
+        return f"a variable named `{new}` would look like the type `{meant}`"
     if space == "local" or space == "type_variable" or space == "row_variable":
         return _local_conflict(db, decl, target, new)
     if space == "child":
@@ -88,10 +90,11 @@ def _local_conflict(db: Database, decl: DeclId, target: Target, new: str) -> str
             done = occurrence.end
     edited = "".join([*parts, text[done:]])
     mended = mend(edited, code_tokens(edited))
-    after = None if mended is None else resolve(db, decl, mended[0])
-    if after is None or len(after.found) != len(before):
+    names = Names() if mended is None else resolve_all(db, decl.module, mended[0])
+    after = () if mended is None else occurrences_in(db, decl, mended[0], names)
+    if len(after) != len(before):
         return f"`{new}` would take on another meaning in `{decl.name}`"
-    for old, was, now in zip(before, _meanings(before), _meanings(after.found), strict=True):
+    for old, was, now in zip(before, _meanings(before), _meanings(after), strict=True):
         if was != now:
             where = _place(db, decl, old.start)
             if old.target != target:
@@ -100,9 +103,10 @@ def _local_conflict(db: Database, decl: DeclId, target: Target, new: str) -> str
                 return f"`{new}` is already in use in `{decl.name}`"
             return f"the `{target.name}` at {where} would be captured by another `{new}`"
     renamed = next(
-        now.target for old, now in zip(before, after.found, strict=True) if old.target == target
+        now.target for old, now in zip(before, after, strict=True) if old.target == target
     )
-    if any(renamed in pair for pair in after.shadowing):
+    shadowing = [(it, it.hidden) for it in names.locals.values() if it.hidden is not None]
+    if any(local.binder.start == renamed.binder for pair in shadowing for local in pair):
         return f"`{new}` is already a local of `{decl.name}`, and one would shadow the other"
     if target.space == "local" and lookup(db, decl.module, "value", new):
         return f"`{new}` is already defined in module `{decl.module}`, and would be shadowed"

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
 from hird_queries.resolve.outline import definitions_in
 from hird_queries.resolve.symbols import Binding, Namespace, Symbol
+from hird_queries.resolve.targets import Target
 from hird_queries.sources import module_decls, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse

@@ -7,13 +7,13 @@ from itertools import groupby, takewhile
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.ide.recovery import recovered_tree
 from hird_queries.ids import DeclId
 from hird_queries.layout import spans_lines
 from hird_queries.sources import SourceFile, decl_text, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token, scan, text_start
 from hird_queries.syntax.lines import margin_before
+from hird_queries.syntax.mending import recovered_tree
 from hird_queries.syntax.visit import descendants
 
 _OPENERS: Final = {")": "(", "]": "[", "}": "{"}

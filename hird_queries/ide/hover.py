@@ -7,9 +7,7 @@ from typing import NamedTuple
 from hird_db import Database
 from hird_queries.ide.body_display import in_place_printer
 from hird_queries.ide.definitions import definition_of, show_adt
-from hird_queries.ide.occurrences import occurrence_at
 from hird_queries.ide.recovery import recovered
-from hird_queries.ide.targets import Occurrence, Target
 from hird_queries.ide.types_at import (
     Spot,
     closest_typed,
@@ -21,7 +19,9 @@ from hird_queries.ide.types_at import (
 )
 from hird_queries.ids import DeclId
 from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.occurrences import occurrence_at
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
+from hird_queries.resolve.targets import Occurrence, Target
 from hird_queries.sources import module_decls, source_file
 from hird_queries.syntax import tree
 from hird_queries.types.display import show, show_row

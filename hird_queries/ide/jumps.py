@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from hird_db import Database
 from hird_queries.ide.definitions import value_type
-from hird_queries.ide.occurrences import occurrence_at, occurrences, occurrences_at
 from hird_queries.ide.recovery import recovered
-from hird_queries.ide.targets import Location, Target
 from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.occurrences import occurrence_at, occurrences, occurrences_at
+from hird_queries.resolve.targets import Location, Target
 from hird_queries.sources import module_decls, source_file
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.display import named_types_in

@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeVar
 from attrs import evolve
 
 from hird_db import Database, query
-from hird_queries.ide.mending import HOLE, code_tokens, mend
 from hird_queries.ids import DeclId
 from hird_queries.infer.actors import check_bodies
 from hird_queries.infer.context import Context
@@ -20,8 +19,8 @@ from hird_queries.infer.typing_record import Typing
 from hird_queries.problems import Stop
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.symbols import Symbol
-from hird_queries.sources import decl_text
 from hird_queries.syntax import tree
+from hird_queries.syntax.mending import HOLE, recovered_tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import type_reader
 from hird_queries.types.annotations import TypeReader
@@ -42,17 +41,6 @@ class Recovered(NamedTuple):
 
 
 @query
-def recovered_tree(db: Database, decl: DeclId) -> tree.Decl | None:
-    """The tree of `recovered`, for those who need no types. Only an edit inside changes it."""
-    node = parse(db, decl)
-    if not isinstance(node, tree.BrokenDecl) or decl.kind == "stray":
-        return node
-    text = decl_text(db, decl) or ""
-    mended = mend(text, code_tokens(text))
-    return node if mended is None else mended[0]
-
-
-@query
 def recovered(db: Database, decl: DeclId) -> Recovered | None:
     """A declaration's tree and typing, or None if it is gone. A sound one has the checker's own."""
     node = recovered_tree(db, decl)
@@ -68,7 +56,7 @@ def recovered(db: Database, decl: DeclId) -> Recovered | None:
 def lenient_typing(db: Database, decl: DeclId, node: tree.Decl) -> Typing:
     """Type the bodies of a mended tree, taking each faulty annotation by itself as unknown."""
     typing = Typing()
-    cx = new_context(db, decl.module, typing)
+    cx = new_context(db, decl.module, node, typing)
     if isinstance(node, tree.FnDecl):
         reader = type_reader(db, decl.module, None, typing.symbols)
         check_annotated(cx, node, _function(reader, node.signature))

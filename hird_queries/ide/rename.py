@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from hird_db import Database
 from hird_queries.ide.conflicts import conflict, spelling_fault
-from hird_queries.ide.meanings import imported_targets
-from hird_queries.ide.occurrences import occurrence_at
-from hird_queries.ide.recovery import recovered_tree
-from hird_queries.ide.references import Reference, references_to, subject_of
-from hird_queries.ide.targets import Occurrence, Target
 from hird_queries.ids import DeclId
 from hird_queries.names import snake
 from hird_queries.repairs.model import Edit, Refusal
+from hird_queries.resolve.index import Reference, references_to, subject_of
+from hird_queries.resolve.occurrences import imported_targets, occurrence_at
 from hird_queries.resolve.outline import has_syntax_error
+from hird_queries.resolve.targets import Occurrence, Target
 from hird_queries.sources import decl_text, file_name, is_standard, module_decls, program_modules
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import scan
+from hird_queries.syntax.mending import recovered_tree
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.predeclared import repeats_predeclared
 

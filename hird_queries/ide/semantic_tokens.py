@@ -8,10 +8,10 @@ from itertools import takewhile
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.ide.occurrences import occurrences
-from hird_queries.ide.targets import Occurrence
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper
+from hird_queries.resolve.occurrences import occurrences
+from hird_queries.resolve.targets import Occurrence
 from hird_queries.sources import decl_text, source_file
 from hird_queries.syntax.lexer import NAME_KINDS, RESERVED, SYMBOLS, Token, scan, text_start
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from hird_db import Database
 from hird_queries.forms import FORMS, MESSAGE
 from hird_queries.ide.definitions import value_type
-from hird_queries.ide.mending import code_tokens
 from hird_queries.ide.recovery import recovered
 from hird_queries.ids import DeclId
 from hird_queries.infer.typing_record import Typing
@@ -18,6 +17,7 @@ from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import decl_text, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token
+from hird_queries.syntax.mending import code_tokens
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.display import Printer
 from hird_queries.types.interfaces import actor_signature, function_signature

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from heapq import nsmallest
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal, NamedTuple, assert_never
 
 from hird_db import Database, query
 from hird_queries.ide.definitions import Definition, DefinitionKind, definitions_of, kind_of
-from hird_queries.ide.recovery import recovered_tree
 from hird_queries.ids import DeclId
 from hird_queries.resolve.outline import definitions_in, outline
 from hird_queries.sources import module_decls, program_modules, source_file
 from hird_queries.syntax import tree
+from hird_queries.syntax.mending import recovered_tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.supervisors import read_supervisor
 
@@ -76,8 +76,11 @@ def _members(node: tree.Decl | None, base: int) -> Iterator[OutlineItem]:
         elif isinstance(member, tree.TypeMember):
             if member.name.text == "state":
                 yield item("state", "state", member, member.name)
-        elif isinstance(pattern := member.message, tree.CtorPat):
-            yield item(f"handle {pattern.name.text}", "handler", member, pattern.name)
+        elif isinstance(member, tree.HandlerMember):
+            if isinstance(pattern := member.message, tree.CtorPat):
+                yield item(f"handle {pattern.name.text}", "handler", member, pattern.name)
+        else:
+            assert_never(member)
 
 
 def workspace_symbols(db: Database, wanted: str) -> list[Match]:

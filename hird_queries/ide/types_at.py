@@ -9,12 +9,12 @@ from typing import NamedTuple
 from hird_db import Database, query
 from hird_queries.ide.body_display import display_printer
 from hird_queries.ide.definitions import value_type
-from hird_queries.ide.meanings import imported_targets, top_level_target
-from hird_queries.ide.occurrences import occurrences_at
 from hird_queries.ide.recovery import recovered
-from hird_queries.ide.targets import Target
 from hird_queries.ids import DeclId
 from hird_queries.resolve.exports import own_name
+from hird_queries.resolve.occurrences import imported_targets, occurrences_at
+from hird_queries.resolve.targets import Target
+from hird_queries.resolve.visible import top_level_names
 from hird_queries.sources import decl_text, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import RESERVED, Token, Tokens, lex
@@ -184,8 +184,10 @@ def _named_value(db: Database, module: str, token: Token) -> tuple[str, str] | N
         if target.decl is not None and (occurrence.qualified or occurrence.kind == "import"):
             namesakes = imported_targets(db, target.decl.module, target.name)
             value = next((it for it in namesakes if it.space == "value"), None)
+        elif symbol := top_level_names(db, module, "value").get(target.name):
+            value = Target("value", target.name, symbol.decl)
         else:
-            value = top_level_target(db, module, "value", target.name)
+            value = None
         if value is not None:
             return value_scheme(db, value)
     return None

@@ -22,7 +22,7 @@ from hird_queries.types.walk import holds_variable
 
 
 def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool:
-    """Run one unit of checking in an empty scope. False if an error abandoned it."""
+    """Run one unit of checking. False if an error abandoned it."""
     cx.performed = Performed()
     try:
         check()
@@ -33,7 +33,6 @@ def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool
     else:
         return True
     finally:
-        cx.unbind(0)
         cx.installed.clear()
         cx.unifier.level = 0
     return False
@@ -55,7 +54,7 @@ def bind_parameters(cx: Context, signature: tree.Signature, types: tuple[Type, .
     if len(types) > MAX_PARAMETERS:
         cx.diagnostics.append(too_many_parameters(signature.params[MAX_PARAMETERS]))
     for index, param in enumerate(signature.params):
-        cx.bind(param.name.text, types[index], param.name)
+        cx.bind(param.name, types[index])
 
 
 def compare_rows(

@@ -13,7 +13,7 @@ from hird_queries.infer import messages
 from hird_queries.infer.typing_record import Typing
 from hird_queries.problems import Stop
 from hird_queries.resolve.lookup import lookup
-from hird_queries.resolve.symbols import Namespace, Symbol
+from hird_queries.resolve.resolver import Local, Names
 from hird_queries.syntax import tree
 from hird_queries.types.aliases import type_reader
 from hird_queries.types.annotations import TypeReader
@@ -33,24 +33,6 @@ from hird_queries.types.terms import (
 )
 from hird_queries.types.unify import Unifier, UnifyError
 from hird_queries.types.walk import SOLVED, final_tail, make_row
-
-
-class Local:
-    __slots__ = ("binder", "hidden", "name", "quantified", "type")
-
-    def __init__(
-        self,
-        name: str,
-        type_: Type,
-        quantified: tuple[Var | RowVar, ...],
-        binder: tree.Node,
-        hidden: Local | None,
-    ) -> None:
-        self.name = name
-        self.type = type_
-        self.quantified = quantified
-        self.binder = binder
-        self.hidden = hidden
 
 
 class Performed:
@@ -102,6 +84,7 @@ class Context:
         self,
         db: Database,
         module: str,
+        names: Names,
         unifier: Unifier,
         inferred_type: Callable[[Database, DeclId], Type],
         typing: Typing | None,
@@ -112,8 +95,10 @@ class Context:
         self.inferred_type = inferred_type
         self.typing = typing
         self.diagnostics: list[Diagnostic] = []
-        self.locals: dict[str, Local] = {}
-        self.bound: list[Local] = []
+        self.names = names
+        self.local_types: dict[Local, Type] = {}
+        self.quantified: dict[Local, tuple[Var | RowVar, ...]] = {}
+        """The variables that each use of a `let`'s name chooses afresh."""
         self.performed = Performed()
         self.placeholders: dict[DeclId, Fn] = {}
         """The monomorphic types of the members of the group being inferred."""
@@ -129,6 +114,9 @@ class Context:
         """The raised types that may still hold a variable."""
         self.late_warnings: list[Callable[[], Diagnostic | None]] = []
         """Likewise asked once all types are known."""
+        if typing is not None:
+            typing.symbols.update(self.names.symbols())
+            typing.binders.update({node: it.binder for node, it in self.names.locals.items()})
 
     def infer(self, node: tree.Expr) -> Type:
         raise AssertionError("only `Inferencer` is instantiated")
@@ -172,35 +160,20 @@ class Context:
                 performed.tail = tail
 
     def bind(
-        self, name: str, type_: Type, binder: tree.Node, quantified: tuple[Var | RowVar, ...] = ()
+        self, binder: tree.Node, type_: Type, quantified: tuple[Var | RowVar, ...] = ()
     ) -> None:
-        hidden = self.locals.get(name)
-        if hidden is not None:
-            self.diagnostics.append(messages.shadows(binder, name, hidden.binder))
+        local = self.names.locals[binder]
+        if local.hidden is not None:
+            self.diagnostics.append(messages.shadows(binder, local.name, local.hidden.binder))
         else:
-            symbol = lookup(self.db, self.module, "value", name)
+            symbol = lookup(self.db, self.module, "value", local.name)
             if symbol is not None and value_of(self.db, symbol) is not None:
-                self.diagnostics.append(messages.shadows(binder, name, None))
-        local = self.locals[name] = Local(name, type_, quantified, binder, hidden)
-        self.bound.append(local)
+                self.diagnostics.append(messages.shadows(binder, local.name, None))
+        self.local_types[local] = type_
+        if quantified:
+            self.quantified[local] = quantified
         if self.typing is not None:
             self.typing.types[binder] = type_
-
-    def unbind(self, depth: int) -> None:
-        """End the bindings made since `len(self.bound)` was `depth`."""
-        bound = self.bound
-        while len(bound) > depth:
-            local = bound.pop()
-            if local.hidden is None:
-                del self.locals[local.name]
-            else:
-                self.locals[local.name] = local.hidden
-
-    def lookup(self, namespace: Namespace, name: str, mention: tree.Node) -> Symbol | None:
-        symbol = lookup(self.db, self.module, namespace, name)
-        if self.typing is not None and symbol is not None:
-            self.typing.symbols[mention] = symbol
-        return symbol
 
     def reader(self) -> TypeReader:
         """A reader for one annotation inside a body."""

@@ -68,7 +68,7 @@ def body_typing(db: Database, decl: DeclId) -> Typing:
     if isinstance(node, tree.FnDecl):
         signature = function_signature(db, decl)
         if signature is not None:
-            check_annotated(new_context(db, decl.module, typing), node, signature.type)
+            check_annotated(new_context(db, decl.module, node, typing), node, signature.type)
     elif isinstance(node, tree.ActorDecl | tree.SupervisorDecl):
         _check(db, decl, node, [], typing)
     return typing
@@ -105,7 +105,7 @@ def _check(
         if node.signature.result is None:
             found += infer_group(db, group_of(db, decl))[decl].diagnostics
         else:
-            cx = new_context(db, decl.module, typing)
+            cx = new_context(db, decl.module, node, typing)
             check_annotated(cx, node, signature.type)
             found += cx.diagnostics
     elif isinstance(node, tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl):
@@ -143,7 +143,7 @@ def _check_structure(
     found: list[Diagnostic],
     typing: Typing | None,
 ) -> None:
-    cx, declared = new_context(db, decl.module, typing), type_declaration(node)
+    cx, declared = new_context(db, decl.module, node, typing), type_declaration(node)
     if declared is not None:
         found += _type_name_problems(declared.name, declared.params)
         names = [(ctor.name.text, ctor.name) for ctor in declared.ctors]

@@ -12,7 +12,7 @@ from hird_queries.infer.forms import check_argument, infer_form
 from hird_queries.infer.handlers import Block
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
 from hird_queries.infer.patterns import Patterns, literal_type
-from hird_queries.infer.values import bare_mention, infer_mention, leading_mention
+from hird_queries.infer.values import infer_mention
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr, bare_pattern
@@ -106,18 +106,15 @@ class Inferencer(Context):
         return INT
 
     def _name(self, node: tree.Var, qualifies: bool) -> Type:
-        local = self.locals.get(node.name)
+        local = self.names.locals.get(node)
         if local is None:
-            return infer_mention(self, bare_mention(self, node.name, node), qualifies)
-        if self.typing is not None:
-            self.typing.binders[node] = local.binder
-        if local.quantified:
-            return LocalInstantiation(self.unifier, local.quantified).type(local.type)
-        return local.type
+            return infer_mention(self, self.names.mentions[node], qualifies)
+        type_, quantified = self.local_types[local], self.quantified.get(local)
+        return LocalInstantiation(self.unifier, quantified).type(type_) if quantified else type_
 
     def _postfix(self, node: tree.Postfix) -> Type:
         base, suffixes = node.base, node.suffixes
-        mention = leading_mention(self, node)
+        mention = self.names.mentions.get(suffixes[0])
         if mention is not None:
             type_, suffixes = infer_mention(self, mention), suffixes[1:]
         elif isinstance(base, tree.Var):
@@ -243,19 +240,18 @@ class Inferencer(Context):
             seeds = (UNKNOWN,) * count
         elif len(seeds) != count:
             seeds = tuple([self.unifier.fresh() for _ in node.params])
-        depth, outer = len(self.bound), self.performed
+        outer = self.performed
         self.performed = Performed()
         for index, param in enumerate(node.params):
-            self.bind(param.text, seeds[index], param)
+            self.bind(param, seeds[index])
         self.lambdas += 1
         result = self.infer(node.body)
         self.lambdas -= 1
         row, self.performed = self.performed.row(), outer
-        self.unbind(depth)
         return Fn(seeds, result, row)
 
     def _match(self, node: tree.Match) -> Type:
-        scrutinee, depth = self.infer(node.scrutinee), len(self.bound)
+        scrutinee = self.infer(node.scrutinee)
         patterns = Patterns(self)
         shapes: list[Shape | None] = []
         result: Type | None = None
@@ -265,7 +261,6 @@ class Inferencer(Context):
                 result = self.infer(arm.body)
             else:
                 self.expect(arm.body, result)
-            self.unbind(depth)
         if self.typing is None:
             patterns.report_unreachable(node, shapes, scrutinee)
             patterns.report_missing("C0015", node, shapes, scrutinee)
@@ -273,26 +268,25 @@ class Inferencer(Context):
 
     def _chain(self, node: tree.Chain) -> Type:
         """Go down the chain, then back up through the steps that wait for the rest's type."""
-        steps, outer_depth = node.steps, len(self.bound)
-        waiting: dict[int, tuple[Type | Block, int]] = {}
+        steps = node.steps
+        waiting: dict[int, Type | Block] = {}
         for index, step in enumerate(steps):
             if isinstance(step, tree.LetStep):
                 self._let(step)
             elif isinstance(step, tree.IfStep):
                 self.expect(step.condition, BOOL)
-                waiting[index] = (self.infer(step.value), len(self.bound))
+                waiting[index] = self.infer(step.value)
             elif isinstance(step, tree.SeqStep):
                 self._discard(step.value)
             elif isinstance(step, tree.HandleStep):
-                waiting[index] = (Block(self, step), len(self.bound))
+                waiting[index] = Block(self, step)
             else:
                 assert_never(step)
         type_, rest_start = self.infer(node.last), node.last.start
         for index in range(len(steps) - 1, -1, -1):
             if index in waiting:
-                pending, depth = waiting[index]
+                pending = waiting[index]
                 if isinstance(pending, Block):
-                    self.unbind(depth)
                     pending.close(type_, node.end)
                 else:
                     self.unify(pending, type_, rest_start, node.end)
@@ -300,7 +294,6 @@ class Inferencer(Context):
             rest_start = steps[index].start
             if self.typing is not None:
                 self.typing.types[steps[index]] = type_
-        self.unbind(outer_depth)
         return type_
 
     def _discard(self, node: tree.Expr) -> None:
@@ -320,7 +313,7 @@ class Inferencer(Context):
         unifier.level += 1
         type_ = self._bound_value(step)
         unifier.level -= 1
-        self.bind(pattern.name, type_, pattern, () if type_.ground else self._generalise(type_))
+        self.bind(pattern, type_, () if type_.ground else self._generalise(type_))
 
     def _generalise(self, type_: Type) -> tuple[Var | RowVar, ...]:
         """The variables that each use of a `let`'s name may choose afresh.

@@ -113,7 +113,7 @@ def _request_constructor(cx: Context, argument: tree.Expr) -> Type:
 
 def _owner(cx: Context, kind: Literal["actor", "supervisor"], name: tree.Name) -> DeclId | None:
     """The declaration that a form names, unless it is missing or broken."""
-    symbol = cx.lookup(kind, name.text, name)
+    symbol = cx.names.mentions[name].symbol
     if symbol is None:
         message = f"the {kind} `{name.text}` is not defined"
         help = f"declare it with `{kind}`, or import it with `use Module.{{{name.text}}}`"

@@ -17,6 +17,7 @@ from hird_queries.infer.groups import Group, group_of
 from hird_queries.infer.typing_record import Typing
 from hird_queries.infer.values import examine_deferred
 from hird_queries.problems import at, type_too_large
+from hird_queries.resolve.resolver import resolve_bodies
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import row_variable_names, type_variable_names
@@ -44,8 +45,10 @@ class Inferred:
     diagnostics: tuple[Diagnostic, ...]
 
 
-def new_context(db: Database, module: str, typing: Typing | None) -> Context:
-    return Inferencer(db, module, Unifier(), inferred_type, typing)
+def new_context(db: Database, module: str, root: tree.Decl, typing: Typing | None) -> Context:
+    return Inferencer(
+        db, module, resolve_bodies(db, module, root), Unifier(), inferred_type, typing
+    )
 
 
 def check_annotated(cx: Context, node: tree.FnDecl, signature: Fn) -> None:
@@ -90,7 +93,8 @@ def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclI
                 written = Fn(written.params, written.result, row)
             hints = variables.function(written)
             placeholders[decl] = Fn(hints.params, unifier.fresh(), hints.row)
-            cx: Context = Inferencer(db, decl.module, unifier, inferred_type, typing)
+            names = resolve_bodies(db, decl.module, node)
+            cx: Context = Inferencer(db, decl.module, names, unifier, inferred_type, typing)
             cx.placeholders = placeholders
             members.append((decl, node, cx))
     stopped: set[DeclId] = set()

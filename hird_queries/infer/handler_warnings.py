@@ -14,7 +14,7 @@ from hird_queries.types.terms import Effect, Fn, Param, Row, RowVar, Term, Type
 from hird_queries.types.walk import SOLVED, final_tail, parts
 
 
-def hides_in_tail(cx: Context, body: Performed, effect: Effect) -> bool:
+def hides_in_tail(cx: Context, step: tree.HandleStep, body: Performed, effect: Effect) -> bool:
     """Whether the body calls a function with an open row that does not list the effect."""
     tail = final_tail(body.tail)
     if not isinstance(tail, RowVar):
@@ -23,7 +23,8 @@ def hides_in_tail(cx: Context, body: Performed, effect: Effect) -> bool:
     if any(row.tail is tail and effect not in row.effects for row in sites):
         return True
     # A lambda may have joined the callback's row to an effect of its own.
-    work: list[Term] = [SOLVED.type(local.type) for local in cx.bound if not local.quantified]
+    fixed = [local for local in cx.names.locals_at(step) if local not in cx.quantified]
+    work: list[Term] = [SOLVED.type(cx.local_types[local]) for local in fixed]
     while work:
         term = work.pop()
         if isinstance(term, Row) and term.tail is tail and effect in term.effects:

@@ -105,7 +105,7 @@ class Block:
     def _warn_of_reach(self, head: tree.Node, effect: Effect, body: Performed, row: Row) -> None:
         cx = self.cx
         if effect.head in BUILTIN_HEADS:
-            if isinstance(row.tail, RowVar) and hides_in_tail(cx, body, effect):
+            if isinstance(row.tail, RowVar) and hides_in_tail(cx, self.step, body, effect):
                 cx.late_warnings.append(partial(captured, head, effect, row.tail))
         elif effect in row.effects:
             cx.late_warnings.append(partial(foreign_label, cx, head, effect.head))

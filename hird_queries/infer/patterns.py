@@ -9,15 +9,13 @@ from hird_queries.infer import messages
 from hird_queries.infer.context import Context
 from hird_queries.infer.foreign_names import habit_help
 from hird_queries.infer.values import (
-    Mention,
-    bare_mention,
     hidden_constructor,
     instantiate,
-    qualified_mention,
     value_named,
 )
 from hird_queries.problems import at, wrong_count
 from hird_queries.resolve.lookup import no_member
+from hird_queries.resolve.resolver import Mention
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_pattern
@@ -53,7 +51,7 @@ class Patterns:
         if cx.typing is not None:
             cx.typing.types[node] = type_
         if isinstance(node, tree.BindPat):
-            cx.bind(node.name, type_, node)
+            cx.bind(node, type_)
             return None
         if isinstance(node, tree.WildcardPat):
             return None
@@ -81,20 +79,16 @@ class Patterns:
 
     def resolve(self, node: tree.CtorPat) -> Mention | None:
         """The constructor that a pattern names, broken or not. None only after a failure."""
-        cx, name, written = self.cx, node.name.text, node.qualifier
-        mention = (
-            bare_mention(cx, name, node.name)
-            if written is None
-            else qualified_mention(cx, written.text, written, node.name)
-        )
-        symbol = None if mention is None else mention.symbol
+        cx, name = self.cx, node.name.text
+        mention = cx.names.mentions[node.name]
+        symbol, qualifier = mention.symbol, mention.qualifier
         if symbol is not None and symbol.kind in ("constructor", "broken"):
             return mention
-        if mention is None:
-            assert written is not None
-            cx.fail(unknown_qualifier(node, "C0007", written.text, name))
-        elif mention.qualifier is not None:
-            cx.fail(no_member(cx.db, mention.where, *mention.qualifier, "constructor", name))
+        if qualifier is not None and qualifier.symbol is not None:
+            where = mention.span()
+            cx.fail(no_member(cx.db, where, qualifier.name, qualifier.symbol, "constructor", name))
+        elif qualifier is not None:
+            cx.fail(unknown_qualifier(node, "C0007", qualifier.name, name))
         else:
             cx.fail(hidden_constructor(cx, node, "C0021", name) or _unknown_constructor(node))
         return None

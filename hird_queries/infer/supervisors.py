@@ -32,7 +32,7 @@ def _init_parameter(cx: Context, child: ChildSpec, subject: str) -> Type | None:
     if child.actor is None:
         return None
     name = child.actor.name
-    if cx.lookup("actor", name, child.actor) is None:
+    if cx.names.mentions[child.actor].symbol is None:
         message = f"{subject} names the actor `{name}`, which is not defined"
         help = f"declare it with `actor`, or import it with `use Module.{{{name}}}`"
         cx.diagnostics.append(at(child.actor, "C0047", message, "not in scope", help))

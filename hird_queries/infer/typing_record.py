@@ -36,7 +36,7 @@ class Typing:
         self.symbols: dict[tree.Node, Symbol] = {}
         """What each `Var` or `Name` that is not a local means, in types and rows too."""
         self.binders: dict[tree.Node, tree.Node] = {}
-        """For each `Var` that is a local, the `Name` or `BindPat` that binds it."""
+        """For each name that is a local, the `Name` or `BindPat` that binds it."""
         self.rows: dict[tree.Node, Row] = {}
         """What each call, form and `handle` or `install` step performs; a handler's own row."""
         self.arm_effects: dict[tree.HandlerArm, Effect] = {}

@@ -8,7 +8,8 @@ from hird_queries.infer.context import Context
 from hird_queries.names import is_upper, snake
 from hird_queries.problems import at
 from hird_queries.resolve.exports import module_exists
-from hird_queries.resolve.lookup import lookup, member_of, no_member
+from hird_queries.resolve.lookup import lookup, no_member
+from hird_queries.resolve.resolver import Mention
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import is_standard, standard_modules
 from hird_queries.syntax import tree
@@ -22,65 +23,11 @@ from hird_queries.types.walk import SOLVED, Instantiation, holds_variable
 from hird_queries.wording import listed
 
 
-class Mention:
-    """A name that is not a local, with what it means. `symbol` is None if nothing."""
-
-    __slots__ = ("name", "qualifier", "symbol", "token", "where")
-
-    def __init__(
-        self,
-        name: str,
-        symbol: Symbol | None,
-        token: tree.Node,
-        where: tree.Node,
-        qualifier: tuple[str, Symbol] | None = None,
-    ) -> None:
-        self.name = name
-        self.symbol = symbol
-        self.token = token
-        self.where = where
-        """The name with its qualifier."""
-        self.qualifier = qualifier
-
-
-def bare_mention(cx: Context, name: str, token: tree.Node) -> Mention:
-    symbol = lookup(cx.db, cx.module, "value", name)
-    if symbol is None and name in PREDECLARED_VALUES:
-        symbol = PREDECLARED_VALUES[name].symbol
-    if cx.typing is not None and symbol is not None:
-        cx.typing.symbols[token] = symbol
-    return Mention(name, symbol, token, token)
-
-
-def qualified_mention(
-    cx: Context, written: str, qualifier_token: tree.Node, name: tree.Name
-) -> Mention | None:
-    """`written.name`, if `written` is a qualifier."""
-    qualifier = cx.lookup("qualifier", written, qualifier_token)
-    if qualifier is None:
-        return None
-    symbol = member_of(cx.db, qualifier, "value", name.text)
-    if cx.typing is not None and symbol is not None:
-        cx.typing.symbols[name] = symbol
-    where = tree.Node(qualifier_token.start, name.end)
-    return Mention(name.text, symbol, name, where, (written, qualifier))
-
-
-def leading_mention(cx: Context, node: tree.Postfix) -> Mention | None:
-    """The `Q.x` that a chain of suffixes starts with, if it does."""
-    base, first = node.base, node.suffixes[0]
-    if isinstance(base, tree.Var) and isinstance(first, tree.Name):
-        return qualified_mention(cx, base.name, base, first)
-    return None
-
-
 def whole_mention(cx: Context, node: tree.Expr) -> Mention | None:
-    """The mention that an expression consists of, if it is one."""
-    if isinstance(node, tree.Var) and node.name not in cx.locals:
-        return bare_mention(cx, node.name, node)
+    """The mention that an expression consists of, if it is one: `x` or `Q.x`."""
     if isinstance(node, tree.Postfix) and len(node.suffixes) == 1:
-        return leading_mention(cx, node)
-    return None
+        return cx.names.mentions.get(node.suffixes[0])
+    return cx.names.mentions.get(node)
 
 
 def value_named(cx: Context, symbol: Symbol) -> Value | None:
@@ -102,7 +49,7 @@ def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
     if not type_.ground:
         type_ = Instantiation(cx.unifier).type(type_)
     if (value is RAISE or value.generic_tool) and isinstance(type_, Fn):
-        cx.deferred.append((mention.where, value, type_))
+        cx.deferred.append((mention.span(), value, type_))
         if value is RAISE:
             cx.open_errors.append(type_.params[0])
     if cx.typing is not None:
@@ -121,11 +68,11 @@ def infer_mention(cx: Context, mention: Mention, qualifies: bool = False) -> Typ
     if symbol.kind == "extern" and not is_standard(cx.module):
         message = f"the extern `{name}` can only be a tool's handler"
         help = f"so that its calls are recorded: `handle {{ Tool<Name> → {name} }} in …`"
-        cx.fail(at(mention.where, "C0066", message, "used as a value", help))
+        cx.fail(at(mention.span(), "C0066", message, "used as a value", help))
     elif value.replies:
         message = f"`{name}` carries a `ReplyTo`, so only `request` can build it"
         help = f"write `request(pid, {name})`"
-        cx.fail(at(mention.where, "C0043", message, "used as a value", help))
+        cx.fail(at(mention.span(), "C0043", message, "used as a value", help))
     return instantiate(cx, mention, value)
 
 
@@ -137,9 +84,10 @@ def hidden_constructor(cx: Context, where: tree.Node, code: str, name: str) -> D
 
 
 def unresolved(cx: Context, mention: Mention, qualifies: bool) -> Diagnostic:
-    name, where = mention.name, mention.where
-    if mention.qualifier is not None:
-        return no_member(cx.db, where, *mention.qualifier, "value", name)
+    name, where = mention.name, mention.span()
+    qualifier = mention.qualifier
+    if qualifier is not None and qualifier.symbol is not None:
+        return no_member(cx.db, where, qualifier.name, qualifier.symbol, "value", name)
     hidden = hidden_constructor(cx, where, "C0022", name)
     if hidden is not None:
         return hidden

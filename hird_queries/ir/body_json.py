@@ -104,6 +104,8 @@ class BodyEncoder:
             case ir.Field():
                 receiver = encode(expr.receiver)
                 return node(kind="Field", receiver=receiver, field=expr.label, type=type_)
+            case ir.Error():
+                raise AssertionError("`lower` gives no error nodes")
             case _:  # `_form_fields` takes only an `ir.Form`, so mypy reports any other node.
                 return node(kind=type(expr).__name__, **self._form_fields(expr), result_type=type_)
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from hird_db import Database, query
 from hird_queries.check import has_errors
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
 from hird_queries.ir import nodes as ir
-from hird_queries.ir.lower_body import BodyLowering, BrokenUse
+from hird_queries.ir.lower_body import BodyLowering
 from hird_queries.resolve.extern_modules import extern_target, read_path
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
@@ -19,7 +21,7 @@ from hird_queries.types.interfaces import (
     tool_signature,
 )
 from hird_queries.types.supervisors import child_actor, read_supervisor, supervised_actors
-from hird_queries.types.terms import Fn, Row
+from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Fn, Row, TypeTooLargeError
 from hird_queries.types.walk import SOLVED, make_row
 
 
@@ -48,24 +50,52 @@ def lower(db: Database, decl: DeclId) -> ir.Decl | None:
         if signature is None or target is None:
             return None
         return ir.Extern(decl.name, signature.type, *target)
-    if not isinstance(node, tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl):
+    if isinstance(node, tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl):
+        body = BodyLowering(db, body_typing(db, decl))
+        lowered = _with_bodies(db, decl, body, node)
+        return None if body.broken else lowered
+    if isinstance(
+        node, tree.ModuleLine | tree.UseDecl | tree.AliasDecl | tree.EffectDecl | tree.BrokenDecl
+    ):
         return None
-    body = BodyLowering(db, body_typing(db, decl))
+    assert_never(node)
+
+
+def lower_partly(db: Database, decl: DeclId) -> ir.Decl | None:
+    """Like `lower`, but a faulty body has IR too, with `ir.Error` nodes and unknown types.
+
+    It is for reading: no code can be made from it. The declaration must still parse, and an actor
+    must have its members.
+    """
+    whole, node = lower(db, decl), parse(db, decl)
+    if whole is not None or not isinstance(
+        node, tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl
+    ):
+        return whole
     try:
-        if isinstance(node, tree.FnDecl):
-            return lower_function(body, node)
-        if isinstance(node, tree.ActorDecl):
-            return _actor(db, decl, body, node)
-        return _supervisor(db, decl, body, node)
-    except BrokenUse:
+        return _with_bodies(db, decl, BodyLowering(db, body_typing(db, decl)), node)
+    except TypeTooLargeError:
         return None
+
+
+def _with_bodies(
+    db: Database,
+    decl: DeclId,
+    body: BodyLowering,
+    node: tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl,
+) -> ir.Decl | None:
+    if isinstance(node, tree.FnDecl):
+        return lower_function(body, node)
+    if isinstance(node, tree.ActorDecl):
+        return _actor(db, decl, body, node)
+    return _supervisor(db, decl, body, node)
 
 
 def lower_function(body: BodyLowering, node: tree.FnDecl) -> ir.Function:
     type_ = body.type_of(node.name)
-    assert isinstance(type_, Fn)
+    result, row = (type_.result, type_.row) if isinstance(type_, Fn) else (UNKNOWN, UNKNOWN_ROW)
     params = body.parameters([param.name for param in node.signature.params])
-    return ir.Function(node.name.text, params, type_.result, type_.row, body.expr(node.body))
+    return ir.Function(node.name.text, params, result, row, body.expr(node.body))
 
 
 def supervisor_row(db: Database, decl: DeclId) -> Row:
@@ -83,17 +113,19 @@ def _adt(db: Database, decl: DeclId) -> ir.Adt:
     return ir.Adt(info.name, info.params, variants)
 
 
-def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl) -> ir.Actor:
+def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl) -> ir.Actor | None:
     signature, members = actor_signature(db, decl), actor_members(node)
-    assert signature is not None and not isinstance(members, list)
+    if signature is None or isinstance(members, list):
+        return None
     params = body.parameters([param.name for param in members.init.signature.params])
     init = ir.Init(members.init.start, params, signature.init_row, body.expr(members.init.body))
     handlers: list[ir.MessageHandler] = []
     for member in node.members:
         if isinstance(member, tree.HandlerMember):
             message, state = body.pattern(member.message), body.pattern(member.state)
-            assert isinstance(message, ir.ConstructorPattern)
-            row = body.typing.rows[member]
+            if not isinstance(message, ir.ConstructorPattern):
+                message = ir.ConstructorPattern(message.type, "", "", "_", ())
+            row = body.typing.rows.get(member, UNKNOWN_ROW)
             handlers.append(
                 ir.MessageHandler(member.start, message, state, row, body.expr(member.body))
             )
@@ -109,22 +141,12 @@ def _supervisor(
     children: list[ir.ChildSpec] = []
     for child in spec.children:
         actor = child_actor(db, decl.module, child)
-        if actor is None or actor_signature(db, actor) is None:
-            raise BrokenUse
-        assert child.id and child.actor and child.start_args and child.restart
-        start_args = body.expr(child.start_args)
-        children.append(
-            ir.ChildSpec(
-                child.id.name,
-                actor.module,
-                actor.name,
-                start_args,
-                child.restart,
-                child.actor.start,
+        body.broken = body.broken or actor is None or actor_signature(db, actor) is None
+        if child.id and child.actor and child.start_args and child.restart:
+            module, name = ("" if actor is None else actor.module), child.actor.name
+            start_args, at = body.expr(child.start_args), child.actor.start
+            children.append(
+                ir.ChildSpec(child.id.name, module, name, start_args, child.restart, at)
             )
-        )
-    assert spec.strategy and spec.intensity and spec.period
-    row = supervisor_row(db, decl)
-    return ir.Supervisor(
-        decl.name, spec.strategy, spec.intensity, spec.period, tuple(children), row
-    )
+    policy = (spec.strategy or "", spec.intensity or 0, spec.period or 0)
+    return ir.Supervisor(decl.name, *policy, tuple(children), supervisor_row(db, decl))

@@ -3,35 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from hird_db import Database
+from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.typing_record import Typing
 from hird_queries.ir import nodes as ir
 from hird_queries.resolve.extern_modules import extern_target
-from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.types.interfaces import value_of
 from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.types.reach import error_types
-from hird_queries.types.terms import BOOL, Con, Fn, Type
+from hird_queries.types.terms import BOOL, UNKNOWN, UNKNOWN_ROW, Con, Effect, Fn, Type
 from hird_queries.types.walk import SOLVED
 
 
-class BrokenUse(Exception):
-    """The declaration has no error of its own, but names something that has."""
-
-
 class BodyLowering:
+    """Goes on past whatever is faulty, or names something that is, and then sets `broken`."""
+
     def __init__(self, db: Database, typing: Typing) -> None:
         self.db = db
         self.typing = typing
+        self.broken = False
 
     def type_of(self, node: tree.Node) -> Type:
         type_ = self.typing.types.get(node)
         if type_ is None:
-            raise BrokenUse
+            self.broken = True
+            return UNKNOWN
         return SOLVED.type(type_)
 
     def parameters(self, names: Sequence[tree.Name]) -> tuple[ir.Parameter, ...]:
@@ -71,8 +72,9 @@ class BodyLowering:
             return ir.Tuple(at, type_, self._all(node.elems))
         if isinstance(node, tree.Negate):
             return ir.Operator(at, type_, "-", (self.expr(node.operand),))
-        assert isinstance(node, tree.Form)
-        return self._form(node, type_)
+        if isinstance(node, tree.Form):
+            return self._form(node, type_)
+        assert_never(node)
 
     def pattern(self, node: tree.Pattern) -> ir.Pattern:
         if isinstance(node, tree.ParenPat):
@@ -81,7 +83,7 @@ class BodyLowering:
         if isinstance(node, tree.BindPat):
             return ir.BindPattern(type_, node.name)
         if isinstance(node, tree.CtorPat):
-            owner = _constructed(self.type_of(node.name))
+            owner = self._constructed(self.type_of(node.name))
             fields = tuple([self.pattern(field) for field in node.fields])
             return ir.ConstructorPattern(type_, owner.module, owner.name, node.name.text, fields)
         if isinstance(node, tree.LiteralPat):
@@ -93,7 +95,9 @@ class BodyLowering:
             elems = tuple([self.pattern(elem) for elem in node.elems])
             rest = None if node.rest is None else self.pattern(node.rest)
             return ir.ListPattern(type_, elems, rest)
-        return ir.WildcardPattern(type_)
+        if isinstance(node, tree.WildcardPat):
+            return ir.WildcardPattern(type_)
+        assert_never(node)
 
     def _all(self, nodes: tuple[tree.Expr, ...]) -> tuple[ir.Expr, ...]:
         return tuple([self.expr(node) for node in nodes])
@@ -101,33 +105,42 @@ class BodyLowering:
     def _optional(self, node: tree.Expr | None) -> ir.Expr | None:
         return None if node is None else self.expr(node)
 
-    def _symbol(self, token: tree.Node) -> Symbol:
-        symbol = self.typing.symbols.get(token)
-        if symbol is None or symbol.kind == "broken":
-            raise BrokenUse
-        return symbol
+    def _error(self, at: int, names: DeclId | None, parts: tuple[ir.Expr, ...] = ()) -> ir.Error:
+        self.broken = True
+        is_routine = names is not None and names.kind in ("fn", "extern", "tool")
+        return ir.Error(at, UNKNOWN, names if is_routine else None, parts)
+
+    def _constructed(self, constructor: Type) -> Con:
+        """The type that a constructor builds."""
+        result = constructor.result if isinstance(constructor, Fn) else constructor
+        if isinstance(result, Con):
+            return result
+        self.broken = True
+        return Con("", "")
 
     def _global(self, token: tree.Node, at: int) -> ir.Expr:
-        symbol, type_ = self._symbol(token), self.type_of(token)
+        symbol, type_ = self.typing.symbols.get(token), self.type_of(token)
+        if symbol is None or symbol.kind in ("broken", "module"):
+            return self._error(at, symbol.decl if symbol else None)
         name, decl = symbol.name, symbol.decl
         value = PREDECLARED_VALUES[name] if decl is None else value_of(self.db, symbol)
         if value is None:
-            raise BrokenUse
+            return self._error(at, decl)
         if symbol.kind == "constructor":
-            owner = _constructed(type_)
+            owner = self._constructed(type_)
             return ir.Constructor(at, type_, owner.module, owner.name, name, value.arity, ())
         if decl is None:
             return ir.Builtin(at, type_, "not" if name == "not" else "raise")
         if symbol.kind == "extern":
             target = extern_target(self.db, decl)
             if target is None:
-                raise BrokenUse
+                return self._error(at, decl)
             if is_standard(decl.module):
                 return ir.Primitive(at, type_, decl.module, name, *target)
             return ir.ExternRef(at, type_, decl.module, name, *target)
         own = inferred_type(self.db, decl) if symbol.kind == "inferred" else value.type
         if not isinstance(type_, Fn) or not isinstance(own, Fn):
-            raise BrokenUse
+            return self._error(at, decl)
         if symbol.kind == "tool_function":
             errors = error_types(type_.row)
             return ir.ToolRef(at, type_, decl.module, decl.name, name, errors, value.generic_tool)
@@ -167,10 +180,9 @@ class BodyLowering:
                     bindings = []
         return rest
 
-    def _binding(self, step: tree.Step) -> ir.Binding:
+    def _binding(self, step: tree.LetStep | tree.SeqStep) -> ir.Binding:
         if isinstance(step, tree.LetStep):
             return ir.Binding(self.pattern(step.pattern), self.expr(step.value))
-        assert isinstance(step, tree.SeqStep)
         value = self.expr(step.value)
         return ir.Binding(ir.WildcardPattern(value.type), value)
 
@@ -178,40 +190,49 @@ class BodyLowering:
         typing = self.typing
         arms: list[ir.HandlerArm] = []
         for arm in step.arms:
-            if arm not in typing.arm_effects:
-                raise BrokenUse
-            arms.append(
-                ir.HandlerArm(SOLVED.effect(typing.arm_effects[arm]), self.expr(arm.handler))
-            )
+            self.broken = self.broken or arm not in typing.arm_effects
+            effect = SOLVED.effect(typing.arm_effects.get(arm, Effect("Tool", (UNKNOWN,))))
+            arms.append(ir.HandlerArm(effect, self.expr(arm.handler)))
         discharged = tuple([SOLVED.effect(effect) for effect in typing.discharged.get(step, ())])
-        row = SOLVED.row(typing.rows[step])
+        row = SOLVED.row(typing.rows.get(step, UNKNOWN_ROW))
         return ir.Handle(step.start, type_, step.install, tuple(arms), body, row, discharged)
 
     def _form(self, node: tree.Form, type_: Type) -> ir.Expr:
-        at, keyword, args = node.start, node.keyword, self._all(node.args)
+        at, args = node.start, self._all(node.args)
+        module = name = ""
         if node.names:
-            decl = self._symbol(node.names[0]).decl
-            assert decl is not None
-            if keyword == "spawn":
-                return ir.Spawn(at, type_, decl.module, decl.name, args)
-            if keyword == "supervise":
-                return ir.Supervise(at, type_, decl.module, decl.name)
-            return ir.Child(at, type_, decl.module, decl.name, node.names[1].text)
-        if keyword == "send":
-            return ir.Send(at, type_, args[0], args[1])
-        if keyword == "reply":
-            return ir.Reply(at, type_, args[0], args[1])
-        if keyword == "schedule":
-            return ir.Schedule(at, type_, args[0], args[1], args[2], args[3])
-        if keyword == "request":
-            message = args[1]
-            assert isinstance(message, ir.Constructor)
-            return ir.Request(at, type_, args[0], message, args[2] if len(args) > 2 else None)
-        if args:
-            return ir.Crash(at, type_, args[0])
-        if keyword == "stand":
-            return ir.Stand(at, type_)
-        return ir.Clock(at, type_) if keyword == "clock" else ir.SelfRef(at, type_)
+            symbol = self.typing.symbols.get(node.names[0])
+            if symbol is None or symbol.decl is None:
+                return self._error(at, None, args)
+            self.broken = self.broken or symbol.kind == "broken"
+            module, name = symbol.decl.module, symbol.decl.name
+        match node.keyword:
+            case "spawn":
+                return ir.Spawn(at, type_, module, name, args)
+            case "supervise":
+                return ir.Supervise(at, type_, module, name)
+            case "child":
+                return ir.Child(at, type_, module, name, node.names[1].text)
+            case "send":
+                return ir.Send(at, type_, args[0], args[1])
+            case "reply":
+                return ir.Reply(at, type_, args[0], args[1])
+            case "schedule":
+                return ir.Schedule(at, type_, args[0], args[1], args[2], args[3])
+            case "request":
+                if not isinstance(message := args[1], ir.Constructor):
+                    return self._error(at, None, args)
+                return ir.Request(at, type_, args[0], message, args[2] if len(args) > 2 else None)
+            case "crash" | "panic":
+                return ir.Crash(at, type_, args[0])
+            case "stand":
+                return ir.Stand(at, type_)
+            case "clock":
+                return ir.Clock(at, type_)
+            case "self":
+                return ir.SelfRef(at, type_)
+            case _:
+                assert_never(node.keyword)
 
 
 def _literal(
@@ -223,14 +244,6 @@ def _literal(
     return ir.Literal(
         node.start, type_, "Int" if isinstance(node, tree.IntLit) else "Float", text, text
     )
-
-
-def _constructed(constructor: Type) -> Con:
-    """The type that a constructor builds."""
-    result = constructor.result if isinstance(constructor, Fn) else constructor
-    if not isinstance(result, Con):
-        raise BrokenUse
-    return result
 
 
 def _when(name: str, body: ir.Expr) -> ir.Arm:

@@ -1,6 +1,6 @@
 """The nodes of the typed IR.
 
-A declaration has IR only if it checks without an error. Types are fully resolved, but may hold a
+`lower` gives IR only for what checks without an error. Types are fully resolved, but may hold a
 `Param`, or a `Var` that nothing constrained. `offset` is where the construct starts, in code points
 from its declaration's first token. Nodes compare by identity. Bindings are flat (`Block`); operator
 and `else if` chains nest, so walk the IR on a deep stack.
@@ -14,6 +14,7 @@ from typing import Literal as OneOf
 
 from attrs import define
 
+from hird_queries.ids import DeclId
 from hird_queries.types.terms import Con, Effect, Fn, Row, Type
 
 
@@ -272,6 +273,16 @@ Form = (
 )
 """The keyword forms. `ir/forms.py` relates them to the table of forms."""
 
+
+@define(eq=False)
+class Error(_Expr):
+    """What an error keeps from being lowered. Only `lower_partly` gives these."""
+
+    names: DeclId | None
+    """The broken function, extern or tool that it is the name of."""
+    parts: tuple[Expr, ...]
+
+
 Expr = (
     Literal
     | Local
@@ -291,6 +302,7 @@ Expr = (
     | Record
     | Field
     | Form
+    | Error
 )
 
 
@@ -313,6 +325,8 @@ class LiteralPattern(_Pattern):
 
 @define(eq=False)
 class ConstructorPattern(_Pattern):
+    """`type_name` is empty if an error hides it."""
+
     module: str
     type_name: str
     name: str
@@ -415,6 +429,7 @@ class Actor(_Decl):
 class ChildSpec:
     id: str
     module: str
+    """Empty if the actor is missing or broken."""
     actor: str
     start_args: Expr
     restart: str

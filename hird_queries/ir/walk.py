@@ -33,6 +33,8 @@ def children(expr: ir.Expr) -> Sequence[ir.Expr]:
             return (*(arm.handler for arm in expr.arms), expr.body)
         case ir.FunctionRef() | ir.ToolRef() | ir.ExternRef() | ir.Builtin():
             return ()
+        case ir.Error():
+            return expr.parts
         case _:
             return evaluated(expr)  # takes only an `ir.Form`, so mypy reports any other node
 

@@ -6,13 +6,12 @@ from typing import Final, NamedTuple
 
 from hird_db import Database, query
 from hird_queries.check import has_errors, module_diagnostics
-from hird_queries.ids import KINDS_WITH_BODIES, DeclId
+from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.reach.references import ReferenceKind, references
-from hird_queries.reach.written import WrittenReference, written_references
+from hird_queries.reach.references import PlacedLink, ReferenceKind, references
 from hird_queries.resolve.exports import module_exists
-from hird_queries.resolve.written_uses import imports_of
+from hird_queries.resolve.imports import imports_of
 from hird_queries.sources import (
     file_name,
     is_standard,
@@ -85,7 +84,7 @@ class _Unplaced(NamedTuple):
     public: bool
     effects: str
     sound: bool
-    mentions: tuple[WrittenReference, ...]
+    mentions: tuple[PlacedLink, ...]
 
 
 def dependencies(db: Database) -> Dependencies:
@@ -117,7 +116,7 @@ def _module_graph(db: Database, module: str) -> Dependencies:
         line = source.lines.line_of(start + found.name_offset)
         nodes.append(Node(id_, kind, module, decl.name, file, line, found.public, found.effects))
         sites: dict[tuple[str, ReferenceKind], list[tuple[int, int]]] = {}
-        for target, use, offset in found.mentions:
+        for target, use, offset, _, _ in found.mentions:
             if is_standard(target.module) and not is_standard(module):
                 continue  # it has no node
             site = source.lines.position(start + offset)
@@ -143,16 +142,8 @@ def _unplaced(db: Database, decl: DeclId) -> _Unplaced | None:
     if not isinstance(node, tree.NamedDecl | tree.BrokenDecl) or node.name is None:
         return None
     sound = not has_errors(db, decl)
-    mentions = _mentions(db, decl) if sound and decl.kind in KINDS_WITH_BODIES else ()
+    mentions = references(db, decl) if sound else ()
     return _Unplaced(node.name.start, node.public, _effects(db, decl), sound, mentions)
-
-
-def _mentions(db: Database, decl: DeclId) -> tuple[WrittenReference, ...]:
-    if lower(db, decl) is None:  # The callers of what is broken are just what an edit needs.
-        return tuple(written_references(db, decl))
-    return tuple(
-        [WrittenReference(ref.target, ref.kind, ref.offset) for ref in references(db, decl)]
-    )
 
 
 def _effects(db: Database, decl: DeclId) -> str:

@@ -224,7 +224,7 @@ def _sources(db: Database, value: Value) -> Sequence[Value | None]:
             return [Value(args[first[1]], scope, rest) if first[1] < len(args) else None]
         case ir.Crash() | ir.Builtin() | ir.Literal() | ir.Operator():
             return []  # It gives no function.
-        case _ if isinstance(expr, ir.ToolRef | ir.Form):
+        case _ if isinstance(expr, ir.ToolRef | ir.Form | ir.Error):
             return [None]
         case _:
             assert_never(expr)

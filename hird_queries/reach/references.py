@@ -1,16 +1,16 @@
-"""What each declaration refers to, and how."""
+"""What each declaration refers to, and how, read from its IR: whom a `send` reaches takes types."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, assert_never
 
 from hird_db import Database, query
 from hird_queries.graphs import closure
 from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.forms import receiver, spec_of
-from hird_queries.ir.lower import lower
+from hird_queries.ir.lower import lower, lower_partly
 from hird_queries.ir.walk import children
 from hird_queries.resolve.lookup import lookup
 from hird_queries.types.terms import Con, Effect, Type
@@ -18,7 +18,7 @@ from hird_queries.types.terms import Con, Effect, Type
 ReferenceKind = Literal["call", "reference", "handler", "spawn", "send", "supervise", "child"]
 
 
-class Reference(NamedTuple):
+class PlacedLink(NamedTuple):
     target: DeclId
     """A function, extern, tool, actor or supervisor."""
     kind: ReferenceKind
@@ -31,7 +31,7 @@ class Reference(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A reference without its place."""
+    """A `PlacedLink` without its place."""
 
     target: DeclId
     kind: ReferenceKind
@@ -39,22 +39,27 @@ class Link(NamedTuple):
 
 
 @query
-def references(db: Database, decl: DeclId) -> tuple[Reference, ...]:
-    """A declaration's references in source order, or none if it is broken. Moving it keeps them."""
-    node = lower(db, decl) if decl.kind in KINDS_WITH_BODIES else None
+def references(db: Database, decl: DeclId) -> tuple[PlacedLink, ...]:
+    """A declaration's references in source order, broken or not. Moving it keeps them."""
+    node = lower_partly(db, decl) if decl.kind in KINDS_WITH_BODIES else None
     found = [ref for member, body in bodies(node) for ref in _references_in(db, body, member)]
     if isinstance(node, ir.Supervisor):
         found += [
-            Reference(DeclId(spec.module, "actor", spec.actor), "child", spec.offset, spec.id)
+            PlacedLink(DeclId(spec.module, "actor", spec.actor), "child", spec.offset, spec.id)
             for spec in node.children
+            if spec.module
         ]
     return tuple(sorted(found, key=lambda reference: reference.offset))
 
 
 @query
 def links(db: Database, decl: DeclId) -> frozenset[Link]:
-    """An edit leaves these equal unless it changes whom the declaration refers to, or how."""
-    return frozenset([Link(ref.target, ref.kind, ref.form) for ref in references(db, decl)])
+    """An edit leaves these equal unless it changes whom the declaration refers to, or how.
+
+    What is broken has none, since it cannot run.
+    """
+    found = references(db, decl) if decl.kind in KINDS_WITH_BODIES and lower(db, decl) else ()
+    return frozenset([Link(ref.target, ref.kind, ref.form) for ref in found])
 
 
 def reached(db: Database, roots: Iterable[DeclId], follow: Callable[[Link], bool]) -> set[DeclId]:
@@ -71,7 +76,9 @@ def bodies(node: ir.Decl | None) -> list[tuple[str | None, ir.Expr]]:
         return [("init", node.init.body), *handlers]
     if isinstance(node, ir.Supervisor):
         return [(spec.id, spec.start_args) for spec in node.children]
-    return []
+    if node is None or isinstance(node, ir.Adt | ir.Tool | ir.Extern | ir.ExternModule):
+        return []
+    assert_never(node)
 
 
 def declarer(db: Database, type_: Type, kind: Literal["actor", "tool"]) -> DeclId | None:
@@ -95,17 +102,17 @@ def named_by(expr: ir.Expr) -> DeclId | None:
         return DeclId(expr.module, "tool", expr.tool)
     if isinstance(expr, ir.ExternRef):
         return DeclId(expr.module, "extern", expr.name)
-    return None
+    return expr.names if isinstance(expr, ir.Error) else None
 
 
-def _references_in(db: Database, body: ir.Expr, member: str | None) -> Iterator[Reference]:
+def _references_in(db: Database, body: ir.Expr, member: str | None) -> Iterator[PlacedLink]:
     pending: list[tuple[ir.Expr, ReferenceKind, str]] = [(body, "reference", "")]
     while pending:
         expr, use, within = pending.pop()
         if target := named_by(expr):
-            yield Reference(target, use, expr.offset, member, within)
+            yield PlacedLink(target, use, expr.offset, member, within)
         elif link := _form_link(db, expr):
-            yield Reference(link.target, link.kind, expr.offset, member, link.form)
+            yield PlacedLink(link.target, link.kind, expr.offset, member, link.form)
         if isinstance(expr, ir.Handle):
             block = "install" if expr.install else within
             pending += [(arm.handler, "handler", block) for arm in expr.arms]
@@ -124,7 +131,7 @@ def _form_link(db: Database, expr: ir.Expr) -> Link | None:
         return Link(DeclId(expr.module, "actor", expr.actor), "spawn", keyword)
     if isinstance(expr, ir.Supervise | ir.Child):
         return Link(DeclId(expr.module, "supervisor", expr.supervisor), "supervise", keyword)
-    if (pid := receiver(expr)) and isinstance(pid.type, Con):
+    if (pid := receiver(expr)) and isinstance(pid.type, Con) and pid.type.args:
         actor = declarer(db, pid.type.args[0], "actor")
         return None if actor is None else Link(actor, "send", keyword)
     return None

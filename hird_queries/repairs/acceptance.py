@@ -6,7 +6,7 @@ Edits may rename, split or join declarations, so one is traced to its past by po
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Final
 
@@ -16,10 +16,9 @@ from hird_queries.diagnostic import Diagnostic, Placed
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing, check_declaration
 from hird_queries.repairs.patching import Patch, Patches
-from hird_queries.resolve.lookup import lookup, member_of
-from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Symbol
+from hird_queries.resolve.resolver import resolve_all
+from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import SourceFile, program_modules, source_of
-from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.interfaces import actor_signature
@@ -119,32 +118,17 @@ def all_used_unknowns(db: Database, decls: Iterable[DeclId]) -> bool:
 @query
 def _uses_unknown(db: Database, decl: DeclId) -> bool:
     root, typing = parse(db, decl), body_typing(db, decl)
-    for node in descendants(root) if root else ():
-        terms = (typing.types.get(node), typing.rows.get(node))
-        if any(term is not None and holds_unknown(term) for term in terms):
-            return True
-        symbols = [typing.symbols[node]] if node in typing.symbols else _meanings(db, decl, node)
-        if any(_is_broken(db, symbol) for symbol in symbols):
-            return True
-    return False
+    if root is None:
+        return False
+    terms = [table.get(node) for node in descendants(root) for table in (typing.types, typing.rows)]
+    if any(term is not None and holds_unknown(term) for term in terms):
+        return True
+    return any(_is_broken(db, it) for it in resolve_all(db, decl.module, root).symbols().values())
 
 
-def _meanings(db: Database, decl: DeclId, node: tree.Node) -> Iterator[Symbol | None]:
-    """What a name may mean in a signature or a type, of which inference keeps no record."""
-    if not isinstance(node, tree.TypeName):
-        return
-    written = node.qualifier
-    qualifier = None if written is None else lookup(db, decl.module, "qualifier", written.text)
-    for namespace in MEMBER_NAMESPACES:
-        if qualifier is None:
-            yield lookup(db, decl.module, namespace, node.name.text)
-        else:
-            yield member_of(db, qualifier, namespace, node.name.text)
-
-
-def _is_broken(db: Database, symbol: Symbol | None) -> bool:
-    if symbol is None or symbol.decl is None or symbol.kind == "broken":
-        return symbol is not None and symbol.kind == "broken"
+def _is_broken(db: Database, symbol: Symbol) -> bool:
+    if symbol.decl is None or symbol.kind == "broken":
+        return symbol.kind == "broken"
     if symbol.kind == "actor":
         return actor_signature(db, symbol.decl) is None
     if any(problem.code == "C0107" for problem in check_declaration(db, symbol.decl)):

@@ -7,12 +7,14 @@ from typing import Final, NamedTuple
 from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
-from hird_queries.infer.functions import new_context
+from hird_queries.infer.expressions import Inferencer
+from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.patterns import Patterns
 from hird_queries.infer.typing_record import Typing
 from hird_queries.repairs.importing import Wanted, import_edits
 from hird_queries.repairs.model import Edit
 from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.resolver import resolve_patterns
 from hird_queries.resolve.visible import written_as
 from hird_queries.syntax import tree
 from hird_queries.types.coverage import (
@@ -28,6 +30,7 @@ from hird_queries.types.coverage import (
 from hird_queries.types.definitions import Family
 from hird_queries.types.predeclared import type_module
 from hird_queries.types.terms import UNKNOWN, Con
+from hird_queries.types.unify import Unifier
 from hird_queries.types.walk import find
 
 
@@ -59,14 +62,14 @@ def _written(
     db: Database, decl: DeclId, match: tree.Match
 ) -> tuple[list[Shape | None], Family | None, dict[Family, str]]:
     """The arms' shapes; with no arm, the scrutinee's constructors; and each family's module."""
-    typing = Typing()
-    patterns = Patterns(new_context(db, decl.module, typing))
+    names = resolve_patterns(db, decl.module, [arm.pattern for arm in match.arms])
+    patterns = Patterns(Inferencer(db, decl.module, names, Unifier(), inferred_type, Typing()))
     if not match.arms:
         type_ = find(body_typing(db, decl).types.get(match.scrutinee, UNKNOWN))
         family = patterns.closed_family(type_)
         return [], family, {family: type_.module} if family and isinstance(type_, Con) else {}
     shapes = [patterns.check(arm.pattern, UNKNOWN) for arm in match.arms]
-    ctors = {s.decl or s.name: s for s in typing.symbols.values() if s.kind == "constructor"}
+    ctors = {s.decl or s.name: s for s in names.symbols().values() if s.kind == "constructor"}
     owners = {
         patterns.family(ctor): type_module(db, ctor.decl, ctor.decl.name) if ctor.decl else ""
         for ctor in ctors.values()

@@ -39,7 +39,7 @@ _ROLE_OF_CODE: Final = {"C0027": "effect", "C0042": "constructor"}
 """These codes are also given to what is no name at all, but may start with one."""
 
 
-class Mention(NamedTuple):
+class WrittenName(NamedTuple):
     """A name as written. Its span counts from its declaration."""
 
     role: Role
@@ -61,7 +61,7 @@ class Mention(NamedTuple):
         return self.admits(symbol) and (self.serves or symbol.kind != "extern")
 
 
-def faulty_mention(db: Database, placed: Placed) -> Mention | None:
+def faulty_mention(db: Database, placed: Placed) -> WrittenName | None:
     """The name that a diagnostic finds fault with. Of `Q.x`, that is `Q` if it is not bound."""
     if placed.decl is None:
         return None
@@ -72,16 +72,16 @@ def faulty_mention(db: Database, placed: Placed) -> Mention | None:
     if code == "C0033":
         return _served_tool(db, placed.decl, mention)
     if code == "C0047":
-        return Mention("actor", mention.name) if mention.name.end == end else None
+        return WrittenName("actor", mention.name) if mention.name.end == end else None
     qualifier = mention.qualifier
     if qualifier is None or lookup(db, placed.module, "qualifier", qualifier.text):
         return mention if code != "C0003" or qualifier is None else None
     if is_upper(qualifier.text) or mention.role != "value":
-        return Mention("qualifier", qualifier)
-    return Mention("value", qualifier)  # `x.label` reads a field
+        return WrittenName("qualifier", qualifier)
+    return WrittenName("value", qualifier)  # `x.label` reads a field
 
 
-def _served_tool(db: Database, decl: DeclId, head: Mention) -> Mention | None:
+def _served_tool(db: Database, decl: DeclId, head: WrittenName) -> WrittenName | None:
     for node in nodes_from(db, decl, head.name.start):
         if isinstance(node, tree.TypeName) and node.args:
             return _mentions_by_start(db, decl).get(node.args[0].start)
@@ -89,10 +89,10 @@ def _served_tool(db: Database, decl: DeclId, head: Mention) -> Mention | None:
 
 
 @query
-def _mentions_by_start(db: Database, decl: DeclId) -> dict[int, Mention]:
+def _mentions_by_start(db: Database, decl: DeclId) -> dict[int, WrittenName]:
     """Each mention by where it starts, and by where any parentheses around it do."""
     root = parse(db, decl)
-    found: dict[int, Mention] = {}
+    found: dict[int, WrittenName] = {}
     # A parent comes first, and knows more of its child's role than the child does.
     for node in () if root is None else descendants(root):
         for part, role in _roles(node):
@@ -130,15 +130,15 @@ def _roles(node: tree.Node) -> Iterator[tuple[tree.Node, Role]]:
         yield from ((arg, "constructor") for argument, arg in pairs if argument.is_constructor)
 
 
-def _as_mention(node: tree.Node, role: Role) -> Mention | None:
+def _as_mention(node: tree.Node, role: Role) -> WrittenName | None:
     while isinstance(node, tree.Paren | tree.TypeParen | tree.ParenPat):
         node = node.inner
     if isinstance(node, tree.TypeName | tree.CtorPat):
-        return Mention(role, node.name, node.qualifier)
+        return WrittenName(role, node.name, node.qualifier)
     if isinstance(node, tree.Postfix) and isinstance(base := node.base, tree.Var):
         if not isinstance(label := node.suffixes[0], tree.Name):
             return None
-        return Mention(role, label, tree.Name(base.start, base.end, base.name))
+        return WrittenName(role, label, tree.Name(base.start, base.end, base.name))
     if isinstance(node, tree.Var | tree.BindPat):
-        return Mention(role, tree.Name(node.start, node.end, node.name))
-    return Mention(role, node) if isinstance(node, tree.Name) else None
+        return WrittenName(role, tree.Name(node.start, node.end, node.name))
+    return WrittenName(role, node) if isinstance(node, tree.Name) else None

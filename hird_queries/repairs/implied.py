@@ -11,8 +11,8 @@ from hird_queries.infer.declarations import infer_bodies
 from hird_queries.infer.expressions import Inferencer
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.typing_record import Typing
-from hird_queries.infer.values import bare_mention
 from hird_queries.names import is_upper
+from hird_queries.resolve.resolver import resolve_bodies
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
@@ -46,7 +46,9 @@ class _Assuming(Inferencer):
     """Gives an undefined name a variable to solve, where checking gives it the unknown type."""
 
     def __init__(self, db: Database, module: str, root: tree.Decl) -> None:
-        super().__init__(db, module, Unifier(), inferred_type, Typing())
+        super().__init__(
+            db, module, resolve_bodies(db, module, root), Unifier(), inferred_type, Typing()
+        )
         self.assumed: dict[tree.Var, Type] = {}
         self._handlers = {n.handler for n in descendants(root) if isinstance(n, tree.HandlerArm)}
         self._fields_read: dict[Var, dict[str, Type]] = {}
@@ -69,8 +71,8 @@ class _Assuming(Inferencer):
                 self.unifier.unify(type_, record_of(fields))
 
     def _name(self, node: tree.Var, qualifies: bool) -> Type:
-        name = node.name
-        if name in self.locals or is_upper(name) or bare_mention(self, name, node).symbol:
+        mention = self.names.mentions.get(node)
+        if mention is None or mention.symbol is not None or is_upper(node.name):
             return super()._name(node, qualifies)
         return self.assumed.setdefault(node, self._variable())
 

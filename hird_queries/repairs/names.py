@@ -5,7 +5,7 @@ from __future__ import annotations
 from hird_db import Database
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
-from hird_queries.repairs.faulty_names import Mention, faulty_mention
+from hird_queries.repairs.faulty_names import WrittenName, faulty_mention
 from hird_queries.repairs.importing import Wanted, import_edits
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.renaming import misspelt_members, rename_to_near_match
@@ -49,7 +49,7 @@ def add_import(db: Database, placed: Placed) -> Plan | None:
     return Plan("add-import", "safe", f"Import `{member}` from `{owners[0]}`.", edits)
 
 
-def _means_standard(db: Database, placed: Placed, mention: Mention, symbol: Symbol) -> bool:
+def _means_standard(db: Database, placed: Placed, mention: WrittenName, symbol: Symbol) -> bool:
     """`Std` exports everyday words, such as `args` and `Text`, so a shared name proves little."""
     if placed.decl is None:
         return False

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections import Counter
 from heapq import heappop, heappush
-from typing import Final
+from typing import Final, NamedTuple
 
-from hird_db import Database
-from hird_queries.ids import DeclId
+from hird_db import Database, query
+from hird_queries.graphs import components
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.groups import Group
-from hird_queries.repairs.dependents import dependents, named_functions
 from hird_queries.repairs.model import Refusal
 from hird_queries.repairs.plain_calls import counted_rows
 from hird_queries.repairs.row_sites import (
@@ -26,6 +26,11 @@ from hird_queries.repairs.row_sites import (
     summary_of,
     unit_of,
 )
+from hird_queries.resolve.index import callers_of
+from hird_queries.resolve.outline import has_syntax_error
+from hird_queries.resolve.resolver import resolve_bodies
+from hird_queries.sources import module_decls, program_modules
+from hird_queries.syntax.parse import parse
 from hird_queries.types.interfaces import function_signature
 from hird_queries.types.terms import UNKNOWN_TAIL, Effect, Fn, Row, Type
 
@@ -38,11 +43,38 @@ def propagate(db: Database, origin: RowSite, row: Row) -> dict[RowSite, Row] | R
     return _Propagation(db, origin).run(row)
 
 
+class _CallOrder(NamedTuple):
+    components: list[list[DeclId]]
+    """The sets of mutually recursive declarations, each after those that it names."""
+    rank: dict[DeclId, int]
+    """The index of each declaration's component."""
+
+
+@query
+def _call_order(db: Database) -> _CallOrder:
+    edges = {
+        decl: _functions_named(db, decl)
+        for module in program_modules(db)
+        for decl in module_decls(db, module) or ()
+        if decl.kind in KINDS_WITH_BODIES
+    }
+    found = components(edges)
+    return _CallOrder(found, {decl: rank for rank, group in enumerate(found) for decl in group})
+
+
+@query
+def _functions_named(db: Database, decl: DeclId) -> tuple[DeclId, ...]:
+    """Asked of every declaration, so it reads the resolver and builds no index."""
+    node = parse(db, decl)
+    symbols = () if node is None else resolve_bodies(db, decl.module, node).symbols().values()
+    return tuple(sorted({it.decl for it in symbols if it.decl and it.decl.kind == "fn"}))
+
+
 class _Propagation:
     def __init__(self, db: Database, origin: RowSite) -> None:
         self.db = db
         self.origin = origin
-        self.graph = dependents(db)
+        self.graph = _call_order(db)
         self.rows: dict[RowSite, Row] = {}
         self.function_rows: dict[DeclId, Row] = {}
         self.types: dict[DeclId, Type] = {}
@@ -120,9 +152,11 @@ class _Propagation:
 
     def _retype(self, function: DeclId, type_: Type) -> None:
         self.types[function] = type_
-        for user in self.graph.users.get(function, ()):
-            self.retyped_callees.setdefault(user, set()).add(function)
-            self._enqueue(user)
+        itself = {function}.intersection(_functions_named(self.db, function))
+        for user in (*callers_of(self.db, function), *itself):
+            if not has_syntax_error(self.db, user):
+                self.retyped_callees.setdefault(user, set()).add(function)
+                self._enqueue(user)
 
     def _enqueue(self, decl: DeclId) -> None:
         unit = unit_of(self.db, decl)
@@ -135,7 +169,7 @@ class _Propagation:
 
         So they start without what their callees lost, and get back only what they still perform.
         """
-        callees = {callee for decl in component for callee in named_functions(self.db, decl)}
+        callees = {callee for decl in component for callee in _functions_named(self.db, decl)}
         if component[0] not in callees:
             return
         lost: set[Effect] = set()

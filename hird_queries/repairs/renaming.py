@@ -5,7 +5,7 @@ from __future__ import annotations
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
-from hird_queries.repairs.faulty_names import Mention, faulty_mention
+from hird_queries.repairs.faulty_names import WrittenName, faulty_mention
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.near import NameIndex, nearest
 from hird_queries.repairs.site import nodes_from, span_in_declaration
@@ -13,9 +13,9 @@ from hird_queries.resolve.exporters import exports_of, importable_modules, liste
 from hird_queries.resolve.exports import exported
 from hird_queries.resolve.import_graph import would_cycle
 from hird_queries.resolve.imports import member_bindings, path_of
-from hird_queries.resolve.local_scope import locals_at
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
+from hird_queries.resolve.resolver import Names, resolve_bodies
 from hird_queries.resolve.symbols import Namespace
 from hird_queries.resolve.visible import top_level_names
 from hird_queries.sources import module_decls, source_of
@@ -57,17 +57,18 @@ def _guess(db: Database, placed: Placed) -> _Guess | None:
     mention = faulty_mention(db, placed)
     if mention is None:
         return None
-    return mention.name, _meant(db, decl, node, mention)
+    return mention.name, _meant(db, decl, mention)
 
 
-def _meant(db: Database, decl: DeclId, node: tree.Decl, mention: Mention) -> str | None:
+def _meant(db: Database, decl: DeclId, mention: WrittenName) -> str | None:
     written, namespace = mention.name.text, mention.namespace
     if mention.qualifier is not None:
         return _member(db, decl.module, mention.qualifier.text, mention)
     if mention.role == "message":
         return meant_message(db, decl, written)
     names = top_level_names(db, decl.module, namespace)
-    local = locals_at(node, mention.name.start) if mention.role == "value" else {}
+    nodes = nodes_from(db, decl, mention.name.start) if mention.role == "value" else []
+    local = {it.name: None for node in nodes for it in _names(db, decl).locals_at(node)}
     enclosing = decl.name if decl.kind == "fn" and namespace == "value" else None
     return nearest(
         written,
@@ -76,7 +77,7 @@ def _meant(db: Database, decl: DeclId, node: tree.Decl, mention: Mention) -> str
     )
 
 
-def _member(db: Database, module: str, written: str, mention: Mention) -> str | None:
+def _member(db: Database, module: str, written: str, mention: WrittenName) -> str | None:
     qualifier = lookup(db, module, "qualifier", written)
     if qualifier is None or mention.role == "message":
         return None
@@ -159,6 +160,13 @@ def _child_id(db: Database, decl: DeclId, start: int) -> _Guess | None:
     if supervisor is None or supervisor.decl is None:
         return None
     return child, nearest(child.text, [NameIndex(supervised_actors(db, supervisor.decl).actors)])
+
+
+@query
+def _names(db: Database, decl: DeclId) -> Names:
+    """One pass over a declaration serves all its diagnostics."""
+    root = parse(db, decl)
+    return Names() if root is None else resolve_bodies(db, decl.module, root)
 
 
 @query

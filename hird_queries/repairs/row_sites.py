@@ -132,8 +132,8 @@ def findings_assuming(
         for decl, result in check_group(db, unit, typing).items():
             inferred[decl] = result.type
             problems += [(decl, problem) for problem in result.diagnostics]
-    else:
-        cx = new_context(db, first.module, typing)
+    elif node is not None:
+        cx = new_context(db, first.module, node, typing)
         infer_bodies(cx, first, node)
         problems = [(first, problem) for problem in cx.diagnostics]
     performed = {site: _performed(site, typing) for decl in unit for site in sites_of(db, decl)}

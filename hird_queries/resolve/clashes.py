@@ -11,7 +11,7 @@ from hird_queries.problems import at
 from hird_queries.resolve.imports import resolve_use
 from hird_queries.resolve.lookup import name_clashes
 from hird_queries.resolve.outline import definitions_in
-from hird_queries.resolve.table import Site
+from hird_queries.resolve.table import Origin
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 
@@ -22,8 +22,8 @@ def clash_diagnostics(db: Database, module: str) -> list[tuple[DeclId, Diagnosti
     """One diagnostic for each name defined or imported a second time."""
     names: dict[DeclId, list[tree.Name]] = {}
 
-    def name_at(site: Site) -> tree.Name:
-        decl = site.decl
+    def name_at(origin: Origin) -> tree.Name:
+        decl = origin.decl
         if decl not in names:
             defined = (
                 resolve_use(db, decl, [])
@@ -31,7 +31,7 @@ def clash_diagnostics(db: Database, module: str) -> list[tuple[DeclId, Diagnosti
                 else definitions_in(decl, parse(db, decl))
             )
             names[decl] = [name for _, name in defined]
-        return names[decl][site.position]
+        return names[decl][origin.position]
 
     found: list[tuple[DeclId, Diagnostic]] = []
     for namespace, name, later, first in name_clashes(db, module):

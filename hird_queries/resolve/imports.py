@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from hird_db import Database, firewall
+from hird_db import Database, firewall, query
 from hird_queries import ranks
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.graphs import components
@@ -22,6 +23,15 @@ from hird_queries.syntax.parse import parse, parse_text
 Imported = list[tuple[Binding, tree.Name]]
 
 
+class Import(NamedTuple):
+    """A `use` line as written. The module need not exist."""
+
+    module: str
+    qualifier: str | None
+    """The alias, or the path's last segment. None if it lists members."""
+    members: tuple[str, ...]
+
+
 def path_of(use: tree.UseDecl) -> str:
     return ".".join([segment.text for segment in use.path])
 
@@ -29,8 +39,23 @@ def path_of(use: tree.UseDecl) -> str:
 @firewall(ranks.OUTLINE)
 def imported_modules(db: Database, module: str) -> tuple[str, ...]:
     """The paths that a module's `use` lines name, whether or not they exist, without repeats."""
-    decls = module_decls(db, module) or ()
-    return _paths([parse(db, decl) for decl in decls if decl.kind == "use"])
+    return _paths(_uses(db, module))
+
+
+@query
+def imports_of(db: Database, module: str) -> tuple[Import, ...]:
+    """The `use` lines that parse, in source order."""
+    return tuple([_import(use) for use in _uses(db, module) if isinstance(use, tree.UseDecl)])
+
+
+def _uses(db: Database, module: str) -> list[tree.Decl | None]:
+    return [parse(db, decl) for decl in module_decls(db, module) or () if decl.kind == "use"]
+
+
+def _import(use: tree.UseDecl) -> Import:
+    if use.members is None:
+        return Import(path_of(use), (use.alias or use.path[-1]).text, ())
+    return Import(path_of(use), None, tuple([member.text for member in use.members]))
 
 
 def imports_in_text(module: str, text: str) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Final
+from typing import Final, assert_never
 
 from hird_db import Database, firewall
 from hird_queries import ranks
@@ -57,7 +57,7 @@ def definitions_in(decl: DeclId, node: tree.Decl | None) -> list[tuple[Binding, 
             for binding, name in _left_by_error(decl, node)
             if may_be_hidden(binding.namespace, binding.name)
         ]
-    if not isinstance(node, tree.NamedDecl):
+    if node is None or isinstance(node, tree.ModuleLine | tree.UseDecl | tree.ExternModuleDecl):
         return []
     found: list[tuple[Binding, tree.Name]] = []
     public = node.public
@@ -99,6 +99,8 @@ def definitions_in(decl: DeclId, node: tree.Decl | None) -> list[tuple[Binding, 
             ctors = member.ctors if isinstance(member, tree.TypeMember) else None
             if ctors and (message is None or ctors is not message.ctors):
                 found += [_broken("value", ctor.name, decl, public) for ctor in ctors]
+    else:
+        assert_never(node)
     return found
 
 

@@ -12,7 +12,7 @@ from hird_queries.resolve.symbols import Binding, Namespace
 _LAST_COUNTS = ("effect", "qualifier", "opaque")
 
 
-class Site(NamedTuple):
+class Origin(NamedTuple):
     """The `position`th binding of a declaration or import."""
 
     decl: DeclId
@@ -22,8 +22,8 @@ class Site(NamedTuple):
 class Clash(NamedTuple):
     namespace: Namespace
     name: str
-    later: Site
-    first: Site
+    later: Origin
+    first: Origin
 
 
 class NameTable:
@@ -31,7 +31,7 @@ class NameTable:
         self._db = db
         self.bindings: dict[tuple[Namespace, str], Binding] = {}
         self.clashes: list[Clash] = []
-        self._sites: dict[tuple[Namespace, str], Site] = {}
+        self._origins: dict[tuple[Namespace, str], Origin] = {}
 
     def add_all(self, decl: DeclId, bindings: tuple[Binding, ...]) -> None:
         for position, binding in enumerate(bindings):
@@ -41,9 +41,9 @@ class NameTable:
                 continue
             if earlier is None or key[0] in _LAST_COUNTS or self._yields(earlier):
                 self.bindings[key] = binding
-                self._sites[key] = Site(decl, position)
+                self._origins[key] = Origin(decl, position)
                 continue
-            self.clashes.append(Clash(key[0], key[1], Site(decl, position), self._sites[key]))
+            self.clashes.append(Clash(key[0], key[1], Origin(decl, position), self._origins[key]))
             self.bindings[key] = earlier._replace(
                 symbol=earlier.symbol._replace(kind="broken"),
                 public=earlier.public or binding.public,

@@ -7,16 +7,16 @@ from random import Random
 import pytest
 
 from hird_queries import sources
-from hird_queries.ide import references
 from hird_queries.ide.calls import incoming_calls, outgoing_calls
 from hird_queries.ide.definitions import module_definitions
 from hird_queries.ide.jumps import definitions_at, type_definitions_at
-from hird_queries.ide.occurrences import occurrences
-from hird_queries.ide.references import highlights_at, references_at, subject_of
 from hird_queries.ide.rename import prepare_rename, rename
 from hird_queries.ide.symbols import document_symbols, workspace_symbols
 from hird_queries.names import is_upper
 from hird_queries.repairs.model import Refusal
+from hird_queries.resolve import index
+from hird_queries.resolve.index import highlights_at, references_at, subject_of
+from hird_queries.resolve.occurrences import occurrences
 from tests.support.project import Project
 
 DEMO = Path(__file__).parents[2] / "demo"
@@ -208,7 +208,7 @@ def test_a_body_edit_reads_one_declaration_and_leaves_the_index():
     with project.trace() as ran:
         after = references_at(*at(project, "fn ^base"))
     assert [decl.name for decl in ran.keys_of(occurrences)] == ["served"]
-    assert ran.keys_of(references._index) == []
+    assert ran.keys_of(index._index) == []
     assert [a.start - b.start for a, b in zip(after, before, strict=True)] == [6, 0, 0]
 
 

@@ -1,12 +1,14 @@
 """`hird graph`."""
 
+import re
+
 import pytest
 
-from hird_queries.ids import KINDS_WITH_BODIES
+from hird_queries.ids import DeclId
+from hird_queries.ir.lower import lower, lower_partly
+from hird_queries.ir.walk import descendants
 from hird_queries.reach.dependencies import dependencies
 from hird_queries.reach.references import references
-from hird_queries.reach.written import written_references
-from hird_queries.sources import module_decls, program_modules
 from tests.support import REPO
 from tests.support.project import Project
 from tests.support.schemas import valid
@@ -96,17 +98,33 @@ def test_the_callers_of_a_broken_function_are_found(callee):
     ]
 
 
-def test_the_tree_and_the_ir_give_the_same_references():
+def test_a_broken_callee_costs_its_callers_no_edge():
     files = [*(REPO / "demo/agent_fleet").glob("*.hird"), REPO / "conformance/run/timer_reply.hird"]
     texts = {path.name: path.read_text("utf-8") for path in files}
-    db, kinds = Project({**texts, "lib.hird": LIB, "app.hird": APP}).db, set()
-    for module in program_modules(db):
-        for decl in module_decls(db, module):
-            if decl.kind in KINDS_WITH_BODIES:
-                from_ir = sorted(reference[:3] for reference in references(db, decl))
-                assert sorted(written_references(db, decl)) == from_ir
-                kinds.update(kind for _, kind, _ in from_ir)
+    project = Project({**texts, "lib.hird": LIB, "app.hird": APP})
+    whole = edges_of(project)
+    kinds = {kind for _, _, kind in whole}
     assert kinds == {"call", "reference", "handler", "spawn", "send", "supervise", "child"}
+    for name, text in dict(project.files).items():
+        for function in re.findall(r"^fn (\w+)", text, re.MULTILINE):
+            project.write(name, f"{text}\nfn {function}() = 1\n")
+            assert edges_of(project) == whole, function
+        project.write(name, text)
+
+
+def test_a_faulty_body_lowers_with_error_nodes():
+    project = Project({"a.hird": "fn one() = 1\nfn g() -> Int = nope(spawn(Gone, one()))\n"})
+    decl = DeclId("A", "fn", "g")
+    assert lower(project.db, decl) is None
+    nodes = descendants(lower_partly(project.db, decl).body)
+    assert sorted(type(node).__name__ for node in nodes) == [
+        "App",
+        "App",
+        "Error",
+        "Error",
+        "FunctionRef",
+    ]
+    assert [(it.kind, it.target.name) for it in references(project.db, decl)] == [("call", "one")]
 
 
 def test_moving_a_declaration_only_places_it_again():

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from hird_queries.context.callers import callees_of, callers_of
 from hird_queries.ids import DeclId
 from hird_queries.ir.lower import lower
 from hird_queries.reach.references import bodies, references
 from hird_queries.reach.why import performed, why
+from hird_queries.resolve.index import callees_of, callers_of
 from hird_queries.sources import module_decls, program_modules
 from tests.support.project import Project
 from tests.support.stack import deep_recursion
@@ -171,7 +171,7 @@ def test_the_callers_index_follows_edits():
     project.replace("a.hird", "apply(near, 1)", "apply(  near, 2)")
     with project.trace() as ran:
         assert [decl.name for decl in callers_of(project.db, near)] == ["far", "f"]
-    assert len(ran.keys["occurrences"]) == 1 and "_callers_in" not in ran.keys
+    assert len(ran.keys["occurrences"]) == 1 and "_index" not in ran.keys
     assert "body_typing" not in ran.keys
     project.replace("a.hird", "  near, 2", "far, 2")
     assert [decl.name for decl in callers_of(project.db, near)] == ["far"]

@@ -10,13 +10,13 @@ from string import ascii_letters, digits
 from typing import Final
 
 from hird_db import Database
-from hird_queries.ide.mending import HOLE, attempt, code_tokens, mend
 from hird_queries.ide.recovery import lenient_typing
 from hird_queries.ids import DeclId
 from hird_queries.infer.typing_record import Typing
 from hird_queries.sources import SourceFile
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token, text_start
+from hird_queries.syntax.mending import HOLE, attempt, code_tokens, mend
 from hird_queries.syntax.stops import Unexpected
 from hird_queries.syntax.visit import children
 from hird_queries.types.interfaces import value_of

@@ -20,12 +20,12 @@ from hird_queries.ide.completion.expectation import expected_type
 from hird_queries.ide.completion.keywords import expression_keywords
 from hird_queries.ide.completion.names import constructors_of, is_constructor, is_tool, top_level
 from hird_queries.ide.completion.uses import in_use
-from hird_queries.ide.mending import HOLE
 from hird_queries.names import is_upper
-from hird_queries.resolve.local_scope import locals_at
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
+from hird_queries.resolve.resolver import resolve_bodies
 from hird_queries.syntax import tree
+from hird_queries.syntax.mending import HOLE
 from hird_queries.syntax.visit import descendants
 from hird_queries.types import supervisors
 from hird_queries.types.display import show
@@ -73,7 +73,8 @@ def names_that_fit(cursor: Cursor) -> Iterable[Candidate]:
 def _expression(cursor: Cursor) -> Iterator[Candidate]:
     root, wanted = cursor.path[-1], SOLVED.type(expected_type(cursor, 0))
     assert isinstance(root, tree.Decl)
-    visible = locals_at(root, cursor.at)
+    names = resolve_bodies(cursor.db, cursor.module, root)
+    visible = {local.name: local.binder for local in names.locals_at(cursor.path[0])}
     for name, binder in reversed(visible.items()):
         if name not in _UNWRITTEN:
             type_ = cursor.type_of(binder)

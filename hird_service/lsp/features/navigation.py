@@ -9,10 +9,10 @@ from lsprotocol import types
 
 from hird_db import Database
 from hird_queries.ide.jumps import definitions_at, type_definitions_at
-from hird_queries.ide.references import Reference, highlights_at, references_at
 from hird_queries.ide.rename import prepare_rename, rename
-from hird_queries.ide.targets import Location
 from hird_queries.repairs.model import Refusal
+from hird_queries.resolve.index import Reference, highlights_at, references_at
+from hird_queries.resolve.targets import Location
 from hird_service.lsp.document import Document
 from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import RefusedError, feature

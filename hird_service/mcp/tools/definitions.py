@@ -10,7 +10,7 @@ from hird_queries.context.values import type_text
 from hird_queries.ide.definitions import Definition, DefinitionKind, module_definitions
 from hird_queries.ir.to_json import declaration_json
 from hird_queries.resolve.exports import module_exists
-from hird_queries.resolve.written_uses import imports_of
+from hird_queries.resolve.imports import imports_of
 from hird_queries.sources import source_file
 from hird_service.mcp.call import Call
 from hird_service.mcp.errors import ToolError

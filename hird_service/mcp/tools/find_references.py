@@ -8,8 +8,8 @@ from typing import Final
 
 from hird_db import Database
 from hird_queries.context.relevance import Use, nearest_uses
-from hird_queries.ide.references import subject_of, use_counts
-from hird_queries.ide.targets import Target
+from hird_queries.resolve.index import subject_of, use_counts
+from hird_queries.resolve.targets import Target
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import FILE_ERRORS, NAME, definition_named
 from hird_service.mcp.tool import Json, Tool

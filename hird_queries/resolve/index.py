@@ -1,16 +1,30 @@
-"""From a name to everywhere that it is written."""
+"""The reference index: from a name to everywhere that it is written, and from callee to caller.
+
+Each module is indexed by the top-level names that its declarations mention. The index holds no
+offsets, so most edits of a body leave it alone.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.ide.occurrences import occurrences, occurrences_at
-from hird_queries.ide.targets import Occurrence, OccurrenceKind, Target
-from hird_queries.ids import DeclId
-from hird_queries.resolve.import_graph import importers
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
+from hird_queries.names import snake
+from hird_queries.resolve.import_graph import importers, modules_seeing
+from hird_queries.resolve.occurrences import occurrences, occurrences_at
+from hird_queries.resolve.targets import Occurrence, OccurrenceKind, Space, Target
 from hird_queries.sources import module_decls, program_modules, source_file
+
+_SPACE_OF_ROUTINE: Final[dict[str, Space]] = {
+    "fn": "value",
+    "extern": "value",
+    "tool": "value",
+    "actor": "actor",
+    "supervisor": "supervisor",
+}
+"""The kinds of declaration that are called or started, with the namespace of that name."""
 
 
 class Reference(NamedTuple):
@@ -65,6 +79,31 @@ def uses_in(db: Database, module: str, subject: Target) -> Iterator[Reference]:
     """A module's references to a top-level name, but for its definition, placed on demand."""
     for decl in _index(db, module).get(subject, ()):
         yield from (found for found in _placed(db, subject, [decl]) if not found.defines)
+
+
+def routine_of(target: Target) -> DeclId | None:
+    """The function, extern, tool, actor or supervisor that a name calls or starts."""
+    decl = target.decl
+    return decl if decl and _SPACE_OF_ROUTINE.get(decl.kind) == target.space else None
+
+
+@query
+def callees_of(db: Database, decl: DeclId) -> frozenset[DeclId]:
+    """The other routines that a declaration's bodies name. Most edits of them leave this equal."""
+    found = occurrences(db, decl) if decl.kind in KINDS_WITH_BODIES else ()
+    return frozenset(filter(None, [routine_of(it.target) for it in found])) - {decl}
+
+
+@query
+def callers_of(db: Database, decl: DeclId) -> tuple[DeclId, ...]:
+    """The declarations that have `decl` among their callees, in program and source order."""
+    if decl.kind not in _SPACE_OF_ROUTINE:
+        return ()
+    name = snake(decl.name) if decl.kind == "tool" else decl.name
+    target = Target(_SPACE_OF_ROUTINE[decl.kind], name, decl)
+    modules = modules_seeing(db, decl.module)
+    writers = [writer for module in modules for writer in _index(db, module).get(target, ())]
+    return tuple([it for it in writers if it.kind in KINDS_WITH_BODIES and it != decl])
 
 
 def subject_of(target: Target) -> Target:
@@ -127,7 +166,8 @@ def _index(db: Database, module: str) -> dict[Target, list[DeclId]]:
 @query
 def _mentioned(db: Database, decl: DeclId) -> frozenset[Target]:
     """An edit leaves these equal, and so the index, unless it adds or drops a top-level name."""
-    return frozenset([subject for subject in _by_subject(db, decl) if subject.binder is None])
+    targets = {found.target for found in occurrences(db, decl) if found.target.binder is None}
+    return frozenset(targets).union(map(subject_of, targets))
 
 
 @query

@@ -11,8 +11,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+from hird_db import Database, query
+from hird_queries.ids import DeclId
+from hird_queries.sources import decl_text
 from hird_queries.syntax import _parser, tree
 from hird_queries.syntax.lexer import Token, Tokens, scan
+from hird_queries.syntax.parse import parse
 from hird_queries.syntax.stops import ParseStop, Unexpected
 from hird_queries.syntax.strings import BadEscape, string_value
 
@@ -35,6 +39,17 @@ _FILLERS: Final = {
 }
 _MAX_TOKENS_READ: Final = 600_000
 """Each trial reads the declaration again. This bounds the wait for text that is mostly faults."""
+
+
+@query
+def recovered_tree(db: Database, decl: DeclId) -> tree.Decl | None:
+    """A declaration's tree, mended if it does not parse. Only an edit inside changes it."""
+    node = parse(db, decl)
+    if not isinstance(node, tree.BrokenDecl) or decl.kind == "stray":
+        return node
+    text = decl_text(db, decl) or ""
+    mended = mend(text, code_tokens(text))
+    return node if mended is None else mended[0]
 
 
 def code_tokens(text: str) -> list[Token]:
