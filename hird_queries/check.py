@@ -11,6 +11,7 @@ from hird_queries.infer.declarations import check_declaration
 from hird_queries.infer.limits import MAX_NAME, erlang_clash, merged_by_snake, name_too_long
 from hird_queries.names import snake
 from hird_queries.resolve.clashes import clash_diagnostics
+from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import (
     SourceFile,
     file_problem,
@@ -20,6 +21,8 @@ from hird_queries.sources import (
 )
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
+from hird_queries.types.interfaces import actor_signature, function_signature
+from hird_queries.types.terms import Con, Effect
 
 _FILE_START = tree.Node(0, 0)
 # Long lists are gathered in batches, so that an edit goes through one batch and the list of them.
@@ -61,7 +64,32 @@ def unplaced_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagn
     found = list(name_diagnostics(db, module))
     for start in range(0, len(module_decls(db, module) or ()), _BATCH):
         found += _declaration_batch(db, module, start)
-    return tuple(found)
+    return (*found, *_main_diagnostics(db, module))
+
+
+@query
+def _main_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnostic], ...]:
+    """The only ones that depend on other bodies: those that `main` runs to set actors going."""
+    main = DeclId(module, "fn", "main")
+    signature = function_signature(db, main)
+    effects = () if signature is None else signature.type.row.effects
+    if not any(_may_start_tool_user(db, effect) for effect in effects):
+        return ()
+    # It needs the IR, which other checks never load, and which itself asks for `has_errors`.
+    from hird_queries.reach.missing_installs import install_diagnostics
+
+    return tuple([(main, found) for found in install_diagnostics(db, main)])
+
+
+def _may_start_tool_user(db: Database, effect: Effect) -> bool:
+    """False if signatures alone show that the effect starts no actor that calls a tool."""
+    message = effect.args[0] if effect.head == "Spawn" else None
+    if not isinstance(message, Con) or not message.module:
+        return effect.head == "Supervise"
+    symbol = lookup(db, message.module, "type", message.name)
+    actor = actor_signature(db, symbol.decl) if symbol and symbol.decl else None
+    effects = () if actor is None else actor.summary.effects
+    return any(own.head in ("Tool", "Spawn", "Supervise") for own in effects)
 
 
 @query

@@ -9,7 +9,7 @@ from attrs import frozen
 from hird_queries.ids import DeclId
 
 WARNINGS: Final = frozenset(
-    {"C0011", "C0016", "C0056", "C0102", "C0107", "C0108", "C0109", "C0110"}
+    {"C0011", "C0016", "C0056", "C0102", "C0107", "C0108", "C0109", "C0110", "C0111", "C0112"}
 )
 
 Severity = Literal["error", "warning"]

@@ -4,6 +4,17 @@ from typing import Final
 
 from hird_queries.explain.entry import Entry, example
 
+_CLERK: Final = """\
+tool Log : String → ()
+actor Clerk {
+  state: (),
+  message: ClerkMsg = Note,
+  init: fn() = (),
+  handle Note, _ ! {Tool<Log>} = Continue(log("noted")),
+} ! {Tool<Log>}
+"""
+_INSTALL: Final = "install { Tool<Log> → λ_ → () } in"
+
 ENTRIES: Final = (
     Entry(
         "C0035",
@@ -257,6 +268,31 @@ ENTRIES: Final = (
             """,
             ("Add(1)", "Add(n)"),
             ("+ 1", "+ n"),
+        ),
+    ),
+    Entry(
+        "C0111",
+        "An actor's tool is never installed",
+        "Each tool of an actor that `main` can start has an arm in an `install` block that `main`"
+        " can reach.",
+        "A `handle` block serves only its own process, so the actor's call would crash.",
+        example(
+            _CLERK + "fn main() → () ! {Spawn<ClerkMsg>, Send<ClerkMsg>} =\n"
+            "  send(spawn(Clerk), Note)",
+            ("Send<ClerkMsg>} =", f"Send<ClerkMsg>, Install}} =\n  {_INSTALL}"),
+        ),
+    ),
+    Entry(
+        "C0112",
+        "An actor is used outside the `install` of its tool",
+        "While `main` starts an actor, sends to it or stands, an `install` block for the tools that"
+        " this makes the actor call is open.",
+        "An `install` serves calls only while its body runs. An actor that was started in it keeps"
+        " no handler.",
+        example(
+            _CLERK + "fn main() → () ! {Spawn<ClerkMsg>, Send<ClerkMsg>, Install} =\n"
+            f"  let clerk = ({_INSTALL} spawn(Clerk)) in\n  send(clerk, Note)",
+            (f"let clerk = ({_INSTALL} spawn(Clerk))", f"{_INSTALL}\n  let clerk = spawn(Clerk)"),
         ),
     ),
 )

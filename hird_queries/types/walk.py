@@ -63,7 +63,7 @@ def parts(term: Term) -> tuple[Term, ...]:
         return term.effects
     if isinstance(term, Effect):
         return term.args
-    if isinstance(term, Var | Param | Unknown):
+    if isinstance(term, (Var, Param, Unknown)):
         return ()
     assert_never(term)
 
@@ -136,7 +136,7 @@ class Rewriter:
             return Tuple(self.types(type_.elems))
         if isinstance(type_, Record):
             return Record(type_.labels, self.types(type_.fields))
-        if isinstance(type_, Var | Param | Unknown):
+        if isinstance(type_, (Var, Param, Unknown)):
             return self.leaf(type_)
         assert_never(type_)
 

@@ -1,10 +1,7 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from hird_queries.reach.chart import chart
-from hird_queries.reach.missing_installs import missing_installs
 from hird_queries.reach.question import answer, find_subject
 from tests.support.project import Project
 
@@ -21,7 +18,6 @@ supervisor Top { strategy: one_for_one, intensity: 1, period: 5,
   children: [{ id: clerk, actor: Clerk, start_args: 0, restart: transient }] }
 fn hire() → () ! {Spawn<ClerkMsg>} = let _ = spawn(Clerk, 0) in ()
 """
-HIRES = "fn main() → () ! {Spawn<ClerkMsg>} = hire()\n"
 
 
 def shop(rest):
@@ -50,41 +46,6 @@ def test_names_may_be_members_and_must_be_unambiguous():
     assert "did you mean `consult`?" in find_subject(project.db, "consul")
     project.write("other.hird", "fn hire() → Int = 1")
     assert "`Other.hire` or `Shop.hire`" in find_subject(project.db, "hire")
-
-
-@pytest.mark.parametrize(
-    ("row", "body", "warns"),
-    [
-        ("Spawn<ClerkMsg>", "hire()", True),
-        ("Supervise", "supervise(Top)", True),
-        ("Spawn<ClerkMsg>", "handle { Tool<Ask> → λn → n } in hire()", True),
-        ("Spawn<ClerkMsg>, Install", "install { Tool<Ask> → λn → n } in hire()", False),
-        ("Send<ClerkMsg>", "send(child(Top, clerk), Work)", False),
-        ("", "()", False),
-    ],
-)
-def test_only_actors_that_main_can_start_need_an_install(row, body, warns):
-    found = missing_installs(shop(f"fn main() → () ! {{{row}}} = {body}").db)
-    assert [(it.actor.name, it.tool.name) for it in found] == [("Clerk", "Ask")] * warns
-
-
-def test_a_body_edit_does_not_follow_the_calls_again():
-    project = shop(HIRES)
-    before = missing_installs(project.db)
-    project.replace("shop.hird", "Clerk, 0)", "Clerk, 100)")
-    with project.trace() as ran:
-        assert missing_installs(project.db) == before != []
-    assert not {"_startable", "_unserved", "shortest_hops"} & set(ran.keys)
-
-
-def test_run_warns_but_check_and_replay_do_not(hird, tmp_path):
-    (tmp_path / "shop.hird").write_text(SHOP + HIRES, "utf-8")
-    (tmp_path / "empty.jsonl").write_text("")
-    ran = hird("run", "shop.hird")
-    assert (ran.returncode, ran.stdout) == (0, "")
-    assert "warning: actor `Clerk`" in ran.stderr and "shop.hird:2" in ran.stderr
-    for quiet in (hird("check", "shop.hird"), hird("run", "shop.hird", "--replay", "empty.jsonl")):
-        assert quiet.returncode == 0 and "warning" not in quiet.stderr
 
 
 def test_the_demos_page_shows_the_fleet_as_it_is():

@@ -7,7 +7,6 @@ from hird_codegen.beam.store import cache_folder
 from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
 from hird_codegen.erlang.program import erlang_program
-from hird_queries.reach.missing_installs import missing_installs
 from hird_service.base.errors import CommandError
 from hird_service.base.timings import render_timings
 from hird_service.operations.building.builder import Builder
@@ -15,7 +14,6 @@ from hird_service.operations.building.deferred import defer
 from hird_service.operations.building.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.operations.checking import check_input, print_diagnostics
 from hird_service.operations.request import Request
-from hird_service.report.missing_install import render_missing_install
 from hird_service.report.printable import printable, printable_lines
 from hird_service.workspace.meter import Meter
 
@@ -47,9 +45,6 @@ def build_input(
         raise CommandError("; ".join(program.problems))
     if launch is not None and not program.has_main:
         raise CommandError(f"nothing to run: no module of {as_typed} defines `fn main`")
-    if "replay" not in (logs or {}):  # A replay answers every call from its log.
-        for missing in checked.program.ask(missing_installs, "emit"):
-            request.err(render_missing_install(missing, checked.program.shown_path))
 
     out_dir = request.path(shown_out_dir)
     try:
