@@ -9,7 +9,7 @@ from hird_db import _database
 from hird_db._database import Database, known_equal
 from hird_db._declare import Input, firewall, query
 from hird_db._errors import Cancelled, CycleError, MisuseError
-from hird_db._memo import Durability, QueryStats
+from hird_db._memo import Durability, Memo, QueryStats
 from hird_db._trace import Trace
 
 IS_NATIVE = not _database.__file__.endswith(".py")
@@ -22,6 +22,7 @@ __all__ = [
     "Database",
     "Durability",
     "Input",
+    "Memo",
     "MisuseError",
     "QueryStats",
     "Trace",

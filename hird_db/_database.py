@@ -111,6 +111,19 @@ class Database:
             memo.value = definition.default
             self._orphans.add(memo)
 
+    def recall_with(self, query: Any, recall: Callable[..., Any]) -> None:
+        """Try `recall(db, *key)` whenever `query` would run. It gives the result, or else None.
+
+        A recalled result is a memo like any other, and depends on what `recall` read.
+        """
+        definition: Definition = query.definition
+        (self._tables.get(definition) or self._add_table(definition)).recall = recall
+
+    def memo_of(self, query: Any, key: tuple[Any, ...]) -> Memo:
+        """Read a query, and return its place in the dependency graph, to be left as it is."""
+        self.read(query.definition, key)
+        return self._memo(query.definition, key)
+
     @contextmanager
     def trace(self, continued: Trace | None = None) -> Iterator[Trace]:
         """Record the queries that run inside the `with` block, in a new trace or an earlier one."""
@@ -321,19 +334,24 @@ class Database:
     def _execute(self, memo: Memo) -> None:
         if self.should_cancel is not None and self.should_cancel():
             raise Cancelled
-        table, trace, outer = memo.table, self._trace, self._reads
+        table, outer = memo.table, self._reads
+        trace: Trace | None = None
         compute = table.definition.compute
         assert compute is not None
         # Until it has finished, its dependencies no longer vouch for its value.
         memo.verified_at = NEVER
-        if trace is not None:
-            trace.enter(table.definition.name)
         reads: list[Memo] = []
         outer_rank = self._highest_readable
         self._reads, self._highest_readable = reads, table.rank
         completed = False
         try:
-            value = compute(self, *memo.key)
+            value = None if table.recall is None else table.recall(self, *memo.key)
+            if value is None:
+                reads.clear()  # a result that is computed owes nothing to a failed recall
+                trace = self._trace
+                if trace is not None:
+                    trace.enter(table.definition.name)
+                value = compute(self, *memo.key)
             if self._failed_reads is reads:
                 raise MisuseError(
                     f"{memo.describe()} caught an exception from a query that it read, so no edit"

@@ -61,4 +61,5 @@ def _memoized(function: F, rank: int) -> F:
     def read(db: Database, *key: Hashable) -> Any:
         return db.read(definition, key)
 
+    read.__dict__["definition"] = definition
     return cast("F", update_wrapper(read, function))

@@ -43,7 +43,7 @@ class Definition:
 class Table:
     """One database's memos of one definition."""
 
-    __slots__ = ("definition", "executed", "memos", "rank", "reused", "roots")
+    __slots__ = ("definition", "executed", "memos", "rank", "recall", "reused", "roots")
 
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
@@ -51,6 +51,7 @@ class Table:
         self.memos: dict[tuple[Any, ...], Memo] = {}
         self.roots: dict[Memo, None] = {}
         """Those read from outside, the latest last."""
+        self.recall: Callable[..., Any] | None = None
         self.executed = 0
         self.reused = 0
 

@@ -101,6 +101,7 @@ _DECL_TEXT: Final[Input[DeclId, str | None]] = Input("decl_text", None)
 _FILE_NAME: Final[Input[str, str]] = Input("file_name", "")
 _PROBLEM: Final[Input[str, Diagnostic | None]] = Input("file_problem", None)
 _SOURCE: Final[Input[str, SourceFile | None]] = Input("source_file", None)
+_UNCUT: Final[Input[str, str | None]] = Input("uncut_text", None)
 _STANDARD_FILES: Final[Input[None, Mapping[str, StandardFile]]] = Input("standard_files", {})
 
 _STANDARD_PREFIX: Final = "Std."
@@ -140,14 +141,21 @@ def set_module(
     *,
     problem: Diagnostic | None = None,
     durability: Durability = Durability.LOW,
+    lazily: bool = False,
 ) -> None:
     """Add or edit a module, changing only the inputs that differ.
 
     `text` is as stored, with any byte order mark and CRs. `problem` concerns the file as a whole.
+    A new module that is added `lazily` is cut only if a query reads it.
     """
     _FILE_NAME.set(db, module, file_name, durability)
     _PROBLEM.set(db, module, problem, durability)
-    previous = source_file(db, module)
+    if lazily:
+        _UNCUT.set(db, module, text)
+        return
+    if _UNCUT.get(db, module) is not None:
+        _UNCUT.clear(db, module)
+    previous = _SOURCE.get(db, module)
     if previous and previous.file_name == file_name and previous.text == text:
         return
     old = previous.pieces if previous else NO_PIECES
@@ -161,10 +169,16 @@ def set_module(
     _SOURCE.set(db, module, SourceFile(file_name, pieces, previous), durability)
 
 
+def cut_now(db: Database, module: str) -> None:
+    """Cut a module that was added lazily, so that an edit will reach only what it touches."""
+    if (text := _UNCUT.get(db, module)) is not None:
+        set_module(db, module, file_name(db, module), text, problem=file_problem(db, module))
+
+
 def remove_module(db: Database, module: str) -> None:
-    for decl in module_decls(db, module) or ():
+    for decl in _DECLS.get(db, module) or ():
         _DECL_TEXT.clear(db, decl)
-    for per_module in (_DECLS, _FILE_NAME, _PROBLEM, _SOURCE):
+    for per_module in (_DECLS, _FILE_NAME, _PROBLEM, _SOURCE, _UNCUT):
         per_module.clear(db, module)
 
 
@@ -184,14 +198,20 @@ def module_decls(db: Database, module: str) -> tuple[DeclId, ...] | None:
     """
     if is_standard(module) and (source := _standard_source(db, module)):
         return source.pieces.ids
-    return _DECLS.get(db, module)
+    decls = _DECLS.get(db, module)
+    if decls is None and (source := _lazy_source(db, module)):
+        return source.pieces.ids
+    return decls
 
 
 def decl_text(db: Database, decl: DeclId) -> str | None:
     """Return a piece from its first token to its last, or None if it is gone."""
     if is_standard(decl.module) and (source := _standard_source(db, decl.module)):
         return source.text_of(decl)
-    return _DECL_TEXT.get(db, decl)
+    text = _DECL_TEXT.get(db, decl)
+    if text is None and (source := _lazy_source(db, decl.module)):
+        return source.text_of(decl)
+    return text
 
 
 def file_name(db: Database, module: str) -> str:
@@ -208,7 +228,7 @@ def source_file(db: Database, module: str) -> SourceFile | None:
     """Return the whole file. It changes on every edit, so read it only to place a result."""
     if is_standard(module) and (source := _standard_source(db, module)):
         return source
-    return _SOURCE.get(db, module)
+    return _SOURCE.get(db, module) or _lazy_source(db, module)
 
 
 def source_of(db: Database, module: str) -> SourceFile:
@@ -222,3 +242,9 @@ def source_of(db: Database, module: str) -> SourceFile:
 def _standard_source(db: Database, module: str) -> SourceFile | None:
     file = _STANDARD_FILES.get(db, None).get(module)
     return None if file is None else SourceFile(file.path, cut(module, file.text))
+
+
+@firewall(ranks.PARSE)
+def _lazy_source(db: Database, module: str) -> SourceFile | None:
+    text = _UNCUT.get(db, module)
+    return None if text is None else SourceFile(_FILE_NAME.get(db, module), cut(module, text))

@@ -26,9 +26,10 @@ class Caller(TypedDict):
     out_terminal: bool
     out_colour: bool
     width: int
+    no_cache: bool
 
 
-def this_caller(colour: bool | None = None) -> Caller:
+def this_caller(colour: bool | None = None, no_cache: bool = False) -> Caller:
     """Describe this process. Raises `OSError` if the current directory is gone."""
     return {
         "cwd": os.getcwd(),
@@ -38,6 +39,7 @@ def this_caller(colour: bool | None = None) -> Caller:
         "out_terminal": os.isatty(1),
         "out_colour": streams.wants_colour(1) if colour is None else colour,
         "width": streams.terminal_width(),
+        "no_cache": no_cache,
     }
 
 

@@ -21,7 +21,7 @@ _CHUNK_BYTES: Final = 1 << 16
 Sink = Callable[[bytes], None]
 
 
-class Emulator:
+class ProgramRun:
     def __init__(
         self, erl: str, out_dir: str, arguments: list[str], log_lock: int | None = None
     ) -> None:

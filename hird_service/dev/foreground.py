@@ -12,7 +12,7 @@ from typing import Final
 
 from hird_service.base.errors import CommandError
 from hird_service.dev.display import Display
-from hird_service.dev.session import Session
+from hird_service.dev.session import DevSession
 
 _STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _TICK_SECONDS: Final = 0.1
@@ -33,7 +33,7 @@ class Foreground:
         if self._inbox.empty():
             self._inbox.put(0)
 
-    def run(self, session: Session, display: Display) -> int:
+    def run(self, session: DevSession, display: Display) -> int:
         """Run the session until it is told to stop, and return the exit status."""
         status = None
         try:
@@ -71,7 +71,7 @@ class Foreground:
         threading.Thread(target=guarded, name="hird-dev", daemon=True).start()
         return done
 
-    def _attend(self, session: Session, display: Display) -> int | None:
+    def _attend(self, session: DevSession, display: Display) -> int | None:
         """Draw, and wait a moment for a signal. Return the exit status if it asks to stop."""
         width = display.width
         display.refresh()

@@ -20,7 +20,7 @@ from hird_codegen.beam.units import BuildError
 from hird_service.dev.check_report import CheckReport
 from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import Display
-from hird_service.dev.emulator import Emulator
+from hird_service.dev.emulator import ProgramRun
 from hird_service.dev.events import Event, Tone, duration
 from hird_service.operations.running.log_guard import LogRefused, claim
 from hird_service.report.envelope import envelope
@@ -43,7 +43,7 @@ class Runner:
         self._options, self._display = options, display
         self._compiler = compiler
         self._staging = Path(tempfile.mkdtemp(prefix="hird-dev-"))
-        self._emulator: Emulator | None = None
+        self._emulator: ProgramRun | None = None
         self._lock = threading.Lock()
         self._closed = False
         self._outdated = False
@@ -71,7 +71,7 @@ class Runner:
                 self._publish(report)
                 lock = claim(work["logs"], lambda note: self._display.messages(note.encode()))
                 out_dir = str(self._options.out_dir)
-                emulator = Emulator(work["erl"], out_dir, work["launch"] or [], lock)
+                emulator = ProgramRun(work["erl"], out_dir, work["launch"] or [], lock)
             except (BuildError, LogRefused, OSError) as failure:
                 self._fail(f"hird: {printable_lines(str(failure))}\n")
                 return
@@ -112,7 +112,7 @@ class Runner:
         details = ["the last good program is still running"] if running else []
         self._report("failed", "bad", "build failed", details, message, ok=False, running=running)
 
-    def _ended(self, emulator: Emulator, status: int) -> None:
+    def _ended(self, emulator: ProgramRun, status: int) -> None:
         details = [f"status {status}", *["the latest build failed"] * self._outdated]
         if emulator.asked_to_stop:
             self._report("stopped", "quiet", "stopped", details, pid=emulator.pid, status=status)

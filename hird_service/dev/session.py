@@ -37,7 +37,7 @@ class Step(Protocol):
         """Leave nothing behind. `after_clean_check` may be running on another thread."""
 
 
-class Session:
+class DevSession:
     def __init__(
         self, root: Path, compiler: Compiler, display: Display, steps: Sequence[Step]
     ) -> None:

@@ -44,9 +44,13 @@ class Executor:
         from hird_service.base.errors import CommandError
         from hird_service.operations import failures
 
-        wrapped = [f"{function.__module__}:{function.__name__}", arguments, self._no_cache]
+        wrapped = [f"{function.__module__}:{function.__name__}", arguments]
+        try:
+            caller = this_caller(colour=False, no_cache=self._no_cache)
+        except OSError as lost:
+            raise failures.lost_directory(lost) from None
         value: T
-        value, failure = self.run(f"{failures.__name__}:attempt", wrapped, _plain(), _ignore, err)
+        value, failure = self.run(f"{failures.__name__}:attempt", wrapped, caller, _ignore, err)
         if failure is not None:
             raise CommandError(*failure)
         return value
@@ -91,12 +95,3 @@ class Executor:
     def close(self) -> None:
         if self._warm is not None:
             self._warm.close()
-
-
-def _plain() -> Caller:
-    try:
-        return this_caller(colour=False)
-    except OSError as failure:
-        from hird_service.operations.failures import lost_directory
-
-        raise lost_directory(failure) from None

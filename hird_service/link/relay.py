@@ -67,9 +67,14 @@ class Relay:
     """Serves standard input and output from a session of a `kind` in `SESSION_MODULES`."""
 
     def __init__(
-        self, kind: str, framing: Framing, conversation: Conversation, no_daemon: bool = False
+        self,
+        kind: str,
+        framing: Framing,
+        conversation: Conversation,
+        no_daemon: bool,
+        no_cache: bool,
     ) -> None:
-        self._kind = kind
+        self._kind, self._no_cache = kind, no_cache
         self._framing = framing
         self._conversation = conversation
         self._local = no_daemon or not sockets.daemon_wanted()
@@ -130,10 +135,10 @@ class Relay:
 
     def _connect(self) -> _socket.socket:
         try:
-            caller = this_caller()
+            caller = this_caller(no_cache=self._no_cache)
         except OSError:  # our directory was removed, which need not end a long session
             os.chdir(os.sep)
-            caller = this_caller()
+            caller = this_caller(no_cache=self._no_cache)
         if not self._local:
             try:
                 connection = sockets.open_session(self._kind, caller)

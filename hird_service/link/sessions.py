@@ -11,10 +11,13 @@ stream, which the daemon closes afterwards. `sockets.open_session` returns the o
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Final, NamedTuple
 
+from hird_codegen.beam.store import cache_folder
 from hird_service.base.caller import Caller
 from hird_service.workspace.warm import WarmState
+from hird_service.workspace.workspace import Workspace
 
 SESSION_MODULES: Final[dict[str, str]] = {
     "lsp": "hird_service.lsp.session",
@@ -29,3 +32,9 @@ class SessionContext(NamedTuple):
     log: Callable[[str], None]
     worked: Callable[[], None]
     """To call after each piece of work, so that the daemon tidies up in the next pause."""
+
+    def workspace(self, root: Path) -> Workspace:
+        """A new one starts from the cache folder, which a session reads and never writes."""
+        caller = self.caller
+        folder = None if caller["no_cache"] else cache_folder(caller["env"], caller["cwd"])
+        return self.warm.workspace(root, folder)

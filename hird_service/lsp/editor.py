@@ -17,7 +17,6 @@ from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.positions import DEFAULT_ENCODING, apply_changes
 from hird_service.workspace import source_files
 from hird_service.workspace.heap import Heap
-from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
 
 # A program with nothing open keeps its diagnostics until this many others are in the same state.
@@ -31,7 +30,9 @@ class UnknownDocumentError(Exception):
 
 
 class Editor:
-    def __init__(self, warm: WarmState, watch: Callable[[list[Path]], None]) -> None:
+    def __init__(
+        self, open_workspace: Callable[[Path], Workspace], watch: Callable[[list[Path]], None]
+    ) -> None:
         self.capabilities = types.ClientCapabilities()
         self.encoding = DEFAULT_ENCODING
         self.roots: list[str] = []
@@ -39,7 +40,7 @@ class Editor:
         self.abandoned: Callable[[], bool] = lambda: False
         """Whether the request in hand was cancelled."""
         self.buffers: dict[str, Buffer] = {}
-        self._warm = warm
+        self._open_workspace = open_workspace
         self._watch = watch
         self._directories: dict[Path, Folder] = {}
 
@@ -70,7 +71,7 @@ class Editor:
         """One document of each program that is in use, or at the top of a workspace folder."""
         folders = self.folders()
         for root in filter(None, map(_path_of, self.roots)):
-            workspace = self._warm.workspace(root)
+            workspace = self._open_workspace(root)
             if root.is_dir() and workspace.root not in self._directories:
                 folders.append(Folder(workspace, root))
         for folder in folders:
@@ -117,7 +118,7 @@ class Editor:
             closed = [key for key, folder in self._directories.items() if not folder.buffers]
             for key in closed[:-_MAX_CLOSED_FOLDERS]:
                 del self._directories[key]
-            self._directories[root] = Folder(self._warm.workspace(root), directory)
+            self._directories[root] = Folder(self._open_workspace(root), directory)
             self._watch(list(self._directories))
         return self._directories[root]
 

@@ -12,5 +12,5 @@ def main() -> None:
     run_as_command("lsp", serve_standard_streams, "--stdio")
 
 
-def serve_standard_streams(no_daemon: bool) -> int:
-    return Relay("lsp", HeaderFraming(), EditorConversation(), no_daemon).run()
+def serve_standard_streams(no_daemon: bool, no_cache: bool = False) -> int:
+    return Relay("lsp", HeaderFraming(), EditorConversation(), no_daemon, no_cache).run()

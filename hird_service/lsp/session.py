@@ -50,7 +50,7 @@ class Session:
         self._outlet = Outlet(connection, HeaderFraming())
         self._inbox = Inbox()
         self._watcher = Watcher(lambda _: self._inbox.put({"method": _FILES_CHANGED}), context.log)
-        self._editor = Editor(context.warm, self._watcher.watch)
+        self._editor = Editor(context.workspace, self._watcher.watch)
         self._publisher = Publisher(self._editor, self._inbox, self._outlet.write)
         self._requests = Requests(self._editor, self._outlet, self._report_bug)
         self._disk_changed = False

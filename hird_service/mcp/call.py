@@ -14,7 +14,7 @@ from hird_service.workspace import source_files
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source, in_file_order
-from hird_service.workspace.warm import WarmState
+from hird_service.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ class Client(NamedTuple):
     """Who is calling."""
 
     cwd: str
-    warm: WarmState
+    workspace: Callable[[Path], Workspace]
     abandoned: Callable[[], bool]
 
 
@@ -72,7 +72,7 @@ def program_behind(
         _require_readable(Path(client.cwd, file), file, may_be_new)
         raise ToolError("invalid_params", source_files.misnamed(name, file).message)
 
-    workspace = client.warm.workspace(directory)
+    workspace = client.workspace(directory)
     module = workspace.disk.module_of(name)
     view, faults = workspace.disk.read_what_is_there()
     if module not in view or view[module].file_name != name:

@@ -12,5 +12,5 @@ def main() -> None:
     run_as_command("mcp", serve_standard_streams)
 
 
-def serve_standard_streams(no_daemon: bool) -> int:
-    return Relay("mcp", LineFraming(), AgentConversation(), no_daemon).run()
+def serve_standard_streams(no_daemon: bool, no_cache: bool = False) -> int:
+    return Relay("mcp", LineFraming(), AgentConversation(), no_daemon, no_cache).run()

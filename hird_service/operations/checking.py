@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hird_codegen.beam.store import cache_folder
 from hird_service.base.errors import CommandError
 from hird_service.operations.request import Request
-from hird_service.workspace.cache.check import cached_diagnostics
+from hird_service.workspace.cached_check import cached_diagnostics
 from hird_service.workspace.located import Located, error_count
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program

@@ -11,11 +11,11 @@ from hird_service.operations.request import Request
 
 
 def attempt(
-    function: str, arguments: Sequence[object], no_cache: bool, request: Request
+    function: str, arguments: Sequence[object], request: Request
 ) -> tuple[object, tuple[str, str] | None]:
     """A function's result, or else the message and code of its failure, as plain data."""
     try:
-        return function_named(function)(*arguments, request._replace(no_cache=no_cache)), None
+        return function_named(function)(*arguments, request), None
     except Exception as failure:
         error = as_command_error(failure, request)
         return None, (error.message, error.code)

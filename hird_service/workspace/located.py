@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hird_db import Database
-from hird_queries.sources import SourceFile, source_file
+from hird_queries.sources import SourceFile, source_of
 from hird_service.workspace.program import Program
 
 if TYPE_CHECKING:
@@ -22,23 +22,21 @@ class Located(NamedTuple):
 
 def located_diagnostics(program: Program) -> list[Located]:
     """Check a whole program in its database, and name the repairs on offer."""
+    return program.ask(lambda db: locate_diagnostics(db, program))
+
+
+def locate_diagnostics(db: Database, program: Program) -> list[Located]:
     from hird_queries.check import program_diagnostics  # an answer from the cache needs no checker
 
-    def locate(db: Database) -> list[Located]:
-        if not program_diagnostics(db):
-            return []
-        from hird_queries.repairs.offers import program_advice
+    if not program_diagnostics(db):
+        return []
+    from hird_queries.repairs.offers import program_advice
 
-        found = []
-        for placed in program_advice(db):
-            source = source_file(db, placed.module)
-            assert source is not None
-            found.append(Located(program.shown_path(source.file_name), source, placed.diagnostic))
-        return found
-
-    diagnostics = program.ask(locate)
-    program.workspace.warmed = True
-    return diagnostics
+    found = []
+    for placed in program_advice(db):
+        source = source_of(db, placed.module)
+        found.append(Located(program.shown_path(source.file_name), source, placed.diagnostic))
+    return found
 
 
 def error_count(diagnostics: Sequence[Located]) -> int:

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Hashable
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
@@ -31,8 +32,15 @@ class WarmState:
         self._workspaces: dict[Path, Workspace] = {}
         self._compilers: dict[str, ErlangCompiler] = {}
 
-    def workspace(self, root: Path) -> Workspace:
-        root = _canonical(root)
+    def workspace(self, root: Path, cache_folder: Path | None = None) -> Workspace:
+        """For a request that begins now. A new one starts from what `cache_folder` holds."""
+        workspace = self._workspace(_canonical(root))
+        workspace.last_request = monotonic()
+        if cache_folder is not None:
+            workspace.start_from(cache_folder, self.later if self.resident else None)
+        return workspace
+
+    def _workspace(self, root: Path) -> Workspace:
         with self._lock:
             if self.resident:
                 from hird_service.workspace.pool import Pool

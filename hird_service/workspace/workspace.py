@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
-from time import monotonic
-from typing import Final, TypeVar
+from time import monotonic, sleep
+from typing import TYPE_CHECKING, Final, TypeVar
 
 from hird_db import Cancelled, Database, QueryStats, Trace
 from hird_queries import sources
 from hird_service.base.errors import Abandoned
+from hird_service.workspace.cache.entries import NOTHING_SAVED, Entries
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.overlay import edited_between
 from hird_service.workspace.snapshot import Disk, Source, View
 from hird_service.workspace.standard import empty_database, is_standard_root, standard_database
 from hird_service.workspace.turns import FIRST_GRACE, LATER_GRACE, Turns
 
+if TYPE_CHECKING:  # it brings the checker, which an answer from the cache does without
+    from hird_service.workspace.cache.recall import Recall
+
 T = TypeVar("T")
+Later = Callable[[Hashable, Callable[[], None]], None]
 
 _LOOK_UP_EVERY: Final = 0.0001
 _MAX_UNCOLLECTED: Final = 200
+# Background work shares the interpreter's lock, and would slow each system call of a request.
+_IDLE_AFTER_SECONDS: Final = 0.2
 
 
 class Workspace:
@@ -29,16 +37,41 @@ class Workspace:
         """With a `heap` it is long-lived: it frees dead results, and tells how many ran."""
         self.root = root
         self.disk = Disk(root)
-        self.warmed = False
-        """Whether a whole program has been checked here, so that the next check is cheap."""
+        self.recall: Recall | None = None
+        """The program as last saved or restored. Change it only during a question."""
+        self.last_checked: View | None = None
+        self.last_saved: tuple[View, object] | None = None
+        """With the state of the cache folder just after."""
+        self.last_request = 0.0
         self.characters = 0
         """The size of the sources in the database, which its memory follows."""
         self._heap = heap
         self._turns = Turns()
-        self._db = self._new_database()
+        # Opened for their own sake, the standard modules are the program, and can be edited.
+        self.new_database = empty_database if is_standard_root(root) else standard_database
+        self._db = self.new_database()
         self._loaded: dict[str, Source] = {}
         self._view: View | None = None
         self._uncollected = 0
+        self._cache_folder: Path | None = None
+        self._later: Later | None = None
+
+    def start_from(self, cache_folder: Path, later: Later | None) -> None:
+        """Use what is saved there, unless a question has been asked already.
+
+        With `later`, saved results are replaced by computed ones while nobody asks anything.
+        """
+        if not self._loaded:
+            self._cache_folder, self._later = cache_folder, later
+
+    def restore(self, entries: Entries, view: View) -> bool:
+        """Offer the saved program, if there is one. Only for a caller that has no rival."""
+        self._cache_folder = None
+        if self.recall is None and (saved := entries.program(self.root, view)):
+            from hird_service.workspace.cache.recall import Recall
+
+            self.recall = Recall(saved, self.new_database, saved.results)
+        return self.recall is not None
 
     def ask(
         self,
@@ -56,7 +89,63 @@ class Workspace:
         With `collect_later`, results that are no longer needed are left for another question to
         free: what a half-typed body has stopped reading, the next keystroke may read again.
         """
-        trace = trace or Trace()
+        self.last_request = monotonic()
+        try:
+            return self._ask(view, question, trace or Trace(), abandoned, collect_later)
+        finally:
+            self.last_request = monotonic()
+            if self._later and self.recall and self.recall.offered:
+                self._later(("check", self.root), self._check_afresh)
+
+    def ask_when_idle(
+        self, view: View, superseded: Callable[[], bool], question: Callable[[Database], T]
+    ) -> T:
+        """Like `ask`, but it stands aside for every request. Raises `Abandoned` if superseded."""
+
+        def is_disturbed() -> bool:
+            return self.last_request != since or superseded()
+
+        while not superseded():
+            since = self.last_request
+            if (wait := since + _IDLE_AFTER_SECONDS - monotonic()) > 0:
+                sleep(wait)
+                continue
+            with suppress(Abandoned):
+                return self._ask(view, question, Trace(), is_disturbed, collect_later=True)
+        raise Abandoned
+
+    def compared(self, db: Database, view: View) -> Recall:
+        """During a question about `view`: how it differs from what was last saved."""
+        from hird_service.workspace.cache.recall import Recall
+
+        self.recall = self.recall or Recall(NOTHING_SAVED, self.new_database)
+        self.recall.update(db, view)
+        return self.recall
+
+    def _check_afresh(self) -> None:
+        """Until nothing saved is in use, or the view changes, whose request starts this again."""
+
+        def one_module(db: Database) -> bool:
+            with db.trace() as trace:
+                try:
+                    return self.recall is not None and self.recall.check_one_afresh(db)
+                finally:
+                    if self._heap is not None:
+                        self._heap.after_interruption(trace.executed)
+
+        view = self._view
+        with suppress(Abandoned):
+            while view and self.ask_when_idle(view, lambda: self._view is not view, one_module):
+                pass
+
+    def _ask(
+        self,
+        view: View,
+        question: Callable[[Database], T],
+        trace: Trace,
+        abandoned: Callable[[], bool],
+        collect_later: bool,
+    ) -> T:
         progress = _Progress(trace)
         grace, first = FIRST_GRACE, True
         while True:
@@ -87,10 +176,6 @@ class Workspace:
         if self._heap is not None:
             self._db.close()
 
-    def _new_database(self) -> Database:
-        # Opened for their own sake, the standard modules are the program, and can be edited.
-        return empty_database() if is_standard_root(self.root) else standard_database()
-
     def _attempt(
         self,
         view: View,
@@ -98,11 +183,15 @@ class Workspace:
         trace: Trace,
         should_cancel: Callable[[], bool],
     ) -> T:
+        if self._cache_folder is not None:
+            self.restore(Entries(self._cache_folder), view)
         self._show(view, should_cancel)
         db = self._db
         db.should_cancel = should_cancel
         try:
             with db.trace(trace):
+                if self.recall is not None and self.recall.offered:
+                    self.recall.update(db, view)
                 return question(db)
         finally:
             db.should_cancel = None
@@ -143,7 +232,8 @@ class Workspace:
                     if edited is None and should_cancel():
                         raise Cancelled
                     name, text, problem = source
-                    sources.set_module(db, module, name, text, problem=problem)
+                    lazily = module not in loaded and self._is_offered(module, source)
+                    sources.set_module(db, module, name, text, problem=problem, lazily=lazily)
                     self._weigh(loaded.get(module), source)
                     loaded[module] = source
             if len(loaded) > len(view):
@@ -155,10 +245,14 @@ class Workspace:
         except Exception:
             # A module may be half set, and nothing built on that can be trusted.
             db.close()
-            self._db = self._new_database()
-            self._loaded, self.characters, self.warmed = {}, 0, False
+            self._db = self.new_database()
+            self._loaded, self.characters, self.recall = {}, 0, None
             raise
         self._view = view
+
+    def _is_offered(self, module: str, source: Source) -> bool:
+        recall = self.recall
+        return bool(recall and module in recall.offered and recall.is_as_saved(module, source))
 
     def _weigh(self, old: Source | None, new: Source | None) -> None:
         self.characters += (len(new.text) if new else 0) - (len(old.text) if old else 0)

@@ -38,7 +38,7 @@ def test_an_unchanged_program_loads_no_checker_and_no_cache_is_bypassed(hird, ca
     assert check(hird, "--no-daemon") == (fresh, 0)
     assert check(hird, "--no-daemon", "--no-cache") == (fresh, everything)
     imports = hird("check", "--no-daemon", "src", env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
-    assert "hird_service.workspace.cache.survey" in imports
+    assert "hird_service.workspace.cache.entries" in imports
     assert "hird_queries.infer" not in imports
     assert "hird_queries.syntax._parser" not in imports
 

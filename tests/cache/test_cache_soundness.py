@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hird_service.workspace.cache.check import cached_diagnostics
+from hird_service.workspace.cached_check import cached_diagnostics
 from hird_service.workspace.located import located_diagnostics
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
@@ -112,12 +112,16 @@ class History:
         else:
             self.files[name] = [(at, choice if at == slot else old) for at, old in slots]
 
-    def check(self, workspace=None):
-        """Check as a new process would, compare, and return the diagnostics and the work done."""
+    def view(self):
         view = {}
         for name, slots in sorted(self.files.items()):
             parts = [self.padding.get((name, at), "") + FILES[name][at][n] for at, n in slots]
             view[module_of(name)] = Source(name, "\n".join(parts))
+        return view
+
+    def check(self, workspace=None):
+        """Check as a new process would, compare, and return the diagnostics and the work done."""
+        view = self.view()
         cached = program_of(view, workspace)
         found = cached_diagnostics(cached, self.folder, WarmState())
         assert shown(found) == shown(located_diagnostics(program_of(view)))
@@ -133,11 +137,14 @@ def shown(found):
 
 
 @settings(max_examples=2000 if THOROUGH else 12)
-@given(st.lists(st.tuples(st.lists(edits, min_size=1, max_size=2), st.booleans()), min_size=5))
-def test_any_history_gives_the_answers_of_a_fresh_database(steps):
+@given(
+    st.lists(st.tuples(st.lists(edits, min_size=1, max_size=2), st.booleans()), min_size=5),
+    st.booleans(),
+)
+def test_any_history_gives_the_answers_of_a_fresh_database(steps, starts_warm):
     with tempfile.TemporaryDirectory() as folder:
         history, lasting = History(Path(folder)), Workspace(Path("/p"))
-        history.check(lasting)
+        history.check(None if starts_warm else lasting)
         for batch, in_lasting_workspace in steps:
             for edit in batch:
                 history.edit(*edit)
@@ -178,3 +185,30 @@ def test_leaving_a_recursive_group_changes_the_types_of_those_left(tmp_path):
         view = {"A": Source("a.hird", f"fn f() = {body}{others}")}
         found = cached_diagnostics(program_of(view), tmp_path, WarmState())
         assert [each.diagnostic.code for each in found] == codes
+
+
+def test_a_session_starts_warm_and_ends_with_the_engines_own_dependencies(tmp_path, wait_until):
+    history, warm = History(tmp_path), WarmState(resident=True)
+    history.check()
+    workspace = warm.workspace(Path("/p"), tmp_path)
+
+    def checked():
+        program = program_of(history.view(), workspace)
+        found = located_diagnostics(program)
+        assert shown(found) == shown(located_diagnostics(program_of(program.view)))
+        return program.meter.timings["counters"]["declarations_checked"]
+
+    assert checked() == 0
+    wait_until(lambda: not workspace.recall.offered, "the check in the background")
+    history.edit("rewrite", ("top.hird", 1, 1))
+    assert checked() == 1  # a changed signature, which nothing uses
+
+
+def test_an_import_cycle_reaches_the_modules_that_were_not_edited(tmp_path):
+    texts = {"A": "use B\nfn a() = 1", "B": "use C\nfn b() = 1", "D": "use A\nfn d() = 1"}
+    for last in ("", "use A", ""):
+        view = {m: Source(f"{m.lower()}.hird", text) for m, text in {**texts, "C": last}.items()}
+        view["E"] = Source("e.hird", f"// {len(list(tmp_path.glob('*/*')))}")  # always a new text
+        found = cached_diagnostics(program_of(view), tmp_path, WarmState())
+        assert shown(found) == shown(located_diagnostics(program_of(view)))
+        assert bool(found) == bool(last)

@@ -1,5 +1,6 @@
 """The cache folder's cap, and what can be stored in it."""
 
+import marshal
 import os
 from hashlib import sha256
 
@@ -58,7 +59,7 @@ def test_a_diagnostic_comes_back_exactly():
     related = (Related("here", 1, 2, DeclId("A", "fn", "f", 1)),)
     fact = (("names", ("a", "b")), ("count", 2))
     diagnostic = Diagnostic("C0001", 0, 1, "ð\0\ud83d\ude00", related=related, expected=fact)
-    stored = plain.to_bytes(plain.flatten(diagnostic))
-    assert repr(plain.restore(plain.from_bytes(stored))) == repr(diagnostic)
+    stored = marshal.dumps(plain.flatten(diagnostic))
+    assert repr(plain.restore(marshal.loads(stored))) == repr(diagnostic)
     with pytest.raises(plain.UnstorableError):
         plain.flatten(attrs.evolve(diagnostic, help=object()))

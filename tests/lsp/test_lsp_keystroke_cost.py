@@ -13,7 +13,7 @@ def test_a_keystroke_looks_at_no_file_and_checks_one_declaration(tmp_path, monke
     for n in range(50):
         (tmp_path / f"m{n}.hird").write_text("use Core\nfn f() → Int = Core.one()\n")
     uri, sent, looked_at = (tmp_path / "core.hird").as_uri(), [], []
-    editor = Editor(WarmState(), lambda directories: None)
+    editor = Editor(WarmState().workspace, lambda directories: None)
     publisher = Publisher(editor, Inbox(), lambda body: sent.append(json.loads(body)["params"]))
     buffer = editor.open(uri, "pub fn one() → Int = 1\nfn other() → Int = 2\n", 1)
     publisher.publish_others()
@@ -38,7 +38,7 @@ class Typist:
 
     def __init__(self, folder, text):
         self.uri, self.sent = (folder / "a.hird").as_uri(), []
-        self.editor = Editor(WarmState(resident=True), lambda directories: None)
+        self.editor = Editor(WarmState(resident=True).workspace, lambda directories: None)
         self.publisher = Publisher(self.editor, Inbox(), self.sent.append)
         self.workspace = self.editor.open(self.uri, text, 1).folder.workspace
         self.type(text)

@@ -1,5 +1,6 @@
 """What workers report equals what one database finds, however the modules are divided."""
 
+import marshal
 import os
 import sys
 from pathlib import Path
@@ -7,10 +8,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from hird_queries.check import program_diagnostics
 from hird_queries.resolve.exports import own_name, own_names
 from hird_queries.sources import set_module
-from hird_service.workspace.cache.examine import findings_of
-from hird_service.workspace.cache.plain import restore
+from hird_service.workspace.cache.entries import NOTHING_SAVED
+from hird_service.workspace.cache.findings import SavedPart, merged
+from hird_service.workspace.cached_check import gather_results
 from hird_service.workspace.located import located_diagnostics
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
@@ -33,23 +36,29 @@ def load(root):
 
 def test_workers_alone_find_all_that_one_database_does(wait_until):
     program = load(CASES)  # each file is a module, and most have faults
-    job = job_for(program, for_cache=True)
+    job = job_for(program, program.view, for_cache=True)
     with started_workers(job, 2) as started:
         wait_until(lambda: len(started.reports) == len(job.batches), "every report")
     reports = started.reports.values()
-    reported = sorted(item for report in reports for item in report.diagnostics.items())
-    expected = [located.diagnostic for located in located_diagnostics(program)]
-    assert [found for _, plain in reported for found in restore(plain)] == expected
+    findings = [SavedPart(*report.findings) for report in reports]
+    program.ask(program_diagnostics)
     counters = program.meter.timings["counters"]
     assert len({d for each in reports for d in each.parsed}) == counters["declarations_parsed"]
     assert len({d for each in reports for d in each.checked}) == counters["declarations_checked"]
-    assert {module: found for each in reports for module, found in each.findings.items()} == (
-        program.ask(lambda db: {m: findings_of(db, m).flattened() for m in program.view})
-    )
+    alone = gather_results(program, program.ask)
+    shared = merged(NOTHING_SAVED, program.view, set(), findings)
+    assert unmarshalled(shared) == unmarshalled(alone)
+
+
+def unmarshalled(saved):
+    results = {m: (*rest, marshal.loads(blob)) for m, (*rest, blob) in saved.results.items()}
+    exposed = {module: marshal.loads(blob) for module, blob in saved.exposed.items()}
+    return saved._replace(results=results, exposed=exposed)
 
 
 def test_a_worker_that_finds_other_code_installed_claims_nothing(wait_until):
-    job = job_for(load(PROGRAMS[0]), for_cache=False)._replace(fingerprint="of older code")
+    program = load(PROGRAMS[0])
+    job = job_for(program, program.view, for_cache=False)._replace(fingerprint="of older code")
     earlier = set(psutil.Process().children())
     with started_workers(job, 1) as started:
         [worker] = set(psutil.Process().children()) - earlier

@@ -13,7 +13,7 @@ from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import Display, JsonLines, Log
 from hird_service.dev.events import check_event
 from hird_service.dev.foreground import Foreground
-from hird_service.dev.session import Session, Step
+from hird_service.dev.session import DevSession, Step
 from hird_service.link.executor import Executor
 from hird_service.operations.building.runnable import require_utf8
 from hird_service.operations.request import Request
@@ -72,7 +72,7 @@ def run(args: Namespace, request: Request) -> int:
         out_dir = request.path(args.out_dir)
         wanted = RunOptions(out_dir, args.out_dir, args.audit_file, args.forwarded)
         steps.append(Runner(wanted, compiler, display))
-    return foreground.run(Session(request.path(args.input), compiler, display, steps), display)
+    return foreground.run(DevSession(request.path(args.input), compiler, display, steps), display)
 
 
 def _validate(args: Namespace, request: Request) -> None:

@@ -12,4 +12,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    return serve_standard_streams(args.no_daemon)
+    return serve_standard_streams(args.no_daemon, args.no_cache)

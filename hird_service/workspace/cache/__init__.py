@@ -1,7 +1,8 @@
-"""Check results that outlive the process. Nothing in it may change an answer, only its speed.
+"""Results that outlive the process. Nothing in it may change an answer, only its speed.
 
-It stays ignorant of where a project lies and of when a file was written: keys hold content alone.
-Only `examine`, `fill` and `scratch` import the checker, and an unchanged program needs none.
+`findings` takes results out of a database, with the dependencies that the engine recorded for them.
+`recall` offers them to another database for as long as they hold. `entries` keeps them on disk, and
+alone imports no checker.
 
 Internal: not a stable API.
 """

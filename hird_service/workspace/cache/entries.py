@@ -2,114 +2,85 @@
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Final, NamedTuple
+from hashlib import sha256
+from pathlib import Path
+from typing import Final, NamedTuple
 
 from hird_codegen.beam.store import Store
 from hird_service.workspace.cache.fingerprint import code_fingerprint, installed_fingerprint
-from hird_service.workspace.cache.plain import Plain, digest, flatten, from_bytes, to_bytes
+from hird_service.workspace.cache.plain import Plain, flatten
+from hird_service.workspace.snapshot import Source, View
 
-if TYPE_CHECKING:
-    from hird_service.workspace.snapshot import Source, View
-
-_CONTEXTS_KEPT: Final = 4
+PlainSource = tuple[str, str, Plain]
 
 
-class Outcome(NamedTuple):
-    """What checking one text in one context gave."""
+class SavedProgram(NamedTuple):
+    """One version of a program, with its results and what they depend on. All is by module."""
 
-    interface: str
-    """A digest of all that importers can see of the module, and through it."""
-    diagnostics: list[Plain]
-    details: str
-    """The key of its `Details`."""
-
-
-class Summary(NamedTuple):
-    """Found by a module's name and text. It is all that an unchanged module needs."""
-
-    imports: list[str]
-    outcomes: dict[str, Outcome]
-    """By context, the latest last."""
-
-    def adding(self, context: str, outcome: Outcome) -> Summary:
-        latest = [*self.outcomes.items(), (context, outcome)][-_CONTEXTS_KEPT:]
-        return Summary(self.imports, dict(latest))
+    sources: dict[str, PlainSource]
+    results: dict[str, tuple[tuple[str, ...], Plain, bytes | None]]
+    """Its imports, its diagnostics, and its declarations' results, marshalled apart."""
+    reads: dict[str, set[str]]
+    """The other modules, and the whole-program queries, that its queries read."""
+    exposed: dict[str, bytes]
+    """A marshalled set: the queries of each declaration that anything else read."""
 
 
-class Detail(NamedTuple):
-    """What checking one declaration gave."""
-
-    text: str
-    """A digest of the declaration."""
-    diagnostics: Plain
-    """None if they point into another declaration with a body, whose edit could shift them."""
-    type: Plain
-    """None unless it is a function without a result type."""
-    group: list[int]
-    """The positions of the functions that it was inferred with, itself included."""
+NOTHING_SAVED: Final = SavedProgram({}, {}, {}, {})
 
 
-Details = list[Detail]
-"""In source order. Found by a module's context and its text without bodies, so edits find it."""
+def plain_source(source: Source) -> PlainSource:
+    return source.file_name, source.text, flatten(source.problem)
 
 
-def summary_key(module: str, source: Source) -> str:
-    return digest(["summary", module, source.file_name, flatten(source.problem)], source.text)
+def plain_view(view: View) -> dict[str, PlainSource]:
+    return {module: plain_source(source) for module, source in view.items()}
 
 
 class Entries:
-    """The entries of this compiler. What is added stays in memory until `save`."""
+    """The entries of this compiler. Whatever goes wrong with the folder is a miss."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._fingerprint = code_fingerprint()
-        self._unsaved: dict[str, Plain] = {}
+    def __init__(self, folder: Path) -> None:
+        self._store = Store(folder)
 
-    def summary(self, key: str) -> Summary | None:
-        found = self._get(key)
-        if found is None:
-            return None
-        imports, outcomes = found
-        return Summary(imports, {context: Outcome(*each) for context, each in outcomes.items()})
+    def state(self) -> object:
+        """A value that changes when an entry comes or goes."""
+        return self._store.state("check")
 
-    def details(self, key: str) -> Details | None:
-        found = self._get(key)
-        return None if found is None else [Detail(*each) for each in found]
-
-    def add(self, key: str, entry: Summary | Details) -> None:
-        self._unsaved[key] = entry
-
-    def has_program(self, view: View) -> bool:
-        """Whether modules of these names were checked together: a hint that `Details` exist."""
-        return self._get(digest(["program", *view])) is not None
-
-    def add_program(self, view: View) -> None:
-        if not self.has_program(view):
-            self._unsaved[digest(["program", *view])] = True
-
-    def advice(self, summary_keys: Mapping[str, str]) -> dict[str, Plain] | None:
-        """By module, the diagnostics with their repairs, for exactly these sources."""
-        found: dict[str, Plain] | None = self._get(digest(["advice", *summary_keys.values()]))
+    def answer(self, view: View) -> Mapping[str, Plain] | None:
+        """The finished diagnostics of exactly these sources, by module."""
+        found: Mapping[str, Plain] | None = self._get("answer", plain_view(view))
         return found
 
-    def add_advice(self, summary_keys: Mapping[str, str], advice: dict[str, Plain]) -> None:
-        self._unsaved[digest(["advice", *summary_keys.values()])] = advice
+    def program(self, root: Path, view: View) -> SavedProgram | None:
+        """The program last saved at `root`, or else the last with modules of these names."""
+        found = self._get("program", str(root))
+        if found is None and (moved_from := self._get("root", list(view))):
+            found = self._get("program", moved_from)
+        return None if found is None else SavedProgram(*found)
 
-    def save(self) -> None:
-        unsaved, self._unsaved = self._unsaved, {}
+    def save(self, root: Path, saved: SavedProgram, answer: dict[str, Plain]) -> None:
         with suppress(OSError):
             # After an upgrade under a running process, its results may come from mixed code.
-            if unsaved and installed_fingerprint() == self._fingerprint:
-                for key, entry in unsaved.items():
-                    self._store.put("check", self._stored_key(key), to_bytes(entry))
+            if installed_fingerprint() == code_fingerprint():
+                self._put("program", str(root), tuple(saved))
+                self._put("root", list(saved.sources), str(root))
+                self._put("answer", saved.sources, answer)
 
-    def _get(self, key: str) -> Plain:
-        if key in self._unsaved:
-            return self._unsaved[key]
-        content = self._store.get("check", self._stored_key(key))
-        return None if content is None else from_bytes(content)
+    def _get(self, kind: str, key: Plain) -> Plain:
+        try:
+            content = self._store.get("check", _stored_key(kind, key))
+        except OSError:
+            return None
+        return None if content is None else marshal.loads(content)
 
-    def _stored_key(self, key: str) -> bytes:
-        return bytes.fromhex(digest(self._fingerprint, key))
+    def _put(self, kind: str, key: Plain, entry: Plain) -> None:
+        self._store.put("check", _stored_key(kind, key), marshal.dumps(entry))
+
+
+def _stored_key(kind: str, key: Plain) -> bytes:
+    # Version 2 does not record which objects are shared, so equal values give equal bytes.
+    return sha256(marshal.dumps((code_fingerprint(), kind, key), 2)).digest()

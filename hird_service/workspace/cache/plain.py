@@ -1,4 +1,4 @@
-"""Diagnostics as plain data, and plain data as bytes and digests.
+"""Diagnostics as plain data.
 
 A record is stored field by field, whatever its fields are. Every attrs class, named tuple and
 enum that `hird_queries.diagnostic` defines or imports can be stored, and no other.
@@ -6,34 +6,17 @@ enum that `hird_queries.diagnostic` defines or imports can be stored, and no oth
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
-from hashlib import sha256
 from typing import Any
 
 Plain = Any
-"""What JSON can hold."""
+"""What `marshal` can hold."""
 
 
 class UnstorableError(Exception):
     """A result holds a value that has no plain form, so it is not cached."""
-
-
-def to_bytes(plain: Plain) -> bytes:
-    # Not escaped to ASCII, which would join two lone surrogates into one character.
-    text = json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
-    return text.encode(errors="surrogatepass")
-
-
-def from_bytes(data: bytes) -> Plain:
-    return json.loads(data.decode(errors="surrogatepass"))
-
-
-def digest(plain: Plain, text: str = "") -> str:
-    """A name for the two together. A long `text` is hashed without being escaped first."""
-    return sha256(to_bytes(plain) + b"\0" + text.encode(errors="surrogatepass")).hexdigest()
 
 
 def flatten(value: Any) -> Plain:

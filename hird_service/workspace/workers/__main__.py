@@ -30,7 +30,7 @@ def _work(job: Job, tickets: int) -> None:
     from hird_db import Trace
     from hird_service.workspace.cache.plain import restore
     from hird_service.workspace.snapshot import Source
-    from hird_service.workspace.workers.batch import check_batch
+    from hird_service.workspace.workers.batch import BatchChecker
     from hird_service.workspace.workspace import Workspace
 
     if code_fingerprint() != job.fingerprint:
@@ -40,8 +40,9 @@ def _work(job: Job, tickets: int) -> None:
         module: Source(name, text, restore(problem))
         for module, (name, text, problem) in job.sources.items()
     }
+    checker = BatchChecker(workspace, view, job)
     for batch in claims(tickets):
-        sys.stdout.buffer.write(encode(check_batch(workspace, view, job, batch, Trace())))
+        sys.stdout.buffer.write(encode(checker.check(batch, Trace())))
         sys.stdout.buffer.flush()
 
 

@@ -18,18 +18,16 @@ class Job(NamedTuple):
     for_cache: bool
 
 
-class Report(NamedTuple):
+class BatchReport(NamedTuple):
     batch: int
-    diagnostics: dict[str, Any]
-    """By module, flattened and with their repairs."""
-    findings: dict[str, Any]
-    """By module, what the cache needs, if it is in use."""
+    findings: tuple[Any, ...]
+    """The fields of a `SavedPart`. They hold dependencies only if the cache is in use."""
     parsed: list[tuple[Any, ...]]
     """The declarations that the batch had its process parse, those of other modules included."""
     checked: list[tuple[Any, ...]]
 
 
-def encode(message: Job | Report) -> bytes:
+def encode(message: Job | BatchReport) -> bytes:
     # Wrapped once more, as `marshal.load` would otherwise read a stream value by value.
     return marshal.dumps(marshal.dumps(tuple(message)))
 

@@ -13,20 +13,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-from hird_service.workspace.workers.messages import Job, Report, claims, encode, receive
+from hird_service.workspace.workers.messages import BatchReport, Job, claims, encode, receive
 
 
 class Workers(NamedTuple):
     unclaimed: Iterator[int]
     """Claims batches for this process, until none is left."""
-    reports: dict[int, Report]
+    reports: dict[int, BatchReport]
     """By batch. It grows as the workers report."""
 
 
 @contextmanager
 def started_workers(job: Job, workers: int) -> Iterator[Workers]:
     """As many of `workers` as will start. None outlives the block."""
-    reports: dict[int, Report] = {}
+    reports: dict[int, BatchReport] = {}
     with ExitStack() as cleanup:
         tickets, inlet = os.pipe()
         cleanup.callback(os.close, tickets)
@@ -40,7 +40,7 @@ def started_workers(job: Job, workers: int) -> Iterator[Workers]:
 
 
 @contextmanager
-def _worker(tickets: int, job: bytes, reports: dict[int, Report]) -> Iterator[None]:
+def _worker(tickets: int, job: bytes, reports: dict[int, BatchReport]) -> Iterator[None]:
     # -P keeps the user's directory off the path, so the worker imports just what we do.
     process = subprocess.Popen(
         [sys.executable, "-P", "-X", "utf8", "-m", "hird_service.workspace.workers", str(tickets)],
@@ -58,12 +58,12 @@ def _worker(tickets: int, job: bytes, reports: dict[int, Report]) -> Iterator[No
         process.wait()
 
 
-def _attend(process: subprocess.Popen[bytes], job: bytes, reports: dict[int, Report]) -> None:
+def _attend(process: subprocess.Popen[bytes], job: bytes, reports: dict[int, BatchReport]) -> None:
     assert process.stdin is not None
     assert process.stdout is not None
     with suppress(OSError, EOFError, ValueError, TypeError), process.stdin, process.stdout:
         process.stdin.write(job)
         process.stdin.flush()
         while True:
-            report = Report(*receive(process.stdout))
+            report = BatchReport(*receive(process.stdout))
             reports[report.batch] = report

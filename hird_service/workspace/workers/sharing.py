@@ -4,74 +4,94 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Final
 
-from hird_codegen.beam.store import Store
 from hird_service.base.errors import Abandoned
 from hird_service.base.fingerprint import code_fingerprint
-from hird_service.workspace.cache.check import fill_from_reports, from_disk, located
-from hird_service.workspace.cache.plain import Plain, UnstorableError, flatten, restore
-from hird_service.workspace.located import Located, located_diagnostics
+from hird_service.workspace.cache.entries import Entries, plain_view
+from hird_service.workspace.cache.plain import UnstorableError
+from hird_service.workspace.cached_check import (
+    gather_results,
+    save_program,
+    saved_answer,
+)
+from hird_service.workspace.located import Located, locate_diagnostics, located_diagnostics
 from hird_service.workspace.program import Program, ProgressBar
-from hird_service.workspace.workers.messages import Job, Report
+from hird_service.workspace.snapshot import View
+from hird_service.workspace.workers.messages import BatchReport, Job
 from hird_service.workspace.workers.plan import batches_of
-from hird_service.workspace.workers.processes import Workers, started_workers
 
+if TYPE_CHECKING:
+    from hird_db import Trace
+    from hird_service.workspace.workers.processes import Workers
 
-class Shared(NamedTuple):
-    diagnostics: dict[str, Plain]
-    findings: dict[str, Plain]
+_FEW_MODULES: Final = 8
 
 
 def diagnostics_alone(program: Program, folder: Path | None, processes: int) -> list[Located]:
     """Like `cached_diagnostics` on several cores, for a process that will ask nothing more."""
-    store = None if folder is None else Store(folder)
-    if store is not None and (recalled := from_disk(program, store)) is not None:
-        return recalled
-
+    workspace, view = program.workspace, program.view
+    entries = None if folder is None else Entries(folder)
+    if entries is not None and (answer := saved_answer(program, entries)) is not None:
+        return answer
+    unchecked, ran = view, []
+    if entries is not None and workspace.restore(entries, view):
+        with program.meter.timing("check") as trace:
+            affected = workspace.ask(view, lambda db: workspace.compared(db, view).affected, trace)
+        ran.append(trace)
+        unchecked = {module: source for module, source in view.items() if module in affected}
     try:
-        diagnostics, findings = check_shared(program, processes, for_cache=store is not None)
+        reports = []
+        if unchecked is view or len(unchecked) > max(_FEW_MODULES, len(view) // 10):
+            from hird_service.workspace.workers.processes import started_workers
+
+            job = job_for(program, unchecked, for_cache=entries is not None)
+            with started_workers(job, processes - 1) as workers:
+                reports = _take_part(program, job, workers)
+        return _finish(program, entries, reports, ran)
     except (OSError, UnstorableError):
         return located_diagnostics(program)
-    if store is not None:
-        with program.meter.phase("check"):
-            fill_from_reports(program.view, store, diagnostics, findings)
-    return located(program, {module: restore(plain) for module, plain in diagnostics.items()})
 
 
-def check_shared(program: Program, processes: int, for_cache: bool) -> Shared:
-    """Check the whole program. Its own database is left with only a part of the results."""
-    job = job_for(program, for_cache)
-    with started_workers(job, processes - 1) as started:
-        reports = _take_part(program, job, started)
+def job_for(program: Program, unchecked: View, for_cache: bool) -> Job:
+    root, sources = str(program.workspace.root), plain_view(program.view)
+    return Job(code_fingerprint(), root, sources, batches_of(unchecked), for_cache)
+
+
+def _finish(
+    program: Program, entries: Entries | None, reports: list[BatchReport], ran: list[Trace]
+) -> list[Located]:
+    """Offer the workers' results to this process's database, and ask it as any check does."""
+    from hird_queries.infer.declarations import checked_in
+    from hird_queries.syntax.parse import parse
+    from hird_service.workspace.cache.findings import SavedPart
+
+    with program.meter.timing("check") as trace:
+        ask = partial(program.workspace.ask, program.view, trace=trace, abandoned=program.abandoned)
+        saved = gather_results(program, ask, [SavedPart(*each.findings) for each in reports])
+        found: list[Located] = ask(lambda db: locate_diagnostics(db, program))
+        if entries is not None:
+            save_program(program, entries, saved, found)
     # A declaration counts once, however many processes needed it.
-    program.meter.count("declarations_parsed", len({d for each in reports for d in each.parsed}))
-    program.meter.count("declarations_checked", len({d for each in reports for d in each.checked}))
-    return Shared(
-        {module: found for each in reports for module, found in each.diagnostics.items()},
-        {module: found for each in reports for module, found in each.findings.items()},
-    )
+    parsed = [each.parsed for each in reports] + [each.keys_of(parse) for each in (*ran, trace)]
+    checked = chain((each.checked for each in reports), map(checked_in, (*ran, trace)))
+    program.meter.count("declarations_parsed", len({decl for each in parsed for decl in each}))
+    program.meter.count("declarations_checked", len({decl for each in checked for decl in each}))
+    return found
 
 
-def job_for(program: Program, for_cache: bool) -> Job:
-    sources = {
-        module: (name, text, flatten(problem))
-        for module, (name, text, problem) in program.view.items()
-    }
-    root = str(program.workspace.root)
-    return Job(code_fingerprint(), root, sources, batches_of(program.view), for_cache)
-
-
-def _take_part(program: Program, job: Job, started: Workers) -> list[Report]:
+def _take_part(program: Program, job: Job, workers: Workers) -> list[BatchReport]:
     """A report of every batch. It never waits, so a dead or stuck worker costs only time."""
-    from hird_service.workspace.workers.batch import check_batch  # while the workers start
+    from hird_service.workspace.workers.batch import BatchChecker  # while the workers start
 
-    own: dict[int, Report] = {}
+    checker = BatchChecker(program.workspace, program.view, job)
+    own: dict[int, BatchReport] = {}
 
     def is_reported(batch: int) -> bool:
-        return batch in own or batch in started.reports
+        return batch in own or batch in workers.reports
 
     def unreported() -> Iterator[int]:
         return (batch for batch in range(len(job.batches)) if not is_reported(batch))
@@ -81,17 +101,15 @@ def _take_part(program: Program, job: Job, started: Workers) -> list[Report]:
 
     def is_needless() -> bool:
         bar.update()
-        return batch in started.reports or program.abandoned()
+        return batch in workers.reports or program.abandoned()
 
     bar = ProgressBar(program, "checking", modules_done)
     try:
-        for batch in chain(started.unclaimed, unreported()):
+        for batch in chain(workers.unclaimed, unreported()):
             with program.meter.timing("check") as trace, suppress(Abandoned):
-                own[batch] = check_batch(
-                    program.workspace, program.view, job, batch, trace, is_needless
-                )
+                own[batch] = checker.check(batch, trace, is_needless)
             if program.abandoned():
                 raise Abandoned
     finally:
         bar.remove()
-    return [*own.values(), *started.reports.copy().values()]
+    return [*own.values(), *workers.reports.copy().values()]
