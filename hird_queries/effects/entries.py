@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Final
 
 from hird_db import Database, query
@@ -25,7 +25,7 @@ from hird_queries.types.interfaces import (
     function_signature,
     tool_signature,
 )
-from hird_queries.types.terms import UNKNOWN, Fn, Term
+from hird_queries.types.terms import UNKNOWN, Fn
 from hird_queries.types.walk import holds_unknown
 
 
@@ -86,7 +86,7 @@ def _actor(db: Database, decl: DeclId) -> Json | None:
     rows = [actor_row(db, decl.module, member.row, []) for member in members]
     fields = [field for ctor in message.constructors for field in ctor.fields]
     terms = [signature.state, *fields, *signature.params, signature.init_row, *rows]
-    if _any_unknown([*terms, signature.summary]):
+    if any(map(holds_unknown, [*terms, signature.summary])):
         return None
     blocks = [block_keys(db, decl.module, ())] * (1 + len(members))
     if may_hold_block(db, decl, len(members)):
@@ -152,13 +152,9 @@ def _type(db: Database, decl: DeclId) -> Json | None:
     if adt is None:
         return None
     fields = [field for ctor in adt.constructors for field in ctor.fields]
-    if _any_unknown(fields):
+    if any(map(holds_unknown, fields)):
         return None
     return {"constructors": Shapes(decl.module, fields).constructors(adt)}
-
-
-def _any_unknown(terms: Iterable[Term]) -> bool:
-    return any(holds_unknown(term) for term in terms)
 
 
 _DESCRIBERS: Final[dict[str, Callable[[Database, DeclId], Json | None]]] = {

@@ -6,7 +6,7 @@ from typing import Final
 
 from hird_queries.types.terms import Con, Effect
 
-SELF_SERVING_TOOLS: Final = "Std.Sys"
+_SELF_SERVING_TOOLS: Final = "Std.Sys"
 """The module whose tools have a built-in handler of last resort."""
 
 
@@ -15,4 +15,4 @@ def needs_a_handler(effect: Effect) -> bool:
     if effect.head != "Tool":
         return False
     tool = effect.args[0]
-    return not (isinstance(tool, Con) and tool.module == SELF_SERVING_TOOLS)
+    return not (isinstance(tool, Con) and tool.module == _SELF_SERVING_TOOLS)

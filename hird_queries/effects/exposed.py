@@ -7,9 +7,8 @@ from functools import partial
 from hird_db import Database, query
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
-from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import module_decls, program_modules
-from hird_queries.types.definitions import declared_adt
+from hird_queries.types.definitions import declaration_of_type, declared_adt
 from hird_queries.types.display import named_types_in
 from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.terms import Term
@@ -46,9 +45,5 @@ def _named_types(db: Database, decl: DeclId) -> frozenset[DeclId]:
             written = [tool.input, tool.output, tool.row]
     elif adt := declared_adt(db, decl):
         written = [field for ctor in adt.constructors for field in ctor.fields]
-    found: set[DeclId] = set()
-    for named in named_types_in(*written):
-        symbol = lookup(db, named.module, "type", named.name) if named.module else None
-        if symbol is not None and symbol.kind == "adt" and symbol.decl is not None:
-            found.add(symbol.decl)
-    return frozenset(found)
+    named = [declaration_of_type(db, type_) for type_ in named_types_in(*written)]
+    return frozenset([it for it in named if it is not None and it.kind != "tool"])

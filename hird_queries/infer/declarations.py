@@ -48,7 +48,7 @@ def check_declaration(db: Database, decl: DeclId) -> tuple[Diagnostic, ...]:
         return (node.error,)
     found: list[Diagnostic] = []
     try:
-        _check(db, decl, node, found, None)
+        _check(db, decl, node, found)
     except Stop as stop:
         found.append(stop.diagnostic)
     too_long = long_name(node, decl_text(db, decl) or "")
@@ -65,12 +65,8 @@ def body_typing(db: Database, decl: DeclId) -> Typing:
     if is_inferred(node):
         return _group_typing(db, group_of(db, decl))
     typing = Typing()
-    if isinstance(node, tree.FnDecl):
-        signature = function_signature(db, decl)
-        if signature is not None:
-            check_annotated(new_context(db, decl.module, node, typing), node, signature.type)
-    elif isinstance(node, tree.ActorDecl | tree.SupervisorDecl):
-        _check(db, decl, node, [], typing)
+    if isinstance(node, tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl):
+        infer_bodies(new_context(db, decl.module, node, typing), decl, node)
     return typing
 
 
@@ -97,19 +93,17 @@ def checked_in(trace: Trace) -> set[DeclId]:
     return {*trace.keys_of(check_declaration), *grouped}
 
 
-def _check(
-    db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic], typing: Typing | None
-) -> None:
+def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic]) -> None:
     if isinstance(node, tree.FnDecl):
         signature = checked_signature(db, decl, node.signature, found)
         if node.signature.result is None:
             found += infer_group(db, group_of(db, decl))[decl].diagnostics
         else:
-            cx = new_context(db, decl.module, node, typing)
+            cx = new_context(db, decl.module, node, None)
             check_annotated(cx, node, signature.type)
             found += cx.diagnostics
     elif isinstance(node, tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl):
-        _check_structure(db, decl, node, found, typing)
+        _check_structure(db, decl, node, found)
     elif isinstance(node, tree.UseDecl):
         resolve_use(db, decl, found)
     elif isinstance(node, tree.AliasDecl):
@@ -141,9 +135,8 @@ def _check_structure(
     decl: DeclId,
     node: tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl,
     found: list[Diagnostic],
-    typing: Typing | None,
 ) -> None:
-    cx, declared = new_context(db, decl.module, node, typing), type_declaration(node)
+    cx, declared = new_context(db, decl.module, node, None), type_declaration(node)
     if declared is not None:
         found += _type_name_problems(declared.name, declared.params)
         names = [(ctor.name.text, ctor.name) for ctor in declared.ctors]
@@ -152,10 +145,7 @@ def _check_structure(
         info = read_adt(db, decl, declared, cx.diagnostics)
         if isinstance(node, tree.ActorDecl):
             check_reply_fields(cx, declared, info)
-    if isinstance(node, tree.ActorDecl):
-        check_actor(cx, decl, node)
-    elif isinstance(node, tree.SupervisorDecl):
-        check_supervisor(cx, node)
+    infer_bodies(cx, decl, node)
     if declared is not node and len(snake(decl.name)) <= MAX_NAME < len(_erlang_path(decl)):
         found.append(name_too_long(node.name, "this name, together with its module's,"))
     found += cx.diagnostics

@@ -45,10 +45,11 @@ class Inferred:
     diagnostics: tuple[Diagnostic, ...]
 
 
-def new_context(db: Database, module: str, root: tree.Decl, typing: Typing | None) -> Context:
-    return Inferencer(
-        db, module, resolve_bodies(db, module, root), Unifier(), inferred_type, typing
-    )
+def new_context(
+    db: Database, module: str, root: tree.Decl, typing: Typing | None, shared: Unifier | None = None
+) -> Context:
+    names = resolve_bodies(db, module, root)
+    return Inferencer(db, module, names, shared or Unifier(), inferred_type, typing)
 
 
 def check_annotated(cx: Context, node: tree.FnDecl, signature: Fn) -> None:
@@ -93,8 +94,7 @@ def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclI
                 written = Fn(written.params, written.result, row)
             hints = variables.function(written)
             placeholders[decl] = Fn(hints.params, unifier.fresh(), hints.row)
-            names = resolve_bodies(db, decl.module, node)
-            cx: Context = Inferencer(db, decl.module, names, unifier, inferred_type, typing)
+            cx = new_context(db, decl.module, node, typing, unifier)
             cx.placeholders = placeholders
             members.append((decl, node, cx))
     stopped: set[DeclId] = set()

@@ -16,16 +16,15 @@ from hird_queries.infer.handler_warnings import (
 )
 from hird_queries.infer.values import instantiate, value_named, whole_mention
 from hird_queries.problems import Stop, at
-from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.syntax import tree
+from hird_queries.types.definitions import declaration_of_type
 from hird_queries.types.display import in_display_order
 from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.terms import (
     UNKNOWN,
     UNKNOWN_ROW,
     UNKNOWN_TAIL,
-    Con,
     Effect,
     Fn,
     Row,
@@ -156,15 +155,13 @@ class Block:
         if head != "Tool":
             return _Head(effect)
         marker = written.args[0]
-        tool = (
-            lookup(cx.db, marker.module, "type", marker.name) if isinstance(marker, Con) else None
-        )
-        if tool is None or tool.kind != "tool" or tool.decl is None:
+        tool = declaration_of_type(cx.db, marker)
+        if tool is None or tool.kind != "tool":
             message = f"`{messages.printer({}, marker).type(marker)}` is not a tool"
             help = "`Tool<…>` takes the name of a `tool` declaration"
             faults.append(at(node, "C0033", message, "no tool to serve", help))
             return None
-        signature = tool_signature(cx.db, tool.decl)
+        signature = tool_signature(cx.db, tool)
         if signature is None:
             return None
         return _Head(effect, Instantiation(cx.unifier).function(signature.function))

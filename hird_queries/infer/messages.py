@@ -14,6 +14,7 @@ from hird_queries.syntax import tree
 from hird_queries.types import terms
 from hird_queries.types.coverage import MAX_CASES
 from hird_queries.types.display import Printer
+from hird_queries.types.lowercase import LOWER_CASE_TYPES
 from hird_queries.types.terms import Con, Fn, Param, Record, Row, RowVar, Term, Type
 from hird_queries.types.unify import (
     InfiniteRow,
@@ -28,10 +29,6 @@ from hird_queries.wording import counted, listed
 RowNames = Mapping[RowVar, str]
 
 _LONGEST_TYPE: Final = 400
-_LOWER_CASE_TYPES: Final = {
-    **{name.lower(): name for name in ("Int", "Float", "String", "Bool")},
-    **{"str": "String", "boolean": "Bool", "number": "Int", "void": "()", "unit": "()"},
-}
 
 
 def printer(row_names: RowNames, *shown: Term) -> Printer:
@@ -130,7 +127,7 @@ def _mismatch_help(expected: Type, found: Type, wanted: str, given: str) -> str 
     for rigid, text in ((expected, wanted), (found, given)):
         if isinstance(rigid, Param):
             help = f"`{text}` is a type variable: the caller chooses it, so it equals only itself"
-            meant = _LOWER_CASE_TYPES.get(text)
+            meant = "Int" if text == "number" else LOWER_CASE_TYPES.get(text)
             return help + (f"; the type is written `{meant}`" if meant else "")
     if isinstance(expected, Record) and isinstance(found, Record):
         lacks = [label for label in expected.labels if label not in found.labels]

@@ -280,6 +280,8 @@ def _places(type_: Type) -> list[tuple[Type, tuple[Selector, ...]]]:
         for index, arg in enumerate(type_.args):
             holder = "Some" if type_.name == "Option" else type_.name
             inner.append((Item(0, onward=True) if holder == "List" else (holder, index), arg))
+    elif not isinstance(type_, Record | Fn | Var | Unknown):  # No primitive looks into these.
+        assert_never(type_)
     return [(it, (step, *path)) for step, part in inner for it, path in _places(part)]
 
 

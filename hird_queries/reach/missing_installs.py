@@ -13,17 +13,17 @@ from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
 from hird_queries.diagnostic import Diagnostic
-from hird_queries.effects.entry_point import SELF_SERVING_TOOLS
+from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import children
-from hird_queries.reach.references import bodies, declarer, tools_among
+from hird_queries.reach.references import bodies, declarer, member_rows, tools_among
 from hird_queries.reach.why import shortest_hops
 from hird_queries.sources import decl_text, is_standard
 from hird_queries.types.reach import reachable
-from hird_queries.types.terms import Con, Effect, Fn, Row, Type
+from hird_queries.types.terms import Con, Effect, Fn, Type
 
 _STARTING: Final = frozenset({"Spawn", "Supervise", "Install"})
 _ADDRESSING: Final = frozenset({"Send", "Schedule", "Stand"})
@@ -144,14 +144,9 @@ def _targets(db: Database, decl: DeclId, starting: bool) -> list[DeclId]:
 @query
 def _needs(db: Database, actor: DeclId) -> dict[str | None, tuple[DeclId, ...]]:
     """The tools without a built-in handler, for each member of an actor and for all of it."""
-    node = lower(db, actor)
-    rows: dict[str | None, Row] = {}
-    if isinstance(node, ir.Actor):
-        rows = {None: node.row, "init": node.init.row}
-        rows.update((handler.message.name, handler.row) for handler in node.handlers)
     return {
-        member: tuple(it for it in tools_among(db, row.effects) if it.module != SELF_SERVING_TOOLS)
-        for member, row in rows.items()
+        member: tuple(tools_among(db, filter(needs_a_handler, row.effects)))
+        for member, row in member_rows(lower(db, actor)).items()
     }
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
+from hird_queries.effects.bindings import may_hold_block
 from hird_queries.forms import MESSAGE_HEADS
-from hird_queries.ids import DeclId
+from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.reach.arms import program_arms
-from hird_queries.reach.references import Link, declarer, links, reached, tools_among
+from hird_queries.ir.walk import descendants
+from hird_queries.reach.references import Link, bodies, declarer, links, reached, tools_among
 from hird_queries.sources import is_standard, module_decls, program_modules
 
 BoxKind = Literal["main", "supervisor", "actor", "tool", "extern"]
@@ -64,7 +65,7 @@ def organisation(db: Database) -> Organisation:
     nodes |= {tool: node for tool in standard_tools if (node := lower(db, tool))}
     ids = {decl: f"{_BOX_KINDS[decl.kind]}{index}" for index, decl in enumerate(nodes)}
     namesakes = Counter((decl.kind, decl.name) for decl in nodes)
-    bound = {arm.tool for arm in program_arms(db) if arm.extern}
+    bound = {tool for module in program_modules(db) for tool in _bound_in_module(db, module)}
     boxes, arrows = [], []
     for decl, node in nodes.items():
         kind: BoxKind = "extern" if decl in bound else _BOX_KINDS[decl.kind]
@@ -104,6 +105,21 @@ def _arrows_from(
     called = {part for part in code if part.kind == "tool"}
     for tool in sorted(called.union(tools_among(db, node.row.effects))):
         yield tool, "tool", ""
+
+
+@query
+def _bound_in_module(db: Database, module: str) -> frozenset[DeclId]:
+    decls = [decl for decl in module_decls(db, module) or () if decl.kind in KINDS_WITH_BODIES]
+    return frozenset([tool for decl in decls for tool in _bound_to_externs(db, decl)])
+
+
+@query
+def _bound_to_externs(db: Database, decl: DeclId) -> frozenset[DeclId]:
+    """The tools that a declaration's `handle` and `install` blocks serve with an extern."""
+    own = bodies(lower(db, decl)) if may_hold_block(db, decl) else []
+    blocks = [it for _, body in own for it in descendants(body) if isinstance(it, ir.Handle)]
+    arms = [arm for block in blocks for arm in block.arms if isinstance(arm.handler, ir.ExternRef)]
+    return frozenset(tools_among(db, [arm.effect for arm in arms]))
 
 
 def _in_same_process(link: Link) -> bool:

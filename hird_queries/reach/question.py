@@ -11,7 +11,7 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.names import snake
 from hird_queries.reach.references import bodies
-from hird_queries.reach.why import Chain, performed, placed, shortest_hops
+from hird_queries.reach.why import Chain, performed, shortest_chain
 from hird_queries.sources import module_decls, program_modules
 from hird_queries.types.display import show, type_key
 from hird_queries.types.terms import Effect
@@ -66,15 +66,12 @@ def answer(db: Database, subject: Subject, effect: str) -> Answer:
     """`effect` has any spacing, may qualify its types, and may be just a tool's name."""
     row, wanted = performed(db, *subject), _squeezed(effect)
     effects = tuple([shown for shown, _ in row])
-    meant = [(shown, it) for shown, it in row if wanted in (_squeezed(shown), _qualified(it))]
-    meant = meant or [(shown, it) for shown, it in row if wanted in _tool_names(it)]
-    chains = [
-        (shown, hops) for shown, it in meant if (hops := shortest_hops(db, *subject, it, False))
-    ]
-    if not chains:
+    meant = {it: shown for shown, it in row if wanted in (_squeezed(shown), _qualified(it))}
+    meant = meant or {it: shown for shown, it in row if wanted in _tool_names(it)}
+    found = shortest_chain(db, *subject, list(meant))
+    if found is None:
         return Answer(subject, effect.strip(), (), effects)
-    shown, hops = min(chains, key=lambda chain: len(chain[1]))
-    return Answer(subject, shown, placed(db, hops), effects)
+    return Answer(subject, meant[found[0]], found[1], effects)
 
 
 def _squeezed(text: str) -> str:

@@ -12,8 +12,8 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.forms import receiver, spec_of
 from hird_queries.ir.lower import lower, lower_partly
 from hird_queries.ir.walk import children
-from hird_queries.resolve.lookup import lookup
-from hird_queries.types.terms import Con, Effect, Type
+from hird_queries.types.definitions import declaration_of_type
+from hird_queries.types.terms import Con, Effect, Row, Type
 
 ReferenceKind = Literal["call", "reference", "handler", "spawn", "send", "supervise", "child"]
 
@@ -81,12 +81,21 @@ def bodies(node: ir.Decl | None) -> list[tuple[str | None, ir.Expr]]:
     assert_never(node)
 
 
+def member_rows(node: ir.Decl | None) -> dict[str | None, Row]:
+    """The row of an actor or a supervisor, under None, and those of an actor's members."""
+    rows: dict[str | None, Row] = {}
+    if isinstance(node, ir.Actor | ir.Supervisor):
+        rows[None] = node.row
+    if isinstance(node, ir.Actor):
+        rows["init"] = node.init.row
+        rows.update((handler.message.name, handler.row) for handler in node.handlers)
+    return rows
+
+
 def declarer(db: Database, type_: Type, kind: Literal["actor", "tool"]) -> DeclId | None:
     """The actor that owns a message type, or the tool that a marker type stands for."""
-    if not isinstance(type_, Con) or not type_.module:
-        return None
-    symbol = lookup(db, type_.module, "type", type_.name)
-    return symbol.decl if symbol and symbol.decl and symbol.decl.kind == kind else None
+    decl = declaration_of_type(db, type_)
+    return decl if decl and decl.kind == kind else None
 
 
 def tools_among(db: Database, effects: Iterable[Effect]) -> list[DeclId]:

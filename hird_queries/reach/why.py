@@ -10,12 +10,12 @@ from hird_queries.infer.groups import is_inferred
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.reach.flow import Scope, Value
-from hird_queries.reach.references import bodies
+from hird_queries.reach.references import bodies, member_rows
 from hird_queries.reach.search import Hop, Search, StepKind, Trail
 from hird_queries.sources import source_of
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import Printer
-from hird_queries.types.terms import Effect, Fn, Row
+from hird_queries.types.terms import Effect, Fn
 
 
 class Step(NamedTuple):
@@ -40,10 +40,19 @@ Chain = tuple[Step, ...]
 def why(db: Database, decl: DeclId, effect_display: str, member: str | None = None) -> Chain | None:
     """None if the declaration is broken, or if its row (or its member's) lacks the effect."""
     effects = [effect for shown, effect in performed(db, decl, member) if shown == effect_display]
-    chains = [
-        hops for effect in effects if (hops := shortest_hops(db, decl, member, effect, False))
-    ]
-    return placed(db, min(chains, key=len)) if chains else None
+    found = shortest_chain(db, decl, member, effects)
+    return None if found is None else found[1]
+
+
+def shortest_chain(
+    db: Database, decl: DeclId, member: str | None, effects: list[Effect]
+) -> tuple[Effect, Chain] | None:
+    """The one of the effects that the fewest calls explain, with those calls."""
+    chains = [(it, hops) for it in effects if (hops := shortest_hops(db, decl, member, it, False))]
+    if not chains:
+        return None
+    effect, hops = min(chains, key=lambda chain: len(chain[1]))
+    return effect, _placed(db, hops)
 
 
 def performed(db: Database, decl: DeclId, member: str | None) -> list[tuple[str, Effect]]:
@@ -53,13 +62,7 @@ def performed(db: Database, decl: DeclId, member: str | None) -> list[tuple[str,
         inferred = is_inferred(parse(db, decl))
         type_ = Fn(tuple([param.type for param in node.params]), node.result, node.row)
         return Printer([type_], rename_types=inferred, rename_rows=True).effects(node.row)
-    if not isinstance(node, ir.Actor | ir.Supervisor):
-        return []
-    rows: dict[str | None, Row] = {None: node.row}
-    if isinstance(node, ir.Actor):
-        rows["init"] = node.init.row
-        rows.update((handler.message.name, handler.row) for handler in node.handlers)
-    row = rows.get(member)
+    row = member_rows(node).get(member)
     return [] if row is None else Printer([row], rename_rows=True).effects(row)
 
 
@@ -86,7 +89,7 @@ def _roots(db: Database, decl: DeclId, member: str | None) -> list[Value]:
     ]
 
 
-def placed(db: Database, hops: tuple[Hop, ...]) -> Chain:
+def _placed(db: Database, hops: tuple[Hop, ...]) -> Chain:
     steps = []
     for hop in hops:
         module, source = hop.decl.module, source_of(db, hop.decl.module)

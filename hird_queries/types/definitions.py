@@ -65,10 +65,16 @@ def adt(db: Database, module: str, name: str) -> AdtInfo | None:
     """The definition behind `Con(module, name)`. Built-in types and tool markers have none."""
     if not module:
         return PREDECLARED_ADTS.get(name)
-    symbol = lookup(db, module, "type", name)
-    if symbol is None or symbol.kind != "adt" or symbol.decl is None:
+    decl = declaration_of_type(db, Con(module, name))
+    return None if decl is None or decl.kind == "tool" else declared_adt(db, decl)
+
+
+def declaration_of_type(db: Database, type_: Type) -> DeclId | None:
+    """The `type`, actor or tool that declares a named type, unless it is broken."""
+    if not isinstance(type_, Con) or not type_.module:
         return None
-    return declared_adt(db, symbol.decl)
+    symbol = lookup(db, type_.module, "type", type_.name)
+    return symbol.decl if symbol is not None and symbol.kind in ("adt", "tool") else None
 
 
 @firewall(ranks.DEFINITION)

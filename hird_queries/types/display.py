@@ -202,8 +202,7 @@ def _solved(term: Term) -> Term:
 
 
 def _modules_in(term: Term) -> list[str]:
-    own = [term.module] if isinstance(term, Con) else []
-    return own + [module for part in parts(term) for module in _modules_in(part)]
+    return [named.module for named in named_types_in(term)]
 
 
 def in_display_order(effects: Sequence[Effect]) -> Sequence[Effect]:

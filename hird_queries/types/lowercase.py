@@ -12,7 +12,7 @@ from hird_queries.problems import at
 from hird_queries.resolve.lookup import lookup
 from hird_queries.syntax import tree
 
-_BUILT_IN: Final = {
+LOWER_CASE_TYPES: Final = {
     **dict.fromkeys(("int", "integer", "i32", "i64", "u32", "u64", "usize"), "Int"),
     **dict.fromkeys(("float", "double", "f32", "f64"), "Float"),
     **dict.fromkeys(("str", "string"), "String"),
@@ -32,11 +32,11 @@ def type_meant_by(db: Database, module: str, variable: str) -> str | None:
         return None
     proper = capitalized(variable)
     if lookup(db, module, "type", variable) is not None:
-        return _BUILT_IN.get(variable, proper)
+        return LOWER_CASE_TYPES.get(variable, proper)
     symbol = lookup(db, module, "type", proper)
     if symbol is not None and symbol.kind in ("adt", "alias") and not symbol.arity:
         return proper
-    return _BUILT_IN.get(variable)
+    return LOWER_CASE_TYPES.get(variable)
 
 
 def lowercase_uses(db: Database, module: str, variables: Iterable[tree.Name]) -> list[Diagnostic]:

@@ -7,7 +7,7 @@ import json
 import re
 from collections import Counter
 from json.scanner import py_make_scanner  # type: ignore[attr-defined]
-from typing import Any, Final, NoReturn
+from typing import Any, Final, NoReturn, assert_never
 
 from hird_queries.effects.diff.shape import (
     DOCUMENT,
@@ -162,7 +162,9 @@ def _validate(shape: Shape, value: Any) -> None:
         for key in value:
             _validate(str, key)
             _validate_at(key, shape.value, value)
-    elif isinstance(shape, Nullable) and value is not None:
+    elif not isinstance(shape, Nullable):
+        assert_never(shape)
+    elif value is not None:
         _validate(shape.value, value)
 
 
