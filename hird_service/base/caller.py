@@ -24,7 +24,6 @@ class Caller(TypedDict):
     terminal: bool
     colour: bool
     out_terminal: bool
-    out_colour: bool
     width: int
     no_cache: bool
 
@@ -37,7 +36,6 @@ def this_caller(colour: bool | None = None, no_cache: bool = False) -> Caller:
         "terminal": os.isatty(2),
         "colour": streams.wants_colour(2) if colour is None else colour,
         "out_terminal": os.isatty(1),
-        "out_colour": streams.wants_colour(1) if colour is None else colour,
         "width": streams.terminal_width(),
         "no_cache": no_cache,
     }

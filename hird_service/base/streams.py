@@ -11,9 +11,11 @@ class Stream:
         self.failure: OSError | None = None
         self.muted = False
 
-    def write(self, text: str) -> None:
-        # A file name that is not UTF-8 becomes `\udcXX`, which is also a JSON escape.
-        data = memoryview(text.encode("utf-8", "backslashreplace"))
+    def write(self, content: str | bytes) -> None:
+        if isinstance(content, str):
+            # A file name that is not UTF-8 becomes `\udcXX`, which is also a JSON escape.
+            content = content.encode("utf-8", "backslashreplace")
+        data = memoryview(content)
         while data and not self.muted:
             try:
                 data = data[os.write(self._descriptor, data) :]

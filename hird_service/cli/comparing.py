@@ -16,14 +16,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Final, NamedTuple, NoReturn
 
-from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
+from hird_codegen.beam.toolchain import find_erlang
 from hird_service.base.errors import CommandError
+from hird_service.dev.compiler import Compiler
 from hird_service.link.executor import Executor
-from hird_service.operations.building.finish_build import finish_without_running
-from hird_service.operations.building.runnable import build_runnable
 from hird_service.operations.request import Request
 from hird_service.operations.running.replaying import Outcome, Replay
-from hird_service.report.envelope import failure_line
 from hird_service.report.printable import printable
 
 _NAME_COLUMNS: Final = 16
@@ -80,28 +78,18 @@ class Comparison:
         return copy.name
 
     def _build(self, as_typed: str) -> Built | Outcome:
-        request, said = self._request, list[str]()
-        request.progress(f"building {as_typed}")
-        out_dir = f"{self._folder}/{len(self._builds)}"
-        try:
-            work = self._executor.call(
-                build_runnable, as_typed, out_dir, None, [], True, err=said.append
-            )
-        except CommandError as error:
-            said.append(failure_line(error))
-        else:
-            if work is not None and finish_without_running(work, said.append):
-                return Built(work["erl"], work["out_dir"])
-        return Outcome("build_failed", {}, None, "".join(said))
+        self._request.progress(f"building {as_typed}")
+        compiler = Compiler(self._request.cwd, as_typed, self._executor)
+        work, said = compiler.build(Path(self._folder, str(len(self._builds))), None, [], warn=True)
+        if work is None:
+            return Outcome("build_failed", {}, None, said)
+        return Built(work["erl"], work["out_dir"])
 
 
 @contextmanager
 def comparison(args: Namespace, request: Request) -> Iterator[Comparison]:
     """Use it on the main thread. However it ends, no emulator and no folder is left."""
-    try:
-        find_erlang(request.env, request.cwd)  # to say so once, and not for each program
-    except ErlangNotFoundError as failure:
-        raise CommandError(str(failure)) from None
+    find_erlang(request.env, request.cwd)  # to say so once, and not for each program
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose the exit statuses
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

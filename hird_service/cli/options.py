@@ -19,13 +19,15 @@ def add_json(parser: ArgumentParser | _MutuallyExclusiveGroup) -> None:
     )
 
 
-def add_out_dir(parser: ArgumentParser) -> None:
+def add_out_dir(
+    parser: ArgumentParser, default: str = "_build/hird", files: str = "the .erl and .beam files"
+) -> None:
     parser.add_argument(
         "-o",
         "--out-dir",
-        default="_build/hird",
+        default=default,
         metavar="DIR",
-        help="where the .erl and .beam files go (default: %(default)s)",
+        help=f"where {files} go (default: %(default)s)",
     )
 
 

@@ -5,20 +5,43 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 from hird_service.base.errors import CommandError
-from hird_service.dev.check_report import CheckReport, failed_check
 from hird_service.link.executor import Executor
 from hird_service.operations.building.finish_build import BuildFollowUp, finish_without_running
 from hird_service.operations.building.runnable import build_runnable
 from hird_service.operations.checking import check_input
 from hird_service.operations.request import Request
-from hird_service.report.envelope import failure_line
+from hird_service.report.envelope import Json, failure, failure_line
 
 if TYPE_CHECKING:
     from hird_db import Database
     from hird_queries.effects.diff.compare import Report
+
+
+class CheckReport(TypedDict):
+    answer: Json
+    """What `check --json` prints."""
+    errors: list[str]
+    """Each one rendered, as are the warnings."""
+    warnings: list[str]
+    modules: list[str]
+    declarations_checked: int
+    externs: dict[str, str]
+    """The absolute path of each extern module's source. Known only after a clean check."""
+
+
+def failed_check(error: CommandError) -> CheckReport:
+    """The report of a program that could not be read."""
+    return {
+        "answer": failure(error),
+        "errors": [],
+        "warnings": [],
+        "modules": [],
+        "declarations_checked": 0,
+        "externs": {},
+    }
 
 
 class Compiler:
@@ -33,11 +56,11 @@ class Compiler:
             return failed_check(error)
 
     def build(
-        self, folder: Path, audit_file: str | None, arguments: Sequence[str]
+        self, folder: Path, audit_file: str | None, arguments: Sequence[str], warn: bool = False
     ) -> tuple[BuildFollowUp | None, str]:
         """Build as `hird run` would. Return how to start the program, and what the build said."""
         said: list[str] = []
-        wanted = self._input, str(folder), audit_file, arguments, False
+        wanted = self._input, str(folder), audit_file, arguments, warn
         try:
             work = self._executor.call(build_runnable, *wanted, err=said.append)
         except CommandError as error:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import select
 import threading
 from collections.abc import Callable
 
@@ -63,19 +62,11 @@ class Display:
         return streams.reader_has_gone(1)
 
     def _write(self, descriptor: int, content: str | bytes) -> None:
-        if isinstance(content, str):
-            content = content.encode("utf-8", "backslashreplace")
-        data = memoryview(content)
+        stream = streams.Stream(descriptor)
         with self._lock:
-            while data:
-                try:
-                    data = data[os.write(descriptor, data) :]
-                except BlockingIOError:
-                    select.select([], [descriptor], [])
-                except OSError as failure:
-                    if descriptor == 1 and not isinstance(failure, BrokenPipeError):
-                        self.failure = f"cannot write to standard output: {failure.strerror}"
-                    return
+            stream.write(content)
+        if descriptor == 1 and stream.failure:
+            self.failure = f"cannot write to standard output: {stream.failure.strerror}"
 
 
 class Log(Display):

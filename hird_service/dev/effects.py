@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from hird_queries.effects.diff import text
 from hird_queries.effects.diff.compare import Report
 from hird_service.base.errors import CommandError
-from hird_service.dev.check_report import CheckReport
-from hird_service.dev.compiler import Compiler
+from hird_service.dev.compiler import CheckReport, Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import Event, Tone
+from hird_service.dev.session import Step
 from hird_service.report.envelope import envelope, failure
 from hird_service.report.printable import as_lines, printable
 from hird_service.workspace.baseline_file import is_special
 
 
-class EffectWatch:
+class EffectWatch(Step):
     def __init__(self, baseline: Path, shown: str, compiler: Compiler, display: Display) -> None:
         self._baseline, self._shown = baseline, shown
         self._compiler, self._display = compiler, display
-        self.inputs: Sequence[Path] = (baseline,)
+        self.inputs = (baseline,)
         self._closed = False
 
     def outdate(self) -> None:
@@ -42,9 +41,6 @@ class EffectWatch:
             self.outdate()  # an edit since the check has broken the program
         else:
             self._display.show(event)
-
-    def hurry(self) -> None:
-        """Nothing is waited for."""
 
     def close(self) -> None:
         self._closed = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from hird_service.dev.check_report import CheckReport
+from hird_service.dev.compiler import CheckReport
 from hird_service.report.envelope import Json
 from hird_service.report.printable import printable_lines
 

@@ -9,17 +9,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 
-from hird_service.dev.check_report import CheckReport
-from hird_service.dev.compiler import Compiler
+from hird_service.dev.compiler import CheckReport, Compiler
 from hird_service.dev.display import Display
-from hird_service.dev.events import Event, duration
+from hird_service.dev.events import Event, Tone, duration
+from hird_service.dev.session import Step
 from hird_service.operations.running.log_guard import trace_of
 from hird_service.operations.running.replaying import Outcome, Replay
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
 
 
-class Replayer:
+class Replayer(Step):
     def __init__(
         self,
         log: Path,
@@ -31,7 +31,7 @@ class Replayer:
         self._log, self._shown_log, self._arguments = log, shown_log, arguments
         self._compiler, self._display = compiler, display
         self._staging = Path(tempfile.mkdtemp(prefix="hird-dev-"))
-        self.inputs: Sequence[Path] = (log, Path(trace_of(str(log))))
+        self.inputs = (log, Path(trace_of(str(log))))
         self._running: tuple[Replay, threading.Thread] | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -54,9 +54,6 @@ class Replayer:
                 self._running = replay, thread
                 thread.start()
 
-    def hurry(self) -> None:
-        """Nothing is waited for: `close` ends a replay at once."""
-
     def close(self) -> None:
         self._closed = True
         self._cancel()
@@ -78,13 +75,5 @@ class Replayer:
         details = [duration(perf_counter() - start), self._shown_log]
         reasons = "" if outcome.agreed else printable_lines(outcome.messages.rstrip("\n"))
         blocks = [reasons + "\n"] if reasons else []
-        self._display.show(
-            Event(
-                "replay",
-                fields,
-                "good" if outcome.agreed else "bad",
-                outcome.summary,
-                details,
-                blocks,
-            )
-        )
+        tone: Tone = "good" if outcome.agreed else "bad"
+        self._display.show(Event("replay", fields, tone, outcome.summary, details, blocks))

@@ -17,11 +17,11 @@ from typing import Final, NamedTuple
 
 from hird_codegen.beam.output import write_output
 from hird_codegen.beam.units import BuildError
-from hird_service.dev.check_report import CheckReport
-from hird_service.dev.compiler import Compiler
+from hird_service.dev.compiler import CheckReport, Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.emulator import ProgramRun
 from hird_service.dev.events import Event, Tone, duration
+from hird_service.dev.session import Step
 from hird_service.operations.running.log_guard import LogRefused, claim
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
@@ -36,8 +36,8 @@ class RunOptions(NamedTuple):
     arguments: Sequence[str]
 
 
-class Runner:
-    inputs: Sequence[Path] = ()
+class Runner(Step):
+    """An edit outdates nothing: the last good program runs on until another is ready."""
 
     def __init__(self, options: RunOptions, compiler: Compiler, display: Display) -> None:
         self._options, self._display = options, display
@@ -47,9 +47,6 @@ class Runner:
         self._lock = threading.Lock()
         self._closed = False
         self._outdated = False
-
-    def outdate(self) -> None:
-        """The last good program runs on until another is ready."""
 
     def after_clean_check(self, report: CheckReport) -> None:
         start = perf_counter()

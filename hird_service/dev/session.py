@@ -7,10 +7,8 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Protocol
 
-from hird_service.dev.check_report import CheckReport
-from hird_service.dev.compiler import Compiler
+from hird_service.dev.compiler import CheckReport, Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import check_event
 from hird_service.dev.extern_files import extern_files
@@ -19,16 +17,17 @@ from hird_service.workspace.snapshot import module_namer
 from hird_service.workspace.watcher import Watcher
 
 
-class Step(Protocol):
+class Step:
     """Work that follows each clean check, and shows its own events."""
 
-    inputs: Sequence[Path]
+    inputs: Sequence[Path] = ()
     """Files besides the program's whose change calls for this step again, and for no check."""
 
     def outdate(self) -> None:
         """The program or an input has changed. `after_clean_check` follows if the check allows."""
 
-    def after_clean_check(self, report: CheckReport) -> None: ...
+    def after_clean_check(self, report: CheckReport) -> None:
+        raise NotImplementedError
 
     def hurry(self) -> None:
         """The user has asked again to quit."""

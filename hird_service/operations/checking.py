@@ -53,6 +53,13 @@ def check_input(as_typed: str, request: Request, *, only_diagnostics: bool = Fal
     return Checked(program, cached_diagnostics(program, folder, request.warm))
 
 
+def sound_input(as_typed: str, request: Request) -> Program | None:
+    """Check INPUT and print its diagnostics. None if one of them is an error."""
+    checked = check_input(as_typed, request)
+    print_diagnostics(checked, request)
+    return checked.program if checked.ok else None
+
+
 def diagnostics_json(checked: Checked) -> list[dict[str, object]]:
     """The `diagnostics` of `check --json`, for the other answers that have them."""
     from hird_service.report.diagnostic_json import diagnostic_json

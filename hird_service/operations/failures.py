@@ -24,6 +24,10 @@ def attempt(
 def as_command_error(failure: Exception, request: Request) -> CommandError:
     if isinstance(failure, CommandError):
         return failure
+    from hird_codegen.beam.toolchain import ErlangNotFoundError
+
+    if isinstance(failure, ErlangNotFoundError):
+        return CommandError(str(failure))
     if isinstance(failure, OSError):  # the machine's state, such as a full disk, and not a bug
         place = "cannot go on" if failure.filename is None else f"cannot use {failure.filename}"
         return CommandError(f"{place}: {failure.strerror or failure}")

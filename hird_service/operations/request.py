@@ -34,8 +34,6 @@ class Request(NamedTuple):
     warm: WarmState
     out_terminal: bool = False
     """Whether `out` reaches a terminal."""
-    out_colour: bool = False
-    """Whether text for `out` may be coloured."""
     progress: Callable[[str], None] = _ignore
     """Shows one line of plain text on a terminal, until the next output. "" clears it."""
     abandoned: Callable[[], bool] = _never

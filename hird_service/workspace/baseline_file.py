@@ -13,7 +13,6 @@ from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 
 _MAX_BYTES: Final = 1 << 30
-_CHUNK_BYTES: Final = 1 << 22
 
 # Keyed by content, so never stale. Validating a large baseline costs more than comparing it.
 _parsed: Final = lru_cache(maxsize=2)(parse_baseline)
@@ -26,16 +25,11 @@ def is_special(path: Path) -> bool:
 
 def read_baseline(path: Path, shown: str) -> Node:
     """The document, which nobody may mutate. For a pipe, this waits until its writer ends."""
-    chunks: list[bytes] = []
+    data = source_files.read_stream(path, f"the baseline {shown}", _MAX_BYTES)
     try:
-        with open(path, "rb") as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                chunks.append(chunk)
-                if len(chunks) * _CHUNK_BYTES > _MAX_BYTES:
-                    raise BaselineError(f"it is over the limit of {_MAX_BYTES >> 30} GiB")
-        return _parsed(b"".join(chunks))
-    except OSError as failure:
-        raise source_files.unreadable(path, f"the baseline {shown}", failure) from None
+        if len(data) > _MAX_BYTES:
+            raise BaselineError(f"it is over the limit of {_MAX_BYTES >> 30} GiB")
+        return _parsed(data)
     except BaselineError as problem:
         raise CommandError(f"cannot use the baseline {shown}: {problem}", "read_error") from None
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 SUFFIX: Final = ".hird"
 MAX_SOURCE_BYTES: Final = 16 << 20
+_CHUNK_BYTES: Final = 1 << 22
 
 _BYTE_ORDER_MARKS: Final = (
     (codecs.BOM_UTF32_LE, "UTF-32LE"),  # before UTF-16LE, whose mark it starts with
@@ -84,6 +85,18 @@ def read_bytes(path: Path, shown: str) -> bytes:
             return data
     except OSError as failure:
         raise unreadable(path, shown, failure) from None
+
+
+def read_stream(path: Path | None, shown: str, limit: int) -> bytes:
+    """Read any file, or else standard input, until it ends or has given over `limit` bytes."""
+    data = bytearray()
+    try:
+        with open(path or 0, "rb", closefd=path is not None) as file:
+            while len(data) <= limit and (chunk := file.read(_CHUNK_BYTES)):
+                data += chunk
+    except OSError as failure:
+        raise unreadable(path or Path(), shown, failure) from None
+    return bytes(data)
 
 
 def _open_without_waiting(path: str, flags: int) -> int:

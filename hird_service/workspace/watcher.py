@@ -19,14 +19,13 @@ from typing import Final, NamedTuple
 
 import watchfiles
 
-from hird_codegen.files import stamp_from
+from hird_codegen.files import COARSEST_TICK_NS, stamp_from
 from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 
 _SWEEP_SECONDS: Final = 0.5
 _POLL_SECONDS: Final = 0.15
 _SETTLE_STEPS: Final = (0.01, 0.02, 0.03, 0.06)
-_COARSEST_CLOCK_NS: Final = 2_000_000_000
 
 
 class _FileState(NamedTuple):
@@ -207,7 +206,7 @@ def _state_of(path: str, before: _FileState | None) -> _FileState:
         # Not its times, which any build or audit file inside would change.
         return _FileState(1, (found.st_ino, found.st_mode))
     state = _FileState(found.st_size, stamp_from(found))
-    recent = time.time_ns() - found.st_ctime_ns < _COARSEST_CLOCK_NS
+    recent = time.time_ns() - found.st_ctime_ns < COARSEST_TICK_NS
     if recent or (before is not None and before.checksum is not None):
         with suppress(CommandError):
             checksum = zlib.crc32(source_files.read_bytes(Path(path), path))

@@ -2,9 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
+from hird_codegen.beam.toolchain import ErlangNotFoundError
 from hird_service.base.errors import CommandError
+from hird_service.cli import options
 from hird_service.cli.comparing import comparison, explanations, verdict_lines
 from hird_service.operations.building.runnable import require_utf8
+from hird_service.operations.failures import as_command_error
 from hird_service.operations.request import Request
 from hird_service.report.envelope import envelope, failure, json_line
 
@@ -17,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="INPUT",
         help="a .hird file, with the siblings it imports, or a directory",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object instead")
+    options.add_json(parser)
     parser.epilog = (
         "Standard output has one line for each program, and standard error the reasons.\n"
         "No extern runs. The status is 1 unless every program agrees with the log."
@@ -31,10 +34,10 @@ def run(args: Namespace, request: Request) -> int:
     try:
         with comparison(args, request) as programs:
             outcomes = programs.replay(args.log, args.inputs)
-    except CommandError as error:
+    except (CommandError, ErlangNotFoundError) as error:
         if not args.json:
             raise
-        request.out(json_line(failure(error)))
+        request.out(json_line(failure(as_command_error(error, request))))
         return 1
 
     agreed = all(outcome.agreed for outcome in outcomes)

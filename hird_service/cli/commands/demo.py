@@ -9,6 +9,7 @@ from typing import Final
 from hird_codegen.files import replace_file
 from hird_codegen.resources import demo_dir
 from hird_service.base.errors import CommandError
+from hird_service.cli import options
 from hird_service.cli.comparing import Built, Comparison, comparison, explanations, verdict_lines
 from hird_service.operations.building.runnable import require_utf8
 from hird_service.operations.request import Request
@@ -41,13 +42,7 @@ The programs and the recording are in {folder}. To see a difference in full:
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-o",
-        "--out-dir",
-        default="_build/hird-demo",
-        metavar="DIR",
-        help="where the three programs and the recording go (default: %(default)s)",
-    )
+    options.add_out_dir(parser, "_build/hird-demo", "the three programs and the recording")
 
 
 def run(args: Namespace, request: Request) -> int:

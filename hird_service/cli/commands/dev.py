@@ -8,8 +8,7 @@ from collections.abc import Callable
 
 from hird_service.base.errors import CommandError
 from hird_service.cli import options
-from hird_service.dev.check_report import failed_check
-from hird_service.dev.compiler import Compiler
+from hird_service.dev.compiler import Compiler, failed_check
 from hird_service.dev.display import Display, JsonLines, Log
 from hird_service.dev.events import check_event
 from hird_service.dev.foreground import Foreground

@@ -13,7 +13,7 @@ from hird_queries.effects.graph_json import graph_json
 from hird_service.base.errors import CommandError
 from hird_service.base.follow_up import FollowUp
 from hird_service.cli import options
-from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.checking import sound_input
 from hird_service.operations.request import Request
 from hird_service.operations.saving import baseline_update
 from hird_service.report.chains import chain_lines
@@ -49,11 +49,8 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
     creating = args.update and not os.path.exists(path)
     baseline = EMPTY if creating else read_baseline(path, args.baseline)
 
-    checked = check_input(args.input, request)
-    print_diagnostics(checked, request)
-    if not checked.ok:
+    if (program := sound_input(args.input, request)) is None:
         return 1
-    program = checked.program
     report = compare(baseline, program.ask(effect_graph))
     for note in baseline_notes(baseline, args.baseline):
         request.err(f"hird: {printable(note)}\n")

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from hird_queries.ir.to_json import module_json
 from hird_queries.ir.to_source.module import module_source
 from hird_service.base.errors import CommandError
-from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.checking import sound_input
 from hird_service.operations.request import Request
 from hird_service.report.deep_json import indented_json
 
@@ -22,13 +22,11 @@ def run(args: Namespace, request: Request) -> int:
     if args.file and os.path.isdir(path):
         message = f"{args.file} is a directory; emit-ast prints one module, so name a .hird file"
         raise CommandError(message, "invalid_params")
-    checked = check_input(args.file, request)
-    print_diagnostics(checked, request)
-    if not checked.ok:
+    if (program := sound_input(args.file, request)) is None:
         return 1
-    module = checked.program.workspace.disk.module_of(path.name)
+    module = program.workspace.disk.module_of(path.name)
     if args.json:
-        request.out(indented_json(checked.program.ask(lambda db: module_json(db, module))))
+        request.out(indented_json(program.ask(lambda db: module_json(db, module))))
     else:
-        request.out(checked.program.ask(lambda db: module_source(db, module)))
+        request.out(program.ask(lambda db: module_source(db, module)))
     return 0

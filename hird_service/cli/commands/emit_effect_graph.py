@@ -6,7 +6,7 @@ from hird_db import Database
 from hird_queries.effects.graph_json import graph_json
 from hird_queries.effects.graph_text import graph_text
 from hird_service.cli import options
-from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.checking import sound_input
 from hird_service.operations.request import Request
 
 
@@ -21,11 +21,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    checked = check_input(args.input, request)
-    print_diagnostics(checked, request)
-    if not checked.ok:
+    if (program := sound_input(args.input, request)) is None:
         return 1
-    request.out(checked.program.ask(lambda db: _render(db, args)))
+    request.out(program.ask(lambda db: _render(db, args)))
     return 0
 
 

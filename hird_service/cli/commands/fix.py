@@ -132,12 +132,8 @@ def _is_plain_file(as_typed: str, request: Request) -> bool:
 
 
 def _read_plan(as_typed: str, shown: str, request: Request) -> bytes:
-    path, is_stdin = request.path(as_typed), as_typed == "-"
-    try:
-        with open(0 if is_stdin else path, "rb", closefd=not is_stdin) as file:
-            data = file.read(_MAX_PLAN_BYTES + 1)
-    except OSError as failure:
-        raise source_files.unreadable(path, f"the plan in {shown}", failure) from None
+    path = None if as_typed == "-" else request.path(as_typed)
+    data = source_files.read_stream(path, f"the plan in {shown}", _MAX_PLAN_BYTES)
     if len(data) > _MAX_PLAN_BYTES:
         message = f"the plan in {shown} is over the limit of {_MAX_PLAN_BYTES >> 20} MiB"
         raise CommandError(message, "invalid_plan")

@@ -46,7 +46,8 @@ def run(args: Namespace, request: Request) -> int:
     if _STDIN in args.input:
         if len(args.input) > 1:
             raise CommandError("- reads standard input, and takes no other INPUT", "invalid_params")
-        sources = [_format(_STDIN_SHOWN, _read_stdin(), args.ascii, request)]
+        data = source_files.read_stream(None, "standard input", source_files.MAX_SOURCE_BYTES)
+        sources = [_format(_STDIN_SHOWN, data, args.ascii, request)]
     else:
         sources = [
             _format(shown, source_files.read_bytes(request.path(shown), shown), args.ascii, request)
@@ -84,15 +85,6 @@ def _files_of(typed: str, request: Request) -> list[str]:
     if os.path.exists(path) and not typed.endswith(source_files.SUFFIX):
         raise CommandError(f"{typed} is not a {source_files.SUFFIX} file", "invalid_params")
     return [typed]
-
-
-def _read_stdin() -> bytes:
-    try:
-        with open(0, "rb", closefd=False) as stream:
-            return stream.read(source_files.MAX_SOURCE_BYTES + 1)
-    except OSError as failure:
-        message = f"cannot read standard input: {failure.strerror}"
-        raise CommandError(message, "read_error") from None
 
 
 def _format(shown: str, data: bytes, ascii: bool, request: Request) -> _Source:

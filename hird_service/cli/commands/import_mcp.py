@@ -12,6 +12,7 @@ from hird_codegen.beam.reading import read_if_file
 from hird_codegen.files import replace_file
 from hird_queries.resolve.extern_modules import ATOM
 from hird_queries.sources import module_name_of
+from hird_queries.wording import counted
 from hird_servers.entry import SUFFIX, Entry, ServerError, read_entry
 from hird_servers.naming import tool_names
 from hird_servers.secrets import Secrets
@@ -75,8 +76,7 @@ def run(args: Namespace, request: Request) -> int:
         request.out(text)
     else:
         _write(target, shown, text, args.force)
-        count = "1 tool" if len(chosen) == 1 else f"{len(chosen)} tools"
-        request.err(f"wrote {printable(shown)} with {count}\n")
+        request.err(f"wrote {printable(shown)} with {counted(len(chosen), 'tool')}\n")
     return 0
 
 

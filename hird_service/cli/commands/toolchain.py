@@ -9,7 +9,6 @@ from hird_service.operations.request import Request
 
 _BAR_CELLS: Final = 24
 _MEGABYTE: Final = 1_000_000
-_ERASE_LINE: Final = "\r\x1b[K"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,13 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    try:
-        if args.action == "install":
-            _install(args.channel, request)
-        else:
-            _show_status(request)
-    except ErlangNotFoundError as error:
-        raise CommandError(str(error)) from error
+    if args.action == "install":
+        _install(args.channel, request)
+    else:
+        _show_status(request)
     return 0
 
 
@@ -48,14 +44,23 @@ def _show_status(request: Request) -> None:
 def _install(channel: str, request: Request) -> None:
     from hird_codegen.beam.installer import InstallError, install_erlang
 
-    progress = _Progress(request)
+    steps: list[str] = []
+
+    def show(step: str, fetched: int, total: int | None) -> None:
+        """One line a step and, on a terminal, a bar under it."""
+        if steps[-1:] != [step]:
+            steps.append(step)
+            request.err(f"{step}\n")
+        if total:
+            cells = "━" * (_BAR_CELLS * min(fetched, total) // total)
+            amount = f"{fetched // _MEGABYTE}/{total // _MEGABYTE} MB"
+            request.progress(f"{cells:·<{_BAR_CELLS}} {amount}")
+
     was_there = find_managed(request.env) is not None
     try:
-        managed = install_erlang(request.env, channel, progress.show)
+        managed = install_erlang(request.env, channel, show)
     except InstallError as error:
         raise CommandError(str(error)) from error
-    finally:
-        progress.erase()
     request.out(f"{'already installed' if was_there else 'installed'}: {_describe(managed)}\n")
     try:
         used = find_erlang(request.env, request.cwd)
@@ -69,29 +74,3 @@ def _install(channel: str, request: Request) -> None:
 
 def _describe(erlang: Erlang) -> str:
     return f"Erlang/OTP {erlang.version or '(version unknown)'} at {erlang.erl}"
-
-
-class _Progress:
-    """One line a step and, on a terminal, a bar under it. Ctrl-C leaves nothing to restore."""
-
-    def __init__(self, request: Request) -> None:
-        self._request = request
-        self._step = ""
-        self._bar = ""
-
-    def show(self, step: str, fetched: int, total: int | None) -> None:
-        if step != self._step:
-            self._step = step
-            self.erase()
-            self._request.err(f"{step}\n")
-        if total and self._request.terminal:
-            cells = "━" * (_BAR_CELLS * min(fetched, total) // total)
-            bar = f"{cells:·<{_BAR_CELLS}} {fetched // _MEGABYTE}/{total // _MEGABYTE} MB"
-            if bar != self._bar:
-                self._bar = bar
-                self._request.err(_ERASE_LINE + bar)
-
-    def erase(self) -> None:
-        if self._bar:
-            self._bar = ""
-            self._request.err(_ERASE_LINE)

@@ -7,7 +7,7 @@ from hird_queries.reach.question import Answer, answer, find_subject
 from hird_queries.wording import listed
 from hird_service.base.errors import CommandError
 from hird_service.cli import options
-from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.checking import sound_input
 from hird_service.operations.request import Request
 from hird_service.report.chains import chain_lines
 from hird_service.report.envelope import envelope
@@ -29,11 +29,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
-    checked = check_input(args.input, request)
-    print_diagnostics(checked, request)
-    if not checked.ok:
+    if (program := sound_input(args.input, request)) is None:
         return 1
-    program = checked.program
     subject = program.ask(lambda db: find_subject(db, as_utf8(args.name).strip()))
     if isinstance(subject, str):
         raise CommandError(subject, "invalid_params")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hird_codegen.beam.cache import BuildCache
 from hird_codegen.beam.store import cache_folder
-from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
+from hird_codegen.beam.toolchain import find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
 from hird_codegen.erlang.program import erlang_program
 from hird_service.base.errors import CommandError
@@ -52,7 +52,7 @@ def build_input(
         deferred = builder.build(program, checked.program, out_dir, shown_out_dir)
     except OutputError as failure:
         raise CommandError(str(failure), "write_error") from None
-    except (BuildError, ErlangNotFoundError) as failure:
+    except BuildError as failure:
         raise CommandError(str(failure)) from None
 
     counters = meter.timings["counters"]

@@ -17,6 +17,7 @@ from typing import Any, Final, NamedTuple
 from hird_db import Cancelled, Database, Input, known_equal
 from hird_queries import sources
 from hird_queries.check import program_diagnostics, unplaced_diagnostics
+from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import check_declaration
 from hird_queries.infer.functions import inferred_type
@@ -147,13 +148,10 @@ class Recall:
         }
 
     def _affect(self, owners: set[str]) -> None:
-        work = list(owners)
-        while work:
-            if (owner := work.pop()) not in self.affected:
-                self.affected.add(owner)
-                self._exposed.pop(owner, None)
-                self._unset.add(owner)
-                work += self._readers[owner]
+        for owner in closure(owners - self.affected, lambda it: self._readers[it] - self.affected):
+            self.affected.add(owner)
+            self._exposed.pop(owner, None)
+            self._unset.add(owner)
 
     def _set_offers(self, db: Database) -> None:
         _accept_offers(db)
@@ -171,11 +169,11 @@ class Recall:
         return findings.program_queries(self.saved)
 
     @cached_property
-    def _readers(self) -> defaultdict[str, list[str]]:
-        readers = defaultdict(list)
+    def _readers(self) -> defaultdict[str, set[str]]:
+        readers = defaultdict(set)
         for module, reads in self.saved.reads.items():
             for read in reads:
-                readers[read].append(module)
+                readers[read].add(module)
         return readers
 
     @cached_property
