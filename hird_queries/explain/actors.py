@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from hird_queries.explain.entry import Entry, example
+from hird_queries.explain.entry import Entry, example, tally
 
 _CLERK: Final = """\
 tool Log : String → ()
@@ -79,15 +79,11 @@ ENTRIES: Final = (
         " and handlers. No row means `! {}`.",
         "One line tells a reviewer everything that the actor can do.",
         example(
-            """
-            tool Log : String → ()
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Note(String),
-              init: fn(start: Int) = start,
-              handle Note(text), total ! {Tool<Log>} = log(text); Continue(total),
-            }
-            """,
+            "tool Log : String → ()\n"
+            + tally(
+                message="Note(String)",
+                handler="Note(text), total ! {Tool<Log>} = log(text); Continue(total)",
+            ),
             ("\n}", "\n} ! {Tool<Log>}"),
         ),
     ),
@@ -98,15 +94,7 @@ ENTRIES: Final = (
         " parameter of its `init`.",
         "The new process starts by calling `init`, and would crash at once.",
         example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn(start: Int) = start,
-              handle Add(n), total = Continue(total + n),
-            }
-            fn launch() → Pid<TallyMsg> ! {Spawn<TallyMsg>} = spawn(Tally)
-            """,
+            tally() + "fn launch() → Pid<TallyMsg> ! {Spawn<TallyMsg>} = spawn(Tally)",
             ("spawn(Tally)", "spawn(Tally, 0)"),
         ),
     ),
@@ -117,15 +105,7 @@ ENTRIES: Final = (
         " `child` gives that of a supervised one.",
         "An actor describes any number of processes, and a message goes to one of them.",
         example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn(start: Int) = start,
-              handle Add(n), total = Continue(total + n),
-            }
-            fn bump(tally: Pid<TallyMsg>) → () ! {Send<TallyMsg>} = send(Tally, Add(1))
-            """,
+            tally() + "fn bump(tally: Pid<TallyMsg>) → () ! {Send<TallyMsg>} = send(Tally, Add(1))",
             ("send(Tally,", "send(tally,"),
         ),
     ),
@@ -134,17 +114,7 @@ ENTRIES: Final = (
         "A message has no handler",
         "An actor has a handler for every constructor of its message type.",
         "Any message that can be sent is one that the actor knows how to deal with.",
-        example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int) | Close,
-              init: fn(start: Int) = start,
-              handle Add(n), total = Continue(total + n),
-            }
-            """,
-            ("\n}", "\n  handle Close, _ = Stop,\n}"),
-        ),
+        example(tally(message="Add(Int) | Close"), ("\n}", "\n  handle Close, _ = Stop,\n}")),
     ),
     Entry(
         "C0042",
@@ -185,14 +155,9 @@ ENTRIES: Final = (
         " inside another type.",
         "A request has one caller and one answer, and the runtime must know where the address is.",
         example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Total(Option<ReplyTo<Int>>),
-              init: fn(start: Int) = start,
-              handle Total(_), total = Continue(total),
-            }
-            """,
+            tally(
+                message="Total(Option<ReplyTo<Int>>)", handler="Total(_), total = Continue(total)"
+            ),
             ("Option<ReplyTo<Int>>", "ReplyTo<Int>"),
         ),
     ),
@@ -204,14 +169,9 @@ ENTRIES: Final = (
         "`request` builds the message from the reply address alone, and could not fill in the"
         " rest.",
         example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Total(Int, ReplyTo<Int>),
-              init: fn(start: Int) = start,
-              handle Total(_, _), total = Continue(total),
-            }
-            """,
+            tally(
+                message="Total(Int, ReplyTo<Int>)", handler="Total(_, _), total = Continue(total)"
+            ),
             ("Total(Int, ", "Total("),
             ("Total(_, _)", "Total(_)"),
         ),
@@ -223,14 +183,11 @@ ENTRIES: Final = (
         " `main`.",
         "`stand()` blocks until the program stops, so the actor would never read another message.",
         example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Wait,
-              init: fn(start: Int) = start,
-              handle Wait, total ! {Stand} = stand(); Continue(total),
-            } ! {Stand}
-            """,
+            tally(
+                message="Wait",
+                handler="Wait, total ! {Stand} = stand(); Continue(total)",
+                row=" ! {Stand}",
+            ),
             (" ! {Stand}", ""),
             ("stand(); ", ""),
         ),
@@ -258,14 +215,7 @@ ENTRIES: Final = (
         " their values. Bind a name, and `match` on it in the body.",
         "There is no other handler to fall back on: a value that does not match crashes the actor.",
         example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn(start: Int) = start,
-              handle Add(1), total = Continue(total + 1),
-            }
-            """,
+            tally(handler="Add(1), total = Continue(total + 1)"),
             ("Add(1)", "Add(n)"),
             ("+ 1", "+ n"),
         ),

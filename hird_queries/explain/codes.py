@@ -6,7 +6,6 @@ from typing import Final
 
 from hird_queries.explain import actors, effects, names, supervisors, syntax, tools, types
 from hird_queries.explain.entry import Entry
-from hird_queries.repairs.catalogue import REPAIRS, Repair
 
 _TOPICS: Final = (syntax, names, types, effects, tools, actors, supervisors)
 
@@ -16,8 +15,3 @@ ENTRIES: Final[dict[str, Entry]] = {
         (entry for topic in _TOPICS for entry in topic.ENTRIES), key=lambda entry: entry.code
     )
 }
-
-
-def repairs_of(code: str) -> list[Repair]:
-    """The repairs that may be offered for a code, the preferred one first."""
-    return [repair for repair in REPAIRS if code in repair.codes]

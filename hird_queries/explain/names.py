@@ -4,6 +4,12 @@ from typing import Final
 
 from hird_queries.explain.entry import Entry, example
 
+_TOKENS: Final = """
+pub opaque type Token = Token(Int)
+pub fn issue(n: Int) → Token = Token(n)
+pub fn number(token: Token) → Int = match token { Token(n) → n }
+"""
+
 ENTRIES: Final = (
     Entry(
         "C0003",
@@ -122,11 +128,7 @@ ENTRIES: Final = (
             fn id(held: Token) → Int = match held { Token(n) → n }
             """,
             ("match held { Token(n) → n }", "number(held)"),
-            tokens="""
-            pub opaque type Token = Token(Int)
-            pub fn issue(n: Int) → Token = Token(n)
-            pub fn number(token: Token) → Int = match token { Token(n) → n }
-            """,
+            tokens=_TOKENS,
         ),
     ),
     Entry(
@@ -142,11 +144,7 @@ ENTRIES: Final = (
             fn first() → Token = Token(1)
             """,
             ("Token(1)", "issue(1)"),
-            tokens="""
-            pub opaque type Token = Token(Int)
-            pub fn issue(n: Int) → Token = Token(n)
-            pub fn number(token: Token) → Int = match token { Token(n) → n }
-            """,
+            tokens=_TOKENS,
         ),
     ),
     Entry(

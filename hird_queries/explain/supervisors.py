@@ -2,7 +2,14 @@
 
 from typing import Final
 
-from hird_queries.explain.entry import Entry, example
+from hird_queries.explain.entry import Entry, example, tally
+
+
+def _root(strategy: str = "one_for_one", actor: str = "Tally", start_args: str = "0") -> str:
+    child = f"{{ id: tally, actor: {actor}, start_args: {start_args}, restart: permanent }}"
+    limits = f"strategy: {strategy}, intensity: 3, period: 10"
+    return f"supervisor Root {{\n  {limits},\n  children: [{child}],\n}}\n"
+
 
 ENTRIES: Final = (
     Entry(
@@ -14,21 +21,7 @@ ENTRIES: Final = (
         " `transient` or `temporary`). All but `start_args` are literals. No two supervisors of"
         " a module share a name.",
         "The supervision tree can be checked and drawn without running the program.",
-        example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn(start: Int) = start,
-              handle Add(n), total = Continue(total + n),
-            }
-            supervisor Root {
-              strategy: one_by_one, intensity: 3, period: 10,
-              children: [{ id: tally, actor: Tally, start_args: 0, restart: permanent }],
-            }
-            """,
-            ("one_by_one", "one_for_one"),
-        ),
+        example(tally() + _root(strategy="one_by_one"), ("one_by_one", "one_for_one")),
     ),
     Entry(
         "C0047",
@@ -36,21 +29,7 @@ ENTRIES: Final = (
         "A child's `actor` is an actor declared in this module or imported by name."
         " Supervisors do not nest.",
         "The supervisor must know what to start, and to restart.",
-        example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn(start: Int) = start,
-              handle Add(n), total = Continue(total + n),
-            }
-            supervisor Root {
-              strategy: one_for_one, intensity: 3, period: 10,
-              children: [{ id: tally, actor: Counter, start_args: 0, restart: permanent }],
-            }
-            """,
-            ("Counter", "Tally"),
-        ),
+        example(tally() + _root(actor="Counter"), ("Counter", "Tally")),
     ),
     Entry(
         "C0048",
@@ -58,21 +37,7 @@ ENTRIES: Final = (
         "An actor under a supervisor has an `init` of exactly one parameter. Use a record for"
         " several values, and `()` for none.",
         "The supervisor passes it one value, `start_args`.",
-        example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn() = 0,
-              handle Add(n), total = Continue(total + n),
-            }
-            supervisor Root {
-              strategy: one_for_one, intensity: 3, period: 10,
-              children: [{ id: tally, actor: Tally, start_args: 0, restart: permanent }],
-            }
-            """,
-            ("fn() = 0", "fn(start: Int) = start"),
-        ),
+        example(tally(init="fn() = 0") + _root(), ("fn() = 0", "fn(start: Int) = start")),
     ),
     Entry(
         "C0049",
@@ -81,20 +46,7 @@ ENTRIES: Final = (
         " `init`.",
         "A supervisor has no written row, so no signature would show the effect.",
         example(
-            """
-            tool Roll : Int → Int
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn(start: Int) = start,
-              handle Add(n), total = Continue(total + n),
-            }
-            supervisor Root {
-              strategy: one_for_one, intensity: 3, period: 10,
-              children: [{ id: tally, actor: Tally, start_args: roll(6), restart: permanent }],
-            }
-            """,
-            ("roll(6)", "6"),
+            "tool Roll : Int → Int\n" + tally() + _root(start_args="roll(6)"), ("roll(6)", "6")
         ),
     ),
     Entry(
@@ -124,19 +76,7 @@ ENTRIES: Final = (
         "The second argument of `child` is the `id` of one of that supervisor's children.",
         "The id decides which process is found, and the type of the messages that it takes.",
         example(
-            """
-            actor Tally {
-              state: Int,
-              message: TallyMsg = Add(Int),
-              init: fn(start: Int) = start,
-              handle Add(n), total = Continue(total + n),
-            }
-            supervisor Root {
-              strategy: one_for_one, intensity: 3, period: 10,
-              children: [{ id: tally, actor: Tally, start_args: 0, restart: permanent }],
-            }
-            fn find() → Pid<TallyMsg> = child(Root, counter)
-            """,
+            tally() + _root() + "fn find() → Pid<TallyMsg> = child(Root, counter)",
             ("counter", "tally"),
         ),
     ),

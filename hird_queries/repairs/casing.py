@@ -7,14 +7,13 @@ from typing import NamedTuple
 from attrs import frozen
 
 from hird_db import Database, query
-from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper, snake
-from hird_queries.repairs.model import Edit, Plan
-from hird_queries.repairs.site import site_of
+from hird_queries.repairs.model import Plan
+from hird_queries.repairs.site import Site, edit_in
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.outline import definitions_in
-from hird_queries.sources import decl_text, module_decls, program_modules, source_of
+from hird_queries.sources import decl_text, module_decls, program_modules
 from hird_queries.syntax.lexer import NAME_KINDS, Tokens, lex
 from hird_queries.syntax.parse import parse_text
 from hird_queries.types.predeclared import PREDECLARED_NAMES
@@ -33,10 +32,7 @@ class _Names:
     miscased: tuple[_Occurrence, ...]
 
 
-def fix_identifier_case(db: Database, placed: Placed) -> Plan | None:
-    site = site_of(db, placed)
-    if site is None:
-        return None
+def fix_identifier_case(db: Database, site: Site) -> Plan | None:
     name = site.text(site.start, site.end)
     return _plans(db).get(name) if _is_miscased(lex(name), 0) else None
 
@@ -91,14 +87,9 @@ def _plans(db: Database) -> dict[str, Plan]:
                 "fix-identifier-case",
                 "interface" if any(place.in_interface for place in places) else "safe",
                 f"Respell `{old}` as `{new}`.",
-                [_respell(db, place, new) for place in places],
+                [edit_in(db, it.decl, it.start, it.start + len(old), new) for it in places],
             )
     return plans
-
-
-def _respell(db: Database, place: _Occurrence, new: str) -> Edit:
-    start = source_of(db, place.decl.module).offset_of(place.decl) + place.start
-    return Edit(place.decl.module, start, start + len(place.name), new)
 
 
 @query

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from attrs import frozen
 
-from hird_queries.repairs.model import Repairer, Safety
+from hird_queries.repairs.model import Plan, Refusal, Safety
+
+if TYPE_CHECKING:
+    from hird_db import Database
+    from hird_queries.repairs.site import Site
+
+Repairer = Callable[["Database", "Site"], Plan | Refusal | None]
 
 
 @frozen
@@ -84,7 +91,7 @@ REPAIRS: Final = (
         "capitalize-type",
         ("C0107",),
         "interface",
-        "lowercase_types",
+        "names",
         "Respell the lower-case name as the type that it was meant for.",
     ),
     Repair(
@@ -190,4 +197,5 @@ _BY_CODE: Final = {
 
 
 def repairs_for(code: str) -> tuple[Repair, ...]:
+    """The repairs that may be offered for a code, the preferred one first."""
     return _BY_CODE.get(code, ())

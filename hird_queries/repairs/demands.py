@@ -1,4 +1,4 @@
-"""The levels that a change of text demands, whatever its plan claims.
+"""The levels that a change of text demands, whatever its plan claims, and the crashes it adds.
 
 It reads tokens, so that a row cannot grow unseen inside a declaration that does not parse.
 """
@@ -31,7 +31,7 @@ def demanded_levels(module: str, old: Pieces, text: str) -> set[Safety]:
             before, after = lex(earlier.get(decl, "")), lex(written)
             if not set(_row_entries(decl, after)) <= set(_row_entries(decl, before)):
                 levels.add("widens-effects")
-            if len(crashes(after)) > len(crashes(before)):
+            if len(_crashes(after)) > len(_crashes(before)):
                 levels.add("placeholder")
     return levels
 
@@ -42,8 +42,24 @@ def demanded_beyond(module: str, old: Pieces, patch: Patch, trusted: Patch | Non
     return demanded_levels(module, base, patch.apply(old.text))
 
 
-def crashes(tokens: Tokens) -> list[int]:
-    """The index of each `crash!` and `panic!`."""
+def crashes_after(patch: Patch, text: str, placeholders: list[int]) -> list[int]:
+    """Move the placeholders through a patch and add its own, but no crash that it only copies."""
+    known = set(placeholders)
+    found = [moved for offset in placeholders if (moved := patch.moved(offset)) is not None]
+    for edit, start in zip(patch.edits, patch.new_starts, strict=True):
+        replaced = _crash_calls(text[edit.start : edit.end])
+        copied = {call for offset, call in replaced if edit.start + offset not in known}
+        found += [start + offset for offset, call in _crash_calls(edit.text) if call not in copied]
+    return sorted(found)
+
+
+def _crash_calls(text: str) -> list[tuple[int, tuple[str, ...]]]:
+    """The offset of each `crash!` and `panic!`, and its tokens as far as the message."""
+    tokens = lex(text)
+    return [(tokens.starts[at], tuple(tokens.texts[at : at + 4])) for at in _crashes(tokens)]
+
+
+def _crashes(tokens: Tokens) -> list[int]:
     pairs = enumerate(pairwise(tokens.kinds))
     return [at for at, pair in pairs if pair in (("crash", "!"), ("panic", "!"))]
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from hird_db import Database
-from hird_queries.diagnostic import Diagnostic, Placed
+from hird_queries.diagnostic import Diagnostic
 from hird_queries.forms import FORMS
 from hird_queries.infer.declarations import body_typing
 from hird_queries.infer.typing_record import Typing
 from hird_queries.repairs.model import Edit, Plan
-from hird_queries.repairs.site import Site, site_of
+from hird_queries.repairs.site import Site
 from hird_queries.resolve.lookup import lookup
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token, scan
@@ -22,10 +23,7 @@ from hird_queries.types.unify import Unifier, UnifyError
 from hird_queries.types.walk import SOLVED, LocalInstantiation, find, open_parts
 
 
-def use_string_concat(db: Database, placed: Placed) -> Plan | None:
-    site = site_of(db, placed)
-    if site is None:
-        return None
+def use_string_concat(db: Database, site: Site) -> Plan | None:
     for _, chain in site.nodes(db):
         if isinstance(chain, tree.Operators) and _adds_strings(chain, body_typing(db, site.decl)):
             edits = [site.replace(plus.start, plus.end, "++") for plus in chain.operators]
@@ -49,9 +47,8 @@ def _is_string(node: tree.Expr, typing: Typing) -> bool:
     )
 
 
-def wrap_in_continue(db: Database, placed: Placed) -> Plan | None:
-    site = site_of(db, placed)
-    if site is None or not _concerns_next(placed.diagnostic) or _hides_continue(db, placed.module):
+def wrap_in_continue(db: Database, site: Site) -> Plan | None:
+    if not _concerns_next(site.diagnostic) or _hides_continue(db, site.module):
         return None
     body, signature = _handler_body_at(db, site), actor_signature(db, site.decl)
     if body is None or signature is None or (site.start, site.end) not in _result_spans(body):
@@ -91,13 +88,21 @@ def _handler_body_at(db: Database, site: Site) -> tree.Expr | None:
 
 def _branches(node: tree.Expr) -> list[tree.Expr]:
     """The expressions directly inside one whose value becomes its own."""
-    if isinstance(node, tree.Paren):
-        return [node.inner]
-    if isinstance(node, tree.Match):
-        return [arm.body for arm in node.arms]
-    if isinstance(node, tree.Chain):
-        return [*(step.value for step in node.steps if isinstance(step, tree.IfStep)), node.last]
-    return []
+    match node:
+        case tree.Paren():
+            return [node.inner]
+        case tree.Match():
+            return [arm.body for arm in node.arms]
+        case tree.Chain():
+            return [*(it.value for it in node.steps if isinstance(it, tree.IfStep)), node.last]
+        case tree.Var() | tree.IntLit() | tree.FloatLit() | tree.StringLit() | tree.Lambda():
+            return []
+        case tree.TupleExpr() | tree.ListExpr() | tree.RecordExpr():
+            return []
+        case tree.Negate() | tree.Operators() | tree.Postfix() | tree.Form():
+            return []
+        case _:
+            assert_never(node)
 
 
 def _in_result_position(node: tree.Expr) -> Iterator[tree.Expr]:
@@ -142,10 +147,7 @@ def _fits(found: Type, wanted: Type) -> bool:
     return True
 
 
-def remove_unreachable_arm(db: Database, placed: Placed) -> Plan | None:
-    site = site_of(db, placed)
-    if site is None:
-        return None
+def remove_unreachable_arm(db: Database, site: Site) -> Plan | None:
     arm = next((parent for _, parent in site.nodes(db) if isinstance(parent, tree.MatchArm)), None)
     if arm is None:
         return None
@@ -168,10 +170,7 @@ def _with_comma_before(site: Site, start: int) -> int:
     return len(before) - 1 if before.endswith(",") else start
 
 
-def discard_with_let(db: Database, placed: Placed) -> Plan | None:
-    site = site_of(db, placed)
-    if site is None:
-        return None
+def discard_with_let(db: Database, site: Site) -> Plan | None:
     step = next((parent for _, parent in site.nodes(db) if isinstance(parent, tree.SeqStep)), None)
     if step is None:
         return None

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
-from hird_queries.diagnostic import Placed
 from hird_queries.forms import FORMS
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper
-from hird_queries.repairs.site import nodes_from, span_in_declaration
+from hird_queries.repairs.site import Site, nodes_from
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import Namespace, Symbol
 from hird_queries.syntax import tree
@@ -61,20 +60,18 @@ class WrittenName(NamedTuple):
         return self.admits(symbol) and (self.serves or symbol.kind != "extern")
 
 
-def faulty_mention(db: Database, placed: Placed) -> WrittenName | None:
+def faulty_mention(db: Database, site: Site) -> WrittenName | None:
     """The name that a diagnostic finds fault with. Of `Q.x`, that is `Q` if it is not bound."""
-    if placed.decl is None:
-        return None
-    code, (start, end) = placed.diagnostic.code, span_in_declaration(db, placed)
-    mention = _mentions_by_start(db, placed.decl).get(start)
+    code = site.diagnostic.code
+    mention = _mentions_by_start(db, site.decl).get(site.start)
     if mention is None or mention.role != _ROLE_OF_CODE.get(code, mention.role):
         return None
     if code == "C0033":
-        return _served_tool(db, placed.decl, mention)
+        return _served_tool(db, site.decl, mention)
     if code == "C0047":
-        return WrittenName("actor", mention.name) if mention.name.end == end else None
+        return WrittenName("actor", mention.name) if mention.name.end == site.end else None
     qualifier = mention.qualifier
-    if qualifier is None or lookup(db, placed.module, "qualifier", qualifier.text):
+    if qualifier is None or lookup(db, site.module, "qualifier", qualifier.text):
         return mention if code != "C0003" or qualifier is None else None
     if is_upper(qualifier.text) or mention.role != "value":
         return WrittenName("qualifier", qualifier)

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final, Literal, get_args
 
 from attrs import field, frozen
-
-from hird_db import Database
-from hird_queries.diagnostic import Placed
 
 Safety = Literal["safe", "guess", "interface", "widens-effects", "placeholder"]
 LEVELS: Final[tuple[Safety, ...]] = get_args(Safety)
@@ -53,6 +49,3 @@ class Refusal:
     """Why a repair or a rename is not made. For a repair, it becomes the diagnostic's help."""
 
     reason: str
-
-
-Repairer = Callable[[Database, Placed], Plan | Refusal | None]

@@ -12,6 +12,7 @@ from hird_queries.check import module_diagnostics, program_diagnostics
 from hird_queries.diagnostic import Offer, Placed
 from hird_queries.repairs.catalogue import repairs_for
 from hird_queries.repairs.model import Plan, Refusal
+from hird_queries.repairs.site import site_of
 
 
 class Choice(NamedTuple):
@@ -72,10 +73,13 @@ def advised(db: Database, placed: Placed) -> Placed:
 
 
 def _outcomes(db: Database, placed: Placed) -> Iterator[Plan | Refusal]:
-    for repair in repairs_for(placed.diagnostic.code):
+    repairs = repairs_for(placed.diagnostic.code)
+    if not repairs or (site := site_of(db, placed)) is None:
+        return
+    for repair in repairs:
         repairer = repair.repairer()
         try:
-            found = repairer(db, placed)
+            found = repairer(db, site)
         except MemoryError:
             raise  # no fact about the program, so it may not shape a result that is kept
         except Exception as bug:

@@ -6,18 +6,15 @@ from typing import Final
 
 from hird_db import Database, query
 from hird_queries.check import unplaced_diagnostics
-from hird_queries.diagnostic import Placed
-from hird_queries.ids import DeclId
 from hird_queries.repairs.cases import uncovered_cases
 from hird_queries.repairs.faulty_names import faulty_mention
 from hird_queries.repairs.implied import Use, undefined_uses
 from hird_queries.repairs.inserting import append_items, declaration_above
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.renaming import handled_names, meant_message
-from hird_queries.repairs.site import nodes_from, span_in_declaration
+from hird_queries.repairs.site import Site, edit_in, nodes_from
 from hird_queries.repairs.stub_signature import stub_signature
 from hird_queries.resolve.outline import message_declaration
-from hird_queries.sources import decl_text, source_of
 from hird_queries.syntax import lexer, tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.terms import PURE, Fn
@@ -29,17 +26,17 @@ _MOST_SHARED_EDITS: Final = 200
 """Every plan for a name repeats the edits of all its uses, which must not grow as their square."""
 
 
-def declare_missing_symbol(db: Database, placed: Placed) -> Plan | None:
+def declare_missing_symbol(db: Database, site: Site) -> Plan | None:
     """All of a module's plans for one name insert at one place, so no two are applied together."""
-    mention = faulty_mention(db, placed)
-    if mention is None or placed.decl is None or mention.name.text in _NOT_CALLABLE:
+    mention = faulty_mention(db, site)
+    if mention is None or mention.name.text in _NOT_CALLABLE:
         return None
     name = mention.name.text
-    if name not in _undefined_names(db, placed.module):
+    if name not in _undefined_names(db, site.module):
         return None
-    stub, values = _stub(db, placed.module, name)
+    stub, values = _stub(db, site.module, name)
     if len(values) > _MOST_SHARED_EDITS:
-        values = _values([use for use in undefined_uses(db, placed.decl) if use.node.name == name])
+        values = _values([use for use in undefined_uses(db, site.decl) if use.node.name == name])
     edits = [stub, *[edit for use in values for edit in _call_edits(db, use)]]
     return Plan("declare-missing-symbol", "placeholder", f"Add a stub function `{name}`.", edits)
 
@@ -69,37 +66,32 @@ def _values(uses: list[Use]) -> list[Use]:
 
 
 def _call_edits(db: Database, use: Use) -> list[Edit]:
-    module, node = use.decl.module, use.node
-    base = source_of(db, module).offset_of(use.decl)
+    node = use.node
     inserts = {node.end: "()"}
     for outer in nodes_from(db, use.decl, node.start):
         if isinstance(outer, tree.Call):  # juxtaposed: `f x()` would call what `f x` returns
             inserts[outer.start] = "("
             inserts[outer.end] = inserts.get(outer.end, "") + ")"
-    return [Edit(module, base + at, base + at, text) for at, text in inserts.items()]
+    return [edit_in(db, use.decl, at, at, text) for at, text in inserts.items()]
 
 
-def add_missing_match_arms(db: Database, placed: Placed) -> Plan | None:
-    if placed.decl is None:
+def add_missing_match_arms(db: Database, site: Site) -> Plan | None:
+    match = next((node for node, _ in site.nodes(db) if isinstance(node, tree.Match)), None)
+    if match is None:
         return None
-    start, end = span_in_declaration(db, placed)
-    for node in nodes_from(db, placed.decl, start):
-        if isinstance(node, tree.Match) and node.end == end:
-            cases, imports = uncovered_cases(db, placed.decl, node)
-            if not cases:
-                return None
-            arms = [f"{case.pattern} → {_placeholder(case.name)}" for case in cases]
-            edits = [*imports, *append_items(db, placed.decl, node.arms, end, arms)]
-            summary = _summary("arm", [case.pattern for case in cases])
-            return Plan("add-missing-match-arms", "placeholder", summary, edits)
-    return None
+    cases, imports = uncovered_cases(db, site.decl, match)
+    if not cases:
+        return None
+    arms = [f"{case.pattern} → {_placeholder(case.name)}" for case in cases]
+    edits = [*imports, *append_items(db, site.decl, match.arms, site.end, arms)]
+    summary = _summary("arm", [case.pattern for case in cases])
+    return Plan("add-missing-match-arms", "placeholder", summary, edits)
 
 
-def add_missing_handler(db: Database, placed: Placed) -> Plan | None:
-    decl = placed.decl
-    node = None if decl is None else parse(db, decl)
-    cases = dict(placed.diagnostic.expected or ()).get("cases")
-    if decl is None or not isinstance(node, tree.ActorDecl) or not isinstance(cases, tuple):
+def add_missing_handler(db: Database, site: Site) -> Plan | None:
+    decl, node = site.decl, parse(db, site.decl)
+    cases = dict(site.diagnostic.expected or ()).get("cases")
+    if not isinstance(node, tree.ActorDecl) or not isinstance(cases, tuple):
         return None
     message = message_declaration(node)
     arities = {ctor.name.text: len(ctor.fields) for ctor in (message.ctors if message else ())}
@@ -112,13 +104,10 @@ def add_missing_handler(db: Database, placed: Placed) -> Plan | None:
     for name in missing:
         fields = f"({', '.join('_' * arities[name])})" if arities[name] else ""
         handlers.append(f"handle {name}{fields}, _ ! {{}} = {_placeholder(name)}")
-    edits = append_items(db, decl, node.members, _end_of_members(db, decl, node), handlers)
+    tokens = lexer.scan(site.source.text, site.origin + node.members[-1].end)
+    end = next(token.end for token in tokens if token.kind == "}") - site.origin
+    edits = append_items(db, decl, node.members, end, handlers)
     return Plan("add-missing-handler", "placeholder", _summary("handler", missing), edits)
-
-
-def _end_of_members(db: Database, decl: DeclId, actor: tree.ActorDecl) -> int:
-    tokens = lexer.scan(decl_text(db, decl) or "", actor.members[-1].end)
-    return next(token.end for token in tokens if token.kind == "}")
 
 
 def _placeholder(name: str) -> str:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from hird_db import Database, query
-from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
 from hird_queries.repairs.faulty_names import WrittenName, faulty_mention
-from hird_queries.repairs.model import Edit, Plan
+from hird_queries.repairs.model import Plan
 from hird_queries.repairs.near import NameIndex, nearest
-from hird_queries.repairs.site import nodes_from, span_in_declaration
+from hird_queries.repairs.site import Site, nodes_from
 from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as
 from hird_queries.resolve.exports import exported
 from hird_queries.resolve.import_graph import would_cycle
@@ -18,43 +17,34 @@ from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.resolver import Names, resolve_bodies
 from hird_queries.resolve.symbols import Namespace
 from hird_queries.resolve.visible import top_level_names
-from hird_queries.sources import module_decls, source_of
+from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_pattern
 from hird_queries.syntax.parse import parse
-from hird_queries.syntax.visit import descendants
 from hird_queries.types.supervisors import supervised_actors
 
 _Guess = tuple[tree.Name, str | None]
 """A name as written, and its near match if it has one."""
 
 
-def rename_to_near_match(db: Database, placed: Placed) -> Plan | None:
-    guess = _guess(db, placed)
-    if guess is None or placed.decl is None:
+def rename_to_near_match(db: Database, site: Site) -> Plan | None:
+    written, meant = _guess(db, site) or (None, None)
+    if written is None or meant is None:
         return None
-    written, meant = guess
-    if meant is None:
-        return None
-    base = source_of(db, placed.module).offset_of(placed.decl)
-    edit = Edit(placed.module, base + written.start, base + written.end, meant)
+    edit = site.replace(written.start, written.end, meant)
     summary = f"Replace `{written.text}` with `{meant}`."
     return Plan("rename-to-near-match", "guess", summary, (edit,))
 
 
-def _guess(db: Database, placed: Placed) -> _Guess | None:
-    decl, code = placed.decl, placed.diagnostic.code
-    node = None if decl is None else parse(db, decl)
-    if decl is None or node is None:
-        return None
-    start, end = span_in_declaration(db, placed)
+def _guess(db: Database, site: Site) -> _Guess | None:
+    decl, code, node = site.decl, site.diagnostic.code, parse(db, site.decl)
     if isinstance(node, tree.UseDecl):
-        return _in_use(db, decl.module, node, start)
+        return _in_use(db, decl.module, node, site.start)
     if code == "C0010":
-        return _label(db, decl, placed, start, end)
+        return _label(db, site)
     if code == "C0053":
-        return _child_id(db, decl, start)
-    mention = faulty_mention(db, placed)
+        return _child_id(db, site)
+    mention = faulty_mention(db, site)
     if mention is None:
         return None
     return mention.name, _meant(db, decl, mention)
@@ -141,9 +131,9 @@ def misspelt_members(db: Database, module: str) -> dict[tuple[str, str], tuple[D
     return found
 
 
-def _label(db: Database, decl: DeclId, placed: Placed, start: int, end: int) -> _Guess | None:
-    labels = dict(placed.diagnostic.expected or ()).get("names")
-    for node in nodes_from(db, decl, start):
+def _label(db: Database, site: Site) -> _Guess | None:
+    labels, end = dict(site.diagnostic.expected or ()).get("names"), site.end
+    for node in nodes_from(db, site.decl, site.start):
         written: list[tree.Name] = []
         if isinstance(node, tree.Entry) and node.end == end:
             written = [node.label]
@@ -154,12 +144,12 @@ def _label(db: Database, decl: DeclId, placed: Placed, start: int, end: int) -> 
     return None
 
 
-def _child_id(db: Database, decl: DeclId, start: int) -> _Guess | None:
-    named, child = _child_forms(db, decl)[start].names
-    supervisor = lookup(db, decl.module, "supervisor", named.text)
-    if supervisor is None or supervisor.decl is None:
+def _child_id(db: Database, site: Site) -> _Guess | None:
+    child = next(node for node, _ in site.nodes(db) if isinstance(node, tree.Name))
+    _, named = _names(db, site.decl).children[child]
+    if named is None or named.symbol is None or named.symbol.decl is None:
         return None
-    return child, nearest(child.text, [NameIndex(supervised_actors(db, supervisor.decl).actors)])
+    return child, nearest(child.text, [NameIndex(supervised_actors(db, named.symbol.decl).actors)])
 
 
 @query
@@ -167,14 +157,6 @@ def _names(db: Database, decl: DeclId) -> Names:
     """One pass over a declaration serves all its diagnostics."""
     root = parse(db, decl)
     return Names() if root is None else resolve_bodies(db, decl.module, root)
-
-
-@query
-def _child_forms(db: Database, decl: DeclId) -> dict[int, tree.Form]:
-    """Each `child(…)`, by the start of its id."""
-    root = parse(db, decl)
-    nodes = descendants(root) if root else ()
-    return {n.names[1].start: n for n in nodes if isinstance(n, tree.Form) and n.keyword == "child"}
 
 
 @query

@@ -8,7 +8,8 @@ from hird_db import Database
 from hird_queries.layout import spans_lines
 from hird_queries.repairs.model import Edit
 from hird_queries.repairs.row_sites import RowSite
-from hird_queries.sources import decl_text, source_of
+from hird_queries.repairs.site import edit_in
+from hird_queries.sources import decl_text
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import WHITESPACE, scan
 from hird_queries.types.aliases import type_reader
@@ -29,20 +30,18 @@ def row_edits(db: Database, site: RowSite, row: Row, added: list[str]) -> list[E
 
     A row is replaced whole, so that two plans which change the same one conflict.
     """
-    module, written = site.decl.module, site.written
-    source = source_of(db, module)
-    base = source.offset_of(site.decl)
+    decl, written = site.decl, site.written
     tail = row.tail.name if isinstance(row.tail, RowParam) else None
     new_tail = [tail] if tail is not None and row.tail != site.declared.tail else []
     if written is not None:
         text = _rewritten(db, site, written, row, added, new_tail)
-        return [Edit(module, base + written.start, base + written.end, text)]
-    text, end = f" ! {{{', '.join(added + new_tail)}}}", base + _end_of_header(site)
+        return [edit_in(db, decl, written.start, written.end, text)]
+    text, end = f" ! {{{', '.join(added + new_tail)}}}", _end_of_header(site)
     result = None if site.signature is None else site.signature.result
     if isinstance(result, tree.TypeArrow):  # Without parentheses, the arrow would take the row.
-        start = base + result.start
-        return [Edit(module, start, start, "("), Edit(module, end, end, ")" + text)]
-    return [Edit(module, end, end, text)]
+        start = result.start
+        return [edit_in(db, decl, start, start, "("), edit_in(db, decl, end, end, ")" + text)]
+    return [edit_in(db, decl, end, end, text)]
 
 
 def _end_of_header(site: RowSite) -> int:

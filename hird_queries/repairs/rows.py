@@ -5,13 +5,13 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from hird_db import Database
-from hird_queries.diagnostic import Placed
 from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.repairs.effect_spelling import EffectSpeller, UnwritableError
 from hird_queries.repairs.model import Edit, Plan, Refusal, RowChange
 from hird_queries.repairs.propagation import propagate
 from hird_queries.repairs.row_edits import row_edits
 from hird_queries.repairs.row_sites import RowSite, present_findings, sites_of, summary_of, unit_of
+from hird_queries.repairs.site import Site
 from hird_queries.sources import source_of
 from hird_queries.types.display import in_display_order, show_effect
 from hird_queries.types.interfaces import function_signature
@@ -19,36 +19,34 @@ from hird_queries.types.terms import Effect, Row, RowParam, Type
 from hird_queries.wording import counted, listed
 
 
-def add_effects_to_row(db: Database, placed: Placed) -> Plan | Refusal | None:
-    found = _wrong_row(db, placed)
+def add_effects_to_row(db: Database, site: Site) -> Plan | Refusal | None:
+    found = _wrong_row(db, site)
     if found is None or not _surplus(found[1], found[0].declared):
         return None
     return _plan(db, "add-effects-to-row", propagate(db, *found))
 
 
-def remove_effects_from_row(db: Database, placed: Placed) -> Plan | Refusal | None:
-    found = _wrong_row(db, placed)
+def remove_effects_from_row(db: Database, site: Site) -> Plan | Refusal | None:
+    found = _wrong_row(db, site)
     if found is None or _surplus(found[1], found[0].declared):
         return None
     return _plan(db, "remove-effects-from-row", propagate(db, *found))
 
 
-def update_actor_summary(db: Database, placed: Placed) -> Plan | Refusal | None:
-    summary = None if placed.decl is None else summary_of(db, placed.decl)
+def update_actor_summary(db: Database, site: Site) -> Plan | Refusal | None:
+    summary = summary_of(db, site.decl)
     if summary is None:
         return None
     return _plan(db, "update-actor-summary", {summary.site: Row(tuple(summary.declarers))})
 
 
-def _wrong_row(db: Database, placed: Placed) -> tuple[RowSite, Row] | None:
+def _wrong_row(db: Database, site: Site) -> tuple[RowSite, Row] | None:
     """The site whose body holds the diagnostic, and what that body performs."""
-    decl = placed.decl
-    if decl is None or not (sites := sites_of(db, decl)):
+    if not (sites := sites_of(db, site.decl)):
         return None
-    offset = placed.diagnostic.start - source_of(db, placed.module).offset_of(decl)
-    site = sites[bisect_right(sites, offset, key=lambda site: site.node.start) - 1]
-    performed = present_findings(db, unit_of(db, decl)).performed.get(site)
-    return None if performed is None else (site, performed)
+    wrong = sites[bisect_right(sites, site.start, key=lambda it: it.node.start) - 1]
+    performed = present_findings(db, unit_of(db, site.decl)).performed.get(wrong)
+    return None if performed is None else (wrong, performed)
 
 
 def _plan(db: Database, id: str, rows: dict[RowSite, Row] | Refusal) -> Plan | Refusal | None:

@@ -8,11 +8,10 @@ from typing import Final
 from attrs import frozen
 
 from hird_db import Database, query
-from hird_queries.diagnostic import Placed
+from hird_queries.diagnostic import Diagnostic, Placed
 from hird_queries.ids import DeclId
-from hird_queries.layout import spans_lines
 from hird_queries.repairs.model import Edit
-from hird_queries.sources import SourceFile, source_file, source_of
+from hird_queries.sources import SourceFile, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import children, descendants
@@ -29,9 +28,14 @@ class Site:
     origin: int
     start: int
     end: int
+    diagnostic: Diagnostic
+
+    @property
+    def module(self) -> str:
+        return self.decl.module
 
     def replace(self, start: int, end: int, text: str) -> Edit:
-        return Edit(self.decl.module, self.origin + start, self.origin + end, text)
+        return Edit(self.module, self.origin + start, self.origin + end, text)
 
     def insert(self, at: int, text: str) -> Edit:
         return self.replace(at, at, text)
@@ -57,13 +61,10 @@ class Site:
             end = right
         elif ends_line or right > end:
             start = left
-        return Edit(self.decl.module, start, end, "")
+        return Edit(self.module, start, end, "")
 
     def text(self, start: int, end: int) -> str:
         return self.source.text[self.origin + start : self.origin + end]
-
-    def breaks_line(self, start: int, end: int) -> bool:
-        return spans_lines(self.text(start, end))
 
     def nodes(self, db: Database) -> Iterator[tuple[tree.Node, tree.Node]]:
         """Each node with exactly the diagnostic's span, and its parent."""
@@ -73,16 +74,17 @@ class Site:
 
 def site_of(db: Database, placed: Placed) -> Site | None:
     """None for a problem with the file as a whole."""
-    source = source_file(db, placed.module)
-    if source is None or placed.decl is None:
+    if placed.decl is None:
         return None
-    origin, found = source.offset_of(placed.decl), placed.diagnostic
-    return Site(placed.decl, source, origin, found.start - origin, found.end - origin)
+    source, found = source_of(db, placed.module), placed.diagnostic
+    origin = source.offset_of(placed.decl)
+    return Site(placed.decl, source, origin, found.start - origin, found.end - origin, found)
 
 
-def span_in_declaration(db: Database, placed: Placed) -> tuple[int, int]:
-    base = 0 if placed.decl is None else source_of(db, placed.module).offset_of(placed.decl)
-    return placed.diagnostic.start - base, placed.diagnostic.end - base
+def edit_in(db: Database, decl: DeclId, start: int, end: int, text: str) -> Edit:
+    """`Site.replace`, in any declaration."""
+    origin = source_of(db, decl.module).offset_of(decl)
+    return Edit(decl.module, origin + start, origin + end, text)
 
 
 def nodes_from(db: Database, decl: DeclId, start: int) -> list[tree.Node]:

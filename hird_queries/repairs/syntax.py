@@ -11,10 +11,10 @@ from itertools import islice
 from typing import Final
 
 from hird_db import Database
-from hird_queries.diagnostic import Placed
+from hird_queries.layout import spans_lines
 from hird_queries.repairs.casing import with_valid_names
 from hird_queries.repairs.model import Edit, Plan
-from hird_queries.repairs.site import Site, site_of
+from hird_queries.repairs.site import Site
 from hird_queries.sources import decl_text
 from hird_queries.syntax import _parser, tree
 from hird_queries.syntax.lexer import NAME_KINDS, lex
@@ -41,7 +41,7 @@ class _Slip:
         return self.text[self.ends[at - 1] : self.starts[at]]
 
     def starts_line(self, at: int) -> bool:
-        return self.site.breaks_line(self.ends[at - 1], self.starts[at])
+        return spans_lines(self.gap_before(at))
 
     def opens_record(self, at: int) -> bool:
         kinds = self.kinds
@@ -71,18 +71,17 @@ class _Slip:
         return not isinstance(node, tree.BrokenDecl) or node.error.start > goal
 
 
-def _slip_of(db: Database, placed: Placed) -> _Slip | None:
+def _slip_of(db: Database, site: Site) -> _Slip | None:
     """None if no punctuation can help: the error is at either end, or is a lexical one."""
-    site = site_of(db, placed)
-    if site is None or site.start in (0, site.end):
+    if site.start in (0, site.end):
         return None
     if lex(site.text(site.start, site.end)).kinds[0] == "error":
         return None
     return _Slip(site, decl_text(db, site.decl) or "")
 
 
-def insert_missing_comma(db: Database, placed: Placed) -> Plan | None:
-    slip = _slip_of(db, placed)
+def insert_missing_comma(db: Database, site: Site) -> Plan | None:
+    slip = _slip_of(db, site)
     if slip is None:
         return None
     for second in islice(_line_starts_in_braces(slip), _MAX_COMMA_TRIALS):
@@ -110,8 +109,8 @@ def _line_starts_in_braces(slip: _Slip) -> Iterator[int]:
             return
 
 
-def insert_missing_equals(db: Database, placed: Placed) -> Plan | None:
-    slip = _slip_of(db, placed)
+def insert_missing_equals(db: Database, site: Site) -> Plan | None:
+    slip = _slip_of(db, site)
     if slip is None or not _in_signature(slip):
         return None
     at, kinds = slip.at, slip.kinds
@@ -139,8 +138,8 @@ def _in_signature(slip: _Slip) -> bool:
     return False
 
 
-def parenthesize_record_argument(db: Database, placed: Placed) -> Plan | None:
-    slip = _slip_of(db, placed)
+def parenthesize_record_argument(db: Database, site: Site) -> Plan | None:
+    slip = _slip_of(db, site)
     if slip is None:
         return None
     kinds = slip.kinds
@@ -173,8 +172,8 @@ def _follows_callee(slip: _Slip, at: int) -> bool:
     return previous in NAME_KINDS or previous == "dotted"
 
 
-def remove_handler_return_type(db: Database, placed: Placed) -> Plan | None:
-    slip = _slip_of(db, placed)
+def remove_handler_return_type(db: Database, site: Site) -> Plan | None:
+    slip = _slip_of(db, site)
     if slip is None:
         return None
     try:
@@ -192,9 +191,6 @@ def remove_handler_return_type(db: Database, placed: Placed) -> Plan | None:
     return Plan("remove-handler-return-type", "safe", "Delete the result type.", edits)
 
 
-def remove_alias_opaque(db: Database, placed: Placed) -> Plan | None:
-    site = site_of(db, placed)
-    if site is None:
-        return None
+def remove_alias_opaque(db: Database, site: Site) -> Plan | None:
     edits = [site.remove(site.start, site.end)]
     return Plan("remove-alias-opaque", "interface", "Delete `opaque` from the alias.", edits)

@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import Final, NamedTuple
 
 from hird_queries.sources import SourceFile
+from hird_queries.wording import counted
 from hird_service.report.brevity import MAX_PRINTED, brief, foremost
 from hird_service.report.excerpt import Excerpt
-from hird_service.report.printable import printable
+from hird_service.report.printable import paint, printable
 from hird_service.workspace.located import Located, error_count
 
 _BOLD: Final = "1"
@@ -28,7 +29,7 @@ class Style(NamedTuple):
     """Source lines are cut to fit this many cells."""
 
     def paint(self, text: str, code: str) -> str:
-        return f"\x1b[{code}m{text}\x1b[0m" if self.colour and text else text
+        return paint(text, code, self.colour)
 
 
 class _Mark(NamedTuple):
@@ -48,7 +49,7 @@ def render_diagnostics(diagnostics: Sequence[Located], style: Style) -> str:
         return ""
     errors = error_count(diagnostics)
     counts = [
-        style.paint(f"{amount} {severity}{'' if amount == 1 else 's'}", _SEVERITY[severity])
+        style.paint(counted(amount, severity), _SEVERITY[severity])
         for severity, amount in (("error", errors), ("warning", len(diagnostics) - errors))
         if amount
     ]

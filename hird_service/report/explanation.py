@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from textwrap import fill, indent
 
-from hird_queries.explain.codes import ENTRIES, repairs_of
+from hird_queries.explain.codes import ENTRIES
 from hird_queries.explain.entry import Entry
+from hird_queries.repairs.catalogue import repairs_for
 from hird_service.report.envelope import Json, envelope
 
 
@@ -31,7 +32,7 @@ def entry_json(entry: Entry) -> Json:
         why=entry.why,
         repairs=[
             {"id": repair.id, "safety": repair.safety, "summary": repair.summary}
-            for repair in repairs_of(entry.code)
+            for repair in repairs_for(entry.code)
         ],
         examples=None if shown is None else {"bad": dict(shown.bad), "good": dict(shown.good)},
     )
@@ -46,7 +47,7 @@ def entry_text(entry: Entry, width: int) -> str:
     if entry.examples is not None:
         parts += [f"This reports {entry.code}:", *_sources(entry.examples.bad)]
         parts += ["This does not:", *_sources(entry.examples.good)]
-    if repairs := repairs_of(entry.code):
+    if repairs := repairs_for(entry.code):
         rows = [f"  {repair.id} ({repair.safety}): {repair.summary}" for repair in repairs]
         parts.append("\n".join(["Repairs that `hird fix` may offer:", *rows]))
     return "\n\n".join(parts) + "\n"

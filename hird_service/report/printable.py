@@ -22,6 +22,11 @@ def as_lines(lines: Iterable[str]) -> str:
     return "".join([f"{printable(line)}\n" for line in lines])
 
 
+def paint(text: str, style: str, colour: bool) -> str:
+    """`style` is the parameters of an escape sequence, such as `1;31` for bold red."""
+    return f"\x1b[{style}m{text}\x1b[0m" if colour and style and text else text
+
+
 def as_utf8(text: str) -> str:
     """Mend the file names in `text` that an ASCII locale decoded as escaped bytes."""
     try:

@@ -1,6 +1,7 @@
 """Applying one repairer to the diagnostics of a small program."""
 
 from hird_queries.repairs.catalogue import REPAIRS
+from hird_queries.repairs.site import site_of
 from tests.support.project import Project
 
 
@@ -9,7 +10,7 @@ def plans(repair_id, project):
     (repair,) = [repair for repair in REPAIRS if repair.id == repair_id]
     found = [placed for placed in project.check() if placed.diagnostic.code in repair.codes]
     assert found, project.check()
-    return [repair.repairer()(project.db, placed) for placed in found]
+    return [repair.repairer()(project.db, site_of(project.db, placed)) for placed in found]
 
 
 def program(app, **others):

@@ -3,6 +3,7 @@
 import pytest
 
 from hird_queries.repairs.catalogue import REPAIRS
+from hird_queries.repairs.site import site_of
 from hird_queries.repairs.style import FileStyle, file_style
 from tests.support.project import Project
 
@@ -17,7 +18,7 @@ def actor(handler, state="Int"):
 def plans(project, repair_id):
     repair = BY_ID[repair_id]
     answered = [placed for placed in project.check() if placed.diagnostic.code in repair.codes]
-    found = [repair.repairer()(project.db, placed) for placed in answered]
+    found = [repair.repairer()(project.db, site_of(project.db, placed)) for placed in answered]
     return [plan for plan in found if plan is not None]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from hird_queries.repairs import propagation, rows
 from hird_queries.repairs.model import Plan, Refusal
+from hird_queries.repairs.site import site_of
 from hird_queries.sources import module_name_of
 from tests.support.project import Project
 
@@ -16,7 +17,9 @@ def offer(project, code="C0030"):
     placed = next(p for p in project.check() if p.diagnostic.code == code)
     repairers = (rows.add_effects_to_row, rows.remove_effects_from_row)
     repairers = repairers if code == "C0030" else (rows.update_actor_summary,)
-    [found] = filter(None, [repairer(project.db, placed) for repairer in repairers])
+    [found] = filter(
+        None, [repairer(project.db, site_of(project.db, placed)) for repairer in repairers]
+    )
     return found
 
 
@@ -267,7 +270,10 @@ def test_a_caller_of_many_faulty_functions_is_not_inferred_for_each(monkeypatch)
     leaves = "".join(f"fn f{n}() → () = stand()\n" for n in range(20))
     project = program(leaves + f"fn main() → () = {'; '.join(f'f{n}()' for n in range(20))}\n")
     monkeypatch.delattr(propagation, "findings_assuming")
-    plans = [rows.add_effects_to_row(project.db, placed) for placed in project.check()]
+    plans = [
+        rows.add_effects_to_row(project.db, site_of(project.db, placed))
+        for placed in project.check()
+    ]
     assert [list(changes(plan)) for plan in plans] == [[f"f{n}", "main"] for n in range(20)]
 
 

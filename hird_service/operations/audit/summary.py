@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hird_service.operations.audit.records import Record
-from hird_service.operations.audit.table import BOLD, RED, paint
+from hird_service.operations.audit.table import BOLD, RED
 from hird_service.operations.audit.values import cells, padded, show_name
+from hird_service.report.printable import paint
 
 
 class Summary:

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 
 from hird_service.operations.audit.records import Record
 from hird_service.operations.audit.values import cells, padded, shortened, show_name, show_value
+from hird_service.report.printable import paint
 
 BOLD, DIM, RED, CYAN = "1", "2", "31", "36"
 
@@ -29,10 +30,6 @@ class _Row(NamedTuple):
 
 
 _HEADER: Final = _Row("#", "TIME", "CALLER", "TOOL", "ARGUMENTS", "RESULT")
-
-
-def paint(text: str, style: str, colour: bool) -> str:
-    return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
 
 
 class Table:

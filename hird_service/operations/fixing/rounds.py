@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import Final, Literal, NamedTuple
 
-from hird_queries.repairs.inserted_crashes import crashes_after
+from hird_queries.repairs.demands import crashes_after
 from hird_queries.repairs.model import Edit, Safety
 from hird_queries.repairs.offers import program_choices
 from hird_queries.repairs.patching import Claims, patches_of
