@@ -19,13 +19,8 @@ from hird_queries.sources import module_decls, program_modules
 
 def resolve_name(db: Database, module: str, name: str) -> Definition | None:
     """What `name` or `Qualifier.name` means when asked from `module`."""
-    target = resolve_target(db, module, name)
+    target = next(_candidates(db, module, name), None)
     return None if target is None else definition_of(db, target)
-
-
-def resolve_target(db: Database, module: str, name: str) -> Target | None:
-    """`resolve_name`, for those who need neither the signature nor the place."""
-    return next(_candidates(db, module, name), None)
 
 
 def available_names(db: Database, module: str) -> list[str]:
@@ -52,7 +47,7 @@ def resolve_actor_part(db: Database, module: str, name: str) -> tuple[DeclId, st
     if actor := resolve_actor(db, module, name):
         return actor, None
     owner, _, member = name.rpartition(".")
-    actor = None if resolve_target(db, module, name) else resolve_actor(db, module, owner)
+    actor = None if any(_candidates(db, module, name)) else resolve_actor(db, module, owner)
     return None if actor is None else (actor, member)
 
 

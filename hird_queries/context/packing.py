@@ -68,14 +68,9 @@ def _callers(db: Database, roots: tuple[DeclId, ...]) -> tuple[list[DeclId], lis
     defined = [it.target for root in roots for it in occurrences(db, root) if it.defines]
     subjects = dict.fromkeys([subject_of(target) for target in defined if target.binder is None])
     writers = dict.fromkeys([decl for subject in subjects for decl in holders(db, subject)])
-    seen = {*roots, *writers}
-    found = [decl for decl in writers if decl.kind != "use" and decl not in roots]
-    direct = len(found)
-    for decl in found:  # It grows on the way.
-        fresh = [caller for caller in callers_of(db, decl) if caller not in seen]
-        seen.update(fresh)
-        found += fresh
-    return found[:direct], found[direct:]
+    direct = [decl for decl in writers if decl.kind != "use" and decl not in roots]
+    reached = closure(direct, lambda decl: [it for it in callers_of(db, decl) if it not in roots])
+    return direct, reached[len(direct) :]
 
 
 def _piece(db: Database, role: Role, decl: DeclId) -> Piece:

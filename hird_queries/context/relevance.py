@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple, TypeVar
+from typing import Final, NamedTuple
 
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
@@ -15,8 +15,6 @@ from hird_queries.resolve.targets import Target
 from hird_queries.sources import is_standard, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
-
-T = TypeVar("T")
 
 _SEVERITIES: Final = ("widened", "narrowed", "changed")
 
@@ -30,25 +28,23 @@ class Use(NamedTuple):
     kind: str
 
 
-def by_urgency(diagnostics: Sequence[Placed], module: str) -> list[tuple[int, Placed]]:
-    """Each with its index: errors before warnings, and the module's own before others."""
-    return sorted(
-        enumerate(diagnostics),
-        key=lambda it: (it[1].diagnostic.severity != "error", it[1].module != module),
-    )
+def by_urgency(diagnostics: Sequence[Placed], module: str) -> list[int]:
+    """Their indexes: errors before warnings, and the module's own before others."""
+    return _ranked([(it.diagnostic.severity != "error", it.module != module) for it in diagnostics])
 
 
-def by_severity(changes: Sequence[Change], module: str) -> list[tuple[int, Change]]:
-    """Each with its index: what widens first, and the module's own before others."""
-    return sorted(
-        enumerate(changes),
-        key=lambda it: (_SEVERITIES.index(it[1]["severity"]), it[1]["module"] != module),
-    )
+def by_severity(changes: Sequence[Change], module: str) -> list[int]:
+    """Their indexes: what widens first, and the module's own before others."""
+    return _ranked([(_SEVERITIES.index(it["severity"]), it["module"] != module) for it in changes])
 
 
-def ends_first(chain: Sequence[T]) -> list[tuple[int, T]]:
-    """Each step with its index: where the chain starts and ends, then the way between."""
-    return sorted(enumerate(chain), key=lambda it: 0 < it[0] < len(chain) - 1)
+def ends_first(steps: int) -> list[int]:
+    """The indexes of a chain: where it starts and ends, then the way between."""
+    return sorted(range(steps), key=lambda index: 0 < index < steps - 1)
+
+
+def _ranked(keys: Sequence[tuple[int, bool]]) -> list[int]:
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def nearest_uses(db: Database, subject: Target, module: str) -> Iterator[Use]:
@@ -74,8 +70,3 @@ def _label(db: Database, decl: DeclId) -> str:
         return decl.name
     use = parse(db, decl)
     return f"use {path_of(use) if isinstance(use, tree.UseDecl) else decl.name}"
-
-
-def in_order(kept: Sequence[tuple[int, T]]) -> list[T]:
-    """Indexed entries as they stood before they were ranked."""
-    return [entry for _, entry in sorted(kept, key=lambda it: it[0])]

@@ -8,16 +8,13 @@ from typing import Final, NamedTuple
 from hird_db import Database, query
 from hird_queries.context.tokens import CODE_POINTS_PER_TOKEN, tokens
 from hird_queries.context.values import row_of, value_behind
-from hird_queries.ide.definitions import Definition, definition_of
+from hird_queries.ide.definitions import Definition, declared_types, definition_of
 from hird_queries.ids import DeclId
 from hird_queries.names import snake
 from hird_queries.resolve.index import callees_of, callers_of
-from hird_queries.resolve.lookup import lookup
-from hird_queries.resolve.targets import Target
 from hird_queries.sources import decl_text
 from hird_queries.types.aliases import alias
 from hird_queries.types.definitions import declared_adt
-from hird_queries.types.display import named_types_in
 from hird_queries.types.interfaces import actor_signature, tool_signature
 from hird_queries.types.terms import Type
 
@@ -47,12 +44,9 @@ def summarise(db: Database, definition: Definition, budget: int) -> Summary:
 
 def named_types(db: Database, definition: Definition) -> list[Definition]:
     """The user's other types that a signature shows, in its order and without repeats."""
-    shown = named_types_in(*_shown_types(db, definition))
-    # A module may declare `Option` again, and it stays the one type.
-    names = dict.fromkeys([(it.module or definition.decl.module, it.name) for it in shown])
-    symbols = [lookup(db, module, "type", name) for module, name in names]
-    targets = [Target("type", it.name, it.decl) for it in symbols if it and it.kind == "adt"]
-    return [it for target in targets if (it := definition_of(db, target)) and it != definition]
+    targets = declared_types(db, definition.decl.module, *_shown_types(db, definition))
+    found = filter(None, [definition_of(db, target) for target in targets])
+    return [it for it in found if it.kind in ("type", "message_type") and it != definition]
 
 
 def _sections(db: Database, definition: Definition) -> Iterator[tuple[str, str]]:
@@ -89,7 +83,7 @@ def _shown_types(db: Database, definition: Definition) -> list[Type]:
     decl, kind = definition.decl, definition.kind
     if definition.namespace == "value":
         value = value_behind(db, definition)
-        return [value.type] if value else []
+        return [value.scheme.type] if value else []
     if kind == "tool":
         tool = tool_signature(db, decl)
         return [tool.input, tool.output] if tool else []

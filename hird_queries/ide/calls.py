@@ -10,7 +10,7 @@ from hird_queries.ids import DeclId
 from hird_queries.resolve.index import references_to, routine_of
 from hird_queries.resolve.occurrences import occurrences, occurrences_at
 from hird_queries.resolve.targets import OccurrenceKind, Target
-from hird_queries.sources import source_file
+from hird_queries.sources import source_of
 
 # A function that is passed on, or set as a handler, is there to be called.
 _CALLING: Final[frozenset[OccurrenceKind]] = frozenset(
@@ -42,9 +42,8 @@ def incoming_calls(db: Database, module: str, offset: int) -> list[Calls]:
     named = routine_at(db, module, offset)
     if named is None:
         return []
-    own = named.definition
     spans: dict[DeclId, list[tuple[int, int]]] = {}
-    for reference in references_to(db, Target(own.namespace, own.name, own.decl)):
+    for reference in references_to(db, named.definition.target):
         if reference.kind in _CALLING:
             spans.setdefault(reference.declaration, []).append((reference.start, reference.end))
     return _calls(db, spans)
@@ -52,10 +51,9 @@ def incoming_calls(db: Database, module: str, offset: int) -> list[Calls]:
 
 def outgoing_calls(db: Database, module: str, offset: int) -> list[Calls]:
     decl = _named_at(db, module, offset)
-    source = None if decl is None else source_file(db, decl.module)
-    if decl is None or source is None:
+    if decl is None:
         return []
-    base = source.offset_of(decl)
+    base = source_of(db, decl.module).offset_of(decl)
     spans: dict[DeclId, list[tuple[int, int]]] = {}
     for found in occurrences(db, decl):
         if found.kind in _CALLING and (callee := _declaration(found.target)):
@@ -74,10 +72,8 @@ def _declaration(target: Target) -> DeclId | None:
 
 
 def _routine(db: Database, decl: DeclId) -> Routine | None:
-    source, defined = source_file(db, decl.module), definitions_of(db, decl)
-    if source is None or not defined:
-        return None
-    return Routine(defined[0], source.offset_of(decl), source.end_of(decl))
+    source, defined = source_of(db, decl.module), definitions_of(db, decl)
+    return Routine(defined[0], source.offset_of(decl), source.end_of(decl)) if defined else None
 
 
 def _calls(db: Database, spans: dict[DeclId, list[tuple[int, int]]]) -> list[Calls]:

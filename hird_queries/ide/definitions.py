@@ -8,7 +8,8 @@ from typing import Final, Literal, NamedTuple
 from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
-from hird_queries.resolve.outline import definitions_in
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.outline import definitions_in, outline
 from hird_queries.resolve.symbols import Binding, Namespace, Symbol
 from hird_queries.resolve.targets import Target
 from hird_queries.sources import module_decls, source_file
@@ -16,8 +17,9 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import alias
 from hird_queries.types.definitions import declared_adt
-from hird_queries.types.display import Printer, show, show_scheme
+from hird_queries.types.display import Printer, named_types_in, scheme_printer, show, show_scheme
 from hird_queries.types.interfaces import actor_signature, tool_signature, value_of
+from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.types.signatures import AdtInfo
 from hird_queries.types.supervisors import read_supervisor
 from hird_queries.types.terms import UNKNOWN, Param, Type
@@ -67,6 +69,27 @@ class Definition(NamedTuple):
     """What an error leaves unknown shows as `?`."""
     doc: str | None = None
 
+    @property
+    def target(self) -> Target:
+        return Target(self.namespace, self.name, self.decl)
+
+
+class Scheme(NamedTuple):
+    """A top-level value's generalised type."""
+
+    type: Type
+    params: tuple[str, ...] = ()
+    """A tool's type parameters, which come first in its quantifier."""
+
+    @property
+    def text(self) -> str:
+        return show_scheme(self.type, self.params)
+
+    @property
+    def printer(self) -> Printer:
+        """Names variables as `text` does."""
+        return scheme_printer(self.type, self.params)
+
 
 def module_definitions(db: Database, module: str) -> list[Definition]:
     """In source order, each declaration's own name first."""
@@ -93,12 +116,31 @@ def kind_of(decl: DeclId, namespace: str) -> DefinitionKind | None:
     return _KINDS.get((decl.kind, namespace))
 
 
-def value_type(db: Database, symbol: Symbol) -> Type:
-    """The generalised type of a declared value: unknown if it is broken."""
-    if symbol.kind == "inferred" and symbol.decl is not None:
-        return inferred_type(db, symbol.decl)
+def scheme_of(db: Database, target: Target) -> Scheme:
+    """Of a declared or predeclared value. Its type is unknown if it is broken."""
+    name, decl = target.name, target.decl
+    if decl is None:
+        return Scheme(PREDECLARED_VALUES[name].type if name in PREDECLARED_VALUES else UNKNOWN)
+    symbols = (it.symbol for it in outline(db, decl) if (it.namespace, it.name) == ("value", name))
+    return _scheme(db, decl, next(symbols, Symbol("broken", name, decl)))
+
+
+def _scheme(db: Database, decl: DeclId, symbol: Symbol) -> Scheme:
+    if symbol.kind == "inferred":
+        return Scheme(inferred_type(db, decl))
     value = value_of(db, symbol)
-    return UNKNOWN if value is None else value.type
+    tool = tool_signature(db, decl) if decl.kind == "tool" else None
+    return Scheme(UNKNOWN if value is None else value.type, tool.params if tool else ())
+
+
+def declared_types(db: Database, home: str, *types: Type) -> list[Target]:
+    """The types in these that some module declares, in the order shown and without repeats.
+
+    `home` may declare `Option` again, and it stays the one type.
+    """
+    names = dict.fromkeys([(it.module or home, it.name) for it in named_types_in(*types)])
+    symbols = [lookup(db, module, "type", name) for module, name in names if module]
+    return [Target("type", it.name, it.decl) for it in symbols if it]
 
 
 @query
@@ -123,11 +165,11 @@ def _read(db: Database, decl: DeclId) -> Iterator[Definition]:
 
 def _signature(db: Database, decl: DeclId, binding: Binding) -> str:
     name, node = binding.name, parse(db, decl)
-    tool = tool_signature(db, decl) if decl.kind == "tool" else None
     if binding.namespace == "value":
-        scheme = show_scheme(value_type(db, binding.symbol), tool.params if tool else ())
-        return f"{_VALUE_PREFIXES.get(decl.kind, '')}{name} : {scheme}"
+        scheme = _scheme(db, decl, binding.symbol)
+        return f"{_VALUE_PREFIXES.get(decl.kind, '')}{name} : {scheme.text}"
     if decl.kind == "tool":
+        tool = tool_signature(db, decl)
         if tool is None:
             return f"tool {name} : ?"
         printer = Printer([*map(Param, tool.params), tool.input, tool.output], qualify=True)

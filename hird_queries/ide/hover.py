@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hird_db import Database
 from hird_queries.ide.body_display import in_place_printer
-from hird_queries.ide.definitions import definition_of, show_adt
+from hird_queries.ide.definitions import definition_of, scheme_of, show_adt
 from hird_queries.ide.recovery import recovered
 from hird_queries.ide.types_at import (
     Spot,
@@ -15,7 +15,6 @@ from hird_queries.ide.types_at import (
     solved,
     spot_at,
     spot_holding,
-    value_scheme,
 )
 from hird_queries.ids import DeclId
 from hird_queries.resolve.lookup import lookup
@@ -116,8 +115,7 @@ def _undeclared(db: Database, target: Target) -> str | None:
     if decl is not None:
         return f"{name} // a child of {decl.name}" if space == "child" else None
     if space == "value":
-        scheme = value_scheme(db, target)
-        return scheme and f"{'' if name[0].isupper() else 'fn '}{name} : {scheme[0]}"
+        return f"{'' if name[0].isupper() else 'fn '}{name} : {scheme_of(db, target).text}"
     if adt := PREDECLARED_ADTS.get(name):
         return f"type {show_adt(adt)}"
     arity = (BUILTIN_HEADS if space == "effect" else BUILTIN_TYPES)[name]

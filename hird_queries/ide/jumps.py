@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from hird_db import Database
-from hird_queries.ide.definitions import value_type
-from hird_queries.ide.recovery import recovered
-from hird_queries.resolve.lookup import lookup
+from hird_queries.ide.definitions import declared_types, scheme_of
+from hird_queries.ide.types_at import closest_typed, spot_at
 from hird_queries.resolve.occurrences import occurrence_at, occurrences, occurrences_at
 from hird_queries.resolve.targets import Location, Target
 from hird_queries.sources import module_decls, source_file
-from hird_queries.syntax.visit import descendants
-from hird_queries.types.display import named_types_in
 from hird_queries.types.supervisors import supervised_actors
 from hird_queries.types.terms import Fn, Type
-from hird_queries.types.walk import SOLVED
 
 
 def definitions_at(db: Database, module: str, offset: int) -> list[Location]:
@@ -34,14 +30,15 @@ def type_definitions_at(db: Database, module: str, offset: int) -> list[Location
         actor = supervised_actors(db, target.decl).actors.get(target.name)
         return _locations(db, [Target("actor", actor.name, actor)] if actor else [])
     elif target.space == "value":
-        symbol = target.decl and lookup(db, target.decl.module, "value", target.name)
-        type_ = _written_type(db, module, offset) or (symbol and value_type(db, symbol))
+        type_ = _written_type(db, module, offset) or scheme_of(db, target).type
     else:
         return _locations(db, [target])
-    return [] if type_ is None else _locations(db, _declared_in(db, SOLVED.type(type_)))
+    while isinstance(type_, Fn):
+        type_ = type_.result
+    return [] if type_ is None else _locations(db, declared_types(db, "", type_))
 
 
-def location_of(db: Database, target: Target) -> Location | None:
+def _location_of(db: Database, target: Target) -> Location | None:
     """The span of the name that defines a target. A module with no `module` line has its start."""
     decl = target.decl
     if target.space == "module":
@@ -60,27 +57,11 @@ def location_of(db: Database, target: Target) -> Location | None:
 
 
 def _locations(db: Database, targets: list[Target]) -> list[Location]:
-    return list(dict.fromkeys(filter(None, [location_of(db, target) for target in targets])))
+    return list(dict.fromkeys(filter(None, [_location_of(db, target) for target in targets])))
 
 
 def _written_type(db: Database, module: str, offset: int) -> Type | None:
     """The type of the smallest typed node at an offset."""
-    source = source_file(db, module)
-    decl = None if source is None else source.decl_at(offset)
-    found = None if decl is None else recovered(db, decl)
-    if source is None or decl is None or found is None:
-        return None
-    at, types = offset - source.offset_of(decl), found.typing.types
-    typed = [node for node in descendants(found.node) if node.start <= at <= node.end]
-    typed = [node for node in typed if node in types]
-    return types[min(typed, key=lambda node: node.end - node.start)] if typed else None
-
-
-def _declared_in(db: Database, type_: Type) -> list[Target]:
-    while isinstance(type_, Fn):
-        type_ = type_.result
-    found: list[Target] = []
-    for named in named_types_in(type_):
-        if named.module and (symbol := lookup(db, named.module, "type", named.name)):
-            found.append(Target("type", named.name, symbol.decl))
-    return list(dict.fromkeys(found))
+    spot = spot_at(db, module, offset)
+    typed = None if spot is None else closest_typed(db, spot.decl, spot.token)
+    return None if typed is None else typed.type

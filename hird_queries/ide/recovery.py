@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -29,8 +27,6 @@ from hird_queries.types.interfaces import actor_signature, function_signature
 from hird_queries.types.predeclared import constructor_value
 from hird_queries.types.signatures import ActorSignature
 from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Con, Fn, Type, TypeTooLargeError
-
-_T = TypeVar("_T")
 
 
 class Recovered(NamedTuple):
@@ -88,18 +84,14 @@ def _type_actor(cx: Context, typing: Typing, decl: DeclId, node: tree.ActorDecl)
 
 def _function(reader: TypeReader, node: tree.Signature) -> Fn:
     params = tuple([_type(reader, param.type) for param in node.params])
-    row = _or_else(partial(reader.row, node.row), UNKNOWN_ROW)
-    unknown = Fn((UNKNOWN,) * len(params), UNKNOWN, UNKNOWN_ROW)
-    return _or_else(partial(Fn, params, _type(reader, node.result), row), unknown)
+    try:
+        return Fn(params, _type(reader, node.result), reader.row(node.row))
+    except (Stop, TypeTooLargeError):  # Only size stops this reader.
+        return Fn((UNKNOWN,) * len(params), UNKNOWN, UNKNOWN_ROW)
 
 
 def _type(reader: TypeReader, node: tree.TypeExpr | None) -> Type:
-    unknown: Type = UNKNOWN
-    return unknown if node is None else _or_else(partial(reader.type, node), unknown)
-
-
-def _or_else(read: Callable[[], _T], unknown: _T) -> _T:
     try:
-        return read()
-    except (Stop, TypeTooLargeError):
-        return unknown
+        return UNKNOWN if node is None else reader.type(node)
+    except Stop:
+        return UNKNOWN

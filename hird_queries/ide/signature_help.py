@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 from hird_db import Database
 from hird_queries.forms import FORMS, MESSAGE
-from hird_queries.ide.definitions import value_type
+from hird_queries.ide.definitions import scheme_of
 from hird_queries.ide.recovery import recovered
 from hird_queries.ids import DeclId
 from hird_queries.infer.typing_record import Typing
 from hird_queries.resolve.lookup import lookup
-from hird_queries.sources import decl_text, source_file
+from hird_queries.resolve.targets import Target
+from hird_queries.sources import decl_text, source_file, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token
 from hird_queries.syntax.mending import code_tokens
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.display import Printer
 from hird_queries.types.interfaces import actor_signature, function_signature
-from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.types.terms import UNKNOWN, Fn, Row, Type
 from hird_queries.types.walk import Substitution, find
 
@@ -52,37 +52,30 @@ def signature_help(db: Database, module: str, offset: int) -> SignatureHelp | No
     if found is None:
         return None
     before = [token for token in code_tokens(decl_text(db, decl) or "") if token.start < at]
-    callees = {callee.end: (callee, end) for callee, end in _callees(found.node)}
+    callees = {word_end: (callee, end) for word_end, callee, end in _callees(found.node)}
     for callee_end, commas in _open_parentheses(before):
         callee, end = callees.get(callee_end, (None, 0))
         # Recovery may have ended an unclosed call well before the cursor.
         if callee is not None and end >= before[-1].start:
-            if isinstance(callee, _Keyword):
-                signature: _Signature | None = _of_form(db, module, callee.form)
+            if isinstance(callee, tree.Form) and callee_end < callee.end:
+                signature: _Signature | None = _of_form(db, module, callee)
             else:
                 signature = _of_value(db, found.typing, callee)
             return None if signature is None else _help(db, signature, commas)
     return None
 
 
-class _Keyword(NamedTuple):
-    """The word that opens a form."""
-
-    form: tree.Form
-    end: int
-
-
-def _callees(root: tree.Node) -> Iterator[tuple[tree.Node | _Keyword, int]]:
-    """What stands before each list of arguments, and where that list ends."""
+def _callees(root: tree.Node) -> Iterator[tuple[int, tree.Node, int]]:
+    """For each list of arguments: the end of the word before it, its callee, and its own end."""
     for node in descendants(root):
         if isinstance(node, tree.Postfix):
             for callee, suffix in pairwise((node.base, *node.suffixes)):
                 if isinstance(suffix, tree.Call):
-                    yield callee, suffix.end
+                    yield callee.end, callee, suffix.end
         elif isinstance(node, tree.CtorPat):
-            yield node.name, node.end
+            yield node.name.end, node.name, node.end
         elif isinstance(node, tree.Form):
-            yield _Keyword(node, node.start + len(node.keyword)), node.end
+            yield node.start + len(node.keyword), node, node.end
 
 
 def _open_parentheses(tokens: list[Token]) -> Iterator[tuple[int, int]]:
@@ -107,7 +100,7 @@ def _of_value(db: Database, typing: Typing, callee: tree.Node) -> _Signature | N
     decl = None if symbol is None else symbol.decl
     type_: Type = UNKNOWN
     if symbol is not None and symbol.kind != "broken":
-        type_ = value_type(db, symbol) if decl else PREDECLARED_VALUES[symbol.name].type
+        type_ = scheme_of(db, Target("value", symbol.name, decl)).type
     if not isinstance(type_, Fn):
         type_ = find(typing.types.get(callee, UNKNOWN))
     if not isinstance(type_, Fn):
@@ -158,6 +151,5 @@ def _help(db: Database, signature: _Signature, active: int) -> SignatureHelp:
     for parameter in parameters:
         spans.append((start, start + len(parameter)))
         start += len(parameter) + len(", ")
-    source = None if decl is None else source_file(db, decl.module)
-    doc = None if source is None or decl is None else source.doc_of(decl)
+    doc = None if decl is None else source_of(db, decl.module).doc_of(decl)
     return SignatureHelp(f"{name}({', '.join(parameters)}) → {result}", tuple(spans), active, doc)

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from hird_db import Database, query
 from hird_queries.ide.body_display import display_printer
-from hird_queries.ide.definitions import value_type
+from hird_queries.ide.definitions import scheme_of
 from hird_queries.ide.recovery import recovered
 from hird_queries.ids import DeclId
-from hird_queries.resolve.exports import own_name
 from hird_queries.resolve.occurrences import imported_targets, occurrences_at
 from hird_queries.resolve.targets import Target
 from hird_queries.resolve.visible import top_level_names
@@ -19,9 +18,8 @@ from hird_queries.sources import decl_text, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import RESERVED, Token, Tokens, lex
 from hird_queries.syntax.visit import children
-from hird_queries.types.display import Printer, scheme_printer, show_scheme
-from hird_queries.types.interfaces import function_signature, signature_node, tool_signature
-from hird_queries.types.predeclared import PREDECLARED_VALUES
+from hird_queries.types.display import Printer
+from hird_queries.types.interfaces import function_signature, signature_node
 from hird_queries.types.terms import UNKNOWN, Fn, Type, TypeTooLargeError
 from hird_queries.types.walk import SOLVED
 
@@ -59,9 +57,11 @@ def type_at(db: Database, module: str, offset: int) -> TypeAt | None:
     placed = token._replace(start=base + token.start, end=base + token.end)
     if typed := closest_typed(db, decl, token):
         printer = display_printer(db, decl, typed.type)
-        return TypeAt(placed, printer.type(typed.type), effect_row(printer, typed.type))
-    scheme = _named_value(db, module, placed) if is_identifier(token) else None
-    return None if scheme is None else TypeAt(placed, *scheme)
+        return TypeAt(placed, printer.type(typed.type), _effect_row(printer, typed.type))
+    value = _named_value(db, module, placed) if is_identifier(token) else None
+    if value is None or (scheme := scheme_of(db, value)).type is UNKNOWN:
+        return None
+    return TypeAt(placed, scheme.text, _effect_row(scheme.printer, scheme.type))
 
 
 def spot_at(db: Database, module: str, offset: int) -> Spot | None:
@@ -113,17 +113,7 @@ def closest_typed(db: Database, decl: DeclId, where: Token | tree.Node) -> Typed
     return None
 
 
-def value_scheme(db: Database, target: Target) -> tuple[str, str] | None:
-    """A top-level or predeclared value's type with its quantifier, and its effect row."""
-    decl, type_ = target.decl, _generalised(db, target)
-    if type_ is UNKNOWN:
-        return None
-    tool = tool_signature(db, decl) if decl and decl.kind == "tool" else None
-    params = tool.params if tool else ()
-    return show_scheme(type_, params), effect_row(scheme_printer(type_, params), type_)
-
-
-def effect_row(printer: Printer, type_: Type) -> str:
+def _effect_row(printer: Printer, type_: Type) -> str:
     return printer.row(type_.row) if isinstance(type_, Fn) else "{}"
 
 
@@ -173,31 +163,18 @@ def _declared_parameter(
     return dict(zip(written.params, signature.type.params, strict=False)).get(param)
 
 
-def _named_value(db: Database, module: str, token: Token) -> tuple[str, str] | None:
+def _named_value(db: Database, module: str, token: Token) -> Target | None:
     """The value of that name, so a type stands for a constructor that is named after it."""
     for occurrence in occurrences_at(db, module, token.start):
         target = occurrence.target
         if target.binder is not None or target.name != token.text:
             continue
         if target.space == "value":
-            return value_scheme(db, target)
+            return target
         if target.decl is not None and (occurrence.qualified or occurrence.kind == "import"):
             namesakes = imported_targets(db, target.decl.module, target.name)
-            value = next((it for it in namesakes if it.space == "value"), None)
+            if values := [it for it in namesakes if it.space == "value"]:
+                return values[0]
         elif symbol := top_level_names(db, module, "value").get(target.name):
-            value = Target("value", target.name, symbol.decl)
-        else:
-            value = None
-        if value is not None:
-            return value_scheme(db, value)
+            return Target("value", target.name, symbol.decl)
     return None
-
-
-def _generalised(db: Database, target: Target) -> Type:
-    if target.decl is None:
-        value = PREDECLARED_VALUES.get(target.name)
-        return UNKNOWN if value is None else value.type
-    for binding in own_name(db, target.decl.module, target.name):
-        if binding.namespace == "value" and binding.symbol.decl == target.decl:
-            return value_type(db, binding.symbol)
-    return UNKNOWN

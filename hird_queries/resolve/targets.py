@@ -13,7 +13,6 @@ Space = Namespace | Literal["local", "type_variable", "row_variable", "child", "
 OccurrenceKind = Literal[
     "definition",
     "parameter",
-    "import",
     "qualifier",
     "call",
     "reference",
@@ -24,6 +23,7 @@ OccurrenceKind = Literal[
     "spawn",
     "supervise",
     "child",
+    "import",
 ]
 """How a name is used. A `parameter` is the definition of a function's or a lambda's."""
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from lsprotocol import types
 
 from hird_db import Database
-from hird_queries.sources import source_file
+from hird_queries.sources import source_of
 from hird_service.lsp.folder import Folder
 from hird_service.lsp.positions import Positions
 from hird_service.workspace.meter import Meter
@@ -101,7 +101,5 @@ class Document:
         if self.module in self._view:
             return self._view[self.module]
         # In the database but not of the program: its file name is a whole path.
-        found = self.ask(lambda db: source_file(db, self.module))
-        if found is None:
-            raise LookupError(f"there is no module `{self.module}`")
+        found = self.ask(lambda db: source_of(db, self.module))
         return Source(found.file_name, found.text)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from pathlib import Path
-from typing import Final
+from typing import Any, Final, Protocol, TypeVar
 from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import url2pathname
 
 from lsprotocol import types
 
+from hird_db import Database
 from hird_service.link.jsonrpc import Json
 from hird_service.lsp.document import Document
 from hird_service.lsp.folder import Buffer, Folder
@@ -19,10 +21,17 @@ from hird_service.workspace import source_files
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.workspace import Workspace
 
+T = TypeVar("T")
+
 # A program with nothing open keeps its diagnostics until this many others are in the same state.
 _MAX_CLOSED_FOLDERS: Final = 8
 # Looking at this many files costs less than most answers do.
 _FEW_FILES: Final = 16
+
+
+class Positioned(Protocol):
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
 
 
 class UnknownDocumentError(Exception):
@@ -66,6 +75,25 @@ class Editor:
         if module not in folder.view:
             raise UnknownDocumentError(uri)
         return Document(folder, module, self.encoding, self.abandoned)
+
+    def ask_at(
+        self,
+        params: Positioned,
+        query: Callable[[Database, str, int], T],
+        *,
+        whole_program: bool = False,
+    ) -> tuple[Document, T]:
+        """A request's document, and a query's answer for its module and the request's offset."""
+        document = self.document(params.text_document.uri, whole_program=whole_program)
+        offset = document.offset(params.position)
+        return document, document.ask(lambda db: query(db, document.module, offset))
+
+    def capability(self, path: str) -> Any:
+        """What the editor stated under a dotted path, or None."""
+        try:
+            return attrgetter(path)(self.capabilities)
+        except AttributeError:  # It stated nothing of a group on the way.
+            return None
 
     def programs(self) -> list[Document]:
         """One document of each program that is in use, or at the top of a workspace folder."""

@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hird_db import Database
+from hird_queries.diagnostic import Diagnostic
+from hird_queries.sources import source_of
 from hird_service.base.errors import CommandError
 from hird_service.mcp.errors import ToolError
 from hird_service.workspace import source_files
+from hird_service.workspace.located import Located
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.snapshot import Source, in_file_order
@@ -46,8 +49,15 @@ class Call(NamedTuple):
         """The directory as the caller spelled it, and the module's file name."""
         return self.program.path_of(module)
 
+    def located(self, db: Database, module: str, diagnostic: Diagnostic) -> Located:
+        return Located(self.path_of(module), source_of(db, module), diagnostic)
+
     def ask(self, question: Callable[[Database], T]) -> T:
         return self.program.ask(question)
+
+    def answer(self, tool: Callable[[Database, Call], T]) -> T:
+        """Run a tool that is one pure question."""
+        return self.ask(lambda db: tool(db, self))
 
     def with_source(self, text: str) -> Call:
         """This call, as if `file` held `text`. Nobody else sees it."""

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from hird_service.base.errors import CommandError, ErrorCode
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import FILE, Argument
 from hird_service.mcp.call import Call, Client, program_behind
 from hird_service.mcp.errors import Code, ToolError
 from hird_service.schemas.words import Schema, standalone
-
-Json = dict[str, Any]
 
 NULLABLE_STRING: Final[Schema] = {"type": ["string", "null"]}
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Final, Generic, TypeVar
 
 from hird_queries.context.tokens import CODE_POINTS_PER_TOKEN
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import budget
-from hird_service.mcp.tool import Json
 from hird_service.schemas.words import COUNT, Fields, Schema, fields
 
 T = TypeVar("T")
@@ -31,8 +31,16 @@ def json_length(value: object) -> int:
     return len(_ENCODER.encode(value))
 
 
-def indexed_length(entry: tuple[int, object]) -> int:
-    return json_length(entry[1])
+def trimmed(
+    budget: int, rest: Json, key: str, ranking: Sequence[int], entry: Callable[[int], object]
+) -> Json:
+    """`rest`, and under `key` the entries that fit: chosen by `ranking`, and listed by index."""
+
+    def render(kept: Sequence[tuple[int, object]]) -> Json:
+        return {**rest, key: [shown for _, shown in sorted(kept, key=lambda it: it[0])]}
+
+    entries = ((index, entry(index)) for index in ranking)
+    return Trimmer(budget, len(ranking), render).result(entries, lambda it: json_length(it[1]))
 
 
 class Trimmer(Generic[T]):

@@ -20,7 +20,7 @@ BY_NAME = {tool.name: tool for tool in TOOLS}
 @pytest.fixture(scope="module")
 def call():
     with closing(WarmState()) as warm:
-        client = Client(str(DEMO), warm, lambda: False)
+        client = Client(str(DEMO), warm.workspace, lambda: False)
         yield lambda tool, **arguments: BY_NAME[tool].answer(arguments, client)
 
 

@@ -17,13 +17,14 @@ from hird_queries.ide.completion.candidates import (
     plain,
 )
 from hird_queries.ide.completion.cursor import Cursor
-from hird_queries.ide.definitions import definitions_of
+from hird_queries.ide.definitions import definition_of
 from hird_queries.names import is_upper
 from hird_queries.repairs.importing import Wanted, import_edits
 from hird_queries.resolve.exporters import exporters, exports_of, importable_modules, qualifier_of
 from hird_queries.resolve.exports import own_name
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import Namespace, Symbol
+from hird_queries.resolve.targets import Target
 from hird_queries.resolve.visible import top_level_names, written_as
 from hird_queries.types.definitions import adt
 from hird_queries.types.display import show
@@ -42,7 +43,7 @@ _KINDS: Final[dict[Namespace, CompletionKind]] = {
 }
 
 
-def anything(symbol: Symbol) -> bool:
+def _anything(symbol: Symbol) -> bool:
     return True
 
 
@@ -55,7 +56,7 @@ def is_tool(symbol: Symbol) -> bool:
 
 
 def top_level(
-    cursor: Cursor, namespace: Namespace, fits: Filter = anything, qualifier: str | None = None
+    cursor: Cursor, namespace: Namespace, fits: Filter = _anything, qualifier: str | None = None
 ) -> Iterator[Candidate]:
     """The names of a namespace that can be written at the cursor, bare or after a qualifier."""
     if qualifier is not None:
@@ -93,13 +94,10 @@ def describe(db: Database, namespace: Namespace, label: str, symbol: Symbol) -> 
         kind = "tool"
     if symbol.kind == "module":
         return Completion(label, kind, f"module {symbol.name}")
-    if symbol.decl is None:
-        value = PREDECLARED_VALUES.get(label) if namespace == "value" else None
-        return Completion(label, kind, None if value is None else show(value.type))
-    for definition in definitions_of(db, symbol.decl):
-        if (definition.namespace, definition.name) == (namespace, symbol.name):
-            return Completion(label, kind, definition.signature, definition.doc)
-    return Completion(label, kind)
+    if found := definition_of(db, Target(namespace, symbol.name, symbol.decl)):
+        return Completion(label, kind, found.signature, found.doc)
+    value = PREDECLARED_VALUES.get(label) if namespace == "value" and not symbol.decl else None
+    return Completion(label, kind, None if value is None else show(value.type))
 
 
 def _constructor(db: Database, module: str, owner: str, name: str) -> Completion | None:

@@ -2,9 +2,7 @@
 
     @feature(types.TEXT_DOCUMENT_HOVER)
     def hover(editor: Editor, params: types.HoverParams) -> types.Hover | None:
-        document = editor.document(params.text_document.uri)
-        offset = document.offset(params.position)
-        found = document.ask(lambda db: hover_at(db, document.module, offset))
+        document, found = editor.ask_at(params, hover_at)
         return found and types.Hover(found.text, document.range(found.start, found.end))
 
 Handlers run one at a time, in the order of the editor's messages. The server's capabilities follow

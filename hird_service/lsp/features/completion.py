@@ -14,6 +14,9 @@ from hird_service.lsp.editor import Editor
 from hird_service.lsp.features import feature
 from hird_service.report.brevity import brief
 
+_LABEL_OFFSETS: Final = (
+    "text_document.signature_help.signature_information.parameter_information.label_offset_support"
+)
 _KINDS: Final[dict[CompletionKind, types.CompletionItemKind]] = {
     "variable": types.CompletionItemKind.Variable,
     "function": types.CompletionItemKind.Function,
@@ -33,9 +36,7 @@ _KINDS: Final[dict[CompletionKind, types.CompletionItemKind]] = {
 
 @feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["."]))
 def completion(editor: Editor, params: types.CompletionParams) -> dict[str, object]:
-    document = editor.document(params.text_document.uri)
-    offset = document.offset(params.position)
-    found = document.ask(lambda db: completions(db, document.module, offset))
+    document, found = editor.ask_at(params, completions)
     word = document.plain_range(found.start, found.end)
     items = [_item(document, item, word, rank) for rank, item in enumerate(found.items)]
     return {"isIncomplete": found.incomplete, "items": items}
@@ -45,13 +46,11 @@ def completion(editor: Editor, params: types.CompletionParams) -> dict[str, obje
     types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions(trigger_characters=["(", ","])
 )
 def signature(editor: Editor, params: types.SignatureHelpParams) -> types.SignatureHelp | None:
-    document = editor.document(params.text_document.uri)
-    offset = document.offset(params.position)
-    found = document.ask(lambda db: signature_help(db, document.module, offset))
+    _, found = editor.ask_at(params, signature_help)
     if found is None:
         return None
     # Only offsets tell apart the parameters of `Pair(Int, Int)`, but not every editor takes them.
-    as_spans = _takes_label_offsets(editor.capabilities)
+    as_spans = editor.capability(_LABEL_OFFSETS)
     parameters = [
         types.ParameterInformation((start, end) if as_spans else found.label[start:end])
         for start, end in found.parameters
@@ -79,10 +78,3 @@ def _item(document: Document, item: Completion, word: object, rank: int) -> dict
             for edit in item.edits
         ]
     return converted
-
-
-def _takes_label_offsets(capabilities: types.ClientCapabilities) -> bool:
-    help = capabilities.text_document and capabilities.text_document.signature_help
-    signatures = help and help.signature_information
-    parameters = signatures and signatures.parameter_information
-    return bool(parameters and parameters.label_offset_support)

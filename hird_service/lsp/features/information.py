@@ -14,12 +14,11 @@ from hird_service.report.brevity import brief
 
 @feature(types.TEXT_DOCUMENT_HOVER)
 def on_hover(editor: Editor, params: types.HoverParams) -> types.Hover | None:
-    document = editor.document(params.text_document.uri)
-    offset = document.offset(params.position)
-    found = document.ask(lambda db: hover(db, document.module, offset))
+    document, found = editor.ask_at(params, hover)
     if found is None:
         return None
-    kind = _hover_format(editor.capabilities)
+    formats = editor.capability("text_document.hover.content_format")
+    kind = formats[0] if formats else types.MarkupKind.Markdown
     text = _hover_text(found, kind == types.MarkupKind.Markdown)
     return types.Hover(types.MarkupContent(kind, text), document.range(found.start, found.end))
 
@@ -50,12 +49,6 @@ def on_folding_range(editor: Editor, params: types.FoldingRangeParams) -> list[t
         )
         for fold in document.ask(lambda db: folds(db, document.module))
     ]
-
-
-def _hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
-    stated = capabilities.text_document and capabilities.text_document.hover
-    formats = stated.content_format if stated else None
-    return formats[0] if formats else types.MarkupKind.Markdown
 
 
 def _hover_text(found: Hover, markdown: bool) -> str:

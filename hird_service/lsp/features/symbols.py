@@ -41,8 +41,7 @@ def outline(
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
     document = editor.document(params.text_document.uri)
     items = document.ask(lambda db: document_symbols(db, document.module))
-    able = editor.capabilities.text_document and editor.capabilities.text_document.document_symbol
-    if able and able.hierarchical_document_symbol_support:
+    if editor.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
         return [_nested(document, item) for item in items]
     return [
         types.SymbolInformation(
@@ -74,9 +73,7 @@ def search(editor: Editor, params: types.WorkspaceSymbolParams) -> list[types.Sy
 def hierarchy(
     editor: Editor, params: types.CallHierarchyPrepareParams
 ) -> list[types.CallHierarchyItem] | None:
-    document = editor.document(params.text_document.uri)
-    offset = document.offset(params.position)
-    found = document.ask(lambda db: routine_at(db, document.module, offset))
+    document, found = editor.ask_at(params, routine_at)
     return None if found is None else [_item(document, found)]
 
 

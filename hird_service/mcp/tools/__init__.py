@@ -7,7 +7,6 @@ from typing import Final
 from hird_service.mcp.tool import FilelessTool, Tool
 from hird_service.mcp.tools import (
     actors,
-    check_source,
     checking,
     definitions,
     diff_effects,
@@ -31,7 +30,7 @@ TOOLS: Final[tuple[Tool | FilelessTool, ...]] = (
     actors.EMIT_ACTOR_EFFECT_GRAPH,
     summaries.GET_CONTEXT_FOR_SYMBOL,
     summaries.GET_CONTEXT_BUDGET,
-    check_source.CHECK_SOURCE,
+    checking.CHECK_SOURCE,
     plan_repairs.PLAN_REPAIRS,
     explain_diagnostic.EXPLAIN_DIAGNOSTIC,
     find_references.FIND_REFERENCES,

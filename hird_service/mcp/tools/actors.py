@@ -8,9 +8,10 @@ from hird_db import Database
 from hird_queries.context.actor_graph import actor_graph
 from hird_queries.effects.graph import SCHEMA_VERSION, placed_node
 from hird_queries.ids import DeclId
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import ACTOR_NAME, FILE_ERRORS, actor_named, blocked
-from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.tool import Tool
 from hird_service.schemas.effects import graph_node
 from hird_service.schemas.words import STRING, VERSION_1, array, fields
 
@@ -56,7 +57,7 @@ EXPLAIN_ACTOR_PROTOCOL: Final = Tool(
     ),
     arguments=(ACTOR_NAME,),
     output=fields({"module": STRING, "file": STRING, "actor": graph_node("actor")}),
-    run=lambda call: call.ask(lambda db: _protocol(db, call)),
+    run=lambda call: call.answer(_protocol),
 )
 
 EMIT_ACTOR_EFFECT_GRAPH: Final = Tool(
@@ -85,5 +86,5 @@ EMIT_ACTOR_EFFECT_GRAPH: Final = Tool(
             },
         }
     ),
-    run=lambda call: call.ask(lambda db: _graph(db, call)),
+    run=lambda call: call.answer(_graph),
 )

@@ -11,7 +11,8 @@ from hird_queries.ide.definitions import Definition, DefinitionKind, module_defi
 from hird_queries.ir.to_json import declaration_json
 from hird_queries.resolve.exports import module_exists
 from hird_queries.resolve.imports import imports_of
-from hird_queries.sources import source_file
+from hird_queries.sources import source_of
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.call import Call
 from hird_service.mcp.errors import ToolError
 from hird_service.mcp.subjects import (
@@ -22,7 +23,7 @@ from hird_service.mcp.subjects import (
     name_not_found,
     require_syntax,
 )
-from hird_service.mcp.tool import NULLABLE_STRING, Json, Tool
+from hird_service.mcp.tool import NULLABLE_STRING, Tool
 from hird_service.schemas.ir import DECLARATION
 from hird_service.schemas.words import COUNT, POSITIVE, STRING, STRINGS, Schema, array, fields
 
@@ -85,9 +86,8 @@ def _render(db: Database, call: Call) -> Json:
 
 
 def _heading(db: Database, found: Definition) -> Json:
-    source = source_file(db, found.decl.module)
-    assert source is not None
-    return {"name": found.name, "kind": found.kind, "line": source.lines.line_of(found.start)}
+    line = source_of(db, found.decl.module).lines.line_of(found.start)
+    return {"name": found.name, "kind": found.kind, "line": line}
 
 
 _HEADING: Final = {"name": STRING, "kind": KIND, "line": POSITIVE}
@@ -119,7 +119,7 @@ LIST_DEFINITIONS: Final = Tool(
             "definitions": array(_DEFINITION),
         }
     ),
-    run=lambda call: call.ask(lambda db: _list(db, call)),
+    run=lambda call: call.answer(_list),
 )
 
 LOOKUP_DEFINITION: Final = Tool(
@@ -136,7 +136,7 @@ LOOKUP_DEFINITION: Final = Tool(
     ),
     arguments=(NAME,),
     output=fields({"file": STRING, **_HEADING}, {"type": NULLABLE_STRING, "doc": NULLABLE_STRING}),
-    run=lambda call: call.ask(lambda db: _look_up(db, call)),
+    run=lambda call: call.answer(_look_up),
 )
 
 RENDER_IR_FRAGMENT: Final = Tool(
@@ -153,5 +153,5 @@ RENDER_IR_FRAGMENT: Final = Tool(
     ),
     arguments=(NAME,),
     output=fields({"file": STRING, "module": STRING, "name": STRING, "ir": DECLARATION}),
-    run=lambda call: call.ask(lambda db: _render(db, call)),
+    run=lambda call: call.answer(_render),
 )

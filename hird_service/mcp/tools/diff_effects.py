@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
 from hird_db import Database
 from hird_queries.context import comparison
-from hird_queries.context.relevance import by_severity, in_order
-from hird_queries.effects.diff.compare import Change, Report, compare
-from hird_queries.sources import file_problem, source_file
+from hird_queries.context.relevance import by_severity
+from hird_queries.effects.diff.compare import Report, compare
+from hird_queries.sources import file_problem
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.call import Call
 from hird_service.mcp.diagnostics import tool_diagnostic
 from hird_service.mcp.errors import ToolError
 from hird_service.mcp.subjects import FILE_ERRORS, blocked
-from hird_service.mcp.tool import Json, Tool
-from hird_service.mcp.trimming import BUDGET, Trimmer, indexed_length, trimmed_fields
+from hird_service.mcp.tool import Tool
+from hird_service.mcp.trimming import BUDGET, trimmed, trimmed_fields
 from hird_service.schemas.effects import DIFF_FIELDS
 from hird_service.schemas.words import VERSION_1
 from hird_service.workspace.baseline_file import is_special, read_baseline
-from hird_service.workspace.located import Located
 
 
 def _run(call: Call) -> Json:
@@ -29,12 +28,9 @@ def _run(call: Call) -> Json:
     if (baseline is None) == (source is None):
         raise ToolError("invalid_params", "give exactly one of `baseline` and `source`")
     report = _against_baseline(call, baseline) if source is None else _against_disk(call, source)
-
-    def render(kept: Sequence[tuple[int, Change]]) -> Json:
-        return {**report, "changes": in_order(kept)}
-
-    trimmer = Trimmer(call.arguments["budget"], len(report["changes"]), render)
-    return trimmer.result(by_severity(report["changes"], call.module), indexed_length)
+    changes = report["changes"]
+    ranking = by_severity(changes, call.module)
+    return trimmed(call.arguments["budget"], {**report}, "changes", ranking, changes.__getitem__)
 
 
 def _against_baseline(call: Call, shown: str) -> Report:
@@ -76,10 +72,11 @@ def _against_disk(call: Call, source: str) -> Report:
 
 def _require_text(db: Database, call: Call, module: str) -> None:
     """A file that cannot be decoded would pass for one that declares nothing."""
-    problem, source = file_problem(db, module), source_file(db, module)
-    if problem is not None and source is not None:
-        path = call.path_of(module)
-        diagnostics = [tool_diagnostic(Located(path, source, problem))]
+    if (problem := file_problem(db, module)) is not None:
+        path, diagnostics = (
+            call.path_of(module),
+            [tool_diagnostic(call.located(db, module, problem))],
+        )
         raise ToolError("parse_error", f"{path} has no usable text", diagnostics=diagnostics)
 
 

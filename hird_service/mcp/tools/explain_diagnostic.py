@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
 from hird_queries.explain.codes import ENTRIES
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.errors import ToolError
-from hird_service.mcp.tool import FilelessTool, Json
+from hird_service.mcp.tool import FilelessTool
 from hird_service.mcp.trimming import BUDGET, Trimmer, json_length, trimmed_fields
 from hird_service.report.explanation import entry_json
 from hird_service.schemas.common import ENVELOPE

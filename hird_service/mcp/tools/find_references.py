@@ -4,36 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import Final
+from typing import Final, get_args
 
 from hird_db import Database
 from hird_queries.context.relevance import Use, nearest_uses
 from hird_queries.resolve.index import subject_of, use_counts
-from hird_queries.resolve.targets import Target
+from hird_queries.resolve.targets import OccurrenceKind
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import FILE_ERRORS, NAME, definition_named
-from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.tool import Tool
 from hird_service.mcp.trimming import BUDGET, Trimmer, trimmed_fields
 from hird_service.schemas.common import POSITION
 from hird_service.schemas.words import STRING, array, fields, one_of
 
-_KINDS: Final = (
-    "call",
-    "reference",
-    "handler",
-    "pattern",
-    "type",
-    "effect",
-    "spawn",
-    "supervise",
-    "child",
-    "import",
-)
+_NOT_USES: Final = ("definition", "parameter", "qualifier")
+_KINDS: Final = [kind for kind in get_args(OccurrenceKind) if kind not in _NOT_USES]
 
 
 def _find(db: Database, call: Call) -> Json:
     found = definition_named(db, call, call.arguments["name"])
-    subject = subject_of(Target(found.namespace, found.name, found.decl))
+    subject = subject_of(found.target)
     trimmer = Trimmer(call.arguments["budget"], sum(use_counts(db, subject).values()), _render)
     return trimmer.result(_entry(call, it) for it in nearest_uses(db, subject, call.module))
 
@@ -72,5 +63,5 @@ FIND_REFERENCES: Final = Tool(
     ),
     arguments=(NAME, BUDGET),
     output=trimmed_fields({"references": array(_REFERENCE)}),
-    run=lambda call: call.ask(lambda db: _find(db, call)),
+    run=lambda call: call.answer(_find),
 )

@@ -7,10 +7,11 @@ from typing import Final
 
 from hird_db import Database
 from hird_queries.context.packing import Piece, Role, pack
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import TEXTS, Argument
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import FILE_ERRORS, NAME_RULE, definition_named
-from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.tool import Tool
 from hird_service.mcp.trimming import BUDGET, Trimmer, trimmed_fields
 from hird_service.schemas.words import STRING
 
@@ -53,5 +54,5 @@ PACK_CONTEXT: Final = Tool(
     ),
     arguments=(Argument("names", f"The symbols to be edited. Each: {NAME_RULE}", TEXTS), BUDGET),
     output=trimmed_fields({"text": STRING}),
-    run=lambda call: call.ask(lambda db: _pack(db, call)),
+    run=lambda call: call.answer(_pack),
 )

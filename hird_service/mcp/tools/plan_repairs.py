@@ -11,10 +11,11 @@ from hird_queries.context.relevance import by_urgency
 from hird_queries.diagnostic import Placed
 from hird_queries.repairs.model import Plan
 from hird_queries.repairs.offers import advised, plans_for
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import FILE_ERRORS
-from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.tool import Tool
 from hird_service.mcp.trimming import BUDGET, Trimmer, json_length, trimmed_fields
 from hird_service.operations.fixing.documents import Planned, plan_listing, planned_entry
 from hird_service.operations.fixing.trial import Trial
@@ -61,7 +62,8 @@ def _run(call: Call) -> Json:
 def _unverified(call: Call, trial: Trial, diagnostics: Sequence[Placed]) -> Iterator[_Entry]:
     """Most relevant first: a diagnostic that has a plan comes before any that has none."""
     unplanned = []
-    for position, placed in by_urgency(diagnostics, call.module):
+    for position in by_urgency(diagnostics, call.module):
+        placed = diagnostics[position]
         if plans := call.ask(partial(plans_for, placed=placed)):
             yield _Entry(position, plans, planned_entry(trial, placed, plans, lambda _: True))
         else:

@@ -9,10 +9,11 @@ from hird_queries.context.module_cost import CATEGORIES, module_cost
 from hird_queries.context.summary import SECTIONS, summarise
 from hird_queries.context.tokens import tokens
 from hird_queries.ide.definitions import definitions_of
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import budget
 from hird_service.mcp.call import Call
 from hird_service.mcp.subjects import FILE_ERRORS, NAME, definition_named, require_syntax
-from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.tool import Tool
 from hird_service.mcp.tools.definitions import KIND
 from hird_service.schemas.words import COUNT, STRING, array, fields, one_of
 
@@ -74,7 +75,7 @@ GET_CONTEXT_FOR_SYMBOL: Final = Tool(
             "omitted": array(one_of(*SECTIONS)),
         }
     ),
-    run=lambda call: call.ask(lambda db: _summary(db, call)),
+    run=lambda call: call.answer(_summary),
 )
 
 GET_CONTEXT_BUDGET: Final = Tool(
@@ -97,5 +98,5 @@ GET_CONTEXT_BUDGET: Final = Tool(
             "approx_tokens": fields(dict.fromkeys(CATEGORIES, COUNT)),
         }
     ),
-    run=lambda call: call.ask(lambda db: _cost(db, call)),
+    run=lambda call: call.answer(_cost),
 )

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Final
 
 from hird_db import Database
 from hird_queries.context.naming import resolve_actor_part
-from hird_queries.context.relevance import ends_first, in_order
+from hird_queries.context.relevance import ends_first
 from hird_queries.ids import KINDS_WITH_BODIES
 from hird_queries.ir.lower import lower
 from hird_queries.reach.question import Subject, answer
 from hird_queries.reach.references import bodies
 from hird_queries.wording import listed
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.call import Call
 from hird_service.mcp.errors import ToolError
@@ -23,8 +23,8 @@ from hird_service.mcp.subjects import (
     definition_named,
     name_not_found,
 )
-from hird_service.mcp.tool import Json, Tool
-from hird_service.mcp.trimming import BUDGET, Trimmer, indexed_length, trimmed_fields
+from hird_service.mcp.tool import Tool
+from hird_service.mcp.trimming import BUDGET, trimmed, trimmed_fields
 from hird_service.report.envelope import envelope
 from hird_service.schemas.common import ENVELOPE
 from hird_service.schemas.compiler import WHY_FIELDS
@@ -41,13 +41,9 @@ def _trace(db: Database, call: Call) -> Json:
         raise name_not_found(db, call, message)
     found = answer(db, subject, call.arguments["effect"])
     steps = [step._replace(file=call.path_of(step.module))._asdict() for step in found.chain]
-
-    def render(kept: Sequence[tuple[int, Json]]) -> Json:
-        names = {"module": subject.decl.module, "name": subject.name, "effect": found.effect}
-        return envelope(bool(steps), **names, chain=in_order(kept))
-
-    trimmer = Trimmer(call.arguments["budget"], len(steps), render)
-    return trimmer.result(ends_first(steps), indexed_length)
+    rest = envelope(bool(steps), module=subject.decl.module, name=subject.name, effect=found.effect)
+    ranking = ends_first(len(steps))
+    return trimmed(call.arguments["budget"], rest, "chain", ranking, steps.__getitem__)
 
 
 def _subject(db: Database, call: Call, name: str) -> Subject:
@@ -85,5 +81,5 @@ TRACE_EFFECT: Final = Tool(
         BUDGET,
     ),
     output=trimmed_fields({**ENVELOPE, **WHY_FIELDS}),
-    run=lambda call: call.ask(lambda db: _trace(db, call)),
+    run=lambda call: call.answer(_trace),
 )

@@ -8,8 +8,9 @@ from hird_db import Database
 from hird_queries.context.effect_meanings import explain_effect
 from hird_queries.context.values import value_behind
 from hird_queries.ide.types_at import spot_at, type_at
-from hird_queries.sources import source_file
+from hird_queries.sources import source_of
 from hird_queries.types.terms import UNKNOWN, UNKNOWN_TAIL, Fn
+from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import NUMBER, Argument
 from hird_service.mcp.call import Call
 from hird_service.mcp.errors import ToolError
@@ -20,7 +21,7 @@ from hird_service.mcp.subjects import (
     definition_named,
     require_syntax,
 )
-from hird_service.mcp.tool import Json, Tool
+from hird_service.mcp.tool import Tool
 from hird_service.schemas.common import POSITION
 from hird_service.schemas.words import BOOLEAN, STRING, array, fields
 
@@ -46,9 +47,7 @@ def _infer(db: Database, call: Call) -> Json:
 
 
 def _offset(db: Database, call: Call, line: int, column: int) -> int:
-    source = source_file(db, call.module)
-    assert source is not None
-    lines = source.lines
+    lines = source_of(db, call.module).lines
     if not 1 <= line <= lines.line_count:
         message = f"`line` is {line}, but {call.file} has lines 1 to {lines.line_count}"
         raise ToolError("invalid_params", message)
@@ -63,17 +62,17 @@ def _explain(db: Database, call: Call) -> Json:
     found = definition_named(db, call, call.arguments["fn_name"])
     require_syntax(db, call, found.decl)
     value = value_behind(db, found)
-    if value is None or not (isinstance(value.type, Fn) or value.type is UNKNOWN):
+    if value is None or not (isinstance(type_ := value.scheme.type, Fn) or type_ is UNKNOWN):
         message = f"the {found.kind.replace('_', ' ')} `{found.name}` is not a function"
         hint = "; explain_actor_protocol gives its rows" if found.kind == "actor" else ""
         raise ToolError("not_a_function", message + hint)
-    if not isinstance(value.type, Fn) or value.type.row.tail is UNKNOWN_TAIL:
+    if not isinstance(type_, Fn) or type_.row.tail is UNKNOWN_TAIL:
         raise blocked(db, call, value.decl)
-    row, printer = value.type.row, value.printer
+    row, printer = type_.row, value.scheme.printer
     return {
         "file": call.path_of(value.decl.module),
         "name": value.name,
-        "type": value.scheme,
+        "type": value.scheme.text,
         "effect_row": printer.row(row),
         "open": row.tail is not None,
         "pure": row.is_pure,
@@ -103,7 +102,7 @@ INFER_TYPE: Final = Tool(
     output=fields(
         {"file": STRING, **POSITION, "token": STRING, "type": STRING, "effect_row": STRING}
     ),
-    run=lambda call: call.ask(lambda db: _infer(db, call)),
+    run=lambda call: call.answer(_infer),
 )
 
 EXPLAIN_EFFECT_ROW: Final = Tool(
@@ -130,5 +129,5 @@ EXPLAIN_EFFECT_ROW: Final = Tool(
             "effects": array(fields({"effect": STRING, "explanation": STRING})),
         }
     ),
-    run=lambda call: call.ask(lambda db: _explain(db, call)),
+    run=lambda call: call.answer(_explain),
 )

@@ -1,0 +1,123 @@
+"""The requests that answer with edits: code actions, renaming and formatting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Final
+
+from lsprotocol import types
+
+from hird_queries.check import module_diagnostics
+from hird_queries.ide.formatting import formatting_edits
+from hird_queries.ide.quick_fixes import quick_fixes
+from hird_queries.ide.rename import prepare_rename, rename
+from hird_queries.repairs.model import Edit, Refusal
+from hird_service.link.jsonrpc import Json
+from hird_service.lsp.diagnostics import diagnostic_json
+from hird_service.lsp.document import Document
+from hird_service.lsp.editor import Editor
+from hird_service.lsp.features import RefusedError, feature
+from hird_service.operations.fixing.rounds import safe_edits
+from hird_service.report.brevity import brief
+
+_QUICK_FIX: Final = "quickfix"
+_FIX_ALL: Final = "source.fixAll"
+
+
+@feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX, _FIX_ALL]))
+def on_code_action(editor: Editor, params: types.CodeActionParams) -> list[Json]:
+    """Each repair by itself, and all the safe ones of a file at once."""
+    uri, context = params.text_document.uri, params.context
+    document = editor.document(uri)
+    # Editors ask at every move of the cursor, and mostly there is nothing to repair.
+    if not document.ask(lambda db: module_diagnostics(db, document.module)):
+        return []
+    document = editor.document(uri, whole_program=True)
+    actions = list(_quick_fixes(editor, document, params)) if _wants(context, _QUICK_FIX) else []
+    # Trying repairs out checks the whole program, which is too much for a passing cursor.
+    passing = context.trigger_kind == types.CodeActionTriggerKind.Automatic and not context.only
+    if _wants(context, _FIX_ALL) and not passing:
+        actions += _fix_all(editor, document)
+    return actions
+
+
+@feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+def renamable(
+    editor: Editor, params: types.PrepareRenameParams
+) -> types.PrepareRenamePlaceholder | None:
+    document, found = editor.ask_at(params, prepare_rename)
+    if isinstance(found, Refusal):
+        raise RefusedError(found.reason)
+    if found is None:
+        return None
+    return types.PrepareRenamePlaceholder(document.range(found.start, found.end), found.target.name)
+
+
+@feature(types.TEXT_DOCUMENT_RENAME)
+def renaming(editor: Editor, params: types.RenameParams) -> types.WorkspaceEdit:
+    document, edits = editor.ask_at(
+        params, partial(rename, new=params.new_name), whole_program=True
+    )
+    if isinstance(edits, Refusal):
+        raise RefusedError(edits.reason)
+    return _workspace_edit(editor, document, edits)
+
+
+@feature(types.TEXT_DOCUMENT_FORMATTING)
+def on_formatting(editor: Editor, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
+    """There is one layout, so the editor's options are not read."""
+    document = editor.document(params.text_document.uri)
+    edits = document.ask(lambda db: formatting_edits(db, document.module))
+    return [types.TextEdit(document.range(edit.start, edit.end), edit.text) for edit in edits]
+
+
+def _wants(context: types.CodeActionContext, kind: str) -> bool:
+    """Kinds form a hierarchy: `source` asks for `source.fixAll` too, and the empty kind for all."""
+    return not context.only or any(
+        asked in ("", kind, kind.partition(".")[0]) for asked in context.only
+    )
+
+
+def _quick_fixes(
+    editor: Editor, document: Document, params: types.CodeActionParams
+) -> Iterator[Json]:
+    ranges = [params.range, *[diagnostic.range for diagnostic in params.context.diagnostics]]
+    spans = [document.span(range_) for range_ in ranges]
+    for plan, mends in document.ask(lambda db: quick_fixes(db, document.module, spans)):
+        safe = plan.safety == "safe"
+        yield {
+            "title": brief(plan.summary) + ("" if safe else f" [{plan.safety}]"),
+            "kind": _QUICK_FIX,
+            "isPreferred": safe,
+            "diagnostics": [diagnostic_json(document, placed.diagnostic) for placed in mends],
+            "edit": _workspace_edit(editor, document, plan.edits),
+            "data": {"id": plan.id, "safety": plan.safety},
+        }
+
+
+def _fix_all(editor: Editor, document: Document) -> Iterator[Json]:
+    if edits := safe_edits(document.program, document.module):
+        edit = _workspace_edit(editor, document, edits)
+        yield {"title": "Apply all safe repairs in this file.", "kind": _FIX_ALL, "edit": edit}
+
+
+def _workspace_edit(
+    editor: Editor, document: Document, edits: Iterable[Edit]
+) -> types.WorkspaceEdit:
+    """With versions if the editor takes them, so that it can refuse an edit of outdated text."""
+    by_file: dict[Document, list[types.TextEdit]] = {}
+    for edit in edits:
+        file = document.sibling(edit.module)
+        span = file.range(edit.start, edit.end)
+        by_file.setdefault(file, []).append(types.TextEdit(span, edit.text))
+    if not editor.capability("workspace.workspace_edit.document_changes"):
+        return types.WorkspaceEdit({file.uri: changes for file, changes in by_file.items()})
+    return types.WorkspaceEdit(
+        document_changes=[
+            types.TextDocumentEdit(
+                types.OptionalVersionedTextDocumentIdentifier(file.uri, file.version), changes
+            )
+            for file, changes in by_file.items()
+        ]
+    )
