@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import rattler
+from rattler.install import InstallerReporter
 
-if TYPE_CHECKING:
-    from hird_codegen.beam.downloads import DownloadMeter
+from hird_codegen.beam.toolchain import Report
+
+
+class _DownloadMeter(InstallerReporter):
+    """Adds rattler's per-package progress up to one figure."""
+
+    def __init__(self, records: Sequence[rattler.RepoDataRecord], report: Report) -> None:
+        version = next(record.version for record in records if record.name.normalized == "erlang")
+        self._step = f"Installing Erlang/OTP {version}"
+        self._total = sum(record.size or 0 for record in records) or None
+        self._fetched: dict[int, int] = {}
+        self._report = report
+        report(self._step, 0, self._total)
+
+    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+        return operation
+
+    def on_download_start(self, cache_entry: int) -> int:
+        return cache_entry
+
+    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+        self._fetched[download_idx] = progress
+        self._report(self._step, sum(self._fetched.values()), self._total)
 
 
 async def install_packages(
@@ -17,7 +38,7 @@ async def install_packages(
     packages: Sequence[str],
     prefix: Path,
     downloads: Path,
-    meter_for: Callable[[Sequence[rattler.RepoDataRecord]], DownloadMeter] | None = None,
+    report: Report | None = None,
 ) -> None:
     """No script of theirs is run. Raises rattler's errors, which share no base class."""
     client = rattler.Client.default_client()
@@ -34,5 +55,6 @@ async def install_packages(
         execute_link_scripts=False,
         show_progress=False,
         client=client,
-        reporter=meter_for(records) if meter_for else None,
+        # mypy takes the callbacks that do nothing by default for abstract ones.
+        reporter=_DownloadMeter(records, report) if report else None,  # type: ignore[abstract]
     )

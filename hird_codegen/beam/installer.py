@@ -13,20 +13,17 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Final
 
 from filelock import FileLock, Timeout
 
-from hird_codegen.beam.toolchain import OLDEST_OTP, Erlang, find_managed, managed_link
+from hird_codegen.beam.toolchain import OLDEST_OTP, Erlang, Report, find_managed, managed_link
 
 _ATTEMPT_PREFIX: Final = "otp-"
 _BOOT_SECONDS: Final = 60
-
-Report = Callable[[str, int, int | None], None]
-"""Takes the step under way, the bytes fetched so far and, once known, the bytes to fetch."""
 
 
 class InstallError(Exception):
@@ -94,18 +91,10 @@ async def _fetch(channel: str, prefix: Path, downloads: Path, report: Report) ->
     from rattler import exceptions
 
     from hird_codegen.beam.conda import install_packages
-    from hird_codegen.beam.downloads import DownloadMeter
 
     try:
         report(f"Looking for Erlang/OTP on {channel}", 0, None)
-        await install_packages(
-            channel,
-            [f"erlang >={OLDEST_OTP}"],
-            prefix,
-            downloads,
-            # mypy takes the callbacks that do nothing by default for abstract ones.
-            lambda records: DownloadMeter(records, report),  # type: ignore[abstract]
-        )
+        await install_packages(channel, [f"erlang >={OLDEST_OTP}"], prefix, downloads, report)
     except exceptions.SolverError as error:
         raise InstallError(
             f"{channel} has no Erlang/OTP for this system: {error}\n"

@@ -5,11 +5,14 @@ from __future__ import annotations
 import enum
 import os
 import pwd
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Final, NamedTuple
 
 OLDEST_OTP: Final = 25
+
+Report = Callable[[str, int, int | None], None]
+"""Takes an install's step, the bytes fetched so far and, once known, the bytes to fetch."""
 
 _HOW_TO_GET_ERLANG: Final = f"""\
 Run `hird toolchain install` to fetch a copy into your data folder (no root needed),

@@ -12,7 +12,7 @@ from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.types.display import show, type_key
+from hird_queries.types.reach import error_types
 
 
 @frozen
@@ -39,13 +39,13 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
         case ir.Tool():
             return Fragment(tool=_tool(decl.module, node))
         case ir.Actor():
-            name = names.actor_module(decl.module, node.name)
+            name = names.callback_module(decl)
             text = processes.actor_text(ExpressionWriter(db, decl), name, node)
             return Fragment(
                 type_clause=shapes.type_clause(node.message), callback_module=(name, text)
             )
         case ir.Supervisor():
-            name = names.supervisor_module(decl.module, node.name)
+            name = names.callback_module(decl)
             text = processes.supervisor_text(ExpressionWriter(db, decl), name, decl.module, node)
             return Fragment(callback_module=(name, text))
         case ir.Extern() | ir.ExternModule() | None:
@@ -75,8 +75,7 @@ def _function(writer: ExpressionWriter, module: str, function: ir.Function) -> F
 
 
 def _tool(module: str, tool: ir.Tool) -> str:
-    errors = [effect.args[0] for effect in tool.row.effects if effect.head == "Exn"]
-    errors.sort(key=lambda error: (show(error), type_key(error)))
+    errors = error_types(tool.row)
     return layout.map_of(
         shapes.tool_entries(
             module, tool.name, tool.input, tool.output, errors, bool(tool.params), tool.params

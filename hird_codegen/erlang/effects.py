@@ -100,35 +100,28 @@ def extern(ref: ir.ExternRef) -> str:
 
 
 def process_form(writer: Writer, expr: ir.Form) -> str:
-    if isinstance(expr, ir.SelfRef):
-        return writer.frame.use(SELF)
-    args = writer.operands(children(expr))
-    at = writer.at(expr)
-    match expr:
-        case ir.Send():
-            return layout.call("hird_actor:send", *args)
-        case ir.Reply():
-            return layout.call("hird_actor:reply", *args)
-        case ir.Request():
-            timeout = args[1] if expr.timeout else _DEFAULT_TIMEOUT_MS
-            message = names.tag(expr.message.name)
-            return layout.call("hird_actor:request", args[0], message, timeout, at)
-        case ir.Spawn():
-            actor = names.actor_module(expr.module, expr.actor)
-            return layout.call("hird_actor:spawn", actor, layout.list_of(args), at)
-        case ir.Schedule():
+    args, at, keyword = writer.operands(children(expr)), writer.at(expr), expr.keyword
+    owner = "" if expr.owner is None else names.callback_module(expr.owner)
+    match keyword:
+        case "self":
+            return writer.frame.use(SELF)
+        case "send" | "reply" | "clock":
+            return layout.call(f"hird_actor:{keyword}", *args)
+        case "request":
+            message, timeout = expr.args[1], args[1] if args[1:] else _DEFAULT_TIMEOUT_MS
+            assert isinstance(message, ir.Constructor)
+            return layout.call("hird_actor:request", args[0], names.tag(message.name), timeout, at)
+        case "spawn":
+            return layout.call("hird_actor:spawn", owner, layout.list_of(args), at)
+        case "schedule":
             return layout.call("hird_actor:schedule", *args, at)
-        case ir.Clock():
-            return "hird_actor:clock()"
-        case ir.Supervise():
-            supervisor = names.supervisor_module(expr.module, expr.supervisor)
-            return layout.call("hird_supervisor:supervise", supervisor, at)
-        case ir.Child():
-            supervisor = names.supervisor_module(expr.module, expr.supervisor)
-            return layout.call("hird_supervisor:child", supervisor, names.atom(expr.child_id), at)
-        case ir.Stand():
+        case "supervise":
+            return layout.call("hird_supervisor:supervise", owner, at)
+        case "child":
+            return layout.call("hird_supervisor:child", owner, names.atom(expr.child_id), at)
+        case "stand":
             return layout.call("hird_supervisor:stand", at)
-        case ir.Crash():
+        case "crash" | "panic":
             return layout.call("hird_error:crash", *args, at)
         case _:
-            assert_never(expr)
+            assert_never(keyword)

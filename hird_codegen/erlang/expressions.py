@@ -67,7 +67,7 @@ class ExpressionWriter(Writer):
                 return effects.extern(expr)
             case ir.Error():
                 raise AssertionError("`lower` gives no error nodes")
-            case _ if isinstance(expr, ir.Form):
+            case ir.Form():
                 return effects.process_form(self, expr)
             case _:
                 assert_never(expr)

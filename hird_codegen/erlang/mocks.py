@@ -4,13 +4,14 @@ A handler is a mock only if no code that it can run names a tool or reaches a pr
 tell: a pure function may call a tool under a `handle` of its own, and that call is in the log.
 """
 
-from typing import NamedTuple, assert_never
+from typing import Final, NamedTuple, assert_never
 
 from hird_db import Database, query
+from hird_queries.graphs import closure
+from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import descendants
-from hird_queries.resolve.lookup import declaration_of
 from hird_queries.types.terms import Con, Fn, Param, Record, Tuple, Type, Unknown, Var
 
 
@@ -24,6 +25,9 @@ class Reach(NamedTuple):
 class Mentions(NamedTuple):
     reach: Reach
     functions: tuple[tuple[str, str], ...]
+
+
+_OUTWARD: Final = Reach(outward=True, calls_values=True)
 
 
 def is_mock(db: Database, handler: ir.Expr) -> bool:
@@ -45,52 +49,40 @@ def function_reach(db: Database, module: str, name: str) -> Reach:
 
     It searches the call graph itself instead of reading its own results, so recursion is no cycle.
     """
-    seen = {(module, name)}
-    pending = [(module, name)]
-    calls_values = False
-    while pending:
-        mentions = function_mentions(db, *pending.pop())
-        if mentions.reach.outward:
-            return Reach(outward=True, calls_values=True)
-        calls_values |= mentions.reach.calls_values
-        pending += [function for function in mentions.functions if function not in seen]
-        seen.update(mentions.functions)
-    return Reach(outward=False, calls_values=calls_values)
+    named = closure([(module, name)], lambda function: function_mentions(db, *function).functions)
+    reaches = [function_mentions(db, *function).reach for function in named]
+    return _OUTWARD if _OUTWARD in reaches else Reach(False, any(it.calls_values for it in reaches))
 
 
 @query
 def function_mentions(db: Database, module: str, name: str) -> Mentions:
     """What one function's own text does. Most edits to its body leave this equal."""
-    decl = declaration_of(db, module, "fn", name)
-    function = None if decl is None else lower(db, decl)
-    if not isinstance(function, ir.Function):
-        return Mentions(Reach(outward=True, calls_values=True), ())
-    return _mentions(function.body)
+    function = lower(db, DeclId(module, "fn", name))
+    return _mentions(function.body) if isinstance(function, ir.Function) else Mentions(_OUTWARD, ())
 
 
 def _mentions(expr: ir.Expr) -> Mentions:
-    outward = calls_values = False
+    calls_values = False
     functions = set()
     for node in descendants(expr):
+        if _is_outward(node):
+            return Mentions(_OUTWARD, ())
         if isinstance(node, ir.FunctionRef):
             functions.add((node.module, node.name))
         elif isinstance(node, ir.App):
             calls_values |= not isinstance(node.func, ir.FunctionRef | ir.Builtin | ir.Primitive)
-        outward |= _is_outward(node)
-    return Mentions(Reach(outward, calls_values), tuple(sorted(functions)))
+    return Mentions(Reach(False, calls_values), tuple(sorted(functions)))
 
 
 def _is_outward(node: ir.Expr) -> bool:
     """Whether the node itself names a tool or reaches another process."""
     match node:
-        case ir.ToolRef() | ir.Spawn() | ir.Send() | ir.Request() | ir.Reply() | ir.Schedule():
-            return True
-        case ir.Supervise() | ir.Child() | ir.Stand():
+        case ir.ToolRef():
             return True
         case ir.Handle():
             return node.install
-        case ir.Clock() | ir.SelfRef() | ir.Crash():
-            return False
+        case ir.Form():
+            return node.keyword not in ("clock", "self", "crash", "panic")
         case ir.Literal() | ir.Local() | ir.FunctionRef() | ir.ExternRef() | ir.Builtin():
             return False
         case ir.App() | ir.Operator() | ir.Lambda() | ir.Block() | ir.Match():

@@ -8,6 +8,7 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Final
 
+from hird_queries.ids import DeclId
 from hird_queries.names import snake
 
 BOOT_MODULE: Final = "hird_boot"
@@ -67,12 +68,10 @@ def module(name: str) -> str:
     return _within(_LONGEST_STEM, f"hird@{spelling}")
 
 
-def actor_module(owner: str, actor: str) -> str:
-    return _within(_LONGEST_STEM, f"{module(owner)}@actor@{snake(actor)}")
-
-
-def supervisor_module(owner: str, supervisor: str) -> str:
-    return _within(_LONGEST_STEM, f"{module(owner)}@sup@{snake(supervisor)}")
+def callback_module(decl: DeclId) -> str:
+    """The Erlang module of an actor or a supervisor."""
+    kind = "actor" if decl.kind == "actor" else "sup"
+    return _within(_LONGEST_STEM, f"{module(decl.module)}@{kind}@{snake(decl.name)}")
 
 
 @lru_cache(maxsize=8192)

@@ -33,7 +33,7 @@ class Weights:
 
     def _weigh(self, expr: ir.Expr) -> Weight:
         match expr:
-            case ir.Local() | ir.Lambda() | ir.SelfRef():
+            case ir.Local() | ir.Lambda() | ir.Form(keyword="self"):
                 return Weight.QUIET
             case ir.FunctionRef() | ir.ToolRef() | ir.ExternRef() | ir.Builtin():
                 return Weight.QUIET
@@ -45,7 +45,7 @@ class Weights:
                 weight = Weight.QUIET
             case ir.Operator() | ir.App() | ir.Block() | ir.Match() | ir.Handle() | ir.Error():
                 return Weight.ORDERED
-            case _ if isinstance(expr, ir.Form):
+            case ir.Form():
                 return Weight.ORDERED
             case _:
                 assert_never(expr)

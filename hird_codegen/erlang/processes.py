@@ -7,6 +7,7 @@ from hird_codegen.erlang import layout, literals, names, patterns
 from hird_codegen.erlang.frame import SELF, Template, render
 from hird_codegen.erlang.source import description, source_text
 from hird_codegen.erlang.writer import Writer
+from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.types.terms import UNIT
 
@@ -57,7 +58,7 @@ def supervisor_text(writer: Writer, name: str, module: str, supervisor: ir.Super
         layout.map_of(
             [
                 ("id", names.atom(child.id)),
-                ("actor", names.actor_module(child.module, child.actor)),
+                ("actor", names.callback_module(DeclId(child.module, "actor", child.actor))),
                 ("restart", child.restart),
             ]
         )

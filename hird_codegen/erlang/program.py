@@ -14,8 +14,9 @@ from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
+from hird_queries.resolve.extern_modules import Language
 from hird_queries.resolve.import_graph import standard_modules_in_use
-from hird_queries.sources import file_name, is_standard, module_decls, program_modules, source_file
+from hird_queries.sources import file_name, is_standard, module_decls, program_modules, source_of
 from hird_queries.types.display import show, show_effect
 from hird_queries.types.terms import UNIT
 
@@ -41,7 +42,7 @@ class ExternSource:
     name: str
     path: str
     """As written, so relative to the declaring file."""
-    language: Literal["erlang", "python", "mcp"]
+    language: Language
     module: str
     """The Hirð module that declares it."""
     bindings: tuple[tuple[str, str], ...]
@@ -199,8 +200,7 @@ def _function(db: Database, decl: DeclId) -> ir.Function:
 
 
 def _line_of(db: Database, decl: DeclId) -> int:
-    source = source_file(db, decl.module)
-    assert source is not None
+    source = source_of(db, decl.module)
     return source.lines.line_of(source.offset_of(decl))
 
 

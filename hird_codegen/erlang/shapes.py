@@ -6,7 +6,8 @@ from typing import Final, assert_never
 from hird_codegen.erlang import layout, literals, names
 from hird_queries.ir import nodes as ir
 from hird_queries.types.display import type_key
-from hird_queries.types.terms import Con, Fn, Param, Record, Tuple, Type, Unknown, Var
+from hird_queries.types.terms import Con, Fn, Param, Record, Term, Tuple, Type, Unknown, Var
+from hird_queries.types.walk import parts
 
 _SCALARS: Final = {"Int": "int", "Float": "float", "String": "string"}
 _CAPABILITIES: Final = ("Pid", "ReplyTo", "Clock")
@@ -96,15 +97,6 @@ def _shapes(types: Iterable[Type], leaf: Leaf) -> str:
     return layout.list_of(shape(type_, leaf) for type_ in types)
 
 
-def _off_the_wire(type_: Type) -> bool:
-    match type_:
-        case Con(module="", name=name) if name in _CAPABILITIES:
-            return True
-        case Con(args=parts) | Tuple(elems=parts) | Record(fields=parts):
-            return any(map(_off_the_wire, parts))
-        case Fn():
-            return True
-        case Var() | Param() | Unknown():
-            return False
-        case _:
-            assert_never(type_)
+def _off_the_wire(type_: Term) -> bool:
+    is_capability = isinstance(type_, Con) and not type_.module and type_.name in _CAPABILITIES
+    return is_capability or isinstance(type_, Fn) or any(map(_off_the_wire, parts(type_)))

@@ -47,8 +47,7 @@ class Writer(ABC):
         """The source line of each Erlang function that can crash."""
         self.known_types: dict[Type, str] = {}
         """The type variables whose shapes are passed in, each with its name in the frame."""
-        self._text = decl_text(db, decl) or ""
-        self._line_index: LineIndex | None = None
+        self._line_index = LineIndex(decl_text(db, decl) or "")
         self._owner = ""
         self._helper_counts: Counter[str] = Counter()
 
@@ -65,11 +64,7 @@ class Writer(ABC):
         return self.frame
 
     def line(self, offset: int) -> str:
-        if not offset:
-            return places.mark(0)
-        if self._line_index is None:
-            self._line_index = LineIndex(self._text)
-        return places.mark(self._line_index.line_of(offset) - self._line_index.line_of(0))
+        return places.mark(self._line_index.line_of(offset) - 1)
 
     def at(self, expr: ir.Expr) -> str:
         return places.at(self.line(expr.offset))

@@ -209,14 +209,23 @@ class Expressions:
         return cat(*parts, group(nest(source.gap(SPACE), self.doc(value)), source.close(SPACE)))
 
 
-def _is_block(node: tree.Node) -> bool:
+def _is_block(node: tree.Expr | tree.Name) -> bool:
     """Whether it reads well with its first line at the end of another."""
     match node:
         case tree.RecordExpr(entries=parts) | tree.ListExpr(elems=parts):
             return bool(parts)
         case tree.StringLit():
             return spans_lines(node.text)
-    return isinstance(node, (tree.Match, tree.Lambda))
+        case tree.Match() | tree.Lambda():
+            return True
+        case tree.Var() | tree.Name() | tree.IntLit() | tree.FloatLit() | tree.Paren():
+            return False
+        case tree.TupleExpr() | tree.Negate() | tree.Operators() | tree.Postfix() | tree.Form():
+            return False
+        case tree.Chain():
+            return False
+        case _:
+            assert_never(node)
 
 
 def _breaks_inside(node: tree.Expr) -> bool:

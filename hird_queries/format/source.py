@@ -13,7 +13,7 @@ from hird_queries.ids import DeclKind
 from hird_queries.layout import Box, render
 from hird_queries.syntax import tree
 from hird_queries.syntax.cut import cut
-from hird_queries.syntax.lexer import scan, scan_file, text_start
+from hird_queries.syntax.lexer import scan_code, scan_file, text_start
 from hird_queries.syntax.parse import parse_text
 from hird_queries.syntax.visit import descendants
 
@@ -68,7 +68,7 @@ def format_file(text: str, ascii: bool = False) -> Formatted:
 
 def lay_out(text: str, kind: DeclKind) -> str:
     """A generated declaration in the canonical layout, without its comments and empty lines."""
-    code = [token for token in scan(text) if token.kind != "comment"]
+    code = list(scan_code(text))
     # Tokens that touch go on touching: a keyword is a label only on its dot.
     text = code[0].text + "".join([" " * (a.end < b.start) + b.text for a, b in pairwise(code)])
     return render(declaration_doc(Cursor(text, ascii=False), parse_text(text, kind)))

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any, assert_never
 
+from hird_queries.forms import FORMS
 from hird_queries.ir import nodes as ir
+from hird_queries.syntax.tree import Keyword
 from hird_queries.types.display import Printer
 from hird_queries.types.terms import PURE, Effect, Fn, Row, Term, Type
 
@@ -106,8 +109,10 @@ class BodyEncoder:
                 return node(kind="Field", receiver=receiver, field=expr.label, type=type_)
             case ir.Error():
                 raise AssertionError("`lower` gives no error nodes")
-            case _:  # `_form_fields` takes only an `ir.Form`, so mypy reports any other node.
-                return node(kind=type(expr).__name__, **self._form_fields(expr), result_type=type_)
+            case ir.Form():
+                return self._form(expr)
+            case _:
+                assert_never(expr)
 
     def pattern(self, pattern: ir.Pattern) -> Json:
         node, type_ = self.node, pattern.type
@@ -169,38 +174,37 @@ class BodyEncoder:
         first: Json = root["body"]
         return first
 
-    def _form_fields(self, form: ir.Form) -> Json:
-        encode = self.expr
-        match form:
-            case ir.Spawn():
-                return {"actor": form.actor, "args": self._all(form.args)}
-            case ir.Send():
-                return {"pid": encode(form.pid), "message": encode(form.message)}
-            case ir.Request():
-                return {
-                    "pid": encode(form.pid),
-                    "message_fn": encode(form.message),
-                    "timeout": None if form.timeout is None else encode(form.timeout),
-                }
-            case ir.Reply():
-                return {"reply_to": encode(form.reply_to), "value": encode(form.value)}
-            case ir.Schedule():
-                return {
-                    "clock": encode(form.clock),
-                    "pid": encode(form.pid),
-                    "message": encode(form.message),
-                    "delay": encode(form.delay),
-                }
-            case ir.Supervise():
-                return {"supervisor": form.supervisor}
-            case ir.Child():
-                return {"supervisor": form.supervisor, "child_id": form.child_id}
-            case ir.Crash():
-                return {"message": encode(form.message)}
-            case ir.Stand() | ir.Clock() | ir.SelfRef():
-                return {}
-            case _:
-                assert_never(form)
+    def _form(self, form: ir.Form) -> Json:
+        kind, *labels = _layout_of(form.keyword)
+        args = self._all(form.args)
+        fields: Json = {} if form.owner is None else {form.owner.kind: form.owner.name}
+        if form.child_id:
+            fields["child_id"] = form.child_id
+        fields |= (
+            {"args": args} if FORMS[form.keyword].passes_to_init else zip_longest(labels, args)
+        )
+        return self.node(kind=kind, **fields, result_type=form.type)
+
+
+def _layout_of(keyword: Keyword) -> tuple[str, ...]:
+    """A form's `kind`, then the field that holds each argument."""
+    match keyword:
+        case "send":
+            return "Send", "pid", "message"
+        case "request":
+            return "Request", "pid", "message_fn", "timeout"
+        case "reply":
+            return "Reply", "reply_to", "value"
+        case "schedule":
+            return "Schedule", "clock", "pid", "message", "delay"
+        case "crash" | "panic":
+            return "Crash", "message"
+        case "self":
+            return ("SelfRef",)
+        case "spawn" | "supervise" | "child" | "stand" | "clock":
+            return (keyword.capitalize(),)
+        case _:
+            assert_never(keyword)
 
 
 def _show(printer: Printer, term: Term) -> str:

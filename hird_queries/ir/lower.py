@@ -109,8 +109,7 @@ def supervisor_row(db: Database, decl: DeclId) -> Row:
 def _adt(db: Database, decl: DeclId) -> ir.Adt:
     info = declared_adt(db, decl)
     assert info is not None
-    variants = tuple([ir.Variant(ctor.name, ctor.fields) for ctor in info.constructors])
-    return ir.Adt(info.name, info.params, variants)
+    return ir.Adt(info.name, info.params, info.constructors)
 
 
 def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl) -> ir.Actor | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from hird_db import Database
+from hird_queries.forms import FORMS
 from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.typing_record import Typing
@@ -199,40 +200,17 @@ class BodyLowering:
 
     def _form(self, node: tree.Form, type_: Type) -> ir.Expr:
         at, args = node.start, self._all(node.args)
-        module = name = ""
-        if node.names:
+        owner = None
+        if kind := FORMS[node.keyword].owner:
             symbol = self.typing.symbols.get(node.names[0])
             if symbol is None or symbol.decl is None:
                 return self._error(at, None, args)
             self.broken = self.broken or symbol.kind == "broken"
-            module, name = symbol.decl.module, symbol.decl.name
-        match node.keyword:
-            case "spawn":
-                return ir.Spawn(at, type_, module, name, args)
-            case "supervise":
-                return ir.Supervise(at, type_, module, name)
-            case "child":
-                return ir.Child(at, type_, module, name, node.names[1].text)
-            case "send":
-                return ir.Send(at, type_, args[0], args[1])
-            case "reply":
-                return ir.Reply(at, type_, args[0], args[1])
-            case "schedule":
-                return ir.Schedule(at, type_, args[0], args[1], args[2], args[3])
-            case "request":
-                if not isinstance(message := args[1], ir.Constructor):
-                    return self._error(at, None, args)
-                return ir.Request(at, type_, args[0], message, args[2] if len(args) > 2 else None)
-            case "crash" | "panic":
-                return ir.Crash(at, type_, args[0])
-            case "stand":
-                return ir.Stand(at, type_)
-            case "clock":
-                return ir.Clock(at, type_)
-            case "self":
-                return ir.SelfRef(at, type_)
-            case _:
-                assert_never(node.keyword)
+            owner = DeclId(symbol.decl.module, kind, symbol.decl.name)
+        if node.keyword == "request" and not isinstance(args[1], ir.Constructor):
+            return self._error(at, None, args)
+        child_id = node.names[1].text if len(node.names) > 1 else ""
+        return ir.Form(at, type_, node.keyword, args, owner, child_id)
 
 
 def _literal(

@@ -15,6 +15,9 @@ from typing import Literal as OneOf
 from attrs import define
 
 from hird_queries.ids import DeclId
+from hird_queries.resolve.extern_modules import Language
+from hird_queries.syntax.tree import Keyword
+from hird_queries.types.signatures import CtorInfo
 from hird_queries.types.terms import Con, Effect, Fn, Row, Type
 
 
@@ -79,7 +82,7 @@ class ExternRef(_Expr):
 
     module: str
     name: str
-    language: OneOf["erlang", "python", "mcp"]
+    language: Language
     target_module: str
     target_function: str
 
@@ -202,76 +205,15 @@ class Field(_Expr):
 
 
 @define(eq=False)
-class Spawn(_Expr):
-    module: str
-    actor: str
+class Form(_Expr):
+    """A keyword form. `hird_queries/forms.py` says what its arguments are."""
+
+    keyword: Keyword
     args: tuple[Expr, ...]
-
-
-@define(eq=False)
-class Send(_Expr):
-    pid: Expr
-    message: Expr
-
-
-@define(eq=False)
-class Request(_Expr):
-    pid: Expr
-    message: Constructor
-    timeout: Expr | None
-
-
-@define(eq=False)
-class Reply(_Expr):
-    reply_to: Expr
-    value: Expr
-
-
-@define(eq=False)
-class Schedule(_Expr):
-    clock: Expr
-    pid: Expr
-    message: Expr
-    delay: Expr
-
-
-@define(eq=False)
-class Supervise(_Expr):
-    module: str
-    supervisor: str
-
-
-@define(eq=False)
-class Child(_Expr):
-    module: str
-    supervisor: str
+    owner: DeclId | None
+    """The actor or supervisor that it names."""
     child_id: str
-
-
-@define(eq=False)
-class Stand(_Expr):
-    pass
-
-
-@define(eq=False)
-class Clock(_Expr):
-    pass
-
-
-@define(eq=False)
-class SelfRef(_Expr):
-    pass
-
-
-@define(eq=False)
-class Crash(_Expr):
-    message: Expr
-
-
-Form = (
-    Spawn | Send | Request | Reply | Schedule | Supervise | Child | Stand | Clock | SelfRef | Crash
-)
-"""The keyword forms. `ir/forms.py` relates them to the table of forms."""
+    """Empty unless it names one."""
 
 
 @define(eq=False)
@@ -363,15 +305,9 @@ class Function(_Decl):
 
 
 @define(eq=False)
-class Variant:
-    name: str
-    fields: tuple[Type, ...]
-
-
-@define(eq=False)
 class Adt(_Decl):
     params: tuple[str, ...]
-    constructors: tuple[Variant, ...]
+    constructors: tuple[CtorInfo, ...]
 
 
 @define(eq=False)
@@ -386,7 +322,7 @@ class Tool(_Decl):
 @define(eq=False)
 class Extern(_Decl):
     type: Fn
-    language: OneOf["erlang", "python", "mcp"]
+    language: Language
     target_module: str
     target_function: str
 
@@ -396,7 +332,7 @@ class ExternModule(_Decl):
     """`name` is the module's atom."""
 
     path: str
-    language: OneOf["erlang", "python", "mcp"]
+    language: Language
 
 
 @define(eq=False)

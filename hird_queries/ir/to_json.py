@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any, Final, assert_never
 
 from attrs import define
@@ -132,18 +131,11 @@ def _supervisor(encoder: BodyEncoder, decl: ir.Supervisor) -> Json:
 
 
 def _adt(adt: ir.Adt) -> Json:
-    return {
-        "name": adt.name,
-        "params": list(adt.params),
-        "constructors": _variants(adt.constructors),
-    }
-
-
-def _variants(variants: Iterable[ir.Variant]) -> list[Json]:
-    return [
+    constructors = [
         {"name": it.name, "fields": list(map(Printer(it.fields).type, it.fields))}
-        for it in variants
+        for it in adt.constructors
     ]
+    return {"name": adt.name, "params": list(adt.params), "constructors": constructors}
 
 
 def _actor(encoder: BodyEncoder, actor: ir.Actor) -> Json:

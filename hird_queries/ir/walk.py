@@ -1,6 +1,7 @@
 """Visiting the subexpressions of an IR expression."""
 
 from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.forms import evaluated
@@ -35,8 +36,10 @@ def children(expr: ir.Expr) -> Sequence[ir.Expr]:
             return ()
         case ir.Error():
             return expr.parts
+        case ir.Form():
+            return evaluated(expr)
         case _:
-            return evaluated(expr)  # takes only an `ir.Form`, so mypy reports any other node
+            assert_never(expr)
 
 
 def descendants(expr: ir.Expr) -> Iterator[ir.Expr]:

@@ -222,9 +222,9 @@ def _sources(db: Database, value: Value) -> Sequence[Value | None]:
             if isinstance(first, Call) or not isinstance(first, tuple) or first[0] != expr.name:
                 return []
             return [Value(args[first[1]], scope, rest) if first[1] < len(args) else None]
-        case ir.Crash() | ir.Builtin() | ir.Literal() | ir.Operator():
+        case ir.Form(keyword="crash" | "panic") | ir.Builtin() | ir.Literal() | ir.Operator():
             return []  # It gives no function.
-        case _ if isinstance(expr, ir.ToolRef | ir.Form | ir.Error):
+        case ir.ToolRef() | ir.Form() | ir.Error():
             return [None]
         case _:
             assert_never(expr)

@@ -14,6 +14,7 @@ from typing import Final, Literal, NamedTuple
 from hird_db import Database, query
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.effects.entry_point import needs_a_handler
+from hird_queries.forms import FORMS
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
@@ -197,19 +198,19 @@ def _step_of(db: Database, decl: DeclId, expr: ir.Expr) -> _Step | None:
         heads, target = _heads_in(db, expr.type), DeclId(expr.module, "fn", expr.name)
         if heads & (_STARTING | _ADDRESSING):
             return _Step("call", None, target, None, bool(heads & _STARTING), None)
-    elif isinstance(expr, ir.Spawn):
-        return _Step("start", None, DeclId(expr.module, "actor", expr.actor), "init", True, None)
-    elif isinstance(expr, ir.Supervise):
-        supervisor = DeclId(expr.module, "supervisor", expr.supervisor)
-        return _Step("start", None, supervisor, None, True, None)
-    elif isinstance(expr, ir.Stand):
+    elif not isinstance(expr, ir.Form):
+        return None
+    elif expr.owner and expr.keyword != "child":
+        member = "init" if expr.keyword == "spawn" else None
+        return _Step("start", None, expr.owner, member, True, None)
+    elif expr.keyword == "stand":
         return _Step("stand", None, decl, "stand", False, None)
-    elif isinstance(expr, ir.Send | ir.Request | ir.Schedule):
-        pid = expr.pid.type
+    elif (index := FORMS[expr.keyword].receiver) is not None:
+        pid, message = expr.args[index].type, expr.args[index + 1]
         actor = declarer(db, pid.args[0], "actor") if isinstance(pid, Con) else None
-        handler = expr.message.name if isinstance(expr.message, ir.Constructor) else None
+        handler = message.name if isinstance(message, ir.Constructor) else None
         if actor is not None:
-            timed = isinstance(expr, ir.Schedule)
+            timed = expr.keyword == "schedule"
             return _Step("schedule" if timed else "send", None, actor, handler, False, None)
     return None
 

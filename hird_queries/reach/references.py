@@ -9,7 +9,7 @@ from hird_db import Database, query
 from hird_queries.graphs import closure
 from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
-from hird_queries.ir.forms import receiver, spec_of
+from hird_queries.ir.forms import receiver
 from hird_queries.ir.lower import lower, lower_partly
 from hird_queries.ir.walk import children
 from hird_queries.types.definitions import declaration_of_type
@@ -135,11 +135,9 @@ def _references_in(db: Database, body: ir.Expr, member: str | None) -> Iterator[
 def _form_link(db: Database, expr: ir.Expr) -> Link | None:
     if not isinstance(expr, ir.Form):
         return None
-    keyword = spec_of(expr).keyword
-    if isinstance(expr, ir.Spawn):
-        return Link(DeclId(expr.module, "actor", expr.actor), "spawn", keyword)
-    if isinstance(expr, ir.Supervise | ir.Child):
-        return Link(DeclId(expr.module, "supervisor", expr.supervisor), "supervise", keyword)
+    keyword, owner = expr.keyword, expr.owner
+    if owner is not None:
+        return Link(owner, "spawn" if owner.kind == "actor" else "supervise", keyword)
     if (pid := receiver(expr)) and isinstance(pid.type, Con) and pid.type.args:
         actor = declarer(db, pid.type.args[0], "actor")
         return None if actor is None else Link(actor, "send", keyword)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
-from hird_queries.ir.forms import performed, spec_of
+from hird_queries.ir.forms import performed
 from hird_queries.ir.walk import children
 from hird_queries.reach import flow
 from hird_queries.reach.flow import Call, Scope, Value
@@ -120,7 +120,7 @@ class Search:
                     else:
                         self._idle_arms.append((arm, scope, trail))
             elif self._among(_performed_by_form(expr), scope):
-                word = spec_of(expr).keyword if isinstance(expr, ir.Form) else "install"
+                word = expr.keyword if isinstance(expr, ir.Form) else "install"
                 hop = _hop(expr, scope, "form", word, f"uses `{word}`")
                 self._push(0, None, Trail(hop, trail))
 

@@ -10,14 +10,14 @@ from attrs import frozen
 from hird_db import Database, firewall
 from hird_queries import ranks
 from hird_queries.diagnostic import Diagnostic
-from hird_queries.ids import DeclId, DeclKind
+from hird_queries.ids import DeclId
 from hird_queries.problems import at
 from hird_queries.resolve.exports import export_hint, exported
 from hird_queries.resolve.imports import imported_names
 from hird_queries.resolve.outline import outline
 from hird_queries.resolve.symbols import Binding, Namespace, Symbol
 from hird_queries.resolve.table import Clash, NameTable
-from hird_queries.sources import decl_text, module_decls
+from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
 
 
@@ -61,13 +61,6 @@ def lookup(db: Database, module: str, namespace: Namespace, name: str) -> Symbol
 @firewall(ranks.LOOKUP)
 def name_clashes(db: Database, module: str) -> tuple[Clash, ...]:
     return scope(db, module).clashes
-
-
-@firewall(ranks.LOOKUP)
-def declaration_of(db: Database, module: str, kind: DeclKind, name: str) -> DeclId | None:
-    """The module's first declaration of that kind and name."""
-    decl = DeclId(module, kind, name)
-    return None if decl_text(db, decl) is None else decl
 
 
 def member_of(db: Database, qualifier: Symbol, namespace: Namespace, name: str) -> Symbol | None:

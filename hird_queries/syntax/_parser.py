@@ -1608,6 +1608,7 @@ def parse_clock(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v1 = tokens.starts[at]
     if not kinds[at] == 'clock':
         raise Unexpected(at, ('clock',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
     if not kinds[at] == '(':
         raise Unexpected(at, ('(',))
@@ -1615,9 +1616,9 @@ def parse_clock(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v2 = actions.clock(v1, tokens.ends[at - 1])
+    v3 = actions.form(v1, tokens.ends[at - 1], v2)
     tokens.at = at
-    return v2
+    return v3
 
 
 def parse_list(tokens: Tokens, at: int, depth: int) -> tree.ListExpr:
@@ -1855,7 +1856,7 @@ def parse_message_form(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v5 = actions.message_form(v1, tokens.ends[at - 1], v2, v3, v4)
+    v5 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4)
     tokens.at = at
     return v5
 
@@ -1868,34 +1869,35 @@ def parse_request(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v1 = tokens.starts[at]
     if not kinds[at] == 'request':
         raise Unexpected(at, ('request',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
     if not kinds[at] == '(':
         raise Unexpected(at, ('(',))
     at += 1
-    v2 = parse_expr(tokens, at, depth)
+    v3 = parse_expr(tokens, at, depth)
     at = tokens.at
     if not kinds[at] == ',':
         raise Unexpected(at, (',',))
     at += 1
-    v3 = parse_expr(tokens, at, depth)
+    v4 = parse_expr(tokens, at, depth)
     at = tokens.at
-    v4: tree.Expr | None
+    v5: tree.Expr | None
     kind = kinds[at]
     if kind == ',':
         at += 1
-        v5 = parse_expr(tokens, at, depth)
+        v6 = parse_expr(tokens, at, depth)
         at = tokens.at
-        v4 = v5
+        v5 = v6
     elif kind == ')':
-        v4 = None
+        v5 = None
     else:
         raise Unexpected(at, (',', ')'))
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v6 = actions.request(v1, tokens.ends[at - 1], v2, v3, v4)
+    v7 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4, v5)
     tokens.at = at
-    return v6
+    return v7
 
 
 def parse_bare_form(tokens: Tokens, at: int, depth: int) -> tree.Expr:
@@ -1911,7 +1913,7 @@ def parse_bare_form(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v3 = actions.bare_form(v1, tokens.ends[at - 1], v2)
+    v3 = actions.form(v1, tokens.ends[at - 1], v2)
     tokens.at = at
     return v3
 
@@ -1937,7 +1939,7 @@ def parse_crash(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v4 = actions.crash(v1, tokens.ends[at - 1], v2, v3)
+    v4 = actions.form(v1, tokens.ends[at - 1], v2, v3)
     tokens.at = at
     return v4
 
@@ -1990,37 +1992,10 @@ def parse_supervise(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v1 = tokens.starts[at]
     if not kinds[at] == 'supervise':
         raise Unexpected(at, ('supervise',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
     if not kinds[at] == '(':
         raise Unexpected(at, ('(',))
-    at += 1
-    if not kinds[at] in _KINDS_0:
-        raise Unexpected(at, ('name',))
-    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-    at += 1
-    if not kinds[at] == ')':
-        raise Unexpected(at, (')',))
-    at += 1
-    v3 = actions.supervise(v1, tokens.ends[at - 1], v2)
-    tokens.at = at
-    return v3
-
-
-def parse_child(tokens: Tokens, at: int, depth: int) -> tree.Expr:
-    kinds = tokens.kinds
-    v1 = tokens.starts[at]
-    if not kinds[at] == 'child':
-        raise Unexpected(at, ('child',))
-    at += 1
-    if not kinds[at] == '(':
-        raise Unexpected(at, ('(',))
-    at += 1
-    if not kinds[at] in _KINDS_0:
-        raise Unexpected(at, ('name',))
-    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-    at += 1
-    if not kinds[at] == ',':
-        raise Unexpected(at, (',',))
     at += 1
     if not kinds[at] in _KINDS_0:
         raise Unexpected(at, ('name',))
@@ -2029,9 +2004,38 @@ def parse_child(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v4 = actions.child(v1, tokens.ends[at - 1], v2, v3)
+    v4 = actions.form(v1, tokens.ends[at - 1], v2, v3)
     tokens.at = at
     return v4
+
+
+def parse_child(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'child':
+        raise Unexpected(at, ('child',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v3 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v4 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v5 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v5
 
 
 def parse_schedule(tokens: Tokens, at: int, depth: int) -> tree.Expr:
@@ -2042,14 +2046,10 @@ def parse_schedule(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v1 = tokens.starts[at]
     if not kinds[at] == 'schedule':
         raise Unexpected(at, ('schedule',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
     if not kinds[at] == '(':
         raise Unexpected(at, ('(',))
-    at += 1
-    v2 = parse_expr(tokens, at, depth)
-    at = tokens.at
-    if not kinds[at] == ',':
-        raise Unexpected(at, (',',))
     at += 1
     v3 = parse_expr(tokens, at, depth)
     at = tokens.at
@@ -2063,12 +2063,17 @@ def parse_schedule(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     at += 1
     v5 = parse_expr(tokens, at, depth)
     at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v6 = parse_expr(tokens, at, depth)
+    at = tokens.at
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v6 = actions.schedule(v1, tokens.ends[at - 1], v2, v3, v4, v5)
+    v7 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4, v5, v6)
     tokens.at = at
-    return v6
+    return v7
 
 
 def parse_atom(tokens: Tokens, at: int, depth: int) -> tree.Expr:

@@ -207,41 +207,15 @@ def string(start: int, end: int, text: str) -> tree.StringLit:
     return tree.StringLit(start, end, text, string_value(text))
 
 
-def clock(start: int, end: int) -> Expr:
-    return tree.Form(start, end, "clock", (), ())
-
-
-def bare_form(start: int, end: int, word: Name) -> Expr:
-    return tree.Form(start, end, cast(tree.Keyword, word.text), (), ())
-
-
-def message_form(start: int, end: int, word: Name, target: Expr, message: Expr) -> Expr:
-    return tree.Form(start, end, cast(tree.Keyword, word.text), (), (target, message))
-
-
-def crash(start: int, end: int, word: Name, reason: Expr) -> Expr:
-    return tree.Form(start, end, cast(tree.Keyword, word.text), (), (reason,))
-
-
-def request(start: int, end: int, target: Expr, message: Expr, timeout: Expr | None) -> Expr:
-    args = (target, message) if timeout is None else (target, message, timeout)
-    return tree.Form(start, end, "request", (), args)
-
-
-def schedule(start: int, end: int, first: Expr, second: Expr, third: Expr, fourth: Expr) -> Expr:
-    return tree.Form(start, end, "schedule", (), (first, second, third, fourth))
+def form(start: int, end: int, word: Name, *parts: Name | Expr | None) -> Expr:
+    """A keyword form. An optional argument that is absent is None."""
+    names = tuple([part for part in parts if isinstance(part, Name)])
+    args = tuple([part for part in parts if part is not None and not isinstance(part, Name)])
+    return tree.Form(start, end, cast(tree.Keyword, word.text), names, args)
 
 
 def spawn(start: int, end: int, actor: Name, args: Exprs) -> Expr:
     return tree.Form(start, end, "spawn", (actor,), args)
-
-
-def supervise(start: int, end: int, supervisor: Name) -> Expr:
-    return tree.Form(start, end, "supervise", (supervisor,), ())
-
-
-def child(start: int, end: int, supervisor: Name, child_id: Name) -> Expr:
-    return tree.Form(start, end, "child", (supervisor, child_id), ())
 
 
 # Patterns
@@ -282,15 +256,18 @@ def pattern_parens(start: int, end: int, first: Pattern | None, rest: Patterns |
 _NAMED_AFTER_THEIR_RULE: Final[tuple[Callable[..., object], ...]] = (
     *(public, opaque_type, use, function, data_type, alias, ctors, ctor, effect, tool, extern),
     *(binding, actor, init_signature, supervisor, arrow, qualified_type, type_name, type_parens),
-    *(chain, sequence, sequel, handle_step, install_step, juxtaposed, parens, string, clock),
-    *(bare_form, message_form, crash, request, schedule, spawn, supervise, child, wildcard),
+    *(chain, sequence, sequel, handle_step, install_step, juxtaposed, parens, string, spawn),
     *(qualified_pattern, ctor_pattern, literal_pattern, negative_pattern, pattern_parens),
+    wildcard,
 )
 
 ACTIONS: Final[dict[str, Callable[..., object]]] = {
     **{action.__name__: action for action in _NAMED_AFTER_THEIR_RULE},
     **dict.fromkeys(("name", "ctor_name", "label", "field_label", "semicolon"), Name),
-    **dict.fromkeys(("bare_word", "message_word", "crash_word"), Name),
+    **dict.fromkeys(("bare_word", "message_word", "crash_word", "clock_word", "child_word"), Name),
+    **dict.fromkeys(("request_word", "schedule_word", "supervise_word"), Name),
+    **dict.fromkeys(("clock", "bare_form", "message_form", "crash"), form),
+    **dict.fromkeys(("request", "schedule", "supervise", "child"), form),
     **dict.fromkeys(("compare_op", "append_op", "add_op", "multiply_op"), Name),
     **dict.fromkeys(("or_op", "and_op"), logical_op),
     **dict.fromkeys(("disjunction", "conjunction", "comparison"), operators),

@@ -84,7 +84,7 @@ def recut(module: str, old: Pieces, text: str) -> Recut:
             if 0 < index < high and old.starts[index] == start - shift:
                 high = index
                 break
-        kind, name = read_head(_code(text, start, end))
+        kind, name = read_head(lexer.scan_code(text[start:end]))
         if kind == "module" and not is_first:
             kind, name = "stray", None
         heads.append((kind, name.text if name else ""))
@@ -136,17 +136,9 @@ def _number(module: str, heads: list[Head]) -> tuple[DeclId, ...]:
     return tuple(ids)
 
 
-def _code(text: str, start: int, end: int) -> Iterator[Token]:
-    for token in lexer.scan(text, start):
-        if token.start >= end:
-            return
-        if token.kind != "comment":
-            yield token
-
-
 def _spans(text: str, offset: int) -> Iterator[tuple[int, int]]:
     """Yield the span of each piece, looking only at strings, comments and starters."""
-    opening = next(_code(text, offset, len(text)), None)
+    opening = next(lexer.scan_code(text, offset), None)
     if opening is None:
         return
     start = offset = token_end = opening.start
@@ -168,7 +160,7 @@ def _spans(text: str, offset: int) -> Iterator[tuple[int, int]]:
         elif word[0] == "/":
             continue
         elif word[0] != '"' and _is_starter(text, at):
-            following = next(_code(text, offset, len(text)), _NO_TOKEN)
+            following = next(lexer.scan_code(text, offset), _NO_TOKEN)
             if at > start and token_end != modifier_end and following.kind not in lexer.SYMBOLS:
                 yield start, token_end
                 start = at

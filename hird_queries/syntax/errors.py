@@ -9,7 +9,7 @@ from hird_queries.diagnostic import Diagnostic
 from hird_queries.syntax.hints import chained_comparison_hint, hint
 from hird_queries.syntax.lexer import RESERVED, Tokens
 from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, ParseStop, Unexpected
-from hird_queries.syntax.strings import BadEscape, string_value
+from hird_queries.syntax.strings import BadEscape, decodes
 
 _SPREAD_IS_LAST: Final = (
     "P0008",
@@ -98,18 +98,10 @@ def escape_error(tokens: Tokens, escape: BadEscape) -> Diagnostic:
     at = next(
         at
         for at, kind in enumerate(tokens.kinds)
-        if kind == "string" and not _decodes(tokens.texts[at])
+        if kind == "string" and not decodes(tokens.texts[at])
     )
     start, end = tokens.starts[at], tokens.ends[at]
     return Diagnostic("P0009", start, end, escape.message, "in this string", escape.help)
-
-
-def _decodes(literal: str) -> bool:
-    try:
-        string_value(literal)
-    except BadEscape:
-        return False
-    return True
 
 
 def _code(tokens: Tokens, stop: Unexpected) -> str:

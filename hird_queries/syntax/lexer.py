@@ -8,7 +8,7 @@ spelling, where there are two). The other kinds are `lower`, `upper`, `int`, `fl
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Final, NamedTuple
 
@@ -104,22 +104,28 @@ class Tokens:
 def lex(text: str) -> Tokens:
     """Return the tokens of one declaration, without comments."""
     if "/*" in text or _DOTTED.search(text):
-        return _gather(text)
+        return gather(list(scan_code(text)))
     # Each match adds an empty string, a gap and a token, so no Python code runs per token.
     parts = _GAP_AND_TOKEN.split(text)
     offsets = list(accumulate(map(len, parts)))
     texts = parts[2::3]
     if len(texts) > 1 and not texts[-2]:  # A trailing gap makes the end match twice.
-        return _gather(text)
+        return gather(list(scan_code(text)))
     return Tokens(list(map(_KINDS.__getitem__, texts)), texts, offsets[1::3], offsets[2::3])
 
 
-def _gather(text: str) -> Tokens:
-    found = [token for token in scan(text) if token.kind != "comment"]
+def gather(found: Sequence[Token]) -> Tokens:
+    """Tokens as the parser reads them."""
     end = found[-1].end if found else 0
-    found.append(Token("end", "", end, end))
-    kinds, texts, starts, ends = map(list, zip(*found, strict=True))
+    kinds, texts, starts, ends = map(list, zip(*found, Token("end", "", end, end), strict=True))
     return Tokens(kinds, texts, starts, ends)
+
+
+def scan_code(text: str, offset: int = 0) -> Iterator[Token]:
+    """Like `scan`, without the comments."""
+    for token in scan(text, offset):
+        if token.kind != "comment":
+            yield token
 
 
 def scan_file(text: str) -> Iterator[Token]:

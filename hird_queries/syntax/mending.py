@@ -15,10 +15,10 @@ from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.sources import decl_text
 from hird_queries.syntax import _parser, tree
-from hird_queries.syntax.lexer import Token, Tokens, scan
+from hird_queries.syntax.lexer import Token, gather, scan_code
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.stops import ParseStop, Unexpected
-from hird_queries.syntax.strings import BadEscape, string_value
+from hird_queries.syntax.strings import decodes
 
 HOLE: Final = "?"
 """The text of a name that is not written yet. No source can spell it, so it means nothing."""
@@ -54,7 +54,7 @@ def recovered_tree(db: Database, decl: DeclId) -> tree.Decl | None:
 
 def code_tokens(text: str) -> list[Token]:
     """The tokens of a text, without comments. A faulty string or name stands as a sound one."""
-    return [_sound(token) for token in scan(text) if token.kind != "comment"]
+    return [_sound(token) for token in scan_code(text)]
 
 
 def mend(text: str, tokens: list[Token]) -> tuple[tree.Decl, list[Token]] | None:
@@ -85,10 +85,11 @@ def mend(text: str, tokens: list[Token]) -> tuple[tree.Decl, list[Token]] | None
 
 def attempt(tokens: Sequence[Token]) -> tree.Decl | ParseStop:
     """The tree of the tokens as they are, or where the parser stopped."""
-    kinds, texts, starts, ends = map(list, zip(*tokens, _after(tokens, "end"), strict=True))
+    gathered = gather(tokens)
+    kinds = gathered.kinds
     parser = _parser.parse_module_piece if kinds[0] == "module" else _parser.parse_piece
     try:
-        return parser(Tokens(kinds, texts, starts, ends), 0, 0)
+        return parser(gathered, 0, 0)
     except ParseStop as stop:
         if "actor" in kinds[:2] and kinds[stop.at - 1] == "handle" and _wants(stop, "{"):
             # Not a block but the next handler, which an unfinished one must not swallow.
@@ -129,14 +130,10 @@ def _after(tokens: Sequence[Token], wanted: str) -> Token:
 
 
 def _sound(token: Token) -> Token:
-    if token.kind == "string":
-        try:
-            string_value(token.text)
-        except BadEscape:
-            return token._replace(text='""')
-    elif token.kind == "error" and token.text.startswith('"'):
+    is_open_string = token.kind == "error" and token.text.startswith('"')
+    if is_open_string or (token.kind == "string" and not decodes(token.text)):
         return token._replace(kind="string", text='""')
-    elif token.kind == "error" and token.text.isascii() and token.text.isidentifier():
+    if token.kind == "error" and token.text.isascii() and token.text.isidentifier():
         return token._replace(kind="upper" if token.text[0].isupper() else "lower")
     return token
 

@@ -30,6 +30,14 @@ def string_value(literal: str) -> str:
     return _ESCAPE.sub(_unescape, body) if "\\" in body else body
 
 
+def decodes(literal: str) -> bool:
+    try:
+        string_value(literal)
+    except BadEscape:
+        return False
+    return True
+
+
 def _raw_value(body: str) -> str:
     lines = body.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if len(lines) == 1:

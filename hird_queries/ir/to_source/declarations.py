@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from hird_db import Database, query
 from hird_queries.format import lay_out
@@ -116,6 +116,14 @@ class _Rewriting:
                 return self._splice(node, [(it, self._expr(it, at)) for it, at in places])
             case tree.Form() if owner := FORMS[node.keyword].owner:
                 self._name(None, node.names[0].text, owner)
+            case tree.Var() | tree.IntLit() | tree.FloatLit() | tree.StringLit() | tree.Form():
+                pass
+            case tree.Paren() | tree.TupleExpr() | tree.ListExpr() | tree.RecordExpr():
+                pass
+            case tree.Lambda() | tree.Match() | tree.Chain():
+                pass
+            case _:
+                assert_never(node)
         return self._parts(node)
 
     def _suffix(self, node: tree.Call | tree.Name) -> str:
