@@ -71,7 +71,7 @@ def unplaced_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagn
 def _main_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnostic], ...]:
     """The only ones that depend on other bodies: those that `main` runs to set actors going."""
     main = DeclId(module, "fn", "main")
-    signature = function_signature(db, main)
+    signature = function_signature(db, main) if main in (module_decls(db, module) or ()) else None
     effects = () if signature is None else signature.type.row.effects
     if not any(_may_start_tool_user(db, effect) for effect in effects):
         return ()

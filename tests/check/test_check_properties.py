@@ -44,7 +44,8 @@ supervisor Office {
   strategy: one_for_one, intensity: 1, period: 5,
   children: [{ id: front, actor: Desk, start_args: size((1, Base.Dot)), restart: permanent }],
 }
-fn main() → () ! {Supervise, Send<DeskMsg>} =
+fn main() → () ! {Install, Supervise, Send<DeskMsg>} =
+  install { Tool<Base.Weigh> → λ_ → 1 } in
   supervise(Office);
   if Base.even(2) then send(child(Office, front), Put(3)) else ()
 """,

@@ -80,7 +80,7 @@ def test_a_program_that_will_not_stop_is_killed(tmp_path, monkeypatch):
     deaf.chmod(0o755)
     monkeypatch.setattr(emulator, "_GRACE_SECONDS", (0.05, 0.05))
     statuses = []
-    program = emulator.Emulator(str(deaf), str(tmp_path), [])
+    program = emulator.ProgramRun(str(deaf), str(tmp_path), [])
     program.follow(len, len, statuses.append)
     program.stop()
     assert program.finished.wait(PATIENCE_SECONDS)

@@ -10,9 +10,10 @@ import threading
 import pytest
 import watchfiles
 
-from hird_service.dev.compiler import Questions
+from hird_service.dev.compiler import Compiler
 from hird_service.dev.display import JsonLines
-from hird_service.dev.session import Session
+from hird_service.dev.session import DevSession
+from hird_service.link.executor import Executor
 from hird_service.workspace import standard
 from hird_service.workspace.watcher import Watcher
 from tests.support.waiting import PATIENCE_SECONDS
@@ -125,8 +126,8 @@ def test_an_edit_of_a_standard_module_by_itself_is_seen(tmp_path, monkeypatch, w
     (tmp_path / "list.hird").write_text("fn one() -> Int = 1\n")
     shown, display = [], JsonLines()
     monkeypatch.setattr(display, "show", shown.append)
-    questions = Questions(str(tmp_path), "list.hird", no_daemon=True, no_cache=True)
-    session = Session(tmp_path / "list.hird", questions, display, [])
+    compiler = Compiler(str(tmp_path), "list.hird", Executor(no_daemon=True, no_cache=True))
+    session = DevSession(tmp_path / "list.hird", compiler, display, [])
     loop = threading.Thread(target=session.run)
     loop.start()
     try:

@@ -91,8 +91,8 @@ FILES = [
     ("fn f(x: Int?) = 1", "P0001", "`Option<Int>`"),
     ("fn f(x: Int = 1) = 1", "P0001", "no defaults"),
     ("fn f(): Int = 1", "P0001", "follows an arrow"),
-    ('fn f() → str = "a"', "C0001", "`String`"),
-    ("fn f() → void = ()", "C0001", "written `()`"),
+    ('fn f() → str = "a"', "C0107", "`String`"),
+    ("fn f() → void = ()", "C0107", "write `()`"),
 ]
 LOOKALIKES = [
     ("fn f(x: List<Int>>) = 1", "P0001", "bracket is still open"),

@@ -84,7 +84,7 @@ def test_an_effect_is_traced_through_a_standard_function(agent, app):
     chain = agent.call("trace_effect", file=app, name="main", effect="Print")["chain"]
     assert [(it["file"], it["name"], it["target"]) for it in chain] == [
         (str(app), "main", "Std.List.each"),
-        (standard_files()["Std.List"].path, "each", "λ"),
+        (str(app), "main", "λ"),
         (str(app), "main", "Print"),
     ]
     assert agent.call("trace_effect", file=app, name="List.each", effect="Print")["chain"] == []

@@ -17,7 +17,7 @@ def test_every_subclass_of_a_compiled_class_can_be_made():
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not found.name.endswith("__main__"):
                 subclasses += classes_with_a_base_in_the_checker(import_module(found.name))
-    assert "Scratch" in [kind.__name__ for kind in subclasses]
+    assert "Speller" in [kind.__name__ for kind in subclasses]
     for kind in subclasses:
         assert isinstance(kind.__new__(kind), kind)
 
