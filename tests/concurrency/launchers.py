@@ -30,10 +30,10 @@ _WRITE_BOOT_SCRIPT = """
         {kernel_load_completed},
         %% On OTP 25, `init' would otherwise do this while it loads a module, and wait for itself.
         {apply, {erl_features, enabled, []}},
+        {apply, {ets, new, [ac_tab, [named_table]]}},
         {kernelProcess, logger, {logger_server, start_link, []}},
         {kernelProcess, file_server_2, {file_server, start_link, []}},
         {kernelProcess, standard_error, {standard_error, start_link, []}},
-        {apply, {ets, new, [ac_tab, [named_table]]}},
         {progress, started},
         {apply, {hang_dump, start, []}},
         {apply, {hird_boot, run, []}}

@@ -14,6 +14,20 @@ def test_when_calls_depend_on_a_crash_only_giving_up_is_taken_back(service):
     run.assert_replays()
 
 
+def test_a_crash_through_a_link_is_not_blamed_on_an_earlier_one(service):
+    run = service("linked", "tangles")
+    run.set("down", "first", "api")
+    run.set("held", "pause")
+    process = run.begin()
+    run.until(process, lambda: run.traced().count(" start ") == 2)
+    run.clear("held", "pause")
+    assert run.finish(process).returncode == 1
+    run.clear("down", "first", "api")
+    run.stop_cleanly(run.reach(run.begin(), "api", times=2))
+    assert sorted(run.made()) == ["api", "api", "first", "kept", "pause"]
+    assert len(set(run.ids("api"))) == 1
+
+
 def test_the_restart_of_an_unrelated_child_is_not_taken_back(service):
     run = service("sibling", "tangles")
     run.set("down", "api")

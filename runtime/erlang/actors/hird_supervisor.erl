@@ -123,26 +123,43 @@ wait(Stop, Watched) ->
             {down, map_get(Monitor, Watched)}
     end.
 
-%% A supervisor that waits for a hung `init' hears of nothing, so its children are ended for it.
-shut_down(Supervisors, CutOff) ->
-    Children = lists:append([freeze(Pid) || Pid <- Supervisors]),
-    Monitors = [monitor(process, Pid) || Pid <- Supervisors ++ Children ++ CutOff],
+%% A supervisor that waits for a hung `init' hears of nothing, so its children are ended for it. So
+%% are the actors that those spawned, or one might take a step before its link ends it.
+shut_down(Started, CutOff) ->
+    {Supervisors, Actors} = lists:partition(fun is_supervisor/1, freeze(Started, #{self() => []})),
+    Monitors = [monitor(process, Pid) || Pid <- Supervisors ++ Actors ++ CutOff],
     _ = [exit(Pid, hird_trace:reason(cut)) || Pid <- CutOff],
-    _ = [exit(Pid, shutdown) || Pid <- Children],
-    _ = [exit(Pid, kill) || Pid <- Supervisors],
+    _ = [exit(Pid, shutdown) || Pid <- Actors],
+    _ = [exit(Pid, kill) || Pid <- lists:reverse(Supervisors)],
     Deadline = erlang:monotonic_time(millisecond) + ?SHUTDOWN_MS,
     lists:foreach(fun(Monitor) -> await_exit(Monitor, Deadline) end, Monitors).
 
-%% Keeps a supervisor from restarting anything, and gives its children.
-freeze(Supervisor) ->
-    unlink(Supervisor),
+%% Gives the program's processes in these trees, parents first. Their supervisors restart no more.
+freeze([], _) ->
+    [];
+freeze([Pid | Others], Seen) ->
+    case not is_map_key(Pid, Seen) andalso role(Pid) of
+        false -> freeze(Others, Seen);
+        _ -> [Pid | freeze(links(Pid) ++ Others, Seen#{Pid => []})]
+    end.
+
+links(Pid) ->
     try
-        erlang:suspend_process(Supervisor),
-        {links, Links} = process_info(Supervisor, links),
-        [Pid || Pid <- Links, is_pid(Pid), Pid =/= self()]
+        is_supervisor(Pid) andalso unlink(Pid) andalso erlang:suspend_process(Pid),
+        {links, Links} = process_info(Pid, links),
+        [Linked || Linked <- Links, is_pid(Linked)]
     catch
         error:_ -> []
     end.
+
+role(Pid) ->
+    case process_info(Pid, dictionary) of
+        {_, Entries} -> proplists:get_value(hird_role, Entries, false);
+        undefined -> false
+    end.
+
+is_supervisor(Pid) ->
+    case role(Pid) of {supervisor, _} -> true; _ -> false end.
 
 await_exit(Monitor, Deadline) ->
     receive

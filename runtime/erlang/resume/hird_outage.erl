@@ -139,27 +139,27 @@ cause([{Id, GaveUp} | Others], Seen, Processes) ->
 suspects(#history{ending = {like, Suspects}}, _) -> Suspects;
 suspects(#history{ending = own}, _) -> [];
 %% A killed process's `died' may be missing, since the run ended first.
-suspects(History, Processes) -> killers(History, Processes).
+suspects(History, Processes) -> sibling(History, Processes) ++ linked(History, Processes).
 
-%% A supervisor kills its children for another's exit. A crash kills along the links of `spawn'.
-killers(#history{how = How, parent = Parent, children = Children}, Processes) ->
-    Sibling =
-        case Processes of
-            #{Parent := #history{other = {exit, Other}, ending = none}} when
-                How =:= start
-            ->
-                [Other];
-            _ ->
-                []
-        end,
-    Linked = [
+%% A supervisor shuts its children down for another's exit, but not those that it started since.
+sibling(#history{how = How, parent = Parent, began = Began}, Processes) ->
+    [
+        Other
+     || How =:= start,
+        #history{other = {exit, Other}, ending = none} <- [maps:get(Parent, Processes, none)],
+        #history{ended = Ended} <- [maps:get(Other, Processes, none)],
+        Began < Ended
+    ].
+
+%% A crash kills along the links of `spawn'.
+linked(#history{parent = Parent, children = Children}, Processes) ->
+    [
         Id
      || Id <- [Parent | Children],
         Id =/= 0,
         #history{ending = Ending} <- [maps:get(Id, Processes, none)],
         Ending =/= none
-    ],
-    Sibling ++ Linked.
+    ].
 
 scan(Reader, Scan) ->
     case hird_trace_reader:next(Reader) of
@@ -234,8 +234,10 @@ ending([child, Name, Found], _, #scan{named = Named, processes = Processes}) whe
     end;
 ending([exit, _], _, _) ->
     own;
+ending([died, crashed | _], History, #scan{processes = Processes}) ->
+    {like, linked(History, Processes)};
 ending([died | _], History, #scan{processes = Processes}) ->
-    {like, killers(History, Processes)};
+    {like, sibling(History, Processes) ++ linked(History, Processes)};
 ending(_, _, _) ->
     none.
 
