@@ -76,6 +76,15 @@ def render(doc: Doc, line_end: str = "\n") -> str:
     return "".join(text)
 
 
+def flattened(doc: Doc) -> str:
+    """On one line, whatever its width. It must hold no comment."""
+    if isinstance(doc, Box):
+        return "".join(map(flattened, doc.parts))
+    if isinstance(doc, Gap):
+        return " " if doc.forced else doc.flat
+    return doc
+
+
 def spans_lines(text: str) -> bool:
     """Raw strings and block comments can. No group around such a text is flat."""
     return "\n" in text or "\r" in text

@@ -5,6 +5,7 @@
 (field_expression value: (constructor) @namespace)
 (type_variable) @type.parameter
 (entry name: (label) @variable.other.member)
+(field_pattern name: (label) @variable.other.member)
 (field_type name: (label) @variable.other.member)
 ((constructor) @constant.builtin.boolean (#any-of? @constant.builtin.boolean "True" "False"))
 (integer) @constant.numeric.integer

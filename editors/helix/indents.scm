@@ -20,6 +20,7 @@
   (effect_row)
   (record_type)
   (record)
+  (record_pattern)
   (list)
   (tuple)
   (parenthesized_expression)

@@ -20,6 +20,9 @@ SPELLINGS = {
     "float": ["0.5"],
     "string": ['""', '"/* \\" //"', '"""a\n"b" """'],
     "dotted": ["type"],
+    "string_start": ['"\\{', '"// \\{'],
+    "string_middle": ["}\\{", "} /* \\{"],
+    "string_end": ['}"', '} \\n"'],
     **{symbol: [symbol, plain] for plain, symbol in lexer.UNICODE_SPELLINGS.items()},
 }
 DEEPEST = 25
@@ -50,7 +53,7 @@ def derive(rule, chance, depth=0):
     if isinstance(rule, Lookahead):
         members = ()
     elif isinstance(rule, OneOf):
-        if rule.name in ("expr", "type_app", "pattern") and depth > DEEPEST:
+        if rule.name in ("expr", "type_app", "single_pattern") and depth > DEEPEST:
             yield "x"
             return
         members = [chance.choice(members)]

@@ -3,7 +3,8 @@
 // error node can.
 
 const PREC = {
-  sequence: 1, or: 2, and: 3, compare: 4, append: 5, add: 6, multiply: 7, negate: 8, postfix: 9,
+  sequence: 1, or: 2, and: 3, compare: 4, pipe: 5, append: 6, add: 7, multiply: 8, negate: 9,
+  postfix: 10,
 };
 
 const RESERVED = [
@@ -28,6 +29,9 @@ const label = ($) => field("name", choice(
   alias(reserved("label", $.identifier), $.label),
   alias($._upper, $.label),
 ));
+const shorthand = ($) => alias($.identifier, $.shorthand_field);
+const constructorName = ($) => field("name", alias($._upper, $.constructor));
+const subPatterns = ($) => enclosed("(", $._pattern, ")");
 const row = ($) => optional(field("effects", $.effect_row));
 const body = ($) => seq("=", field("body", $._expression));
 const signature = ($) => seq(
@@ -195,7 +199,22 @@ module.exports = grammar({
     install_expression: ($) =>
       prec.right(seq("install", $.handler_arms, "in", field("body", $._expression))),
     lambda: ($) => prec.right(seq(
-      choice("λ", "\\"), repeat1(field("parameter", $._name)), ARROW, field("body", $._expression),
+      choice("λ", "\\"), repeat1(field("parameter", $._parameter)), ARROW,
+      field("body", $._expression),
+    )),
+    // A bare name is a variable here, whatever its case.
+    _parameter: ($) => choice(
+      $._name,
+      alias($._constructor_parameter, $.constructor_pattern),
+      $.unit,
+      $.parenthesized_pattern,
+      $.tuple_pattern,
+      $.list_pattern,
+      $.record_pattern,
+    ),
+    _constructor_parameter: ($) => prec.right(1, choice(
+      seq(constructorName($), subPatterns($)),
+      seq($._qualifier, constructorName($), optional(subPatterns($))),
     )),
 
     handler_arms: ($) => enclosed("{", $.handler_arm, "}"),
@@ -203,13 +222,17 @@ module.exports = grammar({
       seq(field("effect", $._simple_type), ARROW, field("handler", $._expression)),
     match_expression: ($) => seq("match", field("value", $._expression), $.match_arms),
     match_arms: ($) => enclosed("{", $.match_arm, "}"),
-    match_arm: ($) => seq(field("pattern", $._pattern), ARROW, field("body", $._expression)),
+    match_arm: ($) => seq(
+      field("pattern", $._pattern), optional(seq("if", field("guard", $._expression))),
+      ARROW, field("body", $._expression),
+    ),
 
     sequence: ($) => prec.right(PREC.sequence, seq($._expression, ";", $._expression)),
     binary_expression: ($) => choice(...[
       [PREC.or, choice("∨", "||")],
       [PREC.and, choice("∧", "&&")],
       [PREC.compare, choice("==", "!=", "<", "<=", ">", ">=")],
+      [PREC.pipe, "|>"],
       [PREC.append, "++"],
       [PREC.add, choice("+", "-")],
       [PREC.multiply, choice("*", "/", "%")],
@@ -231,7 +254,8 @@ module.exports = grammar({
     _atom_field: ($) => prec(PREC.postfix + 1, seq(
       field("value", choice($._atom, alias($._atom_field, $.field_expression))), ".", label($),
     )),
-    builtin_call: ($) => seq(field("function", $.builtin), $.arguments),
+    // After `|>`, `crash!` needs no arguments.
+    builtin_call: ($) => prec.right(seq(field("function", $.builtin), optional($.arguments))),
     builtin: (_) => choice(
       "child", "reply", "request", "schedule", "self", "send", "spawn", "stand", "supervise",
       seq(choice("crash", "panic"), "!"),
@@ -240,7 +264,7 @@ module.exports = grammar({
     parenthesized_expression: ($) => seq("(", $._expression, ")"),
     tuple: ($) => tuple($._expression),
     list: ($) => endingInRest("[", $._expression, $.spread, "]"),
-    record: ($) => endingInRest("{", $.entry, $.spread, "}"),
+    record: ($) => endingInRest("{", choice($.entry, shorthand($)), $.spread, "}"),
     entry: ($) => seq(label($), ":", field("value", $._expression)),
     spread: ($) => seq("..", $._expression),
 
@@ -256,19 +280,24 @@ module.exports = grammar({
       $.parenthesized_pattern,
       $.tuple_pattern,
       $.list_pattern,
+      $.record_pattern,
+      $.or_pattern,
     ),
     wildcard: (_) => "_",
     negative_pattern: ($) => seq("-", choice($.integer, $.float)),
     constructor_pattern: ($) => seq(
       // `use M as _` makes even the wildcard a module's name.
       optional(choice($._qualifier, seq(field("module", alias("_", $.module_name)), "."))),
-      field("name", alias($._upper, $.constructor)),
-      optional(enclosed("(", $._pattern, ")")),
+      constructorName($),
+      optional(subPatterns($)),
     ),
     parenthesized_pattern: ($) => seq("(", $._pattern, ")"),
     tuple_pattern: ($) => tuple($._pattern),
     list_pattern: ($) => endingInRest("[", $._pattern, $.rest_pattern, "]"),
     rest_pattern: ($) => seq("..", $._pattern),
+    record_pattern: ($) => endingInRest("{", choice($.field_pattern, shorthand($)), "..", "}"),
+    field_pattern: ($) => seq(label($), ":", field("pattern", $._pattern)),
+    or_pattern: ($) => prec.left(seq($._pattern, "|", $._pattern)),
 
     // Tokens
 
@@ -277,8 +306,11 @@ module.exports = grammar({
     integer: (_) => /[0-9]+/,
     float: (_) => /[0-9]+\.[0-9]+/,
     _string: ($) => choice($.string, $.raw_string),
-    string: ($) =>
-      seq('"', repeat(choice($.string_content, $.escape_sequence)), token.immediate('"')),
+    string: ($) => seq(
+      '"', repeat(choice($.string_content, $.escape_sequence, $.interpolation)),
+      token.immediate('"'),
+    ),
+    interpolation: ($) => seq(token.immediate("\\{"), $._expression, "}"),
     escape_sequence: (_) =>
       token.immediate(/\\(["\\befnrt\n\r]|\r\n|x[0-9A-Fa-f]{2}|[xu]\{[0-9A-Fa-f]+\})/),
     raw_string: (_) => /"""("?"?[^"])*"""/,

@@ -7,7 +7,7 @@ a row cannot know which kind it holds.
 from collections.abc import Sequence
 from typing import assert_never
 
-from hird_codegen.erlang import effects, layout, literals, names, operators, patterns
+from hird_codegen.erlang import conditions, effects, layout, literals, names, operators, patterns
 from hird_codegen.erlang.frame import HANDLERS, render
 from hird_codegen.erlang.ordering import Weight
 from hird_codegen.erlang.type_arguments import (
@@ -56,7 +56,10 @@ class ExpressionWriter(Writer):
             case ir.Block():
                 return self._block(expr)
             case ir.Match():
-                return self._match(expr)
+                is_plain = all(map(conditions.is_plain, expr.arms))
+                return self._match(expr if is_plain else conditions.with_plain_arms(expr))
+            case ir.Interpolation():
+                return operators.interpolation(self, expr)
             case ir.Lambda() | ir.Handle() if self._is_crowded(expr):
                 return self.split_off(expr)
             case ir.Lambda():
@@ -181,7 +184,7 @@ class ExpressionWriter(Writer):
                 rest = ir.Block(binding.value.offset, expr.type, expr.bindings[index:], expr.body)
                 value = self.split_off(rest)
                 break
-            self._bind(binding)
+            self._bind(conditions.plain_binding(binding))
         else:
             value = self.expression(expr.body)
         frame.close_scope(scope)
@@ -231,11 +234,15 @@ class ExpressionWriter(Writer):
         for arm in patterns.reachable_arms(expr.arms):
             frame.ordinals = dict(before)
             scope = frame.open_scope()
-            zeros: list[str] = []
-            pattern = patterns.template(arm.pattern, frame, zeros)
+            tests: list[str] = []
+            pattern = patterns.template(arm.pattern, frame, tests)
+            if arm.guard is not None:
+                depth, frame.operator_depth = frame.operator_depth, 0  # A guard cannot be split.
+                tests.append(self.expression(arm.guard))
+                frame.operator_depth = depth
             body = self.body(arm.body)
             frame.close_scope(scope)
-            arms.append((render(pattern) + patterns.guard(zeros), body))
+            arms.append((render(pattern) + patterns.guard(tests), body))
             for stem, ordinal in frame.ordinals.items() - before.items():
                 after[stem] = max(ordinal, after.get(stem, 0))
         frame.ordinals = after

@@ -87,6 +87,8 @@ def _is_outward(node: ir.Expr) -> bool:
             return False
         case ir.App() | ir.Operator() | ir.Lambda() | ir.Block() | ir.Match():
             return False
+        case ir.Interpolation():
+            return False
         case ir.Constructor() | ir.Tuple() | ir.List() | ir.Record() | ir.Field():
             return False
         case ir.Error():

@@ -1,12 +1,13 @@
 """Hirð's operators."""
 
+from collections.abc import Sequence
 from typing import Final
 
 from hird_codegen.erlang import layout
 from hird_codegen.erlang.ordering import divides_safely
 from hird_codegen.erlang.writer import MOST_OPERANDS, Writer
 from hird_queries.ir import nodes as ir
-from hird_queries.types.terms import BOOL, FLOAT, INT, STRING
+from hird_queries.types.terms import BOOL, FLOAT, INT, PURE, STRING, Fn, Type
 
 _SPELLINGS: Final = {
     "∨": "orelse",
@@ -18,6 +19,11 @@ _SPELLINGS: Final = {
 }
 # Both sides have one type, so these differ from `==` and `/=` only in telling `-0.0` from `0.0`.
 _EXACT: Final = {"==": "=:=", "!=": "=/="}
+_TO_TEXT: Final[dict[Type, tuple[str, str]]] = {
+    INT: ("erlang", "integer_to_binary"),
+    FLOAT: ("hird_number", "float_text"),
+}
+"""What `Int.to_string` and `Float.to_string` call."""
 _COMPARISON: Final = 3
 _LEVELS: Final = {
     "∨": 1,
@@ -41,7 +47,7 @@ def operator(writer: Writer, expr: ir.Operator) -> str:
 def _operation(writer: Writer, expr: ir.Operator) -> str:
     symbol = expr.symbol
     if symbol == "++":
-        return _concatenation(writer, expr)
+        return _concatenation(writer, _chain(expr))
     if symbol in ("∧", "∨"):
         return _short_circuit(writer, expr)
     values = writer.operands(expr.args)
@@ -59,6 +65,28 @@ def _operation(writer: Writer, expr: ir.Operator) -> str:
     if expr.args[0].type in (INT, STRING, BOOL):
         spelling = _EXACT.get(symbol, spelling)
     return layout.infix(left, spelling, right)
+
+
+def interpolation(writer: Writer, expr: ir.Interpolation) -> str:
+    return _concatenation(writer, [_as_text(part) for part in expr.parts])
+
+
+def _as_text(part: ir.Expr) -> ir.Expr:
+    at = part.offset
+    if part.type == BOOL:
+        arms = [
+            ir.Arm(
+                ir.ConstructorPattern(BOOL, "", "Bool", name, ()),
+                ir.Literal(at, STRING, "Str", f'"{name}"', name),
+            )
+            for name in ("True", "False")
+        ]
+        return ir.Match(at, STRING, part, tuple(arms))
+    if part.type == STRING:
+        return part
+    type_ = Fn((part.type,), STRING, PURE)
+    convert = ir.Primitive(at, type_, "", "to_string", "erlang", *_TO_TEXT[part.type])
+    return ir.App(at, STRING, convert, (part,))
 
 
 def negation(value: str) -> str:
@@ -88,8 +116,7 @@ def _lazy(writer: Writer, level: int, expr: ir.Expr) -> str:
     return f"begin\n{layout.indent(layout.sequence(steps))}\nend"
 
 
-def _concatenation(writer: Writer, expr: ir.Operator) -> str:
-    parts = _chain(expr)
+def _concatenation(writer: Writer, parts: Sequence[ir.Expr]) -> str:
     if writer.is_wide(parts):
         return layout.call("erlang:iolist_to_binary", writer.list_of(parts))
     segments = [

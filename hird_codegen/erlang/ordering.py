@@ -41,11 +41,11 @@ class Weights:
                 weight = Weight.CONSTANT
             case ir.Field():
                 weight = Weight.QUIET
-            case ir.Operator() if _is_total(expr):
+            case ir.Operator() if is_total(expr):
                 weight = Weight.QUIET
             case ir.Operator() | ir.App() | ir.Block() | ir.Match() | ir.Handle() | ir.Error():
                 return Weight.ORDERED
-            case ir.Form():
+            case ir.Form() | ir.Interpolation():
                 return Weight.ORDERED
             case _:
                 assert_never(expr)
@@ -60,7 +60,7 @@ def divides_safely(division: ir.Operator) -> bool:
     return isinstance(divisor, ir.Literal) and float(divisor.text) != 0
 
 
-def _is_total(operator: ir.Operator) -> bool:
+def is_total(operator: ir.Operator) -> bool:
     if operator.type == FLOAT:
         return len(operator.args) == 1
     return operator.symbol not in ("/", "%") or divides_safely(operator)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from hird_codegen.erlang import layout, literals, names, patterns
+from hird_codegen.erlang.conditions import plain_handler
 from hird_codegen.erlang.frame import SELF, Template, render
 from hird_codegen.erlang.source import description, source_text
 from hird_codegen.erlang.writer import Writer
@@ -27,9 +28,9 @@ def actor_text(writer: Writer, name: str, actor: ir.Actor) -> str:
     start = layout.function("start", [layout.list_of(map(str, params))], body)
     writer.lines["start"] = writer.line(actor.init.offset)
 
-    clauses = [_handler_clause(writer, actor, handler) for handler in actor.handlers] or [
-        layout.clause("handle(Message, _State)", "erlang:error({unknown_message, Message})")
-    ]
+    clauses = [
+        _handler_clause(writer, actor, plain_handler(handler)) for handler in actor.handlers
+    ] or [layout.clause("handle(Message, _State)", "erlang:error({unknown_message, Message})")]
     handlers = (
         (
             names.tag(handler.message.name),
@@ -83,13 +84,13 @@ def supervisor_text(writer: Writer, name: str, module: str, supervisor: ir.Super
 
 def _handler_clause(writer: Writer, actor: ir.Actor, handler: ir.MessageHandler) -> str:
     frame = writer.start_clause("handle", f"{actor.name}.handle_msg/{handler.message.name}")
-    zeros: list[str] = []
+    tests: list[str] = []
     params: Sequence[Template] = [
-        patterns.template(pattern, frame, zeros) for pattern in (handler.message, handler.state)
+        patterns.template(pattern, frame, tests) for pattern in (handler.message, handler.state)
     ]
     body = _body_with_self(writer, handler.body)
     clause = layout.clause(
-        layout.call("handle", *map(render, params)) + patterns.guard(zeros), body
+        layout.call("handle", *map(render, params)) + patterns.guard(tests), body
     )
     return f"{writer.heading(handler.offset)}\n{clause}"
 

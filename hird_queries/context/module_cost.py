@@ -11,7 +11,7 @@ from hird_queries.context.values import row_of
 from hird_queries.ide.definitions import module_definitions
 from hird_queries.ids import DeclId
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_pattern
+from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import show_row
 from hird_queries.types.interfaces import actor_row
@@ -52,6 +52,5 @@ def _handler_texts(db: Database, actor: DeclId) -> Iterator[str]:
     node = parse(db, actor)
     for member in node.members if isinstance(node, tree.ActorDecl) else ():
         if isinstance(member, tree.HandlerMember):
-            if isinstance(pattern := bare_pattern(member.message), tree.CtorPat):
-                yield pattern.name.text
+            yield from (head.name.text for head in constructors_at_top(member.message))
             yield show_row(actor_row(db, actor.module, member.row, []))

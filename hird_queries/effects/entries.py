@@ -16,7 +16,7 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.resolve.extern_modules import extern_target
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_pattern
+from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.parse import parse
 from hird_queries.types.definitions import declared_adt
 from hird_queries.types.interfaces import (
@@ -83,12 +83,13 @@ def _actor(db: Database, decl: DeclId) -> Json | None:
     if not isinstance(node, tree.ActorDecl) or signature is None or message is None:
         return None
     members = [member for member in node.members if isinstance(member, tree.HandlerMember)]
-    rows = [actor_row(db, decl.module, member.row, []) for member in members]
+    handled = [(it, head.name.text) for it in members for head in constructors_at_top(it.message)]
+    rows = [actor_row(db, decl.module, member.row, []) for member, _ in handled]
     fields = [field for ctor in message.constructors for field in ctor.fields]
     terms = [signature.state, *fields, *signature.params, signature.init_row, *rows]
     if any(map(holds_unknown, [*terms, signature.summary])):
         return None
-    blocks = [block_keys(db, decl.module, ())] * (1 + len(members))
+    blocks = [block_keys(db, decl.module, ())] * (1 + len(handled))
     if may_hold_block(db, decl, len(members)):
         lowered = lower(db, decl)
         if not isinstance(lowered, ir.Actor):
@@ -105,17 +106,11 @@ def _actor(db: Database, decl: DeclId) -> Json | None:
             **blocks[0],
         },
         "handlers": [
-            {"message": _handled(member), "effects": shapes.row(row), **keys}
-            for member, row, keys in zip(members, rows, blocks[1:], strict=True)
+            {"message": name, "effects": shapes.row(row), **keys}
+            for (_, name), row, keys in zip(handled, rows, blocks[1:], strict=True)
         ],
         "effects": shapes.row(signature.summary),
     }
-
-
-def _handled(member: tree.HandlerMember) -> str:
-    pattern = bare_pattern(member.message)
-    assert isinstance(pattern, tree.CtorPat)
-    return pattern.name.text
 
 
 def _supervisor(db: Database, decl: DeclId) -> Json | None:

@@ -111,7 +111,7 @@ ENTRIES: Final = (
         "A bad escape in a string",
         r"The escapes are `\"`, `\\`, `\b`, `\e`, `\f`, `\n`, `\r`, `\t`, `\xHH`, `\x{H…}`,"
         r" `\u{H…}` and an escaped line end. A code point is at most 10FFFF and is no surrogate."
-        " A raw string, in triple quotes, has no escapes.",
+        r" `\{…}` inserts a value. A raw string, in triple quotes, has no escapes.",
         "Every string is valid UTF-8, and a backslash is never silently dropped or kept.",
         example(
             'fn digits() → String = "\\d+"',
@@ -131,5 +131,40 @@ ENTRIES: Final = (
         "A source file holds at most 16 MiB. Split a larger one into modules.",
         "A log or a data dump that is named `.hird` by mistake should not use up the"
         " compiler's memory.",
+    ),
+    Entry(
+        "P0025",
+        "A hole in a string is not closed",
+        r"In a string, `\{` opens a hole for an expression, and a `}` must close it.",
+        "A hole may hold strings of its own, so a quote inside it does not end the outer string.",
+        example(
+            'fn greet(name: String) → String = "hello \\{name"',
+            ('name"', 'name}"'),
+        ),
+    ),
+    Entry(
+        "P0026",
+        "An operator after a pipe",
+        "`++`, `+`, `-`, `*`, `/` and `%` bind more tightly than `|>`, so none can follow the"
+        " function in a pipe. Put the pipe in parentheses.",
+        "`x |> f + 1` would mean `x |> (f + 1)`, and a sum is never a function.",
+        example(
+            """
+            fn double(n: Int) → Int = n * 2
+
+            fn odd(n: Int) → Int = n |> double + 1
+            """,
+            ("n |> double", "(n |> double)"),
+        ),
+    ),
+    Entry(
+        "P0027",
+        "A string with a hole where only text can stand",
+        r"A string in a pattern, or in the path or the names of an extern, has no `\{…}`.",
+        "A pattern is compared and never evaluated, and externs are found before anything runs.",
+        example(
+            'fn is_id(s: String, n: Int) → Bool = match s { "id\\{n}" → True, _ → False }',
+            ('{ "id', '{ text if text == "id'),
+        ),
     ),
 )

@@ -82,7 +82,11 @@ class Cursor:
 
     def has_comment_after(self, end: int) -> bool:
         """Whether a comment follows the token that ends at an offset."""
-        return bool(self._trivia[bisect_left(self._tokens, end, key=attrgetter("start"))].comments)
+        return bool(self._trivia[self._index_at(end)].comments)
+
+    def has_comment_before(self, end: int) -> bool:
+        """Whether one stands between the next token and the one that ends at an offset."""
+        return any(it.comments for it in self._trivia[self._at + 1 : self._index_at(end)])
 
     def take(self) -> Doc:
         """The next token, touching whatever stands before it."""
@@ -168,6 +172,9 @@ class Cursor:
             return group(self.listed(nodes, write))
         opening, body = self.take(), nest(self.gap(TIGHT), write(nodes[0]))
         return group(opening, body, self.close(Gap(",", before_break=",")))
+
+    def _index_at(self, offset: int) -> int:
+        return bisect_left(self._tokens, offset, key=attrgetter("start"))
 
     def _inline(self) -> str:
         return "".join([f" {comment}" for comment in self._claim().comments])

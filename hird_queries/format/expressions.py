@@ -9,8 +9,20 @@ from typing import Final, assert_never
 from hird_queries.format.cursor import Cursor
 from hird_queries.format.signatures import pattern_doc, type_doc
 from hird_queries.forms import FORMS
-from hird_queries.layout import NEWLINE, SPACE, TIGHT, Box, Doc, cat, group, nest, spans_lines
+from hird_queries.layout import (
+    NEWLINE,
+    SPACE,
+    TIGHT,
+    Box,
+    Doc,
+    cat,
+    flattened,
+    group,
+    nest,
+    spans_lines,
+)
 from hird_queries.syntax import tree
+from hird_queries.syntax.sugar import is_shorthand, written_arguments
 
 _MAX_WIDTH_BEFORE_BLOCK: Final = 40
 
@@ -27,7 +39,7 @@ class Expressions:
             case tree.Chain():
                 return self._chain(node)
             case tree.Operators():
-                return self._operators(node)
+                return self._operators(node.operands)
             case tree.Form():
                 return self._form(node)
             case tree.Match():
@@ -46,6 +58,14 @@ class Expressions:
             case tree.RecordExpr():
                 entries = (*node.entries, node.base) if node.base else node.entries
                 return group(source.listed(entries, self._element, SPACE))
+            case tree.Pipeline():
+                return self._operators((node.first, *node.stages))
+            case tree.Interpolation():
+                return self._interpolation(node)
+            case tree.Piped():
+                return ""
+            case tree.Entry() if is_shorthand(node):
+                return source.take()
             case tree.Entry():
                 return cat(source.take(), source.take(), self._beside(node.value))
             case tree.Var() | tree.Name() | tree.IntLit() | tree.FloatLit() | tree.StringLit():
@@ -76,13 +96,20 @@ class Expressions:
         source = self._source
         return cat(source.take(), self.doc(node)) if source.next.kind == ".." else self.doc(node)
 
-    def _operators(self, node: tree.Operators) -> Doc:
+    def _operators(self, operands: Sequence[tree.Expr]) -> Doc:
         source = self._source
-        first = self._compact(node.operands[0])
+        first = self._compact(operands[0])
         rest: list[Doc] = []
-        for operand in node.operands[1:]:
+        for operand in operands[1:]:
             rest += (source.gap(SPACE), source.take(), source.space(), self._compact(operand))
         return group(first, nest(*rest))
+
+    def _interpolation(self, node: tree.Interpolation) -> Doc:
+        """A string is never broken, unless a comment in it must end a line."""
+        source = self._source
+        has_comment = source.has_comment_before(node.end)
+        opening, rest = source.take(), Box([self._compact(part) for part in node.parts[1:]])
+        return cat(opening, rest if has_comment else flattened(rest))
 
     def _postfix(self, node: tree.Postfix) -> Doc:
         source = self._source
@@ -91,19 +118,24 @@ class Expressions:
         for suffix in node.suffixes:
             if isinstance(suffix, tree.Name):
                 parts += (source.take(), source.take())
+            elif suffix.start == suffix.end:
+                pass  # the call that `x |> f` leaves unwritten
             elif source.next.kind == "(":
                 # `f x(y)` would read as a call of `x`.
-                parts += (source.space() if juxtaposed else "", self._arguments(suffix.args))
+                parts.append(source.space() if juxtaposed else "")
+                parts.append(self._arguments(written_arguments(suffix)))
                 juxtaposed = False
             else:
-                parts += (source.space(), self.doc(suffix.args[0]))
+                parts += (source.space(), self.doc(suffix.args[-1]))
                 juxtaposed = True
         return Box(parts)
 
     def _form(self, node: tree.Form) -> Doc:
         source = self._source
         word = cat(source.take(), source.take() if source.next.kind == "!" else "")
-        arguments = (*node.names, *node.args)
+        if source.next.kind != "(":  # `reason |> crash!`
+            return word
+        arguments = (*node.names, *written_arguments(node))
         is_open_ended = FORMS[node.keyword].passes_to_init
         return cat(word, self._arguments(arguments, trailing_comma=is_open_ended))
 
@@ -128,8 +160,11 @@ class Expressions:
     def _lambda(self, node: tree.Lambda, ending: Doc = "") -> Doc:
         source = self._source
         head = [source.take()]
-        for _ in node.params:
-            head += (source.take(), source.space())
+        for param in node.params:
+            head.append(
+                source.take() if isinstance(param, tree.Name) else pattern_doc(source, param)
+            )
+            head.append(source.space())
         head.append(source.take())
         if _is_block(node.body):
             return cat(*head, self._beside(node.body))
@@ -144,6 +179,9 @@ class Expressions:
     def _match_arm(self, arm: tree.MatchArm) -> Doc:
         source = self._source
         pattern = pattern_doc(source, arm.pattern)
+        if arm.guard is not None:
+            guard = (source.gap(SPACE), source.take(), source.space(), self._compact(arm.guard))
+            pattern = cat(pattern, group(nest(nest(*guard))))
         return cat(pattern, source.space(), source.take(), self.below(arm.body))
 
     def _handler_arm(self, arm: tree.HandlerArm) -> Doc:
@@ -222,7 +260,7 @@ def _is_block(node: tree.Expr | tree.Name) -> bool:
             return False
         case tree.TupleExpr() | tree.Negate() | tree.Operators() | tree.Postfix() | tree.Form():
             return False
-        case tree.Chain():
+        case tree.Chain() | tree.Pipeline() | tree.Piped() | tree.Interpolation():
             return False
         case _:
             assert_never(node)

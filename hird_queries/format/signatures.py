@@ -8,6 +8,7 @@ from typing import assert_never
 from hird_queries.format.cursor import Cursor
 from hird_queries.layout import SPACE, Doc, cat, group, nest
 from hird_queries.syntax import tree
+from hird_queries.syntax.sugar import is_shorthand
 
 
 def type_doc(source: Cursor, node: tree.TypeExpr) -> Doc:
@@ -84,7 +85,21 @@ def pattern_doc(source: Cursor, node: tree.Pattern) -> Doc:
             return group(
                 source.listed((*node.elems, node.rest) if node.rest else node.elems, inner)
             )
+        case tree.RecordPat():
+            fields: list[tree.FieldPat | tree.Name] = [*node.fields, *filter(None, [node.rest])]
+            return group(source.listed(fields, lambda it: _field_doc(source, it), SPACE))
+        case tree.OrPat():
+            parts = [inner(node.alternatives[0])]
+            for other in node.alternatives[1:]:
+                parts += (source.gap(SPACE), source.take(), source.space(), inner(other))
+            return group(*parts)
         case tree.CtorPat() | tree.WildcardPat() | tree.BindPat() | tree.LiteralPat():
             return source.take_until(node.end)
         case _:
             assert_never(node)
+
+
+def _field_doc(source: Cursor, node: tree.FieldPat | tree.Name) -> Doc:
+    if isinstance(node, tree.Name) or is_shorthand(node):
+        return source.take()
+    return cat(source.take(), source.take(), source.space(), pattern_doc(source, node.pattern))

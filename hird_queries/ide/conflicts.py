@@ -1,11 +1,11 @@
-"""Why a definition cannot take a new name. Each function returns the reason, or None."""
+"""Why a definition cannot take a new name. Each check returns the reason, or None."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from hird_db import Database
+from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.infer.limits import MAX_NAME
 from hird_queries.names import is_upper, is_variable, snake
@@ -18,8 +18,11 @@ from hird_queries.resolve.resolver import Names, resolve_all
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Namespace
 from hird_queries.resolve.targets import Occurrence, Target
 from hird_queries.sources import decl_text, module_decls, program_modules, source_of
+from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import NAME_KINDS, RESERVED, lex
-from hird_queries.syntax.mending import code_tokens, mend
+from hird_queries.syntax.mending import code_tokens, mend, recovered_tree
+from hird_queries.syntax.sugar import is_shorthand
+from hird_queries.syntax.visit import descendants
 from hird_queries.types.lowercase import type_meant_by
 
 _VARIABLES: Final = ("type_variable", "row_variable")
@@ -70,6 +73,20 @@ def conflict(db: Database, target: Target, new: str, references: Sequence[Refere
     return _erlang_conflict(db, decl, target, new) or _import_conflict(db, decl, new, references)
 
 
+def replacement(db: Database, decl: DeclId, start: int, new: str) -> str:
+    """What to write for the name at an offset in a declaration. In `{ x }`, the label stays."""
+    label = _shorthands(db, decl).get(start)
+    return new if label is None else f"{label}: {new}"
+
+
+@query
+def _shorthands(db: Database, decl: DeclId) -> dict[int, str]:
+    root = recovered_tree(db, decl)
+    nodes = () if root is None else descendants(root)
+    fields = [node for node in nodes if isinstance(node, tree.Entry | tree.FieldPat)]
+    return {field.start: field.label.text for field in fields if is_shorthand(field)}
+
+
 def _is_tool_function(target: Target) -> bool:
     return target.space == "value" and target.decl is not None and target.decl.kind == "tool"
 
@@ -86,7 +103,7 @@ def _local_conflict(db: Database, decl: DeclId, target: Target, new: str) -> str
     parts, done = [], 0
     for occurrence in before:
         if occurrence.target == target:
-            parts += [text[done : occurrence.start], new]
+            parts += [text[done : occurrence.start], replacement(db, decl, occurrence.start, new)]
             done = occurrence.end
     edited = "".join([*parts, text[done:]])
     mended = mend(edited, code_tokens(edited))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hird_db import Database
-from hird_queries.ide.conflicts import conflict, spelling_fault
+from hird_queries.ide.conflicts import conflict, replacement, spelling_fault
 from hird_queries.ids import DeclId
 from hird_queries.names import snake
 from hird_queries.repairs.model import Edit, Refusal
@@ -11,7 +11,14 @@ from hird_queries.resolve.index import Reference, references_to, subject_of
 from hird_queries.resolve.occurrences import imported_targets, occurrence_at
 from hird_queries.resolve.outline import has_syntax_error
 from hird_queries.resolve.targets import Occurrence, Target
-from hird_queries.sources import decl_text, file_name, is_standard, module_decls, program_modules
+from hird_queries.sources import (
+    decl_text,
+    file_name,
+    is_standard,
+    module_decls,
+    program_modules,
+    source_of,
+)
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import scan
 from hird_queries.syntax.mending import recovered_tree
@@ -62,6 +69,8 @@ def _edit(db: Database, reference: Reference, new: str) -> Edit:
         listed = imported_targets(db, target.decl.module, target.name)
         if len(listed) > 1:  # The member also stands for a namesake, which keeps its name.
             new = f"{target.name}, {new}"
+    decl = reference.declaration
+    new = replacement(db, decl, reference.start - source_of(db, decl.module).offset_of(decl), new)
     return Edit(reference.module, reference.start, reference.end, new)
 
 

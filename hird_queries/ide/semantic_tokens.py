@@ -13,7 +13,15 @@ from hird_queries.names import is_upper
 from hird_queries.resolve.occurrences import occurrences
 from hird_queries.resolve.targets import Occurrence
 from hird_queries.sources import decl_text, source_file
-from hird_queries.syntax.lexer import NAME_KINDS, RESERVED, SYMBOLS, Token, scan, text_start
+from hird_queries.syntax.lexer import (
+    NAME_KINDS,
+    RESERVED,
+    STRING_KINDS,
+    SYMBOLS,
+    Token,
+    scan,
+    text_start,
+)
 
 Role = Literal[
     "namespace",
@@ -115,7 +123,7 @@ def _lexical_role(token: Token, before: str, after: str, decl: DeclId) -> Role |
     kind, text = token.kind, token.text
     if kind == "comment" or text.startswith("/*"):
         return "comment"
-    if text.startswith('"'):
+    if kind in STRING_KINDS or (kind == "error" and text[0] in '"}'):
         return "string"
     if kind in ("int", "float"):
         return "number"

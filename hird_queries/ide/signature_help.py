@@ -19,6 +19,7 @@ from hird_queries.sources import decl_text, source_file, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import Token
 from hird_queries.syntax.mending import code_tokens
+from hird_queries.syntax.sugar import is_piped
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.display import Printer
 from hird_queries.types.interfaces import actor_signature, function_signature
@@ -52,30 +53,37 @@ def signature_help(db: Database, module: str, offset: int) -> SignatureHelp | No
     if found is None:
         return None
     before = [token for token in code_tokens(decl_text(db, decl) or "") if token.start < at]
-    callees = {word_end: (callee, end) for word_end, callee, end in _callees(found.node)}
+    callees = {word_end: (callee, whole) for word_end, callee, whole in _callees(found.node)}
     for callee_end, commas in _open_parentheses(before):
-        callee, end = callees.get(callee_end, (None, 0))
+        callee, whole = callees.get(callee_end, (None, found.node))
         # Recovery may have ended an unclosed call well before the cursor.
-        if callee is not None and end >= before[-1].start:
+        if callee is not None and whole.end >= before[-1].start:
             if isinstance(callee, tree.Form) and callee_end < callee.end:
                 signature: _Signature | None = _of_form(db, module, callee)
             else:
                 signature = _of_value(db, found.typing, callee)
-            return None if signature is None else _help(db, signature, commas)
+            return None if signature is None else _help(db, signature, _position(whole, commas))
     return None
 
 
-def _callees(root: tree.Node) -> Iterator[tuple[int, tree.Node, int]]:
-    """For each list of arguments: the end of the word before it, its callee, and its own end."""
+def _callees(root: tree.Node) -> Iterator[tuple[int, tree.Node, tree.Node]]:
+    """For each list of arguments: the end of the word before it, its callee, and its own node."""
     for node in descendants(root):
         if isinstance(node, tree.Postfix):
             for callee, suffix in pairwise((node.base, *node.suffixes)):
                 if isinstance(suffix, tree.Call):
-                    yield callee.end, callee, suffix.end
+                    yield callee.end, callee, suffix
         elif isinstance(node, tree.CtorPat):
-            yield node.name.end, node.name, node.end
+            yield node.name.end, node.name, node
         elif isinstance(node, tree.Form):
-            yield node.start + len(node.keyword), node, node.end
+            yield node.start + len(node.keyword), node, node
+
+
+def _position(call: tree.Node, commas: int) -> int:
+    """After a pipe, the first argument is not written. A form's names come before it."""
+    if not isinstance(call, tree.Call | tree.Form) or not is_piped(call):
+        return commas
+    return commas + (isinstance(call, tree.Call) or commas >= len(call.names))
 
 
 def _open_parentheses(tokens: list[Token]) -> Iterator[tuple[int, int]]:

@@ -13,6 +13,7 @@ from hird_queries.resolve.outline import definitions_in, outline
 from hird_queries.sources import module_decls, program_modules, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.mending import recovered_tree
+from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.parse import parse
 from hird_queries.types.supervisors import read_supervisor
 
@@ -77,7 +78,7 @@ def _members(node: tree.Decl | None, base: int) -> Iterator[OutlineItem]:
             if member.name.text == "state":
                 yield item("state", "state", member, member.name)
         elif isinstance(member, tree.HandlerMember):
-            if isinstance(pattern := member.message, tree.CtorPat):
+            for pattern in constructors_at_top(member.message):
                 yield item(f"handle {pattern.name.text}", "handler", member, pattern.name)
         else:
             assert_never(member)

@@ -138,7 +138,7 @@ def _path(node: tree.Node, where: Token | tree.Node) -> Iterator[tuple[tree.Node
 
 
 def _child_around(node: tree.Node, where: Token | tree.Node) -> tree.Node | None:
-    for child in children(node):
+    for child in reversed(children(node)):  # In `{ x }`, the value rather than the label.
         if child.start <= where.start and where.end <= child.end:
             return child
     if isinstance(node, tree.Postfix):  # A dot goes with its label.

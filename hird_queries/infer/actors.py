@@ -15,8 +15,9 @@ from hird_queries.infer.forms import stands_in_actor
 from hird_queries.infer.patterns import Patterns
 from hird_queries.infer.values import examine_deferred
 from hird_queries.problems import Stop, also, at
+from hird_queries.resolve.resolver import Mention
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_pattern
+from hird_queries.syntax.parens import alternatives_of, handler_name
 from hird_queries.types.display import show
 from hird_queries.types.interfaces import actor_members, actor_row, read_actor
 from hird_queries.types.reach import holds_reply_to
@@ -102,32 +103,19 @@ class _Actor:
 
     def check_handler(self, handler: tree.HandlerMember) -> None:
         cx, signature, patterns = self.cx, self.signature, Patterns(self.cx)
-        pattern = bare_pattern(handler.message)
-        if isinstance(pattern, tree.CtorPat):
-            mention, name = patterns.resolve(pattern), pattern.name.text
-            symbol = None if mention is None else mention.symbol
-            if symbol is not None and symbol.kind != "broken" and symbol.decl != self.decl:
-                cx.fail(self._not_a_message(handler.message, f"`{name}` is not one of them"))
-            if name in self.handled:
-                cx.fail(self._second_handler(handler.message, name))
-            self.handled[name] = handler.message
-        else:
-            cx.fail(self._not_a_message(handler.message, "this pattern names none"))
-            mention, name = None, "_"
+        heads = alternatives_of(handler.message)
+        mentions = {
+            head: self._claim(patterns, head, handler.message if len(heads) == 1 else head)
+            for head in heads
+        }
         row = actor_row(cx.db, cx.module, handler.row, cx.diagnostics)
         self.rows.append(row)
         if cx.typing is not None:
             cx.typing.rows[handler] = row
-            cx.typing.types[pattern] = signature.message
-        if isinstance(pattern, tree.CtorPat):
-            fields = patterns.constructor_fields(pattern, mention, signature.message)[1]
-            for field, type_ in zip(pattern.fields, fields, strict=True):
-                self._irrefutable(field, type_)
-        else:
-            patterns.check(pattern, signature.message)
-        self._irrefutable(handler.state, signature.state)
+        patterns.alternatives(heads, lambda head: self._fields(patterns, head, mentions[head]))
+        Patterns(cx).check_irrefutable("C0102", handler.state, signature.state)
         written = handler.row or tree.Node(handler.start, handler.state.end)
-        subject = f"the `{name}` handler of `{self.decl.name}`"
+        subject = f"the `{handler_name(handler)}` handler of `{self.decl.name}`"
         self._body(subject, handler.body, builtin("Next", signature.state), row, written)
 
     def check_all_handled(self, where: tree.Name) -> None:
@@ -171,9 +159,31 @@ class _Actor:
             self.cx.fail(stands_in_actor(standing, self.decl.name))
         compare_rows(self.cx, subject, row, written, body)
 
-    def _irrefutable(self, pattern: tree.Pattern, type_: Type) -> None:
-        patterns = Patterns(self.cx)
-        patterns.report_missing("C0102", pattern, [patterns.check(pattern, type_)], type_)
+    def _claim(self, patterns: Patterns, head: tree.Pattern, where: tree.Pattern) -> Mention | None:
+        """Note that the message which a pattern names has its handler."""
+        if not isinstance(head, tree.CtorPat):
+            self.cx.fail(self._not_a_message(where, "this pattern names none"))
+            return None
+        mention, name = patterns.resolve(head), head.name.text
+        symbol = None if mention is None else mention.symbol
+        if symbol is not None and symbol.kind != "broken" and symbol.decl != self.decl:
+            self.cx.fail(self._not_a_message(where, f"`{name}` is not one of them"))
+        if name in self.handled:
+            self.cx.fail(self._second_handler(where, name))
+        self.handled[name] = where
+        return mention
+
+    def _fields(self, patterns: Patterns, head: tree.Pattern, mention: Mention | None) -> None:
+        message = self.signature.message
+        if not isinstance(head, tree.CtorPat):
+            patterns.check(head, message)
+            return
+        if self.cx.typing is not None:
+            self.cx.typing.types[head] = message
+        types = patterns.constructor_fields(head, mention, message)[1]
+        for field, type_ in zip(head.fields, types, strict=True):
+            patterns.broken = False
+            patterns.check_irrefutable("C0102", field, type_)
 
     def _not_a_message(self, where: tree.Pattern, fault: str) -> Diagnostic:
         message = (

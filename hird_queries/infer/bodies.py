@@ -9,6 +9,7 @@ from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context, Performed
+from hird_queries.infer.interpolation import settle_holes
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
 from hird_queries.problems import Stop, type_too_large
 from hird_queries.syntax import tree
@@ -26,6 +27,7 @@ def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool
     cx.performed = Performed()
     try:
         check()
+        settle_holes(cx)
     except Stop as stop:
         cx.diagnostics.append(stop.diagnostic)
     except TypeTooLargeError:
@@ -34,6 +36,7 @@ def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool
         return True
     finally:
         cx.installed.clear()
+        cx.open_holes.clear()
         cx.unifier.level = 0
     return False
 

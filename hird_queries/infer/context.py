@@ -112,6 +112,10 @@ class Context:
         """Mentions of `raise` and of generic tools, examined once all types are known."""
         self.open_errors: list[Type] = []
         """The raised types that may still hold a variable."""
+        self.open_holes: list[tuple[tree.Expr, Type]] = []
+        """What strings insert, where its type was not yet known."""
+        self.piped: list[Type] = []
+        """For each enclosing stage of a pipe, the type of its left side."""
         self.late_warnings: list[Callable[[], Diagnostic | None]] = []
         """Likewise asked once all types are known."""
         if typing is not None:

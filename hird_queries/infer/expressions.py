@@ -10,12 +10,14 @@ from hird_queries.infer import messages
 from hird_queries.infer.context import Context, Performed
 from hird_queries.infer.forms import check_argument, infer_form
 from hird_queries.infer.handlers import Block
+from hird_queries.infer.interpolation import infer_interpolation
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
-from hird_queries.infer.patterns import Patterns, literal_type
+from hird_queries.infer.patterns import Patterns, literal_type, unguarded
 from hird_queries.infer.values import infer_mention
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr, bare_pattern
+from hird_queries.syntax.sugar import is_piped
 from hird_queries.types import terms
 from hird_queries.types.coverage import Shape
 from hird_queries.types.lowercase import lowercase_uses
@@ -81,6 +83,12 @@ class Inferencer(Context):
             type_ = self._lambda(node, ())
         elif isinstance(node, tree.Negate):
             type_ = self._negate(node)
+        elif isinstance(node, tree.Pipeline):
+            type_ = self._pipeline(node)
+        elif isinstance(node, tree.Piped):
+            type_ = self.piped[-1]
+        elif isinstance(node, tree.Interpolation):
+            type_ = infer_interpolation(self, node)
         else:
             assert_never(node)
         if self.typing is not None:
@@ -105,6 +113,14 @@ class Inferencer(Context):
         self.unify(INT, operand, node.operand.start, node.operand.end)
         return INT
 
+    def _pipeline(self, node: tree.Pipeline) -> Type:
+        type_ = self.infer(node.first)
+        for stage in node.stages:
+            self.piped.append(type_)
+            type_ = self.infer(stage)
+            self.piped.pop()
+        return type_
+
     def _name(self, node: tree.Var, qualifies: bool) -> Type:
         local = self.names.locals.get(node)
         if local is None:
@@ -121,6 +137,8 @@ class Inferencer(Context):
             type_ = self._name(base, isinstance(suffixes[0], tree.Name))
             if self.typing is not None:
                 self.typing.types[base] = type_
+        elif isinstance(call := suffixes[0], tree.Call) and is_piped(call):
+            type_ = self.infer_argument(base, (self.piped[-1],))  # A lambda learns its parameter.
         else:
             type_ = self.infer(base)
         for suffix in suffixes:
@@ -153,7 +171,8 @@ class Inferencer(Context):
             try:
                 self.unify(wanted, callee, start, call.end)
             except Stop as stop:
-                raise Stop(messages.with_call_help(stop.diagnostic, find(callee))) from None
+                problem = messages.with_call_help(stop.diagnostic, find(callee), is_piped(call))
+                raise Stop(problem) from None
             callee = wanted
         self.perform(callee.row, start, call.end)
         if self.typing is not None:
@@ -243,7 +262,10 @@ class Inferencer(Context):
         outer = self.performed
         self.performed = Performed()
         for index, param in enumerate(node.params):
-            self.bind(param, seeds[index])
+            if isinstance(param, tree.Name):
+                self.bind(param, seeds[index])
+            else:
+                Patterns(self).check_irrefutable("C0142", param, seeds[index])
         self.lambdas += 1
         result = self.infer(node.body)
         self.lambdas -= 1
@@ -257,13 +279,15 @@ class Inferencer(Context):
         result: Type | None = None
         for arm in node.arms:
             shapes.append(patterns.check(arm.pattern, scrutinee))
+            if arm.guard is not None:
+                self.expect(arm.guard, BOOL)
             if result is None:
                 result = self.infer(arm.body)
             else:
                 self.expect(arm.body, result)
         if self.typing is None:
             patterns.report_unreachable(node, shapes, scrutinee)
-            patterns.report_missing("C0015", node, shapes, scrutinee)
+            patterns.report_missing("C0015", node, unguarded(node, shapes), scrutinee)
         return self.unifier.fresh() if result is None else result
 
     def _chain(self, node: tree.Chain) -> Type:
@@ -306,9 +330,7 @@ class Inferencer(Context):
     def _let(self, step: tree.LetStep) -> None:
         pattern, unifier = bare_pattern(step.pattern), self.unifier
         if not isinstance(pattern, tree.BindPat):
-            type_, patterns = self._bound_value(step), Patterns(self)
-            shape = patterns.check(step.pattern, type_)
-            patterns.report_missing("C0057", step.pattern, [shape], type_)
+            Patterns(self).check_irrefutable("C0057", step.pattern, self._bound_value(step))
             return
         unifier.level += 1
         type_ = self._bound_value(step)

@@ -192,6 +192,11 @@ def missing_cases(where: tree.Node, code: str, cases: list[str]) -> Diagnostic:
         message = f"this `match` does not cover {what}"
         message += ": it needs a catch-all arm" if endless else ""
         help = "add `_ → …` as the last arm" if endless else "add an arm for each missing case"
+        if isinstance(where, tree.Match) and any(arm.guard for arm in where.arms):
+            help += "; an arm with a guard covers nothing"
+    elif code == "C0142":
+        message = f"this parameter's pattern does not cover {what}"
+        help = "a call cannot fail to match: take a name, and `match` on it in the body"
     elif code == "C0057":
         message = f"this `let` pattern does not cover {what}"
         help = "a `let` cannot fail: use `match`, with an arm for the other cases"
@@ -209,6 +214,8 @@ def not_a_record(where: tree.Node, type_: Type, row_names: RowNames) -> Diagnost
         return at(where, "C0009", message, "type not known here", help)
     text = brief(printer(row_names, type_).type(type_))
     help = "only records have fields: for `value.f()` write `f(value)`, or use `match`"
+    if isinstance(where, tree.RecordPat):
+        help = "a pattern in braces matches only a record"
     return at(where, "C0009", f"`{text}` is not a record", "not a record", help)
 
 
@@ -254,12 +261,14 @@ def open_error_type(where: tree.Node, error: Type, row_names: RowNames) -> Diagn
     return at(where, "C0100", message, "holds a type variable", "use a concrete error type")
 
 
-def with_call_help(problem: Diagnostic, callee: Type) -> Diagnostic:
+def with_call_help(problem: Diagnostic, callee: Type, piped: bool) -> Diagnostic:
     """For a call of something that is no function, which is seldom meant as a call."""
     if problem.code != "C0001":
         return problem
     help = "a value followed by another is a call: is an operator, `,` or `;` missing between them?"
-    if isinstance(callee, Con) and (callee.module, callee.name) == ("", "List"):
+    if piped:
+        help = "`|>` passes its left side to a function, so that is what must follow it"
+    elif isinstance(callee, Con) and (callee.module, callee.name) == ("", "List"):
         help = "there is no `list[i]`: match on `[first, ..rest]`, or use `List.at` from `Std.List`"
     elif isinstance(callee, Con) and callee not in (terms.INT, terms.FLOAT, terms.STRING):
         help += " A constructor without fields takes no `()`"
@@ -270,5 +279,5 @@ def with_operator_help(problem: Diagnostic, symbol: str, found: Type) -> Diagnos
     if symbol == "+" and found == terms.STRING:
         return evolve(problem, help="`+` adds numbers; strings are joined with `++`")
     if symbol == "++":
-        return evolve(problem, help="`++` joins strings, and nothing is converted to one")
+        return evolve(problem, help='`++` joins only strings; insert a number with `"a \\{n}"`')
     return problem

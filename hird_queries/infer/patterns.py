@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from hird_queries.diagnostic import Diagnostic
@@ -13,7 +14,7 @@ from hird_queries.infer.values import (
     instantiate,
     value_named,
 )
-from hird_queries.problems import at, wrong_count
+from hird_queries.problems import also, at, wrong_count
 from hird_queries.resolve.lookup import no_member
 from hird_queries.resolve.resolver import Mention
 from hird_queries.resolve.symbols import Symbol
@@ -27,13 +28,16 @@ from hird_queries.types.coverage import (
     Coverage,
     Shape,
     TooComplexError,
+    either_shape,
     list_shape,
+    record_shape,
     tuple_shape,
 )
 from hird_queries.types.definitions import Family, adt, constructor_family, family_of
 from hird_queries.types.predeclared import PREDECLARED_OWNERS
-from hird_queries.types.terms import UNKNOWN, Con, Fn, Type
+from hird_queries.types.terms import UNKNOWN, Con, Fn, Record, Type
 from hird_queries.types.walk import find, holds_unknown
+from hird_queries.wording import listed
 
 _PREDECLARED_FAMILIES = {name: family_of(owner) for name, owner in PREDECLARED_OWNERS.items()}
 
@@ -45,13 +49,14 @@ class Patterns:
         self.cx = cx
         self.broken = False
         """Whether a pattern named a broken constructor, so that coverage is not tested."""
+        self._binders: list[tree.BindPat] = []
 
     def check(self, node: tree.Pattern, type_: Type) -> Shape | None:
         cx = self.cx
         if cx.typing is not None:
             cx.typing.types[node] = type_
         if isinstance(node, tree.BindPat):
-            cx.bind(node, type_)
+            self._bind(node, type_)
             return None
         if isinstance(node, tree.WildcardPat):
             return None
@@ -75,7 +80,71 @@ class Patterns:
             return Shape(_value_of(node), (), None)
         if isinstance(node, tree.ParenPat):
             return self.check(node.inner, type_)
+        if isinstance(node, tree.RecordPat):
+            return self._record(node, find(type_))
+        if isinstance(node, tree.OrPat):
+            return either_shape(
+                self.alternatives(node.alternatives, lambda it: self.check(it, type_))
+            )
         assert_never(node)
+
+    def check_irrefutable(self, code: str, node: tree.Pattern, type_: Type) -> None:
+        self.report_missing(code, node, [self.check(node, type_)], type_)
+
+    def alternatives(
+        self, nodes: Sequence[tree.Pattern], check: Callable[[tree.Pattern], Shape | None]
+    ) -> list[Shape | None]:
+        """Give each to `check`, and see that they bind the same names."""
+        shapes: list[Shape | None] = []
+        bound: list[dict[str, tree.BindPat]] = []
+        for node in nodes:
+            before = len(self._binders)
+            shapes.append(check(node))
+            bound.append({binder.name: binder for binder in self._binders[before:]})
+        for index in range(1, len(nodes)):
+            for has, lacks in ((0, index), (index, 0)):
+                for name, binder in bound[has].items():
+                    if name not in bound[lacks]:
+                        self.cx.fail(_not_bound(nodes[lacks], binder, nodes[-1]))
+        return shapes
+
+    def _bind(self, node: tree.BindPat, type_: Type) -> None:
+        cx, local = self.cx, self.cx.names.locals[node]
+        self._binders.append(node)
+        if local.binder is node:
+            cx.bind(node, type_)
+        else:  # An earlier alternative has bound it.
+            cx.unify(cx.local_types[local], type_, node.start, node.end)
+
+    def _record(self, node: tree.RecordPat, type_: Type) -> Shape | None:
+        cx = self.cx
+        if isinstance(type_, terms.Var) and node.rest is None:
+            record = terms.record_of({it.label.text: cx.unifier.fresh() for it in node.fields})
+            cx.unify(type_, record, node.start, node.end)
+            type_ = record
+        if not isinstance(type_, Record):
+            if type_ is not UNKNOWN:
+                cx.fail(messages.not_a_record(node, type_, cx.row_names))
+            self.broken = True
+            self._all(tuple([it.pattern for it in node.fields]), (UNKNOWN,) * len(node.fields))
+            return None
+        types = dict(zip(type_.labels, type_.fields, strict=True))
+        shapes: dict[str, Shape | None] = {}
+        for field in node.fields:
+            label = field.label.text
+            if label not in types:
+                cx.fail(messages.no_field(field, type_, label, cx.row_names))
+            elif label in shapes:
+                message = f"this pattern has the field `{label}` twice"
+                cx.fail(at(field.label, "C0141", message, "a second time", "keep one of them"))
+            if cx.typing is not None:
+                cx.typing.types[field.label] = types.get(label, UNKNOWN)
+            shapes[label] = self.check(field.pattern, types.get(label, UNKNOWN))
+        if node.rest is None and (lacking := [it for it in type_.labels if it not in shapes]):
+            message = messages.brief(f"this pattern leaves out {listed(lacking)}")
+            help = "name every field, or end the pattern with `..` to ignore the others"
+            cx.fail(at(node, "C0140", message, "some fields are missing", help))
+        return record_shape(type_.labels, tuple([shapes.get(label) for label in type_.labels]))
 
     def resolve(self, node: tree.CtorPat) -> Mention | None:
         """The constructor that a pattern names, broken or not. None only after a failure."""
@@ -134,7 +203,7 @@ class Patterns:
         if self.broken or holds_unknown(type_):
             return
         try:
-            positions = Coverage().unreachable(shapes)
+            positions = Coverage().unreachable(shapes, [arm.guard is not None for arm in node.arms])
         except TooComplexError:
             self.cx.fail(_too_complex(node))
             return
@@ -168,6 +237,11 @@ class Patterns:
         return family_of(info)
 
 
+def unguarded(node: tree.Match, shapes: list[Shape | None]) -> list[Shape | None]:
+    """The shapes that count toward coverage, of one for each arm."""
+    return [shapes[index] for index, arm in enumerate(node.arms) if arm.guard is None]
+
+
 def literal_type(cx: Context, node: tree.Expr) -> Type:
     if isinstance(node, tree.IntLit):
         return terms.INT
@@ -197,6 +271,16 @@ def _unreachable_help(node: tree.Match) -> str:
             meant = pattern.name.capitalize()
             return f"`{pattern.name}` is a variable, which matches anything: write `{meant}`"
     return "remove it, or move it above the more general arm"
+
+
+def _not_bound(alternative: tree.Pattern, binder: tree.BindPat, last: tree.Pattern) -> Diagnostic:
+    message = f"alternatives must bind the same names, and this one does not bind `{binder.name}`"
+    help = f"bind `{binder.name}` in each, write `_` in its place, or give each an arm of its own"
+    if isinstance(last, tree.BindPat):
+        help += "; the rest of a list follows two dots: `[first, ..rest]`"
+    return at(
+        alternative, "C0143", message, f"no `{binder.name}`", help, also(binder, "bound here")
+    )
 
 
 def _unknown_constructor(node: tree.CtorPat) -> Diagnostic:

@@ -82,9 +82,7 @@ class BodyEncoder:
                 )
             case ir.Match():
                 scrutinee = encode(expr.scrutinee)
-                arms = [
-                    node(pattern=self.pattern(a.pattern), body=encode(a.body)) for a in expr.arms
-                ]
+                arms = [self._arm(arm) for arm in expr.arms]
                 return self._match(scrutinee, expr.scrutinee.type, arms, type_)
             case ir.Handle():
                 return node(
@@ -107,6 +105,8 @@ class BodyEncoder:
             case ir.Field():
                 receiver = encode(expr.receiver)
                 return node(kind="Field", receiver=receiver, field=expr.label, type=type_)
+            case ir.Interpolation():
+                return node(kind="Interpolation", parts=self._all(expr.parts), type=type_)
             case ir.Error():
                 raise AssertionError("`lower` gives no error nodes")
             case ir.Form():
@@ -135,12 +135,23 @@ class BodyEncoder:
                 elems = [self.pattern(elem) for elem in pattern.elems]
                 rest = {} if pattern.rest is None else {"rest": self.pattern(pattern.rest)}
                 return node(kind="List", elems=elems, **rest, type=type_)
+            case ir.RecordPattern():
+                fields = [{"label": it, "pattern": self.pattern(p)} for it, p in pattern.fields]
+                return node(kind="Record", fields=fields, type=type_)
+            case ir.OrPattern():
+                alternatives = [self.pattern(it) for it in pattern.alternatives]
+                return node(kind="Or", alternatives=alternatives, type=type_)
             case ir.LiteralPattern():
                 return self.expr(pattern.literal)
             case ir.WildcardPattern():
                 return node(kind="Wildcard", type=type_)
             case _:
                 assert_never(pattern)
+
+    def _arm(self, arm: ir.Arm) -> Json:
+        pattern = self.pattern(arm.pattern)
+        guard = {} if arm.guard is None else {"guard": self.expr(arm.guard)}
+        return {"pattern": pattern, **guard, "body": self.expr(arm.body)}
 
     def _all(self, exprs: Iterable[ir.Expr]) -> list[Json]:
         return [self.expr(expr) for expr in exprs]

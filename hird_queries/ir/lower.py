@@ -12,6 +12,7 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower_body import BodyLowering
 from hird_queries.resolve.extern_modules import extern_target, read_path
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import alternatives_of
 from hird_queries.syntax.parse import parse
 from hird_queries.types.definitions import declared_adt
 from hird_queries.types.interfaces import (
@@ -121,13 +122,12 @@ def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl)
     handlers: list[ir.MessageHandler] = []
     for member in node.members:
         if isinstance(member, tree.HandlerMember):
-            message, state = body.pattern(member.message), body.pattern(member.state)
-            if not isinstance(message, ir.ConstructorPattern):
-                message = ir.ConstructorPattern(message.type, "", "", "_", ())
-            row = body.typing.rows.get(member, UNKNOWN_ROW)
-            handlers.append(
-                ir.MessageHandler(member.start, message, state, row, body.expr(member.body))
-            )
+            state, row = body.pattern(member.state), body.typing.rows.get(member, UNKNOWN_ROW)
+            shared = body.expr(member.body)
+            for message in map(body.pattern, alternatives_of(member.message)):
+                if not isinstance(message, ir.ConstructorPattern):
+                    message = ir.ConstructorPattern(message.type, "", "", "_", ())
+                handlers.append(ir.MessageHandler(member.start, message, state, row, shared))
     return ir.Actor(
         decl.name, signature.state, _adt(db, decl), init, tuple(handlers), signature.summary
     )

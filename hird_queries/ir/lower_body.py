@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import assert_never
+from typing import Final, assert_never
 
 from hird_db import Database
 from hird_queries.forms import FORMS
@@ -11,14 +11,20 @@ from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.typing_record import Typing
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.walk import bound_names
 from hird_queries.resolve.extern_modules import extern_target
 from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_expr
+from hird_queries.syntax.strings import string_body
 from hird_queries.types.interfaces import value_of
 from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.types.reach import error_types
-from hird_queries.types.terms import BOOL, UNKNOWN, UNKNOWN_ROW, Con, Effect, Fn, Type
+from hird_queries.types.terms import BOOL, STRING, UNKNOWN, UNKNOWN_ROW, Con, Effect, Fn, Type
 from hird_queries.types.walk import SOLVED
+
+_PIPED: Final = "piped@"
+_MOST_NESTED_STAGES: Final = 16
 
 
 class BodyLowering:
@@ -28,6 +34,7 @@ class BodyLowering:
         self.db = db
         self.typing = typing
         self.broken = False
+        self._piped: list[ir.Expr] = []
 
     def type_of(self, node: tree.Node) -> Type:
         type_ = self.typing.types.get(node)
@@ -56,14 +63,24 @@ class BodyLowering:
             return left
         if isinstance(node, tree.Chain):
             return self._chain(node)
+        if isinstance(node, tree.Pipeline):
+            return self._pipeline(node)
+        if isinstance(node, tree.Piped):
+            return self._piped[-1]
         at, type_ = node.start, self.type_of(node)
         if isinstance(node, tree.IntLit | tree.FloatLit | tree.StringLit):
             return _literal(node, type_, "")
         if isinstance(node, tree.Match):
-            arms = [ir.Arm(self.pattern(arm.pattern), self.expr(arm.body)) for arm in node.arms]
+            arms = [
+                ir.Arm(self.pattern(arm.pattern), self.expr(arm.body), self._optional(arm.guard))
+                for arm in node.arms
+            ]
             return ir.Match(at, type_, self.expr(node.scrutinee), tuple(arms))
         if isinstance(node, tree.Lambda):
-            return ir.Lambda(at, type_, self.parameters(node.params), self.expr(node.body))
+            return self._lambda(node, type_)
+        if isinstance(node, tree.Interpolation):
+            parts = [self.expr(it) if nth % 2 else _text(it) for nth, it in enumerate(node.parts)]
+            return ir.Interpolation(at, type_, tuple(filter(None, parts)))
         if isinstance(node, tree.ListExpr):
             return ir.List(at, type_, self._all(node.elems), self._optional(node.tail))
         if isinstance(node, tree.RecordExpr):
@@ -96,6 +113,11 @@ class BodyLowering:
             elems = tuple([self.pattern(elem) for elem in node.elems])
             rest = None if node.rest is None else self.pattern(node.rest)
             return ir.ListPattern(type_, elems, rest)
+        if isinstance(node, tree.RecordPat):
+            labelled = [(it.label.text, self.pattern(it.pattern)) for it in node.fields]
+            return ir.RecordPattern(type_, tuple(labelled))
+        if isinstance(node, tree.OrPat):
+            return ir.OrPattern(type_, tuple([self.pattern(it) for it in node.alternatives]))
         if isinstance(node, tree.WildcardPat):
             return ir.WildcardPattern(type_)
         assert_never(node)
@@ -163,6 +185,42 @@ class BodyLowering:
                 result = ir.App(at, type_, result, self._all(suffix.args))
         return result
 
+    def _lambda(self, node: tree.Lambda, type_: Type) -> ir.Lambda:
+        """A parameter that is a pattern gets a name, and the body starts by taking that apart."""
+        params: list[ir.Parameter] = []
+        bindings: list[ir.Binding] = []
+        bound: set[str] = set()
+        for nth, param in enumerate(node.params, 1):
+            if isinstance(param, tree.Name):
+                pattern: ir.Pattern = ir.BindPattern(self.type_of(param), param.text)
+                if param.text not in bound:  # Otherwise it must be bound after the one it hides.
+                    params.append(ir.Parameter(param.text, pattern.type))
+                    continue
+            else:
+                pattern = self.pattern(param)
+            params.append(ir.Parameter(f"arg@{nth}", pattern.type))
+            bindings.append(ir.Binding(pattern, ir.Local(param.start, pattern.type, f"arg@{nth}")))
+            bound.update(bound_names(pattern))
+        body = self.expr(node.body)
+        if bindings:
+            body = ir.Block(node.start, body.type, tuple(bindings), body)
+        return ir.Lambda(node.start, type_, tuple(params), body)
+
+    def _pipeline(self, node: tree.Pipeline) -> ir.Expr:
+        """Nested calls. A value gets a name if the callee must wait for it, or to limit depth."""
+        first, stages = node.first, node.stages
+        while isinstance(inner := bare_expr(first), tree.Pipeline):
+            first, stages = inner.first, (*inner.stages, *stages)
+        value, bindings = self.expr(first), []
+        for nth, stage in enumerate(stages, 1):
+            if nth % _MOST_NESTED_STAGES == 0 or _computes_callee(stage):
+                bindings.append(ir.Binding(ir.BindPattern(value.type, _PIPED), value))
+                value = ir.Local(stage.start, value.type, _PIPED)
+            self._piped.append(value)
+            value = self.expr(stage)
+            self._piped.pop()
+        return ir.Block(node.start, value.type, tuple(bindings), value) if bindings else value
+
     def _chain(self, node: tree.Chain) -> ir.Expr:
         rest = self.expr(node.last)
         bindings: list[ir.Binding] = []  # those just above `rest`, last first
@@ -221,6 +279,20 @@ def _literal(
     text = sign + node.text
     return ir.Literal(
         node.start, type_, "Int" if isinstance(node, tree.IntLit) else "Float", text, text
+    )
+
+
+def _text(node: tree.Expr) -> ir.Literal | None:
+    """The text between two holes, as a string of its own. None if it is empty."""
+    assert isinstance(node, tree.StringLit)
+    body = string_body(node.text)
+    return ir.Literal(node.start, STRING, "Str", f'"{body}"', node.value) if body else None
+
+
+def _computes_callee(stage: tree.Postfix | tree.Form) -> bool:
+    return isinstance(stage, tree.Postfix) and (
+        not isinstance(bare_expr(stage.base), tree.Var | tree.Lambda)
+        or any(isinstance(suffix, tree.Call) for suffix in stage.suffixes[:-1])
     )
 
 

@@ -50,7 +50,16 @@ class Literal(_Expr):
 
 
 @define(eq=False)
+class Interpolation(_Expr):
+    """The texts of its parts, joined. Each is a `String`, an `Int`, a `Float` or a `Bool`."""
+
+    parts: tuple[Expr, ...]
+
+
+@define(eq=False)
 class Local(_Expr):
+    """A name with an `@` is made up: for a value in a pipe, or a parameter that is a pattern."""
+
     name: str
 
 
@@ -150,6 +159,7 @@ class Block(_Expr):
 class Arm:
     pattern: Pattern
     body: Expr
+    guard: Expr | None = None
 
 
 @define(eq=False)
@@ -227,6 +237,7 @@ class Error(_Expr):
 
 Expr = (
     Literal
+    | Interpolation
     | Local
     | FunctionRef
     | ToolRef
@@ -286,8 +297,28 @@ class ListPattern(_Pattern):
     rest: Pattern | None
 
 
+@define(eq=False)
+class RecordPattern(_Pattern):
+    fields: tuple[tuple[str, Pattern], ...]
+    """Those that are written, in that order."""
+
+
+@define(eq=False)
+class OrPattern(_Pattern):
+    """The first alternative that matches binds the names, which are the same in each."""
+
+    alternatives: tuple[Pattern, ...]
+
+
 Pattern = (
-    WildcardPattern | BindPattern | LiteralPattern | ConstructorPattern | TuplePattern | ListPattern
+    WildcardPattern
+    | BindPattern
+    | LiteralPattern
+    | ConstructorPattern
+    | TuplePattern
+    | ListPattern
+    | RecordPattern
+    | OrPattern
 )
 
 
@@ -345,6 +376,8 @@ class Init:
 
 @define(eq=False)
 class MessageHandler:
+    """Of one message. `handle A | B` gives two, which share the rest."""
+
     offset: int
     message: ConstructorPattern
     state: Pattern

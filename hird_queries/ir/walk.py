@@ -1,4 +1,4 @@
-"""Visiting the subexpressions of an IR expression."""
+"""Visiting the subexpressions of an IR expression, and the parts of a pattern."""
 
 from collections.abc import Iterator, Sequence
 from typing import assert_never
@@ -29,12 +29,15 @@ def children(expr: ir.Expr) -> Sequence[ir.Expr]:
         case ir.Block():
             return (*(binding.value for binding in expr.bindings), expr.body)
         case ir.Match():
-            return (expr.scrutinee, *(arm.body for arm in expr.arms))
+            return (
+                expr.scrutinee,
+                *(it for arm in expr.arms for it in (*_optional(arm.guard), arm.body)),
+            )
         case ir.Handle():
             return (*(arm.handler for arm in expr.arms), expr.body)
         case ir.FunctionRef() | ir.ToolRef() | ir.ExternRef() | ir.Builtin():
             return ()
-        case ir.Error():
+        case ir.Interpolation() | ir.Error():
             return expr.parts
         case ir.Form():
             return evaluated(expr)
@@ -49,6 +52,32 @@ def descendants(expr: ir.Expr) -> Iterator[ir.Expr]:
         node = pending.pop()
         yield node
         pending += children(node)
+
+
+def subpatterns(pattern: ir.Pattern) -> Sequence[ir.Pattern]:
+    """The patterns directly inside one, from left to right."""
+    match pattern:
+        case ir.WildcardPattern() | ir.BindPattern() | ir.LiteralPattern():
+            return ()
+        case ir.ConstructorPattern():
+            return pattern.fields
+        case ir.TuplePattern():
+            return pattern.elems
+        case ir.ListPattern():
+            return pattern.elems if pattern.rest is None else (*pattern.elems, pattern.rest)
+        case ir.RecordPattern():
+            return [field for _, field in pattern.fields]
+        case ir.OrPattern():
+            return pattern.alternatives
+        case _:
+            assert_never(pattern)
+
+
+def bound_names(pattern: ir.Pattern) -> list[str]:
+    """Each once, in order."""
+    if isinstance(pattern, ir.BindPattern):
+        return [pattern.name]
+    return list(dict.fromkeys(name for part in subpatterns(pattern) for name in bound_names(part)))
 
 
 def _optional(expr: ir.Expr | None) -> tuple[ir.Expr, ...]:

@@ -16,8 +16,10 @@ from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
+from hird_queries.ir.walk import bound_names
 from hird_queries.types.reach import reachable
 from hird_queries.types.terms import (
+    UNKNOWN,
     Con,
     Effect,
     Fn,
@@ -115,6 +117,17 @@ def bind(scope: Scope, pattern: ir.Pattern, value: Value) -> Scope:
                 scope = bind(scope, elem, value.part(item))
             if pattern.rest is not None:
                 scope = bind(scope, pattern.rest, value.part(Rest(count)))
+        case ir.RecordPattern():
+            for label, field in pattern.fields:
+                scope = bind(scope, field, value.part(label))
+        case ir.OrPattern():
+            # Each name is what a match would give that had an arm for each alternative.
+            subject, inner = ir.Local(0, pattern.type, "|"), scope.define("|", value)
+            for name in bound_names(pattern):
+                arms = tuple(
+                    [ir.Arm(it, ir.Local(0, UNKNOWN, name)) for it in pattern.alternatives]
+                )
+                scope = scope.define(name, Value(ir.Match(0, UNKNOWN, subject, arms), inner))
         case ir.WildcardPattern() | ir.LiteralPattern():
             pass
         case _:
@@ -134,6 +147,14 @@ def block_parts(block: ir.Block, scope: Scope) -> list[Value]:
 def match_arms(match: ir.Match, scope: Scope) -> list[Value]:
     subject = Value(match.scrutinee, scope)
     return [Value(arm.body, bind(scope, arm.pattern, subject)) for arm in match.arms]
+
+
+def match_parts(match: ir.Match, scope: Scope) -> list[Value]:
+    """The scrutinee, and then each guard and body, in the scope that it sees."""
+    found = [Value(match.scrutinee, scope)]
+    for arm, body in zip(match.arms, match_arms(match, scope), strict=True):
+        found += [body] if arm.guard is None else [Value(arm.guard, body.scope), body]
+    return found
 
 
 def enter(db: Database, function: Value, call: Call) -> Value | None:
@@ -224,6 +245,8 @@ def _sources(db: Database, value: Value) -> Sequence[Value | None]:
             return [Value(args[first[1]], scope, rest) if first[1] < len(args) else None]
         case ir.Form(keyword="crash" | "panic") | ir.Builtin() | ir.Literal() | ir.Operator():
             return []  # It gives no function.
+        case ir.Interpolation():
+            return []
         case ir.ToolRef() | ir.Form() | ir.Error():
             return [None]
         case _:

@@ -145,7 +145,7 @@ class Search:
                 case ir.Block():
                     inner = flow.block_parts(expr, scope)
                 case ir.Match():
-                    inner = [Value(expr.scrutinee, scope), *flow.match_arms(expr, scope)]
+                    inner = flow.match_parts(expr, scope)
                 case ir.Handle() if self._among(expr.discharged, scope):
                     inner = [Value(arm.handler, scope) for arm in expr.arms]
                 case _:

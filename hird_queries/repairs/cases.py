@@ -9,8 +9,9 @@ from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import body_typing
 from hird_queries.infer.expressions import Inferencer
 from hird_queries.infer.functions import inferred_type
-from hird_queries.infer.patterns import Patterns
+from hird_queries.infer.patterns import Patterns, unguarded
 from hird_queries.infer.typing_record import Typing
+from hird_queries.repairs.expressions import copied
 from hird_queries.repairs.importing import Wanted, import_edits
 from hird_queries.repairs.model import Edit
 from hird_queries.resolve.lookup import lookup
@@ -21,6 +22,7 @@ from hird_queries.types.coverage import (
     CONS,
     MAX_CASES,
     NIL,
+    RECORD,
     TUPLE,
     Coverage,
     Shape,
@@ -31,7 +33,6 @@ from hird_queries.types.definitions import Family
 from hird_queries.types.predeclared import type_module
 from hird_queries.types.terms import UNKNOWN, Con
 from hird_queries.types.unify import Unifier
-from hird_queries.types.walk import find
 
 
 class Case(NamedTuple):
@@ -61,14 +62,15 @@ def uncovered_cases(db: Database, decl: DeclId, match: tree.Match) -> tuple[list
 def _written(
     db: Database, decl: DeclId, match: tree.Match
 ) -> tuple[list[Shape | None], Family | None, dict[Family, str]]:
-    """The arms' shapes; with no arm, the scrutinee's constructors; and each family's module."""
+    """The unguarded arms' shapes, the scrutinee's constructors, and each family's module."""
     names = resolve_patterns(db, decl.module, [arm.pattern for arm in match.arms])
-    patterns = Patterns(Inferencer(db, decl.module, names, Unifier(), inferred_type, Typing()))
-    if not match.arms:
-        type_ = find(body_typing(db, decl).types.get(match.scrutinee, UNKNOWN))
+    unifier = Unifier()
+    patterns = Patterns(Inferencer(db, decl.module, names, unifier, inferred_type, Typing()))
+    type_ = copied(unifier, body_typing(db, decl).types.get(match.scrutinee, UNKNOWN))
+    shapes = unguarded(match, [patterns.check(arm.pattern, type_) for arm in match.arms])
+    if not shapes:
         family = patterns.closed_family(type_)
         return [], family, {family: type_.module} if family and isinstance(type_, Con) else {}
-    shapes = [patterns.check(arm.pattern, UNKNOWN) for arm in match.arms]
     ctors = {s.decl or s.name: s for s in names.symbols().values() if s.kind == "constructor"}
     owners = {
         patterns.family(ctor): type_module(db, ctor.decl, ctor.decl.name) if ctor.decl else ""
@@ -101,7 +103,7 @@ class _Speller:
         if self._unnamed:
             del self.wanted[known:]
             return None
-        structural = shape is None or shape.tag in (NIL, CONS, TUPLE)
+        structural = shape is None or shape.tag.startswith((NIL, CONS, TUPLE, RECORD))
         return Case(pattern, pattern if structural or shape is None else shape.tag)
 
     def _constructor(self, shape: Shape) -> str:

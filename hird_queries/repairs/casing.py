@@ -129,7 +129,11 @@ def _members(decl: DeclId, tokens: Tokens) -> set[int]:
             del brackets[-1:]
         elif previous == "." or (
             brackets[-1:] == ["{"]
-            and (decl.kind == "use" or (kinds[at + 1] == ":" and previous != "let"))
+            and (
+                decl.kind == "use"
+                or (kinds[at + 1] == ":" and previous != "let")
+                or (previous in ("{", ",") and kinds[at + 1] in (",", "}"))
+            )
         ):
             found.add(tokens.starts[at])
     return found

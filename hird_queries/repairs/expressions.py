@@ -97,7 +97,9 @@ def _branches(node: tree.Expr) -> list[tree.Expr]:
             return [*(it.value for it in node.steps if isinstance(it, tree.IfStep)), node.last]
         case tree.Var() | tree.IntLit() | tree.FloatLit() | tree.StringLit() | tree.Lambda():
             return []
-        case tree.TupleExpr() | tree.ListExpr() | tree.RecordExpr():
+        case tree.TupleExpr() | tree.ListExpr() | tree.RecordExpr() | tree.Interpolation():
+            return []
+        case tree.Pipeline() | tree.Piped():
             return []
         case tree.Negate() | tree.Operators() | tree.Postfix() | tree.Form():
             return []
@@ -126,6 +128,8 @@ def _result_spans(body: tree.Expr) -> Iterator[tuple[int, int]]:
 
 def _never_returns(node: tree.Expr, typing: Typing) -> bool:
     """Such a result has merely taken the type of the branches beside it."""
+    if isinstance(node, tree.Pipeline):
+        node = node.stages[-1]
     if isinstance(node, tree.Form):
         return FORMS[node.keyword].crashes
     return isinstance(node, tree.Postfix) and typing.symbols.get(node.base) == RAISE.symbol
@@ -135,13 +139,17 @@ def _type_of(node: tree.Expr, typing: Typing) -> Type:
     return find(typing.types.get(node, UNKNOWN))
 
 
+def copied(unifier: Unifier, type_: Type) -> Type:
+    """With variables of its own, so that unifying it changes no memoized result."""
+    type_ = SOLVED.type(type_)
+    variables = {part: None for part in open_parts(type_) if isinstance(part, Var | RowVar)}
+    return LocalInstantiation(unifier, tuple(variables)).type(type_)
+
+
 def _fits(found: Type, wanted: Type) -> bool:
-    """Whether they unify. A copy is tried, because `found` belongs to a memoized result."""
     unifier = Unifier()
     try:
-        found = SOLVED.type(found)
-        variables = {part: None for part in open_parts(found) if isinstance(part, Var | RowVar)}
-        unifier.unify(wanted, LocalInstantiation(unifier, tuple(variables)).type(found))
+        unifier.unify(wanted, copied(unifier, found))
     except (UnifyError, TypeTooLargeError):
         return False
     return True

@@ -17,6 +17,7 @@ from hird_queries.repairs.stub_signature import stub_signature
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.syntax import lexer, tree
 from hird_queries.syntax.parse import parse
+from hird_queries.syntax.sugar import is_shorthand
 from hird_queries.types.terms import PURE, Fn
 from hird_queries.wording import listed
 
@@ -72,6 +73,8 @@ def _call_edits(db: Database, use: Use) -> list[Edit]:
         if isinstance(outer, tree.Call):  # juxtaposed: `f x()` would call what `f x` returns
             inserts[outer.start] = "("
             inserts[outer.end] = inserts.get(outer.end, "") + ")"
+        elif is_shorthand(outer):
+            inserts[node.end] = f": {node.name}()"
     return [edit_in(db, use.decl, at, at, text) for at, text in inserts.items()]
 
 

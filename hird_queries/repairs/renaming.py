@@ -19,8 +19,9 @@ from hird_queries.resolve.symbols import Namespace
 from hird_queries.resolve.visible import top_level_names
 from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_pattern
+from hird_queries.syntax.parens import alternatives_of
 from hird_queries.syntax.parse import parse
+from hird_queries.syntax.sugar import is_shorthand
 from hird_queries.types.supervisors import supervised_actors
 
 _Guess = tuple[tree.Name, str | None]
@@ -31,9 +32,21 @@ def rename_to_near_match(db: Database, site: Site) -> Plan | None:
     written, meant = _guess(db, site) or (None, None)
     if written is None or meant is None:
         return None
-    edit = site.replace(written.start, written.end, meant)
+    kept = f": {written.text}" if _is_also_a_variable(db, site) else ""
+    edit = site.replace(written.start, written.end, meant + kept)
     summary = f"Replace `{written.text}` with `{meant}`."
     return Plan("rename-to-near-match", "guess", summary, (edit,))
+
+
+def _is_also_a_variable(db: Database, site: Site) -> bool:
+    """Whether a wrong label in `{ x }` is the right name for a value that is written elsewhere."""
+    field = next((node for node, _ in site.nodes(db) if is_shorthand(node)), None)
+    if field is None or site.diagnostic.code != "C0010":
+        return False
+    if not isinstance(field, tree.FieldPat):
+        return True
+    locals_ = _names(db, site.decl).locals
+    return list(locals_.values()).count(locals_[field.pattern]) > 1
 
 
 def _guess(db: Database, site: Site) -> _Guess | None:
@@ -86,7 +99,8 @@ def meant_message(db: Database, actor: DeclId, written: str) -> str | None:
 
 def handled_names(actor: tree.ActorDecl) -> set[str]:
     """What an actor's handlers name as their messages, rightly or not."""
-    heads = [bare_pattern(m.message) for m in actor.members if isinstance(m, tree.HandlerMember)]
+    handlers = [member for member in actor.members if isinstance(member, tree.HandlerMember)]
+    heads = [head for handler in handlers for head in alternatives_of(handler.message)]
     return {
         head.name if isinstance(head, tree.BindPat) else head.name.text
         for head in heads
@@ -135,7 +149,7 @@ def _label(db: Database, site: Site) -> _Guess | None:
     labels, end = dict(site.diagnostic.expected or ()).get("names"), site.end
     for node in nodes_from(db, site.decl, site.start):
         written: list[tree.Name] = []
-        if isinstance(node, tree.Entry) and node.end == end:
+        if isinstance(node, tree.Entry | tree.FieldPat) and node.end == end:
             written = [node.label]
         elif isinstance(node, tree.Postfix):
             written = [s for s in node.suffixes if isinstance(s, tree.Name) and s.end == end]

@@ -20,7 +20,7 @@ from hird_queries.infer.functions import check_group, new_context
 from hird_queries.infer.groups import Group, group_of, is_inferred
 from hird_queries.infer.typing_record import Typing
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_pattern
+from hird_queries.syntax.parens import handler_name
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
 from hird_queries.types.display import type_variable_names
@@ -98,8 +98,7 @@ def sites_of(db: Database, decl: DeclId) -> tuple[RowSite, ...]:
         if isinstance(member, tree.FnMember):
             sites.append(RowSite(decl, f"{decl.name}.init", member, actor.init_row))
         elif isinstance(member, tree.HandlerMember):
-            pattern = bare_pattern(member.message)
-            message = pattern.name.text if isinstance(pattern, tree.CtorPat) else "_"
+            message = handler_name(member)
             row = actor_row(db, decl.module, member.row, [])
             sites.append(RowSite(decl, f"{decl.name}.{message}", member, row))
     return tuple(sites)

@@ -45,8 +45,18 @@ class _Slip:
 
     def opens_record(self, at: int) -> bool:
         kinds = self.kinds
-        return kinds[at] == "{" and (
-            kinds[at + 1] in ("}", "..") or kinds[at + 2 : at + 3] == [":"]
+        return (
+            kinds[at] == "{"
+            and (
+                kinds[at + 1] in ("}", "..")
+                or kinds[at + 2 : at + 3] == [":"]
+                or (kinds[at + 1 : at + 3] == ["lower", ","] and kinds[at - 1] != "!")
+                # As a body, `{ x }` is more likely a block from another language.
+                or (
+                    kinds[at + 1 : at + 3] == ["lower", "}"]
+                    and kinds[at - 1] in ("lower", "dotted")
+                )
+            )
         )
 
     def find(self, start: int, wanted: tuple[str, ...]) -> int:

@@ -120,6 +120,8 @@ class _Resolver:
         self.names = Names()
         self._scope: dict[str, Local | None] = {}
         self._innermost: Local | None = None
+        self._shared: dict[str, Local] = {}
+        """In an alternative of a pattern, what those before it have bound."""
         self._variables: dict[tuple[VariableSpace, str], tree.Name] = {}
         self._capabilities: dict[str, Local] = {}
         """The parameters that may stand for their types in an effect."""
@@ -207,7 +209,7 @@ class _Resolver:
             self._postfix(node, kind)
         elif isinstance(node, tree.Operators):
             self._exprs(node.operands)
-        elif isinstance(node, (tree.IntLit, tree.StringLit, tree.FloatLit)):
+        elif isinstance(node, (tree.IntLit, tree.StringLit, tree.FloatLit, tree.Piped)):
             pass
         elif isinstance(node, tree.Chain):
             outer = self._innermost
@@ -220,12 +222,17 @@ class _Resolver:
             outer = self._innermost
             for arm in node.arms:
                 self._pattern(arm.pattern)
+                if arm.guard is not None:
+                    self._expr(arm.guard)
                 self._expr(arm.body)
                 self._leave(outer)
         elif isinstance(node, tree.Lambda):
             outer = self._innermost
             for param in node.params:
-                self._bind(param, param.text, "parameter")
+                if isinstance(param, tree.Name):
+                    self._bind(param, param.text, "parameter")
+                else:
+                    self._pattern(param)
             self._expr(node.body)
             self._leave(outer)
         elif isinstance(node, tree.Paren):
@@ -244,6 +251,10 @@ class _Resolver:
             self._expr(node.operand)
         elif isinstance(node, tree.Form):
             self._form(node)
+        elif isinstance(node, tree.Pipeline):
+            self._exprs((node.first, *node.stages))
+        elif isinstance(node, tree.Interpolation):
+            self._exprs(node.parts)
         else:
             assert_never(node)
 
@@ -305,7 +316,11 @@ class _Resolver:
 
     def _pattern(self, node: tree.Pattern) -> None:
         if isinstance(node, tree.BindPat):
-            self._bind(node, node.name, "definition")
+            if node.name in self._shared:
+                self.names.locals[node] = self._shared[node.name]
+                self.names.kinds[node] = "definition"
+            else:
+                self._bind(node, node.name, "definition")
         elif isinstance(node, tree.CtorPat):
             self._named(node.qualifier, node.name, "value", "pattern")
             self.patterns(node.fields)
@@ -315,8 +330,25 @@ class _Resolver:
             self.patterns(node.elems if node.rest is None else (*node.elems, node.rest))
         elif isinstance(node, tree.ParenPat):
             self._pattern(node.inner)
+        elif isinstance(node, tree.RecordPat):
+            self.patterns([field.pattern for field in node.fields])
+        elif isinstance(node, tree.OrPat):
+            self._alternatives(node)
         elif not isinstance(node, (tree.WildcardPat, tree.LiteralPat)):
             assert_never(node)
+
+    def _alternatives(self, node: tree.OrPat) -> None:
+        """A name is one local in all of them, whose `binder` is the first."""
+        around = self._shared
+        self._shared = dict(around)
+        for alternative in node.alternatives:
+            outer = self._innermost
+            self._pattern(alternative)
+            local = self._innermost
+            while local is not None and local is not outer:
+                self._shared.setdefault(local.name, local)
+                local = local.outer
+        self._shared = around
 
     def patterns(self, nodes: Iterable[tree.Pattern]) -> None:
         for node in nodes:

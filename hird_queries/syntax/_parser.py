@@ -14,9 +14,9 @@ _KINDS_0: Final = frozenset(['_', 'alias', 'as', 'clock', 'lower', 'upper'])
 _KINDS_1: Final = frozenset(['.', 'as'])
 _KINDS_2: Final = frozenset(['_', 'alias', 'as', 'clock', 'handle', 'lower', 'upper'])
 _KINDS_3: Final = frozenset(['handle', 'if', 'install', 'let'])
-_KINDS_4: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', ';', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '∧', '∨'])
-_KINDS_5: Final = frozenset(['(', '.', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
-_KINDS_6: Final = frozenset(['[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_4: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', ';', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧', '∨'])
+_KINDS_5: Final = frozenset(['(', '.', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
+_KINDS_6: Final = frozenset(['[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
 _KINDS_7: Final = frozenset(['%', '*', '/'])
 _KINDS_8: Final = frozenset(['+', '-'])
 _KINDS_9: Final = frozenset(['!=', '<', '<=', '==', '>', '>='])
@@ -24,21 +24,24 @@ _KINDS_10: Final = frozenset(['(', '_', 'alias', 'as', 'clock', 'lower', 'upper'
 _KINDS_11: Final = frozenset(['reply', 'send'])
 _KINDS_12: Final = frozenset(['self', 'stand'])
 _KINDS_13: Final = frozenset(['crash', 'panic'])
-_KINDS_14: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'supervise', 'upper', '{', 'λ'])
+_KINDS_14: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'upper', '{', 'λ'])
 _KINDS_15: Final = frozenset(['_', 'alias', 'as', 'clock', 'dotted', 'lower', 'upper'])
-_KINDS_16: Final = frozenset(['_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
-_KINDS_17: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '∧', '∨'])
-_KINDS_18: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
-_KINDS_19: Final = frozenset(['%', '(', '*', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
-_KINDS_20: Final = frozenset(['%', '(', '*', '+', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
-_KINDS_21: Final = frozenset(['%', '(', '*', '+', '++', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
-_KINDS_22: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
-_KINDS_23: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '∧'])
-_KINDS_24: Final = frozenset(['alias', 'as', 'clock', 'lower'])
-_KINDS_25: Final = frozenset(['float', 'int', 'string'])
-_KINDS_26: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'supervise', 'upper', '{', 'λ'])
-_KINDS_27: Final = frozenset(['..', '_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
-_KINDS_28: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper'])
+_KINDS_16: Final = frozenset(['%', '*', '+', '++', '-', '/'])
+_KINDS_17: Final = frozenset(['_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
+_KINDS_18: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧', '∨'])
+_KINDS_19: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
+_KINDS_20: Final = frozenset(['(', '[', '_', 'alias', 'as', 'clock', 'lower', 'upper', '{'])
+_KINDS_21: Final = frozenset(['%', '(', '*', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
+_KINDS_22: Final = frozenset(['%', '(', '*', '+', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
+_KINDS_23: Final = frozenset(['%', '(', '*', '+', '++', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
+_KINDS_24: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
+_KINDS_25: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧'])
+_KINDS_26: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'upper', '{', 'λ'])
+_KINDS_27: Final = frozenset(['alias', 'as', 'clock', 'lower'])
+_KINDS_28: Final = frozenset([',', '}'])
+_KINDS_29: Final = frozenset(['..', '_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
+_KINDS_30: Final = frozenset(['float', 'int', 'string'])
+_KINDS_31: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
 
 
 def parse_piece(tokens: Tokens, at: int, depth: int) -> tree.Decl:
@@ -583,7 +586,7 @@ def parse_expr(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                         at = tokens.at
                         v7 = v10
                     else:
-                        raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                        raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                     v6.append(v7)
                 v4 = tree.Postfix(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v6))
             if kinds[at] in _KINDS_7:
@@ -607,34 +610,41 @@ def parse_expr(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v15.append(v16)
                 v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v15))
-            if kinds[at] in _KINDS_9:
-                v17: list[actions.Operand] = []
-                while kinds[at] in _KINDS_9:
-                    v18 = parse_compared(tokens, at, depth)
+            if kinds[at] == '|>':
+                v17: list[tree.Expr] = []
+                while kinds[at] == '|>':
+                    v18 = parse_piped(tokens, at, depth)
                     at = tokens.at
                     v17.append(v18)
-                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v17))
-            if kinds[at] == '∧':
+                v4 = actions.pipeline(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v17))
+            if kinds[at] in _KINDS_9:
                 v19: list[actions.Operand] = []
-                while kinds[at] == '∧':
-                    v20 = parse_and_operand(tokens, at, depth)
+                while kinds[at] in _KINDS_9:
+                    v20 = parse_compared(tokens, at, depth)
                     at = tokens.at
                     v19.append(v20)
                 v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v19))
-            if kinds[at] == '∨':
+            if kinds[at] == '∧':
                 v21: list[actions.Operand] = []
-                while kinds[at] == '∨':
-                    v22 = parse_or_operand(tokens, at, depth)
+                while kinds[at] == '∧':
+                    v22 = parse_and_operand(tokens, at, depth)
                     at = tokens.at
                     v21.append(v22)
                 v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v21))
-            if kinds[at] == ';':
-                v23: list[actions.Sequel] = []
-                while kinds[at] == ';':
-                    v24 = parse_sequel(tokens, at, depth)
+            if kinds[at] == '∨':
+                v23: list[actions.Operand] = []
+                while kinds[at] == '∨':
+                    v24 = parse_or_operand(tokens, at, depth)
                     at = tokens.at
                     v23.append(v24)
-                v4 = actions.sequence(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v23))
+                v4 = actions.operators(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v23))
+            if kinds[at] == ';':
+                v25: list[actions.Sequel] = []
+                while kinds[at] == ';':
+                    v26 = parse_sequel(tokens, at, depth)
+                    at = tokens.at
+                    v25.append(v26)
+                v4 = actions.sequence(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v25))
         v1 = v4
     tokens.at = at
     return v1
@@ -927,62 +937,66 @@ def parse_operand(tokens: Tokens, at: int, depth: int) -> tree.Expr:
         v7 = tree.FloatLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
         at += 1
         v1 = v7
-    elif kind == '(':
-        v8 = parse_parens(tokens, at, depth)
+    elif kind == 'string_start':
+        v8 = parse_interpolation(tokens, at, depth)
         at = tokens.at
         v1 = v8
-    elif kind == 'match':
-        v9 = parse_match(tokens, at, depth)
+    elif kind == '(':
+        v9 = parse_parens(tokens, at, depth)
         at = tokens.at
         v1 = v9
-    elif kind == '{':
-        v10 = parse_record(tokens, at, depth)
+    elif kind == 'match':
+        v10 = parse_match(tokens, at, depth)
         at = tokens.at
         v1 = v10
-    elif kind == 'λ':
-        v11 = parse_lambda(tokens, at, depth)
+    elif kind == '{':
+        v11 = parse_record(tokens, at, depth)
         at = tokens.at
         v1 = v11
-    elif kind == '-':
-        v12 = parse_negate(tokens, at, depth)
+    elif kind == 'λ':
+        v12 = parse_lambda(tokens, at, depth)
         at = tokens.at
         v1 = v12
-    elif kind in _KINDS_3:
-        v13 = parse_inner_chain(tokens, at, depth)
+    elif kind == '-':
+        v13 = parse_negate(tokens, at, depth)
         at = tokens.at
         v1 = v13
-    elif kind in _KINDS_11:
-        v14 = parse_message_form(tokens, at, depth)
+    elif kind in _KINDS_3:
+        v14 = parse_inner_chain(tokens, at, depth)
         at = tokens.at
         v1 = v14
-    elif kind == 'request':
-        v15 = parse_request(tokens, at, depth)
+    elif kind in _KINDS_11:
+        v15 = parse_message_form(tokens, at, depth)
         at = tokens.at
         v1 = v15
-    elif kind in _KINDS_12:
-        v16 = parse_bare_form(tokens, at, depth)
+    elif kind == 'request':
+        v16 = parse_request(tokens, at, depth)
         at = tokens.at
         v1 = v16
-    elif kind in _KINDS_13:
-        v17 = parse_crash(tokens, at, depth)
+    elif kind in _KINDS_12:
+        v17 = parse_bare_form(tokens, at, depth)
         at = tokens.at
         v1 = v17
-    elif kind == 'spawn':
-        v18 = parse_spawn(tokens, at, depth)
+    elif kind in _KINDS_13:
+        v18 = parse_crash(tokens, at, depth)
         at = tokens.at
         v1 = v18
-    elif kind == 'supervise':
-        v19 = parse_supervise(tokens, at, depth)
+    elif kind == 'spawn':
+        v19 = parse_spawn(tokens, at, depth)
         at = tokens.at
         v1 = v19
-    elif kind == 'child':
-        v20 = parse_child(tokens, at, depth)
+    elif kind == 'supervise':
+        v20 = parse_supervise(tokens, at, depth)
         at = tokens.at
         v1 = v20
-    elif kind == 'schedule':
-        v21 = parse_schedule(tokens, at, depth)
+    elif kind == 'child':
+        v21 = parse_child(tokens, at, depth)
         at = tokens.at
         v1 = v21
+    elif kind == 'schedule':
+        v22 = parse_schedule(tokens, at, depth)
+        at = tokens.at
+        v1 = v22
     else:
         raise Unexpected(at, ('expression',))
     tokens.at = at
@@ -1085,6 +1099,19 @@ def parse_appended(tokens: Tokens, at: int, depth: int) -> actions.Operand:
     return v4
 
 
+def parse_piped(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if not kinds[at] == '|>':
+        raise Unexpected(at, ('|>',))
+    at += 1
+    v1 = parse_stage(tokens, at, depth)
+    at = tokens.at
+    if kinds[at] in _KINDS_16:
+        raise Forbidden(at, 'tighter_op')
+    tokens.at = at
+    return v1
+
+
 def parse_compared(tokens: Tokens, at: int, depth: int) -> actions.Operand:
     kinds = tokens.kinds
     v1 = tokens.starts[at]
@@ -1092,7 +1119,7 @@ def parse_compared(tokens: Tokens, at: int, depth: int) -> actions.Operand:
         raise Unexpected(at, ('==', '!=', '<', '<=', '>', '>='))
     v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
-    v3 = parse_concatenation(tokens, at, depth)
+    v3 = parse_pipeline(tokens, at, depth)
     at = tokens.at
     if kinds[at] in _KINDS_9:
         raise Forbidden(at, 'compare_op')
@@ -1319,7 +1346,7 @@ def parse_type_record(tokens: Tokens, at: int, depth: int) -> tree.TypeRecord:
         raise Unexpected(at, ('{',))
     at += 1
     v2: list[tree.TypedName] = []
-    while kinds[at] in _KINDS_16:
+    while kinds[at] in _KINDS_17:
         v3 = parse_type_field(tokens, at, depth)
         at = tokens.at
         kind = kinds[at]
@@ -1535,7 +1562,7 @@ def parse_disjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v3 = parse_operand(tokens, at, depth)
     at = tokens.at
     v2 = v3
-    if kinds[at] in _KINDS_17:
+    if kinds[at] in _KINDS_18:
         if kinds[at] in _KINDS_5:
             v4: list[tree.Call | tree.Name] = []
             while kinds[at] in _KINDS_5:
@@ -1554,7 +1581,7 @@ def parse_disjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -1578,27 +1605,34 @@ def parse_disjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                 at = tokens.at
                 v13.append(v14)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
-        if kinds[at] in _KINDS_9:
-            v15: list[actions.Operand] = []
-            while kinds[at] in _KINDS_9:
-                v16 = parse_compared(tokens, at, depth)
+        if kinds[at] == '|>':
+            v15: list[tree.Expr] = []
+            while kinds[at] == '|>':
+                v16 = parse_piped(tokens, at, depth)
                 at = tokens.at
                 v15.append(v16)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
-        if kinds[at] == '∧':
+            v2 = actions.pipeline(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+        if kinds[at] in _KINDS_9:
             v17: list[actions.Operand] = []
-            while kinds[at] == '∧':
-                v18 = parse_and_operand(tokens, at, depth)
+            while kinds[at] in _KINDS_9:
+                v18 = parse_compared(tokens, at, depth)
                 at = tokens.at
                 v17.append(v18)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v17))
-        if kinds[at] == '∨':
+        if kinds[at] == '∧':
             v19: list[actions.Operand] = []
-            while kinds[at] == '∨':
-                v20 = parse_or_operand(tokens, at, depth)
+            while kinds[at] == '∧':
+                v20 = parse_and_operand(tokens, at, depth)
                 at = tokens.at
                 v19.append(v20)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v19))
+        if kinds[at] == '∨':
+            v21: list[actions.Operand] = []
+            while kinds[at] == '∨':
+                v22 = parse_or_operand(tokens, at, depth)
+                at = tokens.at
+                v21.append(v22)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v21))
     tokens.at = at
     return v2
 
@@ -1656,6 +1690,32 @@ def parse_list(tokens: Tokens, at: int, depth: int) -> tree.ListExpr:
     v6 = tree.ListExpr(v1, tokens.ends[at - 1], tuple(v2), v4)
     tokens.at = at
     return v6
+
+
+def parse_interpolation(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'string_start':
+        raise Unexpected(at, ('string_start',))
+    v2 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4: list[actions.Exprs] = []
+    while kinds[at] == 'string_middle':
+        v5 = parse_later_hole(tokens, at, depth)
+        at = tokens.at
+        v4.append(v5)
+    if not kinds[at] == 'string_end':
+        raise Unexpected(at, ('string_middle', 'string_end'))
+    v6 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v7 = actions.interpolation(v1, tokens.ends[at - 1], v2, v3, tuple(v4), v6)
+    tokens.at = at
+    return v7
 
 
 def parse_parens(tokens: Tokens, at: int, depth: int) -> tree.Expr:
@@ -1726,7 +1786,7 @@ def parse_match(tokens: Tokens, at: int, depth: int) -> tree.Match:
         raise Unexpected(at, ('{',))
     at += 1
     v3: list[tree.MatchArm] = []
-    while kinds[at] in _KINDS_18:
+    while kinds[at] in _KINDS_19:
         v4 = parse_match_arm(tokens, at, depth)
         at = tokens.at
         kind = kinds[at]
@@ -1755,7 +1815,7 @@ def parse_record(tokens: Tokens, at: int, depth: int) -> tree.RecordExpr:
         raise Unexpected(at, ('{',))
     at += 1
     v2: list[tree.Entry] = []
-    while kinds[at] in _KINDS_16:
+    while kinds[at] in _KINDS_17:
         v3 = parse_entry(tokens, at, depth)
         at = tokens.at
         kind = kinds[at]
@@ -1789,21 +1849,47 @@ def parse_lambda(tokens: Tokens, at: int, depth: int) -> tree.Lambda:
     if not kinds[at] == 'λ':
         raise Unexpected(at, ('λ',))
     at += 1
-    if not kinds[at] in _KINDS_0:
+    if not kinds[at] in _KINDS_20:
         raise Unexpected(at, ('name',))
-    v2: list[tree.Name] = []
-    while kinds[at] in _KINDS_0:
-        v3 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-        at += 1
+    v2: list[tree.Pattern | tree.Name | tree.RecordPat | tree.ListPat] = []
+    while kinds[at] in _KINDS_20:
+        v3: tree.Pattern | tree.Name | tree.RecordPat | tree.ListPat
+        kind = kinds[at]
+        if kind in _KINDS_0 and kinds[at + 1] == '.':
+            v4 = parse_qualified_pattern(tokens, at, depth)
+            at = tokens.at
+            v3 = v4
+        elif kind == 'upper' and kinds[at + 1] == '(':
+            v5 = parse_ctor_parameter(tokens, at, depth)
+            at = tokens.at
+            v3 = v5
+        elif kind in _KINDS_0:
+            v6 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+            at += 1
+            v3 = v6
+        elif kind == '(':
+            v7 = parse_pattern_parens(tokens, at, depth)
+            at = tokens.at
+            v3 = v7
+        elif kind == '{':
+            v8 = parse_record_pattern(tokens, at, depth)
+            at = tokens.at
+            v3 = v8
+        elif kind == '[':
+            v9 = parse_list_pattern(tokens, at, depth)
+            at = tokens.at
+            v3 = v9
+        else:
+            raise Unexpected(at, ('name',))
         v2.append(v3)
     if not kinds[at] == '→':
         raise Unexpected(at, ('name', '→'))
     at += 1
-    v4 = parse_expr(tokens, at, depth)
+    v10 = parse_expr(tokens, at, depth)
     at = tokens.at
-    v5 = tree.Lambda(v1, tokens.ends[at - 1], tuple(v2), v4)
+    v11 = tree.Lambda(v1, tokens.ends[at - 1], tuple(v2), v10)
     tokens.at = at
-    return v5
+    return v11
 
 
 def parse_negate(tokens: Tokens, at: int, depth: int) -> tree.Negate:
@@ -2104,8 +2190,12 @@ def parse_atom(tokens: Tokens, at: int, depth: int) -> tree.Expr:
         v7 = tree.FloatLit(tokens.starts[at], tokens.ends[at], tokens.texts[at])
         at += 1
         v1 = v7
+    elif kind == 'string_start':
+        v8 = parse_interpolation(tokens, at, depth)
+        at = tokens.at
+        v1 = v8
     else:
-        raise Unexpected(at, ('clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+        raise Unexpected(at, ('clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
     tokens.at = at
     return v1
 
@@ -2147,7 +2237,7 @@ def parse_postfix(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
     tokens.at = at
@@ -2155,93 +2245,6 @@ def parse_postfix(tokens: Tokens, at: int, depth: int) -> tree.Expr:
 
 
 def parse_product(tokens: Tokens, at: int, depth: int) -> tree.Expr:
-    kinds = tokens.kinds
-    v2: tree.Expr
-    v1 = at
-    v3 = parse_operand(tokens, at, depth)
-    at = tokens.at
-    v2 = v3
-    if kinds[at] in _KINDS_19:
-        if kinds[at] in _KINDS_5:
-            v4: list[tree.Call | tree.Name] = []
-            while kinds[at] in _KINDS_5:
-                v5: tree.Call | tree.Name
-                kind = kinds[at]
-                if kind == '(':
-                    v6 = parse_call(tokens, at, depth)
-                    at = tokens.at
-                    v5 = v6
-                elif kind == '.':
-                    v7 = parse_field(tokens, at, depth)
-                    at = tokens.at
-                    v5 = v7
-                elif kind in _KINDS_6:
-                    v8 = parse_juxtaposed(tokens, at, depth)
-                    at = tokens.at
-                    v5 = v8
-                else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
-                v4.append(v5)
-            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
-        if kinds[at] in _KINDS_7:
-            v9: list[actions.Operand] = []
-            while kinds[at] in _KINDS_7:
-                v10 = parse_factor(tokens, at, depth)
-                at = tokens.at
-                v9.append(v10)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
-    tokens.at = at
-    return v2
-
-
-def parse_addition(tokens: Tokens, at: int, depth: int) -> tree.Expr:
-    kinds = tokens.kinds
-    v2: tree.Expr
-    v1 = at
-    v3 = parse_operand(tokens, at, depth)
-    at = tokens.at
-    v2 = v3
-    if kinds[at] in _KINDS_20:
-        if kinds[at] in _KINDS_5:
-            v4: list[tree.Call | tree.Name] = []
-            while kinds[at] in _KINDS_5:
-                v5: tree.Call | tree.Name
-                kind = kinds[at]
-                if kind == '(':
-                    v6 = parse_call(tokens, at, depth)
-                    at = tokens.at
-                    v5 = v6
-                elif kind == '.':
-                    v7 = parse_field(tokens, at, depth)
-                    at = tokens.at
-                    v5 = v7
-                elif kind in _KINDS_6:
-                    v8 = parse_juxtaposed(tokens, at, depth)
-                    at = tokens.at
-                    v5 = v8
-                else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
-                v4.append(v5)
-            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
-        if kinds[at] in _KINDS_7:
-            v9: list[actions.Operand] = []
-            while kinds[at] in _KINDS_7:
-                v10 = parse_factor(tokens, at, depth)
-                at = tokens.at
-                v9.append(v10)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
-        if kinds[at] in _KINDS_8:
-            v11: list[actions.Operand] = []
-            while kinds[at] in _KINDS_8:
-                v12 = parse_term(tokens, at, depth)
-                at = tokens.at
-                v11.append(v12)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
-    tokens.at = at
-    return v2
-
-
-def parse_concatenation(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kinds = tokens.kinds
     v2: tree.Expr
     v1 = at
@@ -2267,7 +2270,7 @@ def parse_concatenation(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2277,25 +2280,11 @@ def parse_concatenation(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                 at = tokens.at
                 v9.append(v10)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
-        if kinds[at] in _KINDS_8:
-            v11: list[actions.Operand] = []
-            while kinds[at] in _KINDS_8:
-                v12 = parse_term(tokens, at, depth)
-                at = tokens.at
-                v11.append(v12)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
-        if kinds[at] == '++':
-            v13: list[actions.Operand] = []
-            while kinds[at] == '++':
-                v14 = parse_appended(tokens, at, depth)
-                at = tokens.at
-                v13.append(v14)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
     tokens.at = at
     return v2
 
 
-def parse_comparison(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+def parse_addition(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kinds = tokens.kinds
     v2: tree.Expr
     v1 = at
@@ -2321,7 +2310,7 @@ def parse_comparison(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2338,25 +2327,39 @@ def parse_comparison(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                 at = tokens.at
                 v11.append(v12)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
-        if kinds[at] == '++':
-            v13: list[actions.Operand] = []
-            while kinds[at] == '++':
-                v14 = parse_appended(tokens, at, depth)
-                at = tokens.at
-                v13.append(v14)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
-        if kinds[at] in _KINDS_9:
-            v15: list[actions.Operand] = []
-            while kinds[at] in _KINDS_9:
-                v16 = parse_compared(tokens, at, depth)
-                at = tokens.at
-                v15.append(v16)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
     tokens.at = at
     return v2
 
 
-def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+def parse_stage(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1: tree.Expr
+    kind = kinds[at]
+    if kind in _KINDS_11:
+        v2 = parse_piped_message(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind == 'request':
+        v3 = parse_piped_request(tokens, at, depth)
+        at = tokens.at
+        v1 = v3
+    elif kind == 'schedule':
+        v4 = parse_piped_schedule(tokens, at, depth)
+        at = tokens.at
+        v1 = v4
+    elif kind in _KINDS_13:
+        v5 = parse_piped_crash(tokens, at, depth)
+        at = tokens.at
+        v1 = v5
+    else:
+        v6 = parse_postfix(tokens, at, depth)
+        at = tokens.at
+        v1 = v6
+    tokens.at = at
+    return v1
+
+
+def parse_pipeline(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kinds = tokens.kinds
     v2: tree.Expr
     v1 = at
@@ -2382,7 +2385,7 @@ def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2406,20 +2409,156 @@ def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                 at = tokens.at
                 v13.append(v14)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
-        if kinds[at] in _KINDS_9:
-            v15: list[actions.Operand] = []
-            while kinds[at] in _KINDS_9:
-                v16 = parse_compared(tokens, at, depth)
+        if kinds[at] == '|>':
+            v15: list[tree.Expr] = []
+            while kinds[at] == '|>':
+                v16 = parse_piped(tokens, at, depth)
                 at = tokens.at
                 v15.append(v16)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
-        if kinds[at] == '∧':
+            v2 = actions.pipeline(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+    tokens.at = at
+    return v2
+
+
+def parse_comparison(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_24:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+        if kinds[at] == '++':
+            v13: list[actions.Operand] = []
+            while kinds[at] == '++':
+                v14 = parse_appended(tokens, at, depth)
+                at = tokens.at
+                v13.append(v14)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
+        if kinds[at] == '|>':
+            v15: list[tree.Expr] = []
+            while kinds[at] == '|>':
+                v16 = parse_piped(tokens, at, depth)
+                at = tokens.at
+                v15.append(v16)
+            v2 = actions.pipeline(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+        if kinds[at] in _KINDS_9:
             v17: list[actions.Operand] = []
-            while kinds[at] == '∧':
-                v18 = parse_and_operand(tokens, at, depth)
+            while kinds[at] in _KINDS_9:
+                v18 = parse_compared(tokens, at, depth)
                 at = tokens.at
                 v17.append(v18)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v17))
+    tokens.at = at
+    return v2
+
+
+def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v2: tree.Expr
+    v1 = at
+    v3 = parse_operand(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] in _KINDS_25:
+        if kinds[at] in _KINDS_5:
+            v4: list[tree.Call | tree.Name] = []
+            while kinds[at] in _KINDS_5:
+                v5: tree.Call | tree.Name
+                kind = kinds[at]
+                if kind == '(':
+                    v6 = parse_call(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v6
+                elif kind == '.':
+                    v7 = parse_field(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v7
+                elif kind in _KINDS_6:
+                    v8 = parse_juxtaposed(tokens, at, depth)
+                    at = tokens.at
+                    v5 = v8
+                else:
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                v4.append(v5)
+            v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
+        if kinds[at] in _KINDS_7:
+            v9: list[actions.Operand] = []
+            while kinds[at] in _KINDS_7:
+                v10 = parse_factor(tokens, at, depth)
+                at = tokens.at
+                v9.append(v10)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v9))
+        if kinds[at] in _KINDS_8:
+            v11: list[actions.Operand] = []
+            while kinds[at] in _KINDS_8:
+                v12 = parse_term(tokens, at, depth)
+                at = tokens.at
+                v11.append(v12)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v11))
+        if kinds[at] == '++':
+            v13: list[actions.Operand] = []
+            while kinds[at] == '++':
+                v14 = parse_appended(tokens, at, depth)
+                at = tokens.at
+                v13.append(v14)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
+        if kinds[at] == '|>':
+            v15: list[tree.Expr] = []
+            while kinds[at] == '|>':
+                v16 = parse_piped(tokens, at, depth)
+                at = tokens.at
+                v15.append(v16)
+            v2 = actions.pipeline(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+        if kinds[at] in _KINDS_9:
+            v17: list[actions.Operand] = []
+            while kinds[at] in _KINDS_9:
+                v18 = parse_compared(tokens, at, depth)
+                at = tokens.at
+                v17.append(v18)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v17))
+        if kinds[at] == '∧':
+            v19: list[actions.Operand] = []
+            while kinds[at] == '∧':
+                v20 = parse_and_operand(tokens, at, depth)
+                at = tokens.at
+                v19.append(v20)
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v19))
     tokens.at = at
     return v2
 
@@ -2456,7 +2595,7 @@ def parse_type_args(tokens: Tokens, at: int, depth: int) -> tuple[tree.TypeExpr,
 def parse_type_field(tokens: Tokens, at: int, depth: int) -> tree.TypedName:
     kinds = tokens.kinds
     v1 = tokens.starts[at]
-    if not kinds[at] in _KINDS_16:
+    if not kinds[at] in _KINDS_17:
         raise Unexpected(at, ('label',))
     v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
@@ -2472,44 +2611,21 @@ def parse_type_field(tokens: Tokens, at: int, depth: int) -> tree.TypedName:
 
 def parse_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
     kinds = tokens.kinds
-    v1: tree.Pattern
-    kind = kinds[at]
-    if kind in _KINDS_0 and kinds[at + 1] == '.':
-        v2 = parse_qualified_pattern(tokens, at, depth)
-        at = tokens.at
-        v1 = v2
-    elif kind == 'upper':
-        v3 = parse_ctor_pattern(tokens, at, depth)
-        at = tokens.at
-        v1 = v3
-    elif kind == '_':
-        v4 = actions.wildcard(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-        at += 1
-        v1 = v4
-    elif kind in _KINDS_24:
-        v5 = tree.BindPat(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-        at += 1
-        v1 = v5
-    elif kind in _KINDS_25 and not (kind == '-'):
-        v6 = parse_literal_pattern(tokens, at, depth)
-        at = tokens.at
-        v1 = v6
-    elif kind == '-':
-        v7 = parse_negative_pattern(tokens, at, depth)
-        at = tokens.at
-        v1 = v7
-    elif kind == '(':
-        v8 = parse_pattern_parens(tokens, at, depth)
-        at = tokens.at
-        v1 = v8
-    elif kind == '[':
-        v9 = parse_list_pattern(tokens, at, depth)
-        at = tokens.at
-        v1 = v9
-    else:
-        raise Unexpected(at, ('pattern',))
+    v2: tree.Pattern
+    v1 = at
+    v3 = parse_single_pattern(tokens, at, depth)
+    at = tokens.at
+    v2 = v3
+    if kinds[at] == '|':
+        if kinds[at] == '|':
+            v4: list[tree.Pattern] = []
+            while kinds[at] == '|':
+                v5 = parse_alternative(tokens, at, depth)
+                at = tokens.at
+                v4.append(v5)
+            v2 = actions.pattern(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
     tokens.at = at
-    return v1
+    return v2
 
 
 def parse_init_signature(tokens: Tokens, at: int, depth: int) -> tree.Signature:
@@ -2574,6 +2690,20 @@ def parse_list_tail(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     return v1
 
 
+def parse_later_hole(tokens: Tokens, at: int, depth: int) -> actions.Exprs:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'string_middle':
+        raise Unexpected(at, ('string_middle',))
+    v2 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.later_hole(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
 def parse_sequence(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kinds = tokens.kinds
     v2: tree.Expr
@@ -2600,7 +2730,7 @@ def parse_sequence(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2624,34 +2754,41 @@ def parse_sequence(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                 at = tokens.at
                 v13.append(v14)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v13))
-        if kinds[at] in _KINDS_9:
-            v15: list[actions.Operand] = []
-            while kinds[at] in _KINDS_9:
-                v16 = parse_compared(tokens, at, depth)
+        if kinds[at] == '|>':
+            v15: list[tree.Expr] = []
+            while kinds[at] == '|>':
+                v16 = parse_piped(tokens, at, depth)
                 at = tokens.at
                 v15.append(v16)
-            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
-        if kinds[at] == '∧':
+            v2 = actions.pipeline(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v15))
+        if kinds[at] in _KINDS_9:
             v17: list[actions.Operand] = []
-            while kinds[at] == '∧':
-                v18 = parse_and_operand(tokens, at, depth)
+            while kinds[at] in _KINDS_9:
+                v18 = parse_compared(tokens, at, depth)
                 at = tokens.at
                 v17.append(v18)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v17))
-        if kinds[at] == '∨':
+        if kinds[at] == '∧':
             v19: list[actions.Operand] = []
-            while kinds[at] == '∨':
-                v20 = parse_or_operand(tokens, at, depth)
+            while kinds[at] == '∧':
+                v20 = parse_and_operand(tokens, at, depth)
                 at = tokens.at
                 v19.append(v20)
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v19))
-        if kinds[at] == ';':
-            v21: list[actions.Sequel] = []
-            while kinds[at] == ';':
-                v22 = parse_sequel(tokens, at, depth)
+        if kinds[at] == '∨':
+            v21: list[actions.Operand] = []
+            while kinds[at] == '∨':
+                v22 = parse_or_operand(tokens, at, depth)
                 at = tokens.at
                 v21.append(v22)
-            v2 = actions.sequence(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v21))
+            v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v21))
+        if kinds[at] == ';':
+            v23: list[actions.Sequel] = []
+            while kinds[at] == ';':
+                v24 = parse_sequel(tokens, at, depth)
+                at = tokens.at
+                v23.append(v24)
+            v2 = actions.sequence(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v23))
     tokens.at = at
     return v2
 
@@ -2661,31 +2798,46 @@ def parse_match_arm(tokens: Tokens, at: int, depth: int) -> tree.MatchArm:
     v1 = tokens.starts[at]
     v2 = parse_pattern(tokens, at, depth)
     at = tokens.at
+    v3: tree.Expr | None
+    v3 = None
+    if kinds[at] == 'if':
+        at += 1
+        v4 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
     if not kinds[at] == '→':
         raise Unexpected(at, ('→',))
     at += 1
-    v3 = parse_expr(tokens, at, depth)
+    v5 = parse_expr(tokens, at, depth)
     at = tokens.at
-    v4 = tree.MatchArm(v1, tokens.ends[at - 1], v2, v3)
+    v6 = tree.MatchArm(v1, tokens.ends[at - 1], v2, v3, v5)
     tokens.at = at
-    return v4
+    return v6
 
 
 def parse_entry(tokens: Tokens, at: int, depth: int) -> tree.Entry:
     kinds = tokens.kinds
-    v1 = tokens.starts[at]
-    if not kinds[at] in _KINDS_16:
-        raise Unexpected(at, ('label',))
-    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-    at += 1
-    if not kinds[at] == ':':
-        raise Unexpected(at, (':',))
-    at += 1
-    v3 = parse_expr(tokens, at, depth)
-    at = tokens.at
-    v4 = tree.Entry(v1, tokens.ends[at - 1], v2, v3)
+    v1: tree.Entry
+    kind = kinds[at]
+    if kind in _KINDS_27 and kinds[at + 1] in _KINDS_28:
+        v2 = parse_short_entry(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    else:
+        v3 = tokens.starts[at]
+        if not kinds[at] in _KINDS_17:
+            raise Unexpected(at, ('label',))
+        v4 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        if not kinds[at] == ':':
+            raise Unexpected(at, (':',))
+        at += 1
+        v5 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        v6 = tree.Entry(v3, tokens.ends[at - 1], v4, v5)
+        v1 = v6
     tokens.at = at
-    return v4
+    return v1
 
 
 def parse_record_base(tokens: Tokens, at: int, depth: int) -> tree.Expr:
@@ -2698,7 +2850,7 @@ def parse_record_base(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kind = kinds[at]
     if kind == ',':
         at += 1
-        if kinds[at] in _KINDS_27:
+        if kinds[at] in _KINDS_29:
             raise Forbidden(at, 'later_entry')
     elif kind == '}':
         pass
@@ -2731,6 +2883,426 @@ def parse_qualified_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern
     v6 = actions.qualified_pattern(v1, tokens.ends[at - 1], v2, v3, v4)
     tokens.at = at
     return v6
+
+
+def parse_ctor_parameter(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'upper':
+        raise Unexpected(at, ('upper',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = parse_sub_patterns(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.ctor_pattern(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_pattern_parens(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v2: tree.Pattern | None
+    kind = kinds[at]
+    if kind in _KINDS_19:
+        v3 = parse_pattern(tokens, at, depth)
+        at = tokens.at
+        v2 = v3
+    elif kind == ')':
+        v2 = None
+    else:
+        raise Unexpected(at, ('pattern', ')'))
+    v4: None | tuple[tree.Pattern, ...]
+    kind = kinds[at]
+    if kind == ')':
+        at += 1
+        v4 = None
+    elif kind == ',':
+        at += 1
+        v5: list[tree.Pattern] = []
+        while kinds[at] in _KINDS_19:
+            v6 = parse_pattern(tokens, at, depth)
+            at = tokens.at
+            kind = kinds[at]
+            if kind == ',':
+                at += 1
+            elif kind == ')':
+                pass
+            else:
+                raise Unexpected(at, (',', ')'))
+            v5.append(v6)
+        if not kinds[at] == ')':
+            raise Unexpected(at, ('pattern', ')'))
+        at += 1
+        v4 = tuple(v5)
+    else:
+        raise Unexpected(at, (')', ','))
+    v7 = actions.pattern_parens(v1, tokens.ends[at - 1], v2, v4)
+    tokens.at = at
+    return v7
+
+
+def parse_record_pattern(tokens: Tokens, at: int, depth: int) -> tree.RecordPat:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v2: list[tree.FieldPat] = []
+    while kinds[at] in _KINDS_17:
+        v3 = parse_field_pattern(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v2.append(v3)
+    v4: tree.Name | None
+    v4 = None
+    if kinds[at] == '..':
+        v5 = parse_other_fields(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('label', '}'))
+    at += 1
+    v6 = tree.RecordPat(v1, tokens.ends[at - 1], tuple(v2), v4)
+    tokens.at = at
+    return v6
+
+
+def parse_list_pattern(tokens: Tokens, at: int, depth: int) -> tree.ListPat:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == '[':
+        raise Unexpected(at, ('[',))
+    at += 1
+    if kinds[at] == '..':
+        raise Forbidden(at, 'leading_spread')
+    v2: list[tree.Pattern] = []
+    while kinds[at] in _KINDS_19:
+        v3 = parse_pattern(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ']':
+            pass
+        else:
+            raise Unexpected(at, (',', ']'))
+        v2.append(v3)
+    v4: tree.Pattern | None
+    v4 = None
+    if kinds[at] == '..':
+        v5 = parse_rest_pattern(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    if not kinds[at] == ']':
+        raise Unexpected(at, ('pattern', ']'))
+    at += 1
+    v6 = tree.ListPat(v1, tokens.ends[at - 1], tuple(v2), v4)
+    tokens.at = at
+    return v6
+
+
+def parse_piped_message(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_11:
+        raise Unexpected(at, ('send', 'reply'))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v4 = actions.form(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_piped_request(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'request':
+        raise Unexpected(at, ('request',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4: tree.Expr | None
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        v5 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+    elif kind == ')':
+        v4 = None
+    else:
+        raise Unexpected(at, (',', ')'))
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v6 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4)
+    tokens.at = at
+    return v6
+
+
+def parse_piped_schedule(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'schedule':
+        raise Unexpected(at, ('schedule',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v4 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ',':
+        raise Unexpected(at, (',',))
+    at += 1
+    v5 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == ')':
+        raise Unexpected(at, (')',))
+    at += 1
+    v6 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4, v5)
+    tokens.at = at
+    return v6
+
+
+def parse_piped_crash(tokens: Tokens, at: int, depth: int) -> tree.Expr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_13:
+        raise Unexpected(at, ('crash', 'panic'))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '!':
+        raise Unexpected(at, ('!',))
+    at += 1
+    if kinds[at] == '(':
+        at += 1
+        if not kinds[at] == ')':
+            raise Unexpected(at, (')',))
+        at += 1
+    v3 = actions.form(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_single_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    v1: tree.Pattern
+    kind = kinds[at]
+    if kind in _KINDS_0 and kinds[at + 1] == '.':
+        v2 = parse_qualified_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    elif kind == 'upper':
+        v3 = parse_ctor_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v3
+    elif kind == '_':
+        v4 = actions.wildcard(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v4
+    elif kind in _KINDS_27:
+        v5 = tree.BindPat(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v1 = v5
+    elif kind in _KINDS_30 and not (kind == '-'):
+        v6 = parse_literal_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v6
+    elif kind == '-':
+        v7 = parse_negative_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v7
+    elif kind == '(':
+        v8 = parse_pattern_parens(tokens, at, depth)
+        at = tokens.at
+        v1 = v8
+    elif kind == '[':
+        v9 = parse_list_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v9
+    elif kind == '{':
+        v10 = parse_record_pattern(tokens, at, depth)
+        at = tokens.at
+        v1 = v10
+    else:
+        raise Unexpected(at, ('pattern',))
+    tokens.at = at
+    return v1
+
+
+def parse_alternative(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    if not kinds[at] == '|':
+        raise Unexpected(at, ('|',))
+    at += 1
+    v1 = parse_single_pattern(tokens, at, depth)
+    at = tokens.at
+    tokens.at = at
+    return v1
+
+
+def parse_handler_arm(tokens: Tokens, at: int, depth: int) -> tree.HandlerArm:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2 = parse_type_app(tokens, at, depth)
+    at = tokens.at
+    if not kinds[at] == '→':
+        raise Unexpected(at, ('→',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.HandlerArm(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
+
+
+def parse_short_entry(tokens: Tokens, at: int, depth: int) -> tree.Entry:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3 = actions.short_entry(v1, tokens.ends[at - 1], v2)
+    tokens.at = at
+    return v3
+
+
+def parse_sub_patterns(tokens: Tokens, at: int, depth: int) -> tuple[tree.Pattern, ...]:
+    kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v1: list[tree.Pattern] = []
+    while kinds[at] in _KINDS_19:
+        v2 = parse_pattern(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ')':
+            pass
+        else:
+            raise Unexpected(at, (',', ')'))
+        v1.append(v2)
+    if not kinds[at] == ')':
+        raise Unexpected(at, ('pattern', ')'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
+def parse_field_pattern(tokens: Tokens, at: int, depth: int) -> tree.FieldPat:
+    kinds = tokens.kinds
+    v1: tree.FieldPat
+    kind = kinds[at]
+    if kind in _KINDS_27 and kinds[at + 1] in _KINDS_28:
+        v2 = parse_short_field(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    else:
+        v3 = tokens.starts[at]
+        if not kinds[at] in _KINDS_17:
+            raise Unexpected(at, ('label',))
+        v4 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        if not kinds[at] == ':':
+            raise Unexpected(at, (':',))
+        at += 1
+        v5 = parse_pattern(tokens, at, depth)
+        at = tokens.at
+        v6 = tree.FieldPat(v3, tokens.ends[at - 1], v4, v5)
+        v1 = v6
+    tokens.at = at
+    return v1
+
+
+def parse_other_fields(tokens: Tokens, at: int, depth: int) -> tree.Name:
+    kinds = tokens.kinds
+    if not kinds[at] == '..':
+        raise Unexpected(at, ('..',))
+    v1 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        if kinds[at] in _KINDS_29:
+            raise Forbidden(at, 'later_entry')
+    elif kind == '}':
+        pass
+    else:
+        raise Unexpected(at, (',', '}'))
+    tokens.at = at
+    return v1
+
+
+def parse_rest_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
+    kinds = tokens.kinds
+    if not kinds[at] == '..':
+        raise Unexpected(at, ('..',))
+    at += 1
+    v1 = parse_pattern(tokens, at, depth)
+    at = tokens.at
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        if kinds[at] in _KINDS_31:
+            raise Forbidden(at, 'later_pattern')
+    elif kind == ']':
+        pass
+    else:
+        raise Unexpected(at, (',', ']'))
+    tokens.at = at
+    return v1
 
 
 def parse_ctor_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
@@ -2798,177 +3370,13 @@ def parse_negative_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
     return v5
 
 
-def parse_pattern_parens(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
-    kinds = tokens.kinds
-    if depth >= MAX_DEPTH:
-        raise TooDeep(at)
-    depth += 1
-    v1 = tokens.starts[at]
-    if not kinds[at] == '(':
-        raise Unexpected(at, ('(',))
-    at += 1
-    v2: tree.Pattern | None
-    kind = kinds[at]
-    if kind in _KINDS_0 and kinds[at + 1] == '.':
-        v3 = parse_qualified_pattern(tokens, at, depth)
-        at = tokens.at
-        v2 = v3
-    elif kind == 'upper':
-        v4 = parse_ctor_pattern(tokens, at, depth)
-        at = tokens.at
-        v2 = v4
-    elif kind == '_':
-        v5 = actions.wildcard(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-        at += 1
-        v2 = v5
-    elif kind in _KINDS_24:
-        v6 = tree.BindPat(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-        at += 1
-        v2 = v6
-    elif kind in _KINDS_25 and not (kind == '-'):
-        v7 = parse_literal_pattern(tokens, at, depth)
-        at = tokens.at
-        v2 = v7
-    elif kind == '-':
-        v8 = parse_negative_pattern(tokens, at, depth)
-        at = tokens.at
-        v2 = v8
-    elif kind == '(':
-        v9 = parse_pattern_parens(tokens, at, depth)
-        at = tokens.at
-        v2 = v9
-    elif kind == '[':
-        v10 = parse_list_pattern(tokens, at, depth)
-        at = tokens.at
-        v2 = v10
-    elif kind == ')':
-        v2 = None
-    else:
-        raise Unexpected(at, ('pattern', ')'))
-    v11: None | tuple[tree.Pattern, ...]
-    kind = kinds[at]
-    if kind == ')':
-        at += 1
-        v11 = None
-    elif kind == ',':
-        at += 1
-        v12: list[tree.Pattern] = []
-        while kinds[at] in _KINDS_18:
-            v13 = parse_pattern(tokens, at, depth)
-            at = tokens.at
-            kind = kinds[at]
-            if kind == ',':
-                at += 1
-            elif kind == ')':
-                pass
-            else:
-                raise Unexpected(at, (',', ')'))
-            v12.append(v13)
-        if not kinds[at] == ')':
-            raise Unexpected(at, ('pattern', ')'))
-        at += 1
-        v11 = tuple(v12)
-    else:
-        raise Unexpected(at, (')', ','))
-    v14 = actions.pattern_parens(v1, tokens.ends[at - 1], v2, v11)
-    tokens.at = at
-    return v14
-
-
-def parse_list_pattern(tokens: Tokens, at: int, depth: int) -> tree.ListPat:
-    kinds = tokens.kinds
-    if depth >= MAX_DEPTH:
-        raise TooDeep(at)
-    depth += 1
-    v1 = tokens.starts[at]
-    if not kinds[at] == '[':
-        raise Unexpected(at, ('[',))
-    at += 1
-    if kinds[at] == '..':
-        raise Forbidden(at, 'leading_spread')
-    v2: list[tree.Pattern] = []
-    while kinds[at] in _KINDS_18:
-        v3 = parse_pattern(tokens, at, depth)
-        at = tokens.at
-        kind = kinds[at]
-        if kind == ',':
-            at += 1
-        elif kind == ']':
-            pass
-        else:
-            raise Unexpected(at, (',', ']'))
-        v2.append(v3)
-    v4: tree.Pattern | None
-    v4 = None
-    if kinds[at] == '..':
-        v5 = parse_rest_pattern(tokens, at, depth)
-        at = tokens.at
-        v4 = v5
-    if not kinds[at] == ']':
-        raise Unexpected(at, ('pattern', ']'))
-    at += 1
-    v6 = tree.ListPat(v1, tokens.ends[at - 1], tuple(v2), v4)
-    tokens.at = at
-    return v6
-
-
-def parse_handler_arm(tokens: Tokens, at: int, depth: int) -> tree.HandlerArm:
+def parse_short_field(tokens: Tokens, at: int, depth: int) -> tree.FieldPat:
     kinds = tokens.kinds
     v1 = tokens.starts[at]
-    v2 = parse_type_app(tokens, at, depth)
-    at = tokens.at
-    if not kinds[at] == '→':
-        raise Unexpected(at, ('→',))
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
-    v3 = parse_expr(tokens, at, depth)
-    at = tokens.at
-    v4 = tree.HandlerArm(v1, tokens.ends[at - 1], v2, v3)
+    v3 = actions.short_field(v1, tokens.ends[at - 1], v2)
     tokens.at = at
-    return v4
-
-
-def parse_sub_patterns(tokens: Tokens, at: int, depth: int) -> tuple[tree.Pattern, ...]:
-    kinds = tokens.kinds
-    if depth >= MAX_DEPTH:
-        raise TooDeep(at)
-    depth += 1
-    if not kinds[at] == '(':
-        raise Unexpected(at, ('(',))
-    at += 1
-    v1: list[tree.Pattern] = []
-    while kinds[at] in _KINDS_18:
-        v2 = parse_pattern(tokens, at, depth)
-        at = tokens.at
-        kind = kinds[at]
-        if kind == ',':
-            at += 1
-        elif kind == ')':
-            pass
-        else:
-            raise Unexpected(at, (',', ')'))
-        v1.append(v2)
-    if not kinds[at] == ')':
-        raise Unexpected(at, ('pattern', ')'))
-    at += 1
-    tokens.at = at
-    return tuple(v1)
-
-
-def parse_rest_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
-    kinds = tokens.kinds
-    if not kinds[at] == '..':
-        raise Unexpected(at, ('..',))
-    at += 1
-    v1 = parse_pattern(tokens, at, depth)
-    at = tokens.at
-    kind = kinds[at]
-    if kind == ',':
-        at += 1
-        if kinds[at] in _KINDS_28:
-            raise Forbidden(at, 'later_pattern')
-    elif kind == ']':
-        pass
-    else:
-        raise Unexpected(at, (',', ']'))
-    tokens.at = at
-    return v1
+    return v3

@@ -13,6 +13,7 @@ from typing import Final, cast
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import UNICODE_SPELLINGS
 from hird_queries.syntax.strings import string_value
+from hird_queries.syntax.sugar import piped_into
 from hird_queries.syntax.tree import Expr, Member, Name, Pattern, RowExpr, TypeExpr
 
 Names = tuple[Name, ...]
@@ -187,6 +188,13 @@ def operand(start: int, end: int, operator: Name, value: Expr) -> Operand:
     return operator, value
 
 
+def pipeline(start: int, end: int, first: Expr, written: Exprs) -> Expr:
+    stages: list[tree.Postfix | tree.Form] = []
+    for stage in written:
+        stages.append(piped_into(stage, tree.Piped(start, stages[-1].end if stages else first.end)))
+    return tree.Pipeline(start, end, first, tuple(stages))
+
+
 def logical_op(start: int, end: int, text: str) -> Name:
     return Name(start, end, UNICODE_SPELLINGS.get(text, text))
 
@@ -207,6 +215,20 @@ def string(start: int, end: int, text: str) -> tree.StringLit:
     return tree.StringLit(start, end, text, string_value(text))
 
 
+def interpolation(
+    start: int, end: int, first: Expr, hole: Expr, later: tuple[Exprs, ...], last: Expr
+) -> Expr:
+    return tree.Interpolation(start, end, (first, hole, *[p for it in later for p in it], last))
+
+
+def later_hole(start: int, end: int, text: Expr, hole: Expr) -> Exprs:
+    return text, hole
+
+
+def short_entry(start: int, end: int, label: Name) -> tree.Entry:
+    return tree.Entry(start, end, label, tree.Var(start, end, label.text))
+
+
 def form(start: int, end: int, word: Name, *parts: Name | Expr | None) -> Expr:
     """A keyword form. An optional argument that is absent is None."""
     names = tuple([part for part in parts if isinstance(part, Name)])
@@ -219,6 +241,14 @@ def spawn(start: int, end: int, actor: Name, args: Exprs) -> Expr:
 
 
 # Patterns
+
+
+def pattern(start: int, end: int, first: Pattern, others: Patterns) -> Pattern:
+    return tree.OrPat(start, end, (first, *others))
+
+
+def short_field(start: int, end: int, label: Name) -> tree.FieldPat:
+    return tree.FieldPat(start, end, label, tree.BindPat(start, end, label.text))
 
 
 def qualified_pattern(
@@ -258,12 +288,12 @@ _NAMED_AFTER_THEIR_RULE: Final[tuple[Callable[..., object], ...]] = (
     *(binding, actor, init_signature, supervisor, arrow, qualified_type, type_name, type_parens),
     *(chain, sequence, sequel, handle_step, install_step, juxtaposed, parens, string, spawn),
     *(qualified_pattern, ctor_pattern, literal_pattern, negative_pattern, pattern_parens),
-    wildcard,
+    *(wildcard, pattern, short_field, short_entry, pipeline, interpolation, later_hole),
 )
 
 ACTIONS: Final[dict[str, Callable[..., object]]] = {
     **{action.__name__: action for action in _NAMED_AFTER_THEIR_RULE},
-    **dict.fromkeys(("name", "ctor_name", "label", "field_label", "semicolon"), Name),
+    **dict.fromkeys(("name", "ctor_name", "label", "field_label", "semicolon", "dots"), Name),
     **dict.fromkeys(("bare_word", "message_word", "crash_word", "clock_word", "child_word"), Name),
     **dict.fromkeys(("request_word", "schedule_word", "supervise_word"), Name),
     **dict.fromkeys(("clock", "bare_form", "message_form", "crash"), form),
@@ -274,6 +304,8 @@ ACTIONS: Final[dict[str, Callable[..., object]]] = {
     **dict.fromkeys(("concatenation", "addition", "product"), operators),
     **dict.fromkeys(("or_operand", "and_operand", "compared"), operand),
     **dict.fromkeys(("appended", "term", "factor"), operand),
+    **dict.fromkeys(("piped_message", "piped_request", "piped_schedule", "piped_crash"), form),
+    **dict.fromkeys(("string_start", "string_middle", "string_end"), string),
     "module_line": tree.ModuleLine,
     "extern_module": tree.ExternModuleDecl,
     "signature": tree.Signature,
@@ -293,7 +325,7 @@ ACTIONS: Final[dict[str, Callable[..., object]]] = {
     "call": tree.Call,
     "list": tree.ListExpr,
     "record": tree.RecordExpr,
-    "entry": tree.Entry,
+    "long_entry": tree.Entry,
     "match": tree.Match,
     "match_arm": tree.MatchArm,
     "lambda": tree.Lambda,
@@ -303,4 +335,7 @@ ACTIONS: Final[dict[str, Callable[..., object]]] = {
     "float": tree.FloatLit,
     "bind": tree.BindPat,
     "list_pattern": tree.ListPat,
+    "record_pattern": tree.RecordPat,
+    "long_field": tree.FieldPat,
+    "ctor_parameter": ctor_pattern,
 }

@@ -159,7 +159,11 @@ def _spans(text: str, offset: int) -> Iterator[tuple[int, int]]:
                 continue
         elif word[0] == "/":
             continue
-        elif word[0] != '"' and _is_starter(text, at):
+        elif word[0] == '"':
+            if word.endswith(lexer.HOLE_OPENER):
+                offset, token_end = lexer.string_end(text, at)
+                continue
+        elif _is_starter(text, at):
             following = next(lexer.scan_code(text, offset), _NO_TOKEN)
             if at > start and token_end != modifier_end and following.kind not in lexer.SYMBOLS:
                 yield start, token_end

@@ -7,7 +7,7 @@ from typing import Final
 
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.syntax.hints import chained_comparison_hint, hint
-from hird_queries.syntax.lexer import RESERVED, Tokens
+from hird_queries.syntax.lexer import RESERVED, STRING_KINDS, Tokens, unclosed_hole
 from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, ParseStop, Unexpected
 from hird_queries.syntax.strings import BadEscape, decodes
 
@@ -48,6 +48,12 @@ _FORBIDDEN: Final = {
         "nothing comes before this",
         "`[..xs]` would be just `xs`. Write that, or put elements first: `[x, ..xs]`.",
     ),
+    "tighter_op": (
+        "P0026",
+        "a pipe is followed by an operator that binds more tightly than `|>`",
+        "this would apply to the function, and not to its result",
+        "Put the pipe in parentheses: `(xs |> List.length) + 1`.",
+    ),
     "later_element": _SPREAD_IS_LAST,
     "later_entry": _SPREAD_IS_LAST,
     "later_pattern": _SPREAD_IS_LAST,
@@ -65,6 +71,8 @@ _DESCRIPTIONS: Final = {
     "int": "an integer",
     "float": "a float",
     "string": "a string",
+    "string_middle": "`}`",
+    "string_end": "`}`",
     "end": "a new declaration",
 }
 _P0002_STARTS: Final = frozenset({"expression", "pattern", "declaration", "end"})
@@ -72,10 +80,12 @@ _CHARACTER_NAMES: Final = {"\ufeff": "byte order mark"}
 _MAX_QUOTED: Final = 40
 
 
-def syntax_error(tokens: Tokens, stop: ParseStop) -> Diagnostic:
+def syntax_error(text: str, tokens: Tokens, stop: ParseStop) -> Diagnostic:
     at = stop.at
     help: str | None
     if isinstance(stop, Unexpected):
+        if problem := _open_hole(text, tokens, at) or _misplaced_hole(tokens, stop):
+            return problem
         code = _code(tokens, stop)
         label = f"expected {_either(stop.expected)}"
         message = f"{label}, {_found(tokens, at)}"
@@ -93,12 +103,40 @@ def syntax_error(tokens: Tokens, stop: ParseStop) -> Diagnostic:
     return Diagnostic(code, tokens.starts[at], tokens.ends[at], message, label, help)
 
 
+def _open_hole(text: str, tokens: Tokens, at: int) -> Diagnostic | None:
+    """A hole without its `}` takes in what follows, so the parser stops far from the cause."""
+    opener = unclosed_hole(text, tokens)
+    if opener is None or opener >= at:
+        return None
+    end = tokens.ends[opener]
+    line = text[end:].partition("\n")[0]
+    on_that_line = tokens.kinds[at] not in ("error", "end") and tokens.starts[at] < end + len(line)
+    if on_that_line and "}" in line:
+        return None  # That `}` may be meant for it, and the fault be inside.
+    help = 'Close it with `}`, as in `"paid \\{total}"`. For a backslash itself, write `\\\\`.'
+    return Diagnostic("P0025", end - 2, end, "this `\\{` is never closed", "opened here", help)
+
+
+def _misplaced_hole(tokens: Tokens, stop: Unexpected) -> Diagnostic | None:
+    if tokens.kinds[stop.at] != "string_start":
+        return None
+    if "pattern" in stop.expected:
+        place, help = "a pattern", 'Bind a name and compare it in a guard: `s if s == "a\\{b}"`.'
+    elif "string" in stop.expected:
+        place, help = "an extern's name or path", "Write it out: it is needed before anything runs."
+    else:
+        return None
+    start, end = tokens.starts[stop.at], tokens.ends[stop.at]
+    message = f"a string in {place} cannot insert a value with `\\{{…}}`"
+    return Diagnostic("P0027", start, end, message, "only plain text can stand here", help)
+
+
 def escape_error(tokens: Tokens, escape: BadEscape) -> Diagnostic:
     """Place a bad escape. The parser decodes every string that it passes, so it is the first."""
     at = next(
         at
         for at, kind in enumerate(tokens.kinds)
-        if kind == "string" and not decodes(tokens.texts[at])
+        if kind in STRING_KINDS and not decodes(tokens.texts[at])
     )
     start, end = tokens.starts[at], tokens.ends[at]
     return Diagnostic("P0009", start, end, escape.message, "in this string", escape.help)
@@ -112,7 +150,7 @@ def _code(tokens: Tokens, stop: Unexpected) -> str:
 
 
 def _either(expected: tuple[str, ...]) -> str:
-    *others, last = [_DESCRIPTIONS.get(word, f"`{word}`") for word in expected]
+    *others, last = dict.fromkeys([_DESCRIPTIONS.get(word, f"`{word}`") for word in expected])
     return f"{', '.join(others)} or {last}" if others else last
 
 
@@ -122,15 +160,15 @@ def _found(tokens: Tokens, at: int) -> str:
         return "but the declaration ends here"
     if kind == "error":
         return f"but found {_lexical_error(text)}"
-    if kind == "string":
-        return "but found a string"
+    if kind in STRING_KINDS:
+        return "but found the `}` that ends the `\\{`" if text[0] == "}" else "but found a string"
     if text in RESERVED:
         return f"but found the reserved word `{text}`"
     return f"but found {_quoted(text)}"
 
 
 def _lexical_error(text: str) -> str:
-    if text.startswith('"'):
+    if text.startswith(('"', "}")):
         return "an unterminated string"
     if text.startswith("/*"):
         return "an unterminated block comment"

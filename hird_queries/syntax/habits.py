@@ -52,7 +52,7 @@ STRAY_CHARACTERS: Final = {
     ),
     "^": _NO_POWER,
     "@": "There are no decorators or attributes.",
-    "$": "Names take no `$`, and strings are joined with `++`.",
+    "$": 'Names take no `$`. To insert a value in a string, write `"paid \\{total}"`.',
 }
 _OPERATORS: Final = {
     **dict.fromkeys(("+=", "-=", "*=", ":="), LOCAL),
@@ -60,12 +60,12 @@ _OPERATORS: Final = {
     **dict.fromkeys(("**", "<<", ">>"), _NO_POWER),
     **dict.fromkeys((".*", "{*"), _IMPORT_BY_NAME),
     "/=": f"“Not equal” is `!=`. {LOCAL}",
-    "|>": "There is no pipe: write `g(f(x))`, or name each step with `let`.",
+    "<|": "A pipe points right: `x |> f`.",
     "...": _REST,
     "--": _COMMENT,
 }
 """By the text of two tokens that touch."""
-_ATOMS: Final = NAME_KINDS | {"int", "float", "string"}
+_ATOMS: Final = NAME_KINDS | {"int", "float", "string", "string_start"}
 _LOOK_BACK: Final = 12
 
 

@@ -16,7 +16,7 @@ _NO_BLOCKS: Final = (
 )
 _COMPARISONS: Final = frozenset({"==", "!=", "<", "<=", ">", ">="})
 _CLOSERS: Final = (")", "]", "}", ">")
-_ATOM_ENDS: Final = NAME_KINDS | {"int", "float", "string", "dotted", ")", "]", "}"}
+_ATOM_ENDS: Final = NAME_KINDS | {"int", "float", "string", "string_end", "dotted", ")", "]", "}"}
 
 
 def hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
@@ -27,6 +27,7 @@ def hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
         return habits.NUMBER if in_number and touches else _lexical_hint(tokens.texts[at])
     return (
         _declaration_hint(tokens, at, expected)
+        or _pattern_or_hole_hint(tokens, at, expected)
         or habits.foreign_word_hint(tokens, at)
         or habits.foreign_operator_hint(tokens, at)
         or habits.foreign_form_hint(tokens, at, expected)
@@ -48,7 +49,7 @@ def chained_comparison_hint(tokens: Tokens, at: int) -> str | None:
 def _lexical_hint(text: str) -> str | None:
     if text.startswith('"""'):
         return 'Close the raw string with `"""`.'
-    if text.startswith('"'):
+    if text.startswith(('"', "}")):
         return 'Close the string with `"` on the same line. For several lines, use `"""…"""`.'
     if text.startswith("/*"):
         return "Close the comment with `*/`. Comments nest, so each `/*` needs its own."
@@ -82,6 +83,30 @@ def _declaration_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str
     return None
 
 
+def _pattern_or_hole_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
+    kinds = tokens.kinds
+    kind, previous = kinds[at], kinds[at - 1] if at else ""
+    if kind in ("string_middle", "string_end") and previous in ("string_start", "string_middle"):
+        return "Write an expression between `\\{` and `}`. For a backslash itself, write `\\\\`."
+    if kind == ":" and "string_end" in expected:
+        return "There are no format options: call a function, such as `String.pad_start`."
+    if expected == ("→",) and tokens.texts[at] in ("when", "where"):
+        return "A guard starts with `if`: `n if n > 0 → …`."
+    if expected == ("→",) and (kind in ("∨", ",") or tokens.texts[at] == "or"):
+        return "Alternatives take one bar between them: `Red | Amber → …`."
+    if kind == "|" and "pattern" in expected:
+        return "A bar stands only between two alternatives. Arms are separated by commas."
+    if kind == "," and expected == (")",) and "|>" in kinds[:at]:
+        return "After `|>`, leave out the first argument: `pid |> send(message)`."
+    if kind == "if" and expected in ((",",), ("=",)):
+        return "Only the arms of a `match` have guards: put the `if` in the body."
+    if previous == ".." and kind in NAME_KINDS and expected == (",", "}"):
+        return "In a record pattern `..` stands alone, and binds nothing: `{ name, .. }`."
+    if kind == ":" and ")" in expected and kinds[max(at - 3, 0) : at - 1] == ["λ", "("]:
+        return "A lambda's parameters take no types: `λx → x + 1`."
+    return None
+
+
 def _misuse_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | None:
     kinds = tokens.kinds
     kind, previous = kinds[at], kinds[at - 1] if at else ""
@@ -112,12 +137,8 @@ def _misuse_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | No
         return _NO_BLOCKS
     if kind == ":" and "=" in expected and previous == ")":
         return "The result type follows an arrow: `fn one() → Int = 1`."
-    if kind == "if" and "→" in expected:
-        return "Arms have no guards: put the `if` in the arm's body."
-    if kind == "|" and "→" in expected:
-        return "There are no or-patterns: write one arm for each."
     if previous == "λ" or (kind in (",", ":") and expected == ("name", "→")):
-        return "A lambda's parameters are bare names: `λx y → x + y`."
+        return "A lambda's parameters are names or patterns, without types: `λx (a, b) → x + a`."
     if kind in RESERVED and ("name" in expected or "pattern" in expected):
         return f"`{kind}` is reserved. If it is meant as a name, choose another, such as `{kind}_`."
     if previous == ";" and wants_expression:
@@ -143,7 +164,7 @@ def _omission_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str | 
     if expected == (",",) and kind in ("=", "!") and "actor" in tokens.kinds[:2]:
         return "A handler takes the message, then the state: `handle Ping, state = …`."
     if expected == (":",) and kind in (",", ")"):
-        return "Every parameter has a type, and every field a value: `n: Int`, `{ n: 1 }`."
+        return "Every parameter has a type, and so has each field of a record type: `n: Int`."
     if kind == "=" and "end" in expected:
         return f"{LOCAL} Compare with `==`."
     return None

@@ -15,7 +15,15 @@ from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.sources import decl_text
 from hird_queries.syntax import _parser, tree
-from hird_queries.syntax.lexer import Token, gather, scan_code
+from hird_queries.syntax.lexer import (
+    HOLE_OPENER,
+    STRING_KINDS,
+    Token,
+    gather,
+    lex,
+    scan,
+    unclosed_hole,
+)
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.stops import ParseStop, Unexpected
 from hird_queries.syntax.strings import decodes
@@ -25,8 +33,10 @@ HOLE: Final = "?"
 
 _CLOSERS: Final = {"(": ")", "[": "]", "{": "}", "let": "in"}
 _OPENERS: Final = {closer: opener for opener, closer in _CLOSERS.items()}
-_OPERAND_ENDS: Final = frozenset({"lower", "upper", "int", "float", "string", ")", "]", "}"})
-_FINISHERS: Final = (")", "]", "}", ">", "→")
+_OPERAND_ENDS: Final = frozenset(
+    {"lower", "upper", "int", "float", "string", "string_end", ")", "]", "}"}
+)
+_FINISHERS: Final = (")", "]", "}", ">", "→", "string_end")
 _FILLERS: Final = {
     "expression": ("lower", HOLE),
     "type expression": ("upper", HOLE),
@@ -36,6 +46,7 @@ _FILLERS: Final = {
     "upper": ("upper", HOLE),
     "int": ("int", "0"),
     "string": ("string", '""'),
+    "string_end": ("string_end", '}"'),
 }
 _MAX_TOKENS_READ: Final = 600_000
 """Each trial reads the declaration again. This bounds the wait for text that is mostly faults."""
@@ -54,7 +65,8 @@ def recovered_tree(db: Database, decl: DeclId) -> tree.Decl | None:
 
 def code_tokens(text: str) -> list[Token]:
     """The tokens of a text, without comments. A faulty string or name stands as a sound one."""
-    return [_sound(token) for token in scan_code(text)]
+    lenient = HOLE_OPENER in text and unclosed_hole(text, lex(text)) is not None
+    return [_sound(token) for token in scan(text, 0, lenient) if token.kind != "comment"]
 
 
 def mend(text: str, tokens: list[Token]) -> tuple[tree.Decl, list[Token]] | None:
@@ -130,9 +142,10 @@ def _after(tokens: Sequence[Token], wanted: str) -> Token:
 
 
 def _sound(token: Token) -> Token:
-    is_open_string = token.kind == "error" and token.text.startswith('"')
-    if is_open_string or (token.kind == "string" and not decodes(token.text)):
-        return token._replace(kind="string", text='""')
+    if token.kind == "error" and token.text[0] in '"}':
+        return token._replace(kind="string" if token.text[0] == '"' else "string_end", text='""')
+    if token.kind in STRING_KINDS and not decodes(token.text):
+        return token._replace(text='""')
     if token.kind == "error" and token.text.isascii() and token.text.isidentifier():
         return token._replace(kind="upper" if token.text[0].isupper() else "lower")
     return token

@@ -63,6 +63,6 @@ def _parse_piece(text: str, kind: DeclKind) -> tree.Decl:
             return _parser.parse_module_piece(tokens, 0, 0)
         return _parser.parse_piece(tokens, 0, 0)
     except ParseStop as stop:
-        return salvage(tokens, kind, syntax_error(tokens, stop))
+        return salvage(tokens, kind, syntax_error(text, tokens, stop))
     except BadEscape as escape:
         return salvage(tokens, kind, escape_error(tokens, escape))

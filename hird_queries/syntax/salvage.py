@@ -21,9 +21,9 @@ def salvage(tokens: Tokens, kind: DeclKind, error: Diagnostic) -> tree.BrokenDec
     elif kind == "use":
         named = [at for at, found in enumerate(kinds) if found in NAME_KINDS]
     elif kind == "type":
-        named = _upper_after(kinds, ("=", "|"))
+        named = [at for at, it in enumerate(kinds) if it == "upper" and kinds[at - 1] in ("=", "|")]
     elif kind == "actor":
-        named = _upper_after(kinds, ("|",))
+        named = _later_messages(tokens)
         at = _message_type(tokens)
         if at is not None:
             message = _name(tokens, at)
@@ -38,8 +38,17 @@ def _name(tokens: Tokens, at: int) -> tree.Name:
     return tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
 
 
-def _upper_after(kinds: list[str], marks: tuple[str, ...]) -> list[int]:
-    return [at for at in range(1, len(kinds)) if kinds[at] == "upper" and kinds[at - 1] in marks]
+def _later_messages(tokens: Tokens) -> list[int]:
+    """An actor's constructors that follow a `|`. In `init` and handlers, those are patterns."""
+    kinds, found, in_code = tokens.kinds, [], False
+    for at, kind in enumerate(kinds):
+        if kind in ("handle", "fn") and kinds[at + 1] != ":":
+            in_code = True
+        elif tokens.texts[at] == "message" and kinds[at + 1 : at + 4] == [":", "upper", "="]:
+            in_code = False
+        elif kind == "upper" and kinds[at - 1] == "|" and not in_code:
+            found.append(at)
+    return found
 
 
 def _signature(tokens: Tokens) -> tree.Signature | None:

@@ -23,11 +23,16 @@ class BadEscape(Exception):
 
 
 def string_value(literal: str) -> str:
-    """Return what a `string` token denotes, or raise `BadEscape` for its first bad escape."""
+    """Return the text of a string or of a part between holes, or raise `BadEscape`."""
     if literal.startswith('"""'):
         return _raw_value(literal[3:-3])
-    body = literal[1:-1]
+    body = string_body(literal)
     return _ESCAPE.sub(_unescape, body) if "\\" in body else body
+
+
+def string_body(literal: str) -> str:
+    """Without what is on either side: a quote, the `\\{` of a hole or its `}`."""
+    return literal[1:-2] if literal.endswith("{") else literal[1:-1]
 
 
 def decodes(literal: str) -> bool:
@@ -55,7 +60,8 @@ def _unescape(escape: re.Match[str]) -> str:
     if escape["single"]:
         raise BadEscape(
             f"unknown escape `{escape[0]}` in this string",
-            f'The escapes are `\\" \\\\ \\b \\e \\f \\n \\r \\t \\xHH \\u{{H…}}`. '
+            f'The escapes are `\\" \\\\ \\b \\e \\f \\n \\r \\t \\xHH \\u{{H…}}`, and `\\{{…}}` '
+            "inserts a value. "
             f"{_LITERAL_BACKSLASH}",
         )
     if escape["malformed"]:

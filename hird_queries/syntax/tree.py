@@ -2,7 +2,8 @@
 
 Spans count code points from the declaration's first token, and ends are exclusive. Nodes are
 immutable by convention and compare by identity: `==` on a deep tree would overflow the stack.
-Whatever the language lets grow without nesting is flat here (`Chain`, `Operators`, `Postfix`).
+Whatever the language lets grow without nesting is flat here (`Chain`, `Operators`, `Postfix`,
+`Pipeline`). `sugar.py` knows the nodes that stand for something unwritten.
 
 `TypeExpr`, `Expr`, `Step`, `Pattern`, `Member` and `Decl` are closed unions. End a `match` on one
 with `assert_never`, so that mypy lists the places that a new node must be taught to.
@@ -113,6 +114,16 @@ class StringLit(Node):
 
 
 @define(eq=False, weakref_slot=False)
+class Interpolation(Node):
+    """A string with holes. Its parts are a `StringLit`, an expression, a `StringLit`, and so on.
+
+    The `text` of each `StringLit` has the `\\{` and the `}` on either side of it.
+    """
+
+    parts: tuple[Expr, ...]
+
+
+@define(eq=False, weakref_slot=False)
 class Paren(Node):
     inner: Expr
 
@@ -130,7 +141,7 @@ class ListExpr(Node):
 
 @define(eq=False, weakref_slot=False)
 class Entry(Node):
-    """`label: value`, in a record literal or a supervisor."""
+    """`label: value`, in a record literal or a supervisor. In `{ x }`, both have one span."""
 
     label: Name
     value: Expr
@@ -144,13 +155,14 @@ class RecordExpr(Node):
 
 @define(eq=False, weakref_slot=False)
 class Lambda(Node):
-    params: tuple[Name, ...]
+    params: tuple[Name | Pattern, ...]
     body: Expr
 
 
 @define(eq=False, weakref_slot=False)
 class MatchArm(Node):
     pattern: Pattern
+    guard: Expr | None
     body: Expr
 
 
@@ -187,6 +199,22 @@ class Postfix(Node):
 
     base: Expr
     suffixes: tuple[Call | Name, ...]
+
+
+@define(eq=False, weakref_slot=False)
+class Piped(Node):
+    """What comes down a pipe, as a stage's first argument. It has the span of the left side."""
+
+
+@define(eq=False, weakref_slot=False)
+class Pipeline(Node):
+    """`first |> stage |> …`. Each stage is a form or ends in a call, and holds one `Piped`.
+
+    A stage that is written without a call, as in `x |> f`, has one of no width.
+    """
+
+    first: Expr
+    stages: tuple[Postfix | Form, ...]
 
 
 Keyword = Literal[
@@ -261,6 +289,7 @@ Expr = (
     | IntLit
     | FloatLit
     | StringLit
+    | Interpolation
     | Paren
     | TupleExpr
     | ListExpr
@@ -270,6 +299,8 @@ Expr = (
     | Negate
     | Operators
     | Postfix
+    | Pipeline
+    | Piped
     | Form
     | Chain
 )
@@ -317,7 +348,29 @@ class ListPat(Node):
     rest: Pattern | None
 
 
-Pattern = WildcardPat | BindPat | LiteralPat | CtorPat | ParenPat | TuplePat | ListPat
+@define(eq=False, weakref_slot=False)
+class FieldPat(Node):
+    """`label: pattern`. In `{ x }`, both have one span."""
+
+    label: Name
+    pattern: Pattern
+
+
+@define(eq=False, weakref_slot=False)
+class RecordPat(Node):
+    fields: tuple[FieldPat, ...]
+    rest: Name | None
+    """The `..` that leaves out the other fields."""
+
+
+@define(eq=False, weakref_slot=False)
+class OrPat(Node):
+    alternatives: tuple[Pattern, ...]
+
+
+Pattern = (
+    WildcardPat | BindPat | LiteralPat | CtorPat | ParenPat | TuplePat | ListPat | RecordPat | OrPat
+)
 
 
 # Declarations

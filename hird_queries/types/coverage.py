@@ -13,6 +13,10 @@ MAX_DEPTH: Final = 80_000
 NIL: Final = "[]"
 CONS: Final = "[..]"
 TUPLE: Final = "()"
+RECORD: Final = "{"
+"""What a record's tag starts with. Its labels follow."""
+EITHER: Final = "|"
+"""The tag of alternatives, which are its fields."""
 LIST_FAMILY: Final[Family] = ((NIL, 0), (CONS, 2))
 
 
@@ -39,6 +43,15 @@ def tuple_shape(fields: Vector) -> Shape:
     return Shape(TUPLE, fields, ((TUPLE, len(fields)),))
 
 
+def record_shape(labels: tuple[str, ...], fields: Vector) -> Shape:
+    tag = RECORD + " ".join(labels)
+    return Shape(tag, fields, ((tag, len(fields)),))
+
+
+def either_shape(alternatives: list[Shape | None]) -> Shape | None:
+    return Shape(EITHER, tuple(alternatives), None) if all(alternatives) else None
+
+
 def list_shape(elems: list[Shape | None], rest: Shape | None) -> Shape | None:
     for elem in reversed(elems):
         rest = Shape(CONS, (elem, rest), LIST_FAMILY)
@@ -52,6 +65,7 @@ class _Column:
         self.family: Family | None = None
         self.tested: dict[str, list[Vector]] = {}
         self.untested: list[Vector] = []
+        self.has_alternatives = False
         for row in rows:
             self.add(row)
 
@@ -59,6 +73,10 @@ class _Column:
         head = row[0]
         if head is None:
             self.untested.append(row[1:])
+        elif head.tag == EITHER:
+            self.has_alternatives = True
+            for alternative in head.fields:
+                self.add((alternative, *row[1:]))
         else:
             self.family = head.family
             self.tested.setdefault(head.tag, []).append(head.fields + row[1:])
@@ -74,16 +92,20 @@ class _Column:
 class Coverage:
     def __init__(self) -> None:
         self._steps = 0
+        self._has_alternatives = False
+        self._settled: set[tuple[frozenset[Vector], Vector]] = set()
+        """Rows, each with a vector that they cover. Alternatives lead to the same rows by many
+        ways, and asking each time would take exponential time."""
 
-    def unreachable(self, arms: list[Shape | None]) -> list[int]:
-        """The positions of the arms that match nothing beyond those above them."""
+    def unreachable(self, arms: list[Shape | None], guarded: list[bool]) -> list[int]:
+        """The positions of the arms that match nothing beyond the unguarded ones above them."""
         found: list[int] = []
         above = _Column([])
         for position, arm in enumerate(arms):
-            if self._adds_to(above, (arm,), 0):
-                above.add((arm,))
-            else:
+            if not self._adds_to(above, (arm,), 0):
                 found.append(position)
+            elif not guarded[position]:
+                above.add((arm,))
         return found
 
     def missing(self, arms: list[Shape | None], family: Family | None) -> list[str]:
@@ -110,10 +132,29 @@ class Coverage:
     def _useful(self, rows: list[Vector], vector: Vector, depth: int) -> bool:
         if not rows:
             return True
-        return not self._covered(rows, depth) and self._adds_to(_Column(rows), vector, depth + 1)
+        if self._covered(rows, depth) or self._is_settled(rows, vector):
+            return False
+        useful = self._adds_to(self._column(rows), vector, depth + 1)
+        if not useful:
+            self._settle(rows, vector)
+        return useful
+
+    def _column(self, rows: list[Vector]) -> _Column:
+        return _Column(list(dict.fromkeys(rows)) if self._has_alternatives else rows)
+
+    def _is_settled(self, rows: list[Vector], vector: Vector) -> bool:
+        return self._has_alternatives and (frozenset(rows), vector) in self._settled
+
+    def _settle(self, rows: list[Vector], vector: Vector) -> None:
+        if self._has_alternatives:
+            self._settled.add((frozenset(rows), vector))
 
     def _adds_to(self, column: _Column, vector: Vector, depth: int) -> bool:
         head, rest = vector[0], vector[1:]
+        self._has_alternatives |= column.has_alternatives
+        if head is not None and head.tag == EITHER:
+            self._has_alternatives = True
+            return any(self._adds_to(column, (it, *rest), depth + 1) for it in head.fields)
         if head is not None:
             rows = column.specialised(head.tag, len(head.fields))
             return self._useful(rows, head.fields + rest, depth)
@@ -127,9 +168,10 @@ class Coverage:
     def _missing(self, rows: list[Vector], width: int, limit: int, depth: int) -> list[Vector]:
         if not rows:
             return [(None,) * width]
-        if self._covered(rows, depth):
+        if self._covered(rows, depth) or self._is_settled(rows, (None,) * width):
             return []
-        column = _Column(rows)
+        column = self._column(rows)
+        self._has_alternatives |= column.has_alternatives
         family, absent = column.family, column.absent()
         if family is None or absent:
             heads = [Shape(tag, (None,) * arity, family) for tag, arity in absent[:limit]]
@@ -143,6 +185,8 @@ class Coverage:
                 found.append((Shape(tag, case[:arity], family), *case[arity:]))
             if len(found) == limit:
                 break
+        if not found:
+            self._settle(rows, (None,) * width)
         return found
 
 
@@ -157,6 +201,11 @@ def show_case(shape: Shape | None, spell: Callable[[Shape], str] = lambda ctor: 
             elems.append(show_case(rest.fields[0], spell))
             rest = rest.fields[1]
         return f"[{', '.join(elems if rest is not None else [*elems, '.._'])}]"
+    if shape.tag.startswith(RECORD):
+        pairs = list(zip(shape.tag[1:].split(), shape.fields, strict=True))
+        shown = [pair for pair in pairs if pair[1] is not None] or pairs
+        entries = [f"{label}: {show_case(field, spell)}" for label, field in shown]
+        return f"{{ {', '.join(entries if len(shown) == len(pairs) else [*entries, '..'])} }}"
     fields = ", ".join([show_case(field, spell) for field in shape.fields])
     if shape.tag == TUPLE:
         return f"({fields},)" if len(shape.fields) == 1 else f"({fields})"

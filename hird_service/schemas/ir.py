@@ -34,6 +34,7 @@ _BLOCK: Final[Fields] = {
 _WITH_TYPE: Final[dict[str, Fields]] = {
     "Var": {"name": STRING},
     "Literal": _LITERAL,
+    "Interpolation": {"parts": _EXPRS},
     "Let": {"name": STRING, "value": _EXPR, "body": _EXPR},
     "Tuple": {"elems": _EXPRS},
     "List": {"elems": _EXPRS},
@@ -46,7 +47,7 @@ _WITH_RESULT_TYPE: Final[dict[str, Fields]] = {
     "Match": {
         "scrutinee": _EXPR,
         "scrutinee_type": STRING,
-        "arms": array(fields({"pattern": _PATTERN, "body": _EXPR})),
+        "arms": array(fields({"pattern": _PATTERN, "body": _EXPR}, {"guard": _EXPR})),
     },
     "Handle": _BLOCK,
     "Install": _BLOCK,
@@ -80,6 +81,8 @@ _PATTERN.schema = union(
         "Constructor": {"name": STRING, "type_name": STRING, "fields": _PATTERNS, "type": STRING},
         "Tuple": {"elems": _PATTERNS, "type": STRING},
         "List": {"elems": _PATTERNS, "type": STRING},
+        "Record": {"fields": array(fields({"label": STRING, "pattern": _PATTERN})), "type": STRING},
+        "Or": {"alternatives": _PATTERNS, "type": STRING},
     },
     {"List": {"rest": _PATTERN}},
 )

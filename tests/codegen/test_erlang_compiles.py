@@ -25,6 +25,7 @@ def lets(count):
 
 
 LONG_NAME = "Ab" * 66
+HOLE = "\\{{{n}}}"
 PRELUDE = "fn id(n: a) → a = n\n"
 # Each is a module whose `run` gives `True`.
 BEYOND_BEAM = {
@@ -49,6 +50,16 @@ BEYOND_BEAM = {
     "conditions": f"fn run() = {each('id({n}) < id(0)', 300, ' || ')} || True",
     "ladder": f"""
         fn run() = let n = id(299) in {each("if n == {n} then {n} > 298 else", 300, " ")} False""",
+    "guards": f"""
+        fn run() = match id(299) {{ {each("n if id(n) == {n} → n > 298", 300)}, _ → False }}""",
+    "alternatives": f"""
+        fn run() = match ({each("Some({n})", 40)}) {{
+          ({each("Some(v{n}) | Some(v{n})", 40)}) →
+            match v39 {{ {each("{n}", 300, " | ")} → True, _ → False }},
+          _ → False,
+        }}""",
+    "pipe": f"fn run() = 1 {each('|> id', 1100, ' ')} == 1",
+    "holes": f"""fn run() = "{each(HOLE, 300, "")}" == "{each("{n}", 300, "")}" """,
     "numerals": f"fn run() = 1{'0' * 5000} / 1{'0' * 4999} == 10 && 0.{'0' * 400}1 == 0.0",
     "long_names_" + "x" * 100: f"""
         type T = {LONG_NAME} | {LONG_NAME[:-1]}c

@@ -33,6 +33,7 @@ FACTS = {
     "C0015": ({"cases": ("None",)}, None),
     "C0041": ({"cases": ("Close",)}, None),
     "C0057": ({"cases": ("None",)}, None),
+    "C0142": ({"cases": ("None",)}, None),
     "C0010": ({"names": ("name",)}, {"name": "title"}),
     "C0019": ({"names": ("Example",)}, {"name": "Sample"}),
 }

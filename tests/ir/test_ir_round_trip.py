@@ -48,9 +48,18 @@ FORMS = {
         *["let clock = zero in (clock)()", "(λp → match p { (@, _) → I })((I, B))"],
         *["handle { Exn<Int> → λ@ → I } in I", "match [I, ..[I]] { [@, .._] → I, _ → I }"],
         *["match Some(I) { Some(@) → I, None → I }", "(if B then λ@ → I else λ@ → I)(I)"],
+        *["I |> (λ@ → I)", "U |> q.size", "I |> (λ@ @ → I)(I)", "(λ{ x } → I)({ x })"],
+        *["match (I, I) { (@, 0 | 1) if B → I, _ → I }", "let { n: @, .. } = { n: I, x } in I"],
     ],
     "B": ["True", "False", "x < 1", "I < I", "I == I", "B != B", "B && B", "B || B", "not(B)"],
-    "S": ['"a\\n\\"\\u{F0}"', '"""\n  raw\\\n  """', '""', "S ++ S", "if B then S else S"],
+    "S": [
+        '"a\\n\\"\\u{F0}"',
+        '"""\n  raw\\\n  """',
+        '""',
+        "S ++ S",
+        "if B then S else S",
+        '"a\\{I}\\{S}"',
+    ],
     "U": ["()", "()", "()", "U; U", "if B then U else U", "let _ = (I,) in U", "(λ_ → U)(())"],
 }
 

@@ -24,6 +24,7 @@ def todo(name):
         ("fn f() → Int = let r = gap() in r.low + r.top", "() → { low: Int, top: Int }"),
         ("fn f() → Int = gap(λn → n + 1)", "(arg1: Int → Int) → Int"),
         ("fn f() → Int = gap(1)(2)", "(arg1: Int) → (Int → Int)"),
+        ('fn f() → Int = "a" |> gap(1)', "(arg1: String, arg2: Int) → Int"),
         ("fn f() → (Int → String) = gap", "(arg1: Int) → String"),
         ('fn f() → () = gap(1); gap("a")', "(arg1: a) → ()"),
         ("fn f() → Int = gap(f)", "(arg1: a) → Int"),
@@ -137,3 +138,20 @@ def test_a_misspelt_handler_is_not_given_a_twin():
     misspelt = "  handle Rest, _ = Continue(0),\n"
     text = repaired(HANDLER, ACTOR % misspelt, left=["C0041", "C0007"])
     assert text == ACTOR % f"{misspelt}  handle Set(_, _), _ ! {{}} = {todo('Set')},\n"
+
+
+def test_a_stub_for_a_short_field_keeps_the_label():
+    assert repaired(STUB, "fn f() → { gap: Int } = { gap }").endswith("{ gap: gap() }")
+
+
+@pytest.mark.parametrize(
+    ("arms", "added"),
+    [
+        ("{ on: True, .. } → 1", "{ on: False, .. }"),
+        ("{ n: 0 | 1, .. } → 1, { on: False, n: _ } → 2", "{ on: True, .. }"),
+        ("{ n, .. } if n > 0 → 1", "_"),
+    ],
+)
+def test_arms_for_records_alternatives_and_guards(arms, added):
+    head = f"fn f(r: {{ on: Bool, n: Int }}) → Int = match r {{ {arms}"
+    assert repaired(ARMS, head + " }") == f"{head}, {added} → {todo(added)} }}"

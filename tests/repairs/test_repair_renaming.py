@@ -47,6 +47,11 @@ actor Tally {
         "fn f(s: Shape) → Int = match s { Q.«Sqare|Square» → 1, _ → 2 }",
         "fn f(r: { at: { name: Int } }) → Int = r.at.«nmae|name»",
         "fn f(r: { name: Int }) = { «nme|name»: 1, ..r }",
+        "fn f(r: { name: Int }, nme: Int) = { «nme|name: nme», ..r }",
+        "fn f(r: { name: Int }) → Int = let { «nme|name: nme», .. } = r in nme",
+        "fn f(r: { name: Int }) → Int = let { «nme|name», .. } = r in name",
+        'fn f(count: Int) → String = "\\{«cuont|count»}"',
+        "fn f() → Int = 1 |> λn → Q.«othr|other»()",
         SERVED % "«ReadFil|ReadFile»",
         "type ReadFiles = R\n" + SERVED % "«ReadFiles|ReadFile»",
         ACTOR % ("«Dump|Bump»", "count"),
@@ -56,7 +61,7 @@ actor Tally {
     ],
 )
 def test_the_closest_valid_name_replaces_the_slip(body):
-    before, after = (re.sub(r"«(\w+)\|(\w+)»", side, HEADER + body) for side in (r"\1", r"\2"))
+    before, after = (re.sub(r"«(\w+)\|([^»]+)»", side, HEADER + body) for side in (r"\1", r"\2"))
     assert repaired(RENAME, before, lib=LIB) == after
 
 

@@ -83,6 +83,7 @@ MENDED = {
         TAKES_RECORD + "fn f() = g«|(» // why\n  { n: 1 }«|)»",
         TAKES_RECORD + "fn f() = match g« |(»{ n: 1 }«|)» { _ → 0 }",
         TAKES_RECORD + "fn f() = if True then g« |(»{ n: 1 }«|)» else 2",
+        TAKES_RECORD + "fn f(n: Int) = g« |(»{ n }«|)»",
     ],
     "remove-handler-return-type": [
         actor("handle Go, s« → Next<Int>|» ! {} = Stop"),

@@ -183,18 +183,65 @@ def _match(scope, type_):
         patterns.append(pattern(module, matched, 0))
     if not all(_may_hide(scope, it.binds) for it in patterns):
         return None
-    arms = [(it, expression(scope.bind(it.binds), type_)) for it in patterns]
+    arms = []
+    for it in patterns:
+        inner = scope.bind(it.binds)
+        if scope.chance.random() < 0.3:  # It covers nothing, so the same pattern follows it.
+            arms.append((it, expression(inner, BOOL), expression(inner, type_)))
+        arms.append((it, None, expression(inner, type_)))
 
     def run(env, context):
         value = subject.run(env, context)
-        tried = ((it.match(value), body) for it, body in arms)
-        bound, body = next(arm for arm in tried if arm[0] is not None)
-        return body.run(env | bound, context)
+        for it, guard, body in arms:
+            bound = it.match(value)
+            if bound is not None and (not guard or guard.run(env | bound, context) == model.TRUE):
+                return body.run(env | bound, context)
+        raise AssertionError("the arms cover every value")
 
-    text = "".join(f"\n  {it.text} → {body.text}," for it, body in arms)
-    return Expr(
-        f"(match {subject.text} {{{text} }})", union_of([subject, *(it for _, it in arms)]), run
+    text = "".join(
+        f"\n  {it.text}{f' if {guard.text}' if guard else ''} → {body.text},"
+        for it, guard, body in arms
     )
+    parts = [subject, *(part for _, guard, body in arms for part in (guard, body) if part)]
+    return Expr(f"(match {subject.text} {{{text} }})", union_of(parts), run)
+
+
+def _interpolation(scope, type_):
+    if type_ != STRING:
+        return None
+    spellings = {INT: str, FLOAT: repr, STRING: str, BOOL: lambda value: value["ctor"]}
+    types = scope.chance.choices(list(spellings), k=scope.chance.randint(1, 3))
+    holes = [expression(scope, it) for it in types]
+
+    def joined(values, _):
+        return "".join(f"{spellings[it](v)}}} ð" for it, v in zip(types, values, strict=True))
+
+    text = "".join(f"\\{{{hole.text}}}}} ð" for hole in holes)
+    return combine(f'"{text}"', holes, joined)
+
+
+def _pipe(scope, type_):
+    """The left side runs before the callee is chosen. Its parameters are patterns."""
+    types = [scope.any_type(), scope.any_type()]
+    first, second = (expression(scope, it) for it in types)
+    test, names = expression(scope, BOOL), [_local(scope), _local(scope)]
+    if not all(name.strip("_")[:1].isalpha() for name in names):
+        return None
+    body = expression(scope.bind(dict(zip(names, types, strict=True))), type_)
+    hints = [
+        f"let _: {scope.module.type(it)} = {n} in " for n, it in zip(names, types, strict=True)
+    ]
+    callee = f"λ{{ {names[0]} }} ({names[1]},) → {hints[1]}{hints[0] * (names[0] != names[1])}"
+    text = (
+        f"({first.text} |> (λ{names[0]} → {{ {names[0]} }})\n"
+        f"  |> (let _ = {test.text} in {callee}{body.text})(({second.text},)))"
+    )
+
+    def run(env, context):
+        left, _, right = (it.run(env, context) for it in (first, test, second))
+        return body.run(env | {names[0]: left} | {names[1]: right}, context)
+
+    return Expr(text, union_of([first, test, second, body]), run)
 
 
 # Functions
@@ -509,4 +556,5 @@ _FORMS = [
     *[_let, _let, _let, _let_function, _call, _call_local, _call_local],
     *[tool_call, _raise, _handle, _handle, _ask_actor],
     *[_let_polymorphic, _recursion, _thrown_function, _mocked_call],
+    *[_interpolation, _pipe],
 ]

@@ -31,7 +31,14 @@ class Pattern(NamedTuple):
 
 def pattern(module, type_, depth):
     """One of depth 0 matches everything."""
+    has_alternatives = depth and module.chance.random() < 0.25
+    return (_alternatives if has_alternatives else _single)(module, type_, depth)
+
+
+def _single(module, type_, depth):
     chance = module.chance
+    if depth and type_.head == "record":
+        return _record_pattern(module, type_, depth)
     if depth and type_ in LITERALS:
         text, literal = chance.choice(list(LITERALS[type_].items()))
         return Pattern(text, {}, lambda value: {} if value == literal else None)
@@ -55,6 +62,31 @@ def constructor_pattern(module, item, fields, depth):
         lambda texts: module.spell(item) + (f"({', '.join(texts)})" if texts else ""),
         lambda value: value["args"] if value["ctor"] == item.name else None,
     )
+
+
+def _alternatives(module, type_, depth):
+    """Among some tries, those that bind what the first does. That one may well come twice."""
+    tries = [_single(module, type_, depth) for _ in range(4)]
+    options = [tries[0], *([it for it in tries[1:] if it.binds == tries[0].binds] or tries[:1])]
+
+    def match(value):
+        return next((found for it in options if (found := it.match(value)) is not None), None)
+
+    return Pattern(f"({' | '.join(it.text for it in options)})", tries[0].binds, match)
+
+
+def _record_pattern(module, type_, depth):
+    fields = dict(zip(type_.detail, type_.args, strict=True))
+    labels = module.chance.sample(type_.detail, module.chance.randint(0, len(fields)))
+
+    def text(texts):
+        written = [
+            it if it == sub else f"{it}: {sub}" for it, sub in zip(labels, texts, strict=True)
+        ]
+        return f"{{ {', '.join(written + ['..'] * (len(labels) < len(fields)))} }}"
+
+    types = [fields[label] for label in labels]
+    return _compound(module, types, depth, text, lambda value: [value[it] for it in labels])
 
 
 def _list_pattern(module, type_, depth):

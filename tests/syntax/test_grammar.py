@@ -16,6 +16,7 @@ from hird_queries.syntax.stops import Forbidden, Unexpected
 
 GRAMMAR = rules.load_grammar()
 SAMPLES = {"lower": "x", "upper": "T", "int": "1", "float": "2.5", "string": '"s"', "end": ""}
+SAMPLES |= {"string_start": '"a\\{', "string_middle": "}b\\{", "string_end": '}c"'}
 WORDS = sorted(RESERVED | SYMBOLS | {"x", "T", "1", '"s"', "as", "alias", "clock", "_", "?"})
 QUICK = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 
@@ -33,7 +34,7 @@ def derive(rule, random, fuel):
         return derive(random.choice(rule.members), random, fuel)
     members = rule.members
     if isinstance(rule, Quantifier):
-        is_rare = rules.first(rule) & {";", "∨", "∧", "==", "++", "+", "*", "→"}
+        is_rare = rules.first(rule) & {";", "∨", "∧", "==", "|>", "|", "++", "+", "*", "→"}
         counts = [0] * 14 + [1, 2] if is_rare else [0, 0, 1, 1, 2]
         members = members * min(max(random.choice(counts), rule.min), rule.max)
         fuel -= bool(is_rare)

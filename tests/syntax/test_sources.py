@@ -8,7 +8,7 @@ from hird_db import Database
 from hird_queries import sources
 from hird_queries.ids import DeclId
 from hird_queries.syntax.cut import cut
-from hird_queries.syntax.lexer import STARTERS, SYMBOLS, scan_file
+from hird_queries.syntax.lexer import STARTERS, SYMBOLS, scan_code, scan_file
 from hird_queries.syntax.lines import LineIndex
 from hird_queries.syntax.parse import parse
 
@@ -18,10 +18,11 @@ FRAGMENTS = [
     *("fn", "type", "x", "1", ".", ":", "(", " ", "\n", "\r", "\ufeff"),
     *('"', '"""', "\\", "/", "//", "/*", "*/"),
 ]
+HOLES = ['"\\{', "\\{", "{", "}", '}"']
 
 
-def texts(size):
-    return st.lists(st.sampled_from(FRAGMENTS), max_size=size).map("".join)
+def texts(size, fragments=(*FRAGMENTS, *HOLES)):
+    return st.lists(st.sampled_from(fragments), max_size=size).map("".join)
 
 
 def loaded(text):
@@ -43,7 +44,7 @@ def spans_token_by_token(text):
 
 
 @QUICK
-@given(texts(30))
+@given(texts(30, FRAGMENTS))
 def test_cutting_agrees_with_the_lexer(text):
     pieces = cut("M", text)
     spans = zip(pieces.starts, pieces.lengths, strict=True)
@@ -143,3 +144,15 @@ def test_a_few_lookups_in_a_long_text_need_no_index_to_be_right():
         assert index.line_start(number + 1) == start + len(line)
         assert index.offset(number, 9999) == start + len(line.rstrip())
         assert index.offset(len(lines) + 2, 1) == len(text)
+
+
+@QUICK
+@given(texts(30))
+def test_the_pieces_have_the_tokens_of_the_file(text):
+    pieces = cut("M", text)
+    in_pieces = [
+        (token.kind, start + token.start)
+        for index, start in enumerate(pieces.starts)
+        for token in scan_code(pieces.text_at(index))
+    ]
+    assert in_pieces == [(it.kind, it.start) for it in scan_file(text) if it.kind != "comment"]

@@ -15,7 +15,7 @@ CASES = sorted((Path(__file__).parents[2] / "conformance").rglob("*.hird"))
 FRAGMENTS = [
     *sorted(RESERVED | SYMBOLS),
     *("x", "T", "aB", "1", "message", "alias", '"', '"""', '"\\q"', "\\", "//", "/*", "*/"),
-    *("\n", "\r", "fn f() = ", "actor A { "),
+    *("\n", "\r", "fn f() = ", "actor A { ", '"\\{', '}"', "\\{"),
 ]
 
 
@@ -39,7 +39,7 @@ def test_conformance_cases_have_the_marked_syntax_errors():
                 found.append((case.name, lines.line_of(start + decl.error.start), decl.error.code))
         for mark in re.finditer(r"// expect:([^\r\n]*)", text):
             line = lines.line_of(mark.start())
-            marked += [(case.name, line, code) for code in re.findall(r"P000\d", mark[1])]
+            marked += [(case.name, line, code) for code in re.findall(r"P00[023]\d", mark[1])]
     assert marked
     assert found == marked
 
@@ -81,6 +81,14 @@ def test_conformance_cases_have_the_marked_syntax_errors():
         ("P0008", "fn f() = let [a, ..b, ‹c›] = d in 1", "last"),
         ("P0009", 'fn f() = "ok" ++ ‹"\\d\\w"› ++ ?', "`\\d`"),
         ("P0009", 'extern module ‹"\\u{DFFF}"›', "surrogate"),
+        ("P0009", 'fn f() = "\\{1‹}\\d"›', "`\\d`"),
+        ("P0002", 'fn f() = "a\\{‹}b"›', "ends the `\\{`"),
+        ("P0001", 'fn f() = "a\\{x‹} b›\n', "unterminated string"),
+        ("P0025", 'fn f() = g({ text: "a ‹\\{›x" })', "never closed"),
+        ("P0025", 'fn f() = match y {\n  A → "\\{a} ‹\\{›x\n  B → 1,\n}', "never closed"),
+        ("P0026", "fn f() = x |> g ‹++› y", "more tightly"),
+        ("P0027", 'fn f() = match x { Some(‹"a\\{›b}") → 1 }', "a pattern"),
+        ("P0027", 'extern fn f() → Int = "m" : ‹"\\{›f}"', "extern"),
     ],
 )
 def test_code_span_and_message(code, source, words):

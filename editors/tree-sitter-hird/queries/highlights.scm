@@ -1,6 +1,6 @@
 ; Neovim's capture names. Of two patterns for one node the later wins, so general ones come first.
 
-(identifier) @variable
+[(identifier) (shorthand_field)] @variable
 (wildcard) @variable.builtin
 (label) @variable.member
 (constructor) @constructor
@@ -17,6 +17,8 @@
 (call function: (identifier) @function.call)
 (call function: (field_expression name: (label) @function.call))
 (application function: (identifier) @function.call)
+(binary_expression operator: "|>" right: (identifier) @function.call)
+(binary_expression operator: "|>" right: (field_expression name: (label) @function.call))
 ((call function: (identifier) @function.builtin) (#eq? @function.builtin "clock"))
 
 (field_expression value: (constructor) @module)
@@ -38,13 +40,14 @@
 ["type" "alias" "effect" "tool" "actor" "supervisor"] @keyword.type
 
 [
-  "→" "->" "=" "!" "|" ".." "∨" "||" "∧" "&&"
+  "→" "->" "=" "!" "|" "|>" ".." "∨" "||" "∧" "&&"
   "==" "!=" "<" "<=" ">" ">=" "++" "+" "-" "*" "/" "%"
 ] @operator
 ["," ";" ":" "."] @punctuation.delimiter
 ["(" ")" "[" "]" "{" "}"] @punctuation.bracket
 (type_arguments ["<" ">"] @punctuation.bracket)
 (type_parameters ["<" ">"] @punctuation.bracket)
+(interpolation ["\\{" "}"] @punctuation.special)
 
 (builtin) @function.builtin
 (builtin "!" @function.builtin)

@@ -35,6 +35,10 @@ def _wanted_of_child(cursor: Cursor, index: int, wanted: Type) -> Type:
         return BOOL if child is node.condition else wanted
     if isinstance(node, tree.Match):
         return UNKNOWN if child is node.scrutinee else wanted
+    if isinstance(node, tree.MatchArm) and child is node.guard:
+        return BOOL
+    if isinstance(node, tree.Pipeline):
+        return wanted if child is node.stages[-1] else UNKNOWN
     if isinstance(node, tree.Postfix):
         return wanted if child is node.suffixes[-1] else UNKNOWN
     if isinstance(node, tree.Call):

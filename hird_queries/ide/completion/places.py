@@ -26,6 +26,7 @@ from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.resolver import resolve_bodies
 from hird_queries.syntax import tree
 from hird_queries.syntax.mending import HOLE
+from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.visit import descendants
 from hird_queries.types import supervisors
 from hird_queries.types.display import show
@@ -62,7 +63,12 @@ def names_that_fit(cursor: Cursor) -> Iterable[Candidate]:
     if isinstance(parent, tree.Form):
         return _form_name(cursor, parent)
     if isinstance(parent, tree.Entry) and isinstance(record := cursor.path[2], tree.RecordExpr):
-        return _fields(expected_type(cursor, 1), {entry.label.text for entry in record.entries})
+        wanted = expected_type(cursor, 1)
+        if not isinstance(wanted, Record) and parent.value.start == parent.value.end:
+            return _locals(cursor, parent.value, UNKNOWN)  # for `{ name }`
+        return _fields(wanted, {entry.label.text for entry in record.entries})
+    if isinstance(parent, tree.FieldPat) and isinstance(whole := cursor.path[2], tree.RecordPat):
+        return _fields(cursor.type_of(whole), {field.label.text for field in whole.fields})
     if isinstance(parent, tree.TypeMember | tree.FnMember) and isinstance(root, tree.ActorDecl):
         given = {m.name.text for m in root.members if not isinstance(m, tree.HandlerMember)}
         words = [*[name for name in _ACTOR_MEMBERS if name not in given], "handle"]
@@ -70,17 +76,23 @@ def names_that_fit(cursor: Cursor) -> Iterable[Candidate]:
     return ()
 
 
-def _expression(cursor: Cursor) -> Iterator[Candidate]:
-    root, wanted = cursor.path[-1], SOLVED.type(expected_type(cursor, 0))
+def _locals(cursor: Cursor, place: tree.Node, wanted: Type) -> Iterator[Candidate]:
+    root = cursor.path[-1]
     assert isinstance(root, tree.Decl)
     names = resolve_bodies(cursor.db, cursor.module, root)
-    visible = {local.name: local.binder for local in names.locals_at(cursor.path[0])}
+    visible = {local.name: local.binder for local in names.locals_at(place)}
     for name, binder in reversed(visible.items()):
         if name not in _UNWRITTEN:
             type_ = cursor.type_of(binder)
             fits = wanted is not UNKNOWN and SOLVED.type(type_) == wanted
             tier = Tier.EXPECTED if fits else Tier.LOCAL
             yield Candidate(name, tier, partial(_typed, name, "variable", type_))
+
+
+def _expression(cursor: Cursor) -> Iterator[Candidate]:
+    wanted = SOLVED.type(expected_type(cursor, 0))
+    visible = {local.name: local for local in _locals(cursor, cursor.path[0], wanted)}
+    yield from visible.values()
     yield from constructors_of(cursor, wanted)
     handles = isinstance(cursor.path[1], tree.HandlerArm)  # the one place for an extern
     for candidate in top_level(cursor, "value", lambda s: handles or s.kind != "extern"):
@@ -137,8 +149,9 @@ def _variables(root: tree.Node, of_rows: bool) -> list[str]:
 
 
 def _pattern(cursor: Cursor, node: tree.CtorPat) -> Iterable[Candidate]:
-    holder, root = cursor.path[2], cursor.path[-1]
-    if isinstance(holder, tree.HandlerMember) and node is holder.message:
+    holder, *outer = [it for it in cursor.path[2:] if not isinstance(it, tree.OrPat)]
+    root = cursor.path[-1]
+    if isinstance(holder, tree.HandlerMember) and node.start < holder.message.end:
         assert isinstance(root, tree.ActorDecl)
         return _unhandled(root)
     if not isinstance(holder, tree.MatchArm) and cursor.prefix[:1].islower():
@@ -156,8 +169,8 @@ def _pattern(cursor: Cursor, node: tree.CtorPat) -> Iterable[Candidate]:
         return [member for member in members if not names or member.name in names]
     if not own:
         return () if SOLVED.type(matched).ground else top_level(cursor, "value", is_constructor)
-    match = cursor.path[3]
-    covered = _named([arm.pattern for arm in match.arms] if isinstance(match, tree.Match) else [])
+    arms = outer[0].arms if isinstance(outer[0], tree.Match) else ()
+    covered = _named([arm.pattern for arm in arms if arm.guard is None])
     return [c._replace(tier=Tier.DECLARED) if c.name in covered else c for c in own]
 
 
@@ -173,7 +186,7 @@ def _unhandled(actor: tree.ActorDecl) -> list[Candidate]:
 
 
 def _named(patterns: list[tree.Pattern]) -> set[str]:
-    return {pattern.name.text for pattern in patterns if isinstance(pattern, tree.CtorPat)}
+    return {head.name.text for pattern in patterns for head in constructors_at_top(pattern)}
 
 
 def _form_name(cursor: Cursor, form: tree.Form) -> Iterable[Candidate]:

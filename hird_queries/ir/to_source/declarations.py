@@ -20,8 +20,10 @@ from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import Namespace
 from hird_queries.sources import decl_text
 from hird_queries.syntax import tree
+from hird_queries.syntax.lexer import lex
 from hird_queries.syntax.parens import bare_expr, bare_type
 from hird_queries.syntax.parse import parse
+from hird_queries.syntax.sugar import is_shorthand, written_arguments
 from hird_queries.syntax.visit import children
 from hird_queries.types.supervisors import read_supervisor
 
@@ -62,7 +64,11 @@ class _Rewriting:
                 return self._expr(node.value, precedence.BEFORE_SEMICOLON) + ";"
             case tree.HandlerArm():
                 return f"{self._effect(node.head)} → {self.node(node.handler)}"
-            case tree.ParenPat():
+            case tree.Entry() if is_shorthand(node):
+                return self.node(node.value)
+            case tree.FieldPat() if is_shorthand(node):
+                return node.label.text
+            case tree.ParenPat() if not isinstance(node.inner, tree.OrPat):
                 return self.node(node.inner)
             case tree.CtorPat():
                 name = self._name(node.qualifier, node.name.text, "value")
@@ -85,7 +91,8 @@ class _Rewriting:
         return self._parts(node)
 
     def _parts(self, node: tree.Node) -> str:
-        return self._splice(node, [(child, self.node(child)) for child in children(node)])
+        written = [child for child in children(node) if not isinstance(child, tree.Piped)]
+        return self._splice(node, [(child, self.node(child)) for child in written])
 
     def _splice(self, node: tree.Node, replaced: Iterable[tuple[tree.Node, str]]) -> str:
         pieces, at = [], node.start
@@ -120,7 +127,15 @@ class _Rewriting:
                 pass
             case tree.Paren() | tree.TupleExpr() | tree.ListExpr() | tree.RecordExpr():
                 pass
-            case tree.Lambda() | tree.Match() | tree.Chain():
+            case tree.Pipeline():
+                first = self._expr(node.first, precedence.BEFORE_PIPE)
+                stages = [
+                    self._stage(it, place.last and it is node.stages[-1]) for it in node.stages
+                ]
+                return " |> ".join([first, *stages])
+            case tree.Lambda():
+                return f"λ{' '.join(map(self._parameter, node.params))} → {self.node(node.body)}"
+            case tree.Match() | tree.Chain() | tree.Interpolation() | tree.Piped():
                 pass
             case _:
                 assert_never(node)
@@ -129,7 +144,24 @@ class _Rewriting:
     def _suffix(self, node: tree.Call | tree.Name) -> str:
         if isinstance(node, tree.Name):
             return f".{node.text}"
-        return f"({', '.join(map(self.node, node.args))})"
+        return f"({', '.join(map(self.node, written_arguments(node)))})"
+
+    def _stage(self, node: tree.Postfix | tree.Form, last: bool) -> str:
+        if isinstance(node, tree.Form):
+            return self.node(node)
+        *others, call = map(self._suffix, node.suffixes)
+        if call == "()" and not others and isinstance(bare_expr(node.base), tree.Lambda):
+            return self._expr(node.base, precedence.BEFORE_SUFFIX._replace(last=last))
+        callee = self._base(node) + "".join(others)
+        if lex(callee).kinds[0] in FORMS:  # Bare, the form would take the left side.
+            callee = f"({callee})"
+        return callee if call == "()" and callee[-1] != ")" else callee + call
+
+    def _parameter(self, node: tree.Name | tree.Pattern) -> str:
+        """Its own parentheses stay: bare, a constructor's name would be a variable."""
+        if isinstance(node, tree.CtorPat):
+            self._name(node.qualifier, node.name.text, "value")
+        return self._parts(node)
 
     def _base(self, node: tree.Postfix) -> str:
         base, first, speller = bare_expr(node.base), node.suffixes[0], self._speller

@@ -7,11 +7,11 @@ from typing import Final, NamedTuple, assert_never
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr
 
-_SEQUENCE, _DISJUNCTION, _COMPARISON, _UNARY, _POSTFIX = 1, 2, 4, 8, 9
+_SEQUENCE, _DISJUNCTION, _COMPARISON, _UNARY, _POSTFIX = 1, 2, 4, 9, 10
 _LEVELS: Final = {
     symbol: level
     for level, symbols in enumerate(
-        ["∨", "∧", "== != < <= > >=", "++", "+ -", "* / %"], _DISJUNCTION
+        ["∨", "∧", "== != < <= > >=", "|>", "++", "+ -", "* / %"], _DISJUNCTION
     )
     for symbol in symbols.split()
 }
@@ -27,6 +27,7 @@ class Place(NamedTuple):
 DELIMITED: Final = Place(_SEQUENCE, last=True)
 BEFORE_SEMICOLON: Final = Place(_DISJUNCTION, last=False)
 BEFORE_SUFFIX: Final = Place(_POSTFIX, last=False)
+BEFORE_PIPE: Final = Place(_LEVELS["|>"], last=False)
 
 
 def operand_places(node: tree.Operators | tree.Negate, last: bool) -> list[tuple[tree.Expr, Place]]:
@@ -51,6 +52,10 @@ def needs_parentheses(node: tree.Expr, place: Place) -> bool:
             return not place.last
         case tree.Operators():
             return _LEVELS[node.operators[0].text] < place.level
+        case tree.Pipeline():
+            return _LEVELS["|>"] < place.level
+        case tree.Interpolation() | tree.Piped():
+            return False
         case tree.Negate():
             return place.level > _UNARY
         case tree.Var() | tree.IntLit() | tree.FloatLit() | tree.StringLit() | tree.Postfix():
