@@ -7,7 +7,7 @@ from attrs import evolve
 from hird_db import Database, query
 from hird_queries.diagnostic import Diagnostic, Placed, Related
 from hird_queries.ids import DeclId
-from hird_queries.infer.declarations import check_declaration
+from hird_queries.infer.declarations import actor_rows, check_declaration
 from hird_queries.infer.limits import MAX_NAME, erlang_clash, merged_by_snake, name_too_long
 from hird_queries.names import snake
 from hird_queries.resolve.clashes import clash_diagnostics
@@ -21,7 +21,7 @@ from hird_queries.sources import (
 )
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
-from hird_queries.types.interfaces import actor_signature, function_signature
+from hird_queries.types.interfaces import function_signature
 from hird_queries.types.terms import Con, Effect
 
 _FILE_START = tree.Node(0, 0)
@@ -87,8 +87,7 @@ def _may_start_tool_user(db: Database, effect: Effect) -> bool:
     if not isinstance(message, Con) or not message.module:
         return effect.head == "Supervise"
     symbol = lookup(db, message.module, "type", message.name)
-    actor = actor_signature(db, symbol.decl) if symbol and symbol.decl else None
-    effects = () if actor is None else actor.summary.effects
+    effects = actor_rows(db, symbol.decl).summary.effects if symbol and symbol.decl else ()
     return any(own.head in ("Tool", "Spawn", "Supervise") for own in effects)
 
 

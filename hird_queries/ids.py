@@ -9,6 +9,7 @@ DeclKind = Literal[
     "type",
     "alias",
     "effect",
+    "effect_alias",
     "tool",
     "extern",
     "extern_module",

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from hird_queries.syntax import tree
+from hird_queries.syntax.parens import bare_variable
 from hird_queries.syntax.visit import descendants
-from hird_queries.types.annotations import bare_variable
 
 N = TypeVar("N", bound=tree.Node)
 

@@ -4,6 +4,7 @@
   (function_declaration)
   (type_declaration)
   (alias_declaration)
+  (effect_alias_declaration)
   (tool_declaration)
   (actor_body)
   (supervisor_body)

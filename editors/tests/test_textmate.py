@@ -24,6 +24,8 @@ def tokenize(user):
     [
         ("pub fn total(n: Int) → Int", "total", "entity.name.function"),
         ("use Std.List as L", "as", "keyword.control.import"),
+        ("effect alias Support = {Clock}", "alias", "storage.type"),
+        ("effect alias<a>", "alias", "variable.other"),
         ("let as = 1", "as", "variable.other"),
         ("{ actor: Planner }", "actor", "variable.other.property"),
         ("event.type", "type", "variable.other.property"),

@@ -63,6 +63,7 @@ module.exports = grammar({
       $.type_declaration,
       $.alias_declaration,
       $.effect_declaration,
+      $.effect_alias_declaration,
       $.tool_declaration,
       $.extern_declaration,
       $.extern_module_declaration,
@@ -101,8 +102,15 @@ module.exports = grammar({
       optional(enclosed("(", $._type, ")")),
     ),
 
-    effect_declaration: ($) =>
-      seq(optional("pub"), "effect", typeName($), optional($.type_parameters)),
+    effect_declaration: ($) => seq(
+      optional("pub"), "effect",
+      choice(typeName($), field("name", alias("alias", $.type_identifier))),
+      optional($.type_parameters),
+    ),
+    effect_alias_declaration: ($) => seq(
+      optional("pub"), "effect", "alias", typeName($), optional($.type_parameters),
+      "=", field("effects", alias($._row_entries, $.effect_row)),
+    ),
     tool_declaration: ($) => seq(
       optional("pub"), "tool", typeName($), optional($.type_parameters),
       ":", field("argument", $._simple_type), ARROW, field("result", $._type), row($),
@@ -153,12 +161,15 @@ module.exports = grammar({
       seq($._qualifier, typeName($), optional($.type_arguments)),
     ),
     _qualifier: ($) => seq(field("module", nameAs($, $.module_name)), "."),
-    type_arguments: ($) => seq("<", commas1($._type), ">"),
+    type_arguments: ($) => seq("<", commas1(choice($._type, alias($._row_argument, $.effect_row))), ">"),
     parenthesized_type: ($) => seq("(", $._type, ")"),
     tuple_type: ($) => tuple($._type),
     record_type: ($) => enclosed("{", $.field_type, "}"),
     field_type: ($) => seq(label($), ":", field("type", $._type)),
-    effect_row: ($) => seq("!", enclosed("{", $._type, "}")),
+    effect_row: ($) => seq("!", choice($._row_entries, seq("{", "..", "}"))),
+    _row_entries: ($) => enclosed("{", $._type, "}"),
+    // `{}` is the empty record, even where it stands for the empty row.
+    _row_argument: ($) => seq("{", commas1($._type), "}"),
 
     // Expressions
 

@@ -12,7 +12,7 @@ from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import descendants
-from hird_queries.types.terms import Con, Fn, Param, Record, Tuple, Type, Unknown, Var
+from hird_queries.types.terms import Con, Fn, Param, Record, RowArg, Tuple, Type, Unknown, Var
 
 
 class Reach(NamedTuple):
@@ -101,7 +101,7 @@ def _holds_no_function(type_: Type) -> bool:
     match type_:
         case Con(module="", args=parts) | Tuple(elems=parts) | Record(fields=parts):
             return all(map(_holds_no_function, parts))
-        case Con() | Fn() | Var() | Param() | Unknown():
+        case Con() | Fn() | RowArg() | Var() | Param() | Unknown():
             return False
         case _:
             assert_never(type_)

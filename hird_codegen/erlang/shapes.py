@@ -6,7 +6,7 @@ from typing import Final, assert_never
 from hird_codegen.erlang import layout, literals, names
 from hird_queries.ir import nodes as ir
 from hird_queries.types.display import type_key
-from hird_queries.types.terms import Con, Fn, Param, Record, Term, Tuple, Type, Unknown, Var
+from hird_queries.types.terms import Con, Fn, Param, Record, RowArg, Term, Tuple, Type, Unknown, Var
 from hird_queries.types.walk import parts
 
 _SCALARS: Final = {"Int": "int", "Float": "float", "String": "string"}
@@ -36,7 +36,7 @@ def shape(type_: Type, leaf: Leaf) -> str:
                 for label, field in zip(type_.labels, type_.fields, strict=True)
             )
             return layout.tuple_of("record", layout.list_of(fields))
-        case Fn() | Var() | Param() | Unknown():
+        case Fn() | RowArg() | Var() | Param() | Unknown():
             return leaf(type_)
         case _:
             assert_never(type_)
@@ -99,4 +99,4 @@ def _shapes(types: Iterable[Type], leaf: Leaf) -> str:
 
 def _off_the_wire(type_: Term) -> bool:
     is_capability = isinstance(type_, Con) and not type_.module and type_.name in _CAPABILITIES
-    return is_capability or isinstance(type_, Fn) or any(map(_off_the_wire, parts(type_)))
+    return is_capability or isinstance(type_, Fn | RowArg) or any(map(_off_the_wire, parts(type_)))

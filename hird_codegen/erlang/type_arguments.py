@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from hird_db import Database, query
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
-from hird_queries.infer.functions import inferred_type
+from hird_queries.infer.functions import function_type
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import descendants
 from hird_queries.sources import module_decls
-from hird_queries.types.interfaces import function_signature, tool_signature
+from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.signatures import ToolSignature
-from hird_queries.types.terms import UNKNOWN, Fn, Param, Type, Var
+from hird_queries.types.terms import Fn, Param, Type, Var
 from hird_queries.types.walk import open_parts, parts
 
 
@@ -67,10 +67,7 @@ def _varies(part: object) -> bool:
 
 
 def _generic_type(db: Database, decl: DeclId) -> Fn | None:
-    signature = function_signature(db, decl)
-    if signature is None:
-        return None
-    type_ = inferred_type(db, decl) if signature.type.result is UNKNOWN else signature.type
+    type_ = function_type(db, decl)
     return type_ if isinstance(type_, Fn) and variables(type_) else None
 
 

@@ -12,10 +12,10 @@ from hird_queries.effects.shapes import Json
 from hird_queries.forms import FORM_HEADS
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import actor_rows
 from hird_queries.reach.references import declarer, tools_among
 from hird_queries.resolve.import_graph import module_ranks, modules_seeing
 from hird_queries.sources import module_decls, source_of
-from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.supervisors import supervised_actors
 
 _CONTACTS: Final = [head for head, arity in FORM_HEADS.items() if arity]
@@ -37,8 +37,8 @@ def actor_graph(db: Database, root: DeclId) -> dict[str, list[Json]]:
 def _neighbours(db: Database, decl: DeclId) -> Iterator[DeclId]:
     if decl.kind == "supervisor":
         yield from filter(None, supervised_actors(db, decl).actors.values())
-    elif decl.kind == "actor" and (signature := actor_signature(db, decl)):
-        effects = signature.summary.effects
+    elif decl.kind == "actor":
+        effects = actor_rows(db, decl).summary.effects
         yield from tools_among(db, effects)
         for effect in effects:
             if effect.head in _CONTACTS and (actor := declarer(db, effect.args[0], "actor")):

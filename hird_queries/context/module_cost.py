@@ -10,15 +10,16 @@ from hird_queries.context.tokens import tokens
 from hird_queries.context.values import row_of
 from hird_queries.ide.definitions import module_definitions
 from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import actor_rows
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import show_row
-from hird_queries.types.interfaces import actor_row
 
 _CATEGORY_OF_KIND: Final = {
     "type": "types",
     "type alias": "types",
+    "effect alias": "types",
     "function": "functions",
     "extern": "functions",
     "tool": "tools",
@@ -53,4 +54,4 @@ def _handler_texts(db: Database, actor: DeclId) -> Iterator[str]:
     for member in node.members if isinstance(node, tree.ActorDecl) else ():
         if isinstance(member, tree.HandlerMember):
             yield from (head.name.text for head in constructors_at_top(member.message))
-            yield show_row(actor_row(db, actor.module, member.row, []))
+    yield from map(show_row, actor_rows(db, actor).handlers)

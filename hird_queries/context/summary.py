@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from hird_db import Database, query
 from hird_queries.context.tokens import CODE_POINTS_PER_TOKEN, tokens
 from hird_queries.context.values import row_of, value_behind
-from hird_queries.ide.definitions import Definition, declared_types, definition_of
+from hird_queries.ide.definitions import ALIASES, Definition, declared_types, definition_of
 from hird_queries.ids import DeclId
 from hird_queries.names import snake
 from hird_queries.resolve.index import callees_of, callers_of
@@ -87,7 +87,7 @@ def _shown_types(db: Database, definition: Definition) -> list[Type]:
     if kind == "tool":
         tool = tool_signature(db, decl)
         return [tool.input, tool.output] if tool else []
-    if kind == "type alias":
+    if kind in ALIASES:
         expansion = alias(db, decl)
         return [expansion.body] if expansion else []
     adt = declared_adt(db, decl)

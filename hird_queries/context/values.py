@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from hird_db import Database
 from hird_queries.context.naming import own_targets
-from hird_queries.ide.definitions import Definition, Scheme, scheme_of
+from hird_queries.ide.definitions import ALIASES, Definition, Scheme, scheme_of
 from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import actor_rows
 from hird_queries.ir.lower import supervisor_row
 from hird_queries.names import snake
 from hird_queries.resolve.targets import Target
-from hird_queries.syntax import tree
-from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import alias
 from hird_queries.types.display import Printer, show_scheme
-from hird_queries.types.interfaces import actor_row, function_signature
+from hird_queries.types.interfaces import function_signature
 from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Fn, Row
 
 
@@ -38,7 +37,7 @@ def value_behind(db: Database, definition: Definition) -> NamedValue | None:
 
 def type_text(db: Database, definition: Definition) -> str | None:
     """An alias's expansion, or the type of `value_behind`. None if nothing is known of either."""
-    if definition.kind == "type alias":
+    if definition.kind in ALIASES:
         found = alias(db, definition.decl)
         return None if found is None else show_scheme(found.body, found.params)
     value = value_behind(db, definition)
@@ -54,10 +53,7 @@ def row_of(db: Database, definition: Definition) -> tuple[Printer, Row] | None:
     if definition.kind == "supervisor":
         row = supervisor_row(db, decl)
     elif definition.kind == "actor":
-        node = parse(db, decl)
-        row = UNKNOWN_ROW
-        if isinstance(node, tree.ActorDecl):
-            row = actor_row(db, decl.module, node.row, [])
+        row = actor_rows(db, decl).summary
     else:
         return None
     return Printer([row]), row

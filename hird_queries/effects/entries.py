@@ -11,7 +11,8 @@ from hird_queries.effects.bindings import block_keys, may_hold_block
 from hird_queries.effects.namesakes import has_namesake
 from hird_queries.effects.shapes import Json, Shapes
 from hird_queries.ids import DeclId
-from hird_queries.infer.functions import inferred_type
+from hird_queries.infer.declarations import actor_rows
+from hird_queries.infer.functions import function_type
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.resolve.extern_modules import extern_target
@@ -20,7 +21,6 @@ from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.parse import parse
 from hird_queries.types.definitions import declared_adt
 from hird_queries.types.interfaces import (
-    actor_row,
     actor_signature,
     function_signature,
     tool_signature,
@@ -45,7 +45,7 @@ def _function(db: Database, decl: DeclId) -> Json | None:
     if signature is None:
         return None
     inferred = signature.type.result is UNKNOWN
-    type_ = inferred_type(db, decl) if inferred else signature.type
+    type_ = function_type(db, decl)
     if not isinstance(type_, Fn) or holds_unknown(type_):
         return None
     blocks = block_keys(db, decl.module, ())
@@ -83,11 +83,15 @@ def _actor(db: Database, decl: DeclId) -> Json | None:
     if not isinstance(node, tree.ActorDecl) or signature is None or message is None:
         return None
     members = [member for member in node.members if isinstance(member, tree.HandlerMember)]
-    handled = [(it, head.name.text) for it in members for head in constructors_at_top(it.message)]
-    rows = [actor_row(db, decl.module, member.row, []) for member, _ in handled]
+    rows = actor_rows(db, decl)
+    handled = [
+        (head.name.text, row)
+        for member, row in zip(members, rows.handlers, strict=True)
+        for head in constructors_at_top(member.message)
+    ]
     fields = [field for ctor in message.constructors for field in ctor.fields]
-    terms = [signature.state, *fields, *signature.params, signature.init_row, *rows]
-    if any(map(holds_unknown, [*terms, signature.summary])):
+    terms = [signature.state, *fields, *signature.params, rows.init, *rows.handlers]
+    if any(map(holds_unknown, [*terms, rows.summary])):
         return None
     blocks = [block_keys(db, decl.module, ())] * (1 + len(handled))
     if may_hold_block(db, decl, len(members)):
@@ -102,14 +106,14 @@ def _actor(db: Database, decl: DeclId) -> Json | None:
         "message": {"name": message.name, "constructors": shapes.constructors(message)},
         "init": {
             "params": shapes.params(signature.param_names, signature.params),
-            "effects": shapes.row(signature.init_row),
+            "effects": shapes.row(rows.init),
             **blocks[0],
         },
         "handlers": [
             {"message": name, "effects": shapes.row(row), **keys}
-            for (_, name), row, keys in zip(handled, rows, blocks[1:], strict=True)
+            for (name, row), keys in zip(handled, blocks[1:], strict=True)
         ],
-        "effects": shapes.row(signature.summary),
+        "effects": shapes.row(rows.summary),
     }
 
 

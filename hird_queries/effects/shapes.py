@@ -7,7 +7,19 @@ from typing import Any, assert_never
 
 from hird_queries.types.display import Printer
 from hird_queries.types.signatures import AdtInfo
-from hird_queries.types.terms import Con, Fn, Param, Record, Row, Term, Tuple, Type, Unknown, Var
+from hird_queries.types.terms import (
+    Con,
+    Fn,
+    Param,
+    Record,
+    Row,
+    RowArg,
+    Term,
+    Tuple,
+    Type,
+    Unknown,
+    Var,
+)
 
 Json = dict[str, Any]
 
@@ -59,6 +71,8 @@ class Shapes:
                 "result": self._structure(type_.result),
                 "effects": self.row(type_.row),
             }
+        if isinstance(type_, RowArg):
+            return {"kind": "Row", "effects": self.row(type_.row)}
         if isinstance(type_, Param) and not self._inferred:
             return {"kind": "Con", "name": type_.name, "args": []}
         if isinstance(type_, (Param, Var, Unknown)):

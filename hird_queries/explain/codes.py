@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from typing import Final
 
-from hird_queries.explain import actors, effects, names, patterns, supervisors, syntax, tools, types
+from hird_queries.explain import (
+    actors,
+    aliases,
+    effects,
+    names,
+    patterns,
+    supervisors,
+    syntax,
+    tools,
+    types,
+)
 from hird_queries.explain.entry import Entry
 
-_TOPICS: Final = (syntax, names, types, patterns, effects, tools, actors, supervisors)
+_TOPICS: Final = (syntax, names, types, patterns, effects, aliases, tools, actors, supervisors)
 
 ENTRIES: Final[dict[str, Entry]] = {
     entry.code: entry

@@ -133,6 +133,22 @@ ENTRIES: Final = (
         " compiler's memory.",
     ),
     Entry(
+        "P0020",
+        "`..` is not a whole row",
+        "`! {..}` has all of a row inferred, so it lists nothing else. An effect alias and a"
+        " type's row argument list their effects.",
+        "A row is exactly what its body performs. One that was partly written would promise"
+        " less than it seems to.",
+        example(
+            """
+            tool Log : String → ()
+            fn greet() → () ! {Tool<Log>, ..} = log("hello")
+            pub fn start() → () ! {Tool<Log>} = greet()
+            """,
+            ("Tool<Log>, ..", ".."),
+        ),
+    ),
+    Entry(
         "P0025",
         "A hole in a string is not closed",
         r"In a string, `\{` opens a hole for an expression, and a `}` must close it.",

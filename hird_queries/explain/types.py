@@ -95,8 +95,8 @@ ENTRIES: Final = (
         "C0012",
         "Undeclared type variable",
         "Constructor fields, aliases, tool signatures and an actor's annotations can use only"
-        " the type parameters of their own declaration, and no row variable. Any lower-case"
-        " type name is a variable.",
+        " the type parameters of their own declaration. Only a type or an alias can have a row"
+        " variable among them. Any lower-case type name is a variable.",
         "A variable that the type does not show would let a value go in as one type and come"
         " out as another.",
         example(
@@ -165,7 +165,7 @@ ENTRIES: Final = (
         "C0059",
         "An alias refers to itself",
         "An alias cannot reach itself through aliases alone. Declare recursive data as a"
-        " `type` with constructors.",
+        " `type` with constructors. The same holds for effect aliases.",
         "Aliases are expanded in full, and this expansion would never end.",
         example(
             "type alias Tree = { children: List<Tree> }",

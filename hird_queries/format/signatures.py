@@ -30,6 +30,10 @@ def type_doc(source: Cursor, node: tree.TypeExpr) -> Doc:
             return group(source.listed(node.fields, lambda it: typed_name(source, it), SPACE))
         case tree.TypeArrow():
             return _arrow_doc(source, node)
+        case tree.RowExpr(inferred=True):
+            return source.take_until(node.end)
+        case tree.RowExpr():
+            return types_in_brackets(source, node.entries)
         case _:
             assert_never(node)
 
@@ -54,7 +58,7 @@ def typed_name(source: Cursor, node: tree.TypedName) -> Doc:
 
 
 def row_doc(source: Cursor, row: tree.RowExpr) -> Doc:
-    return cat(source.take(), source.space(), types_in_brackets(source, row.entries))
+    return cat(source.take(), source.space(), type_doc(source, row))
 
 
 def trailing_row(source: Cursor, row: tree.RowExpr | None) -> Doc:

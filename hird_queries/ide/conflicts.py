@@ -54,7 +54,7 @@ def spelling_fault(target: Target, new: str) -> str | None:
 def conflict(db: Database, target: Target, new: str, references: Sequence[Reference]) -> str | None:
     """What the new name would collide with, capture or be captured by."""
     space, decl = target.space, target.decl
-    if space == "effect":
+    if space == "effect" and (decl is None or decl.kind != "effect_alias"):
         return _effect_conflict(db, new, references)
     if decl is None or space == "module":
         return None
@@ -161,6 +161,9 @@ def _effect_conflict(db: Database, new: str, references: Sequence[Reference]) ->
             return f"`{target.name}` is also the effect of that name in `{target.decl.module}`"
         if reason := _import_conflict(db, target.decl, new, references):
             return reason
+    for module in dict.fromkeys([reference.module for reference in references]):
+        if (taken := lookup(db, module, "effect", new)) and taken.kind == "alias":
+            return f"module `{module}` already has an effect alias `{new}`"
     for other in references_to(db, Target("effect", new)):
         return f"module `{other.module}` already has an effect `{new}`, and the two would merge"
     return None

@@ -18,7 +18,7 @@ from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import alias
 from hird_queries.types.definitions import declared_adt
 from hird_queries.types.display import Printer, named_types_in, scheme_printer, show, show_scheme
-from hird_queries.types.interfaces import actor_signature, tool_signature, value_of
+from hird_queries.types.interfaces import actor_signature, tool_signature, value_as_written
 from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.types.signatures import AdtInfo
 from hird_queries.types.supervisors import read_supervisor
@@ -31,6 +31,7 @@ DefinitionKind = Literal[
     "constructor",
     "type alias",
     "effect",
+    "effect alias",
     "tool",
     "tool_function",
     "actor",
@@ -46,6 +47,7 @@ _KINDS: Final[dict[tuple[str, str], DefinitionKind]] = {
     ("type", "value"): "constructor",
     ("alias", "type"): "type alias",
     ("effect", "effect"): "effect",
+    ("effect_alias", "effect"): "effect alias",
     ("tool", "type"): "tool",
     ("tool", "value"): "tool_function",
     ("actor", "actor"): "actor",
@@ -53,6 +55,7 @@ _KINDS: Final[dict[tuple[str, str], DefinitionKind]] = {
     ("actor", "value"): "message_constructor",
     ("supervisor", "supervisor"): "supervisor",
 }
+ALIASES: Final = ("type alias", "effect alias")
 _VALUE_PREFIXES: Final = {"fn": "fn ", "tool": "fn ", "extern": "extern "}
 
 
@@ -96,18 +99,18 @@ def module_definitions(db: Database, module: str) -> list[Definition]:
     return [found for decl in module_decls(db, module) or () for found in definitions_of(db, decl)]
 
 
-def definitions_of(db: Database, decl: DeclId) -> list[Definition]:
-    """One declaration's definitions, placed in its file."""
-    source, unplaced = source_file(db, decl.module), _unplaced(db, decl)
+def definitions_of(db: Database, decl: DeclId, aliases: bool = False) -> list[Definition]:
+    """One declaration's definitions, placed in its file. Signatures keep `aliases` if asked to."""
+    source, unplaced = source_file(db, decl.module), _unplaced(db, decl, aliases)
     if source is None or not unplaced:
         return []
     base, doc = source.offset_of(decl), source.doc_of(decl)
     return [d._replace(start=base + d.start, end=base + d.end, doc=doc) for d in unplaced]
 
 
-def definition_of(db: Database, target: Target) -> Definition | None:
+def definition_of(db: Database, target: Target, aliases: bool = False) -> Definition | None:
     """None unless the target is a top-level name that some module declares."""
-    found = () if target.decl is None else definitions_of(db, target.decl)
+    found = () if target.decl is None else definitions_of(db, target.decl, aliases)
     return next((d for d in found if (d.namespace, d.name) == (target.space, target.name)), None)
 
 
@@ -128,7 +131,7 @@ def scheme_of(db: Database, target: Target) -> Scheme:
 def _scheme(db: Database, decl: DeclId, symbol: Symbol) -> Scheme:
     if symbol.kind == "inferred":
         return Scheme(inferred_type(db, decl))
-    value = value_of(db, symbol)
+    value = value_as_written(db, symbol)
     tool = tool_signature(db, decl) if decl.kind == "tool" else None
     return Scheme(UNKNOWN if value is None else value.type, tool.params if tool else ())
 
@@ -144,11 +147,11 @@ def declared_types(db: Database, home: str, *types: Type) -> list[Target]:
 
 
 @query
-def _unplaced(db: Database, decl: DeclId) -> tuple[Definition, ...]:
-    return tuple(_read(db, decl))
+def _unplaced(db: Database, decl: DeclId, aliases: bool) -> tuple[Definition, ...]:
+    return tuple(_read(db, decl, aliases))
 
 
-def _read(db: Database, decl: DeclId) -> Iterator[Definition]:
+def _read(db: Database, decl: DeclId, aliases: bool) -> Iterator[Definition]:
     node = parse(db, decl)
     named = definitions_in(decl, node)
     if isinstance(node, tree.EffectDecl) and not named:  # It repeats a built-in, so binds nothing.
@@ -157,44 +160,52 @@ def _read(db: Database, decl: DeclId) -> Iterator[Definition]:
     for binding, name in named:
         namespace = binding.namespace
         if kind := kind_of(decl, namespace):
-            signature = _signature(db, decl, binding)
+            signature = _signature(db, decl, binding, aliases)
             yield Definition(
                 name.text, kind, namespace, decl, binding.public, name.start, name.end, signature
             )
 
 
-def _signature(db: Database, decl: DeclId, binding: Binding) -> str:
+def _signature(db: Database, decl: DeclId, binding: Binding, aliases: bool) -> str:
     name, node = binding.name, parse(db, decl)
     if binding.namespace == "value":
         scheme = _scheme(db, decl, binding.symbol)
-        return f"{_VALUE_PREFIXES.get(decl.kind, '')}{name} : {scheme.text}"
+        return f"{_VALUE_PREFIXES.get(decl.kind, '')}{name} : {show_scheme(*scheme, aliases)}"
     if decl.kind == "tool":
         tool = tool_signature(db, decl)
         if tool is None:
             return f"tool {name} : ?"
-        printer = Printer([*map(Param, tool.params), tool.input, tool.output], qualify=True)
+        shown = [*map(Param, tool.params), tool.input, tool.output]
+        printer = Printer(shown, qualify=True, aliases=aliases)
         return f"tool {name} : {printer.type(tool.input)} → {printer.type(tool.output)}"
     if decl.kind == "alias":
         found = alias(db, decl)
-        return f"type alias {name} = {show_scheme(found.body, found.params) if found else '?'}"
+        body = show_scheme(found.body, found.params, aliases) if found else "?"
+        return f"type alias {name} = {body}"
+    if decl.kind == "effect_alias":
+        found = alias(db, decl)
+        if found is None:
+            return f"effect alias {name} = ?"
+        body = Printer([found.body], qualify=True, aliases=aliases).type(found.body)
+        return f"effect alias {name}{_parameters(list(found.params))} = {body}"
     if binding.namespace == "type":
         info = declared_adt(db, decl)
-        return f"type {name if info is None else show_adt(info)}"
+        return f"type {name if info is None else show_adt(info, aliases)}"
     if isinstance(node, tree.EffectDecl):
         return f"effect {name}{_parameters([param.text for param in node.params])}"
     if isinstance(node, tree.SupervisorDecl):
         return _supervisor(node)
     if isinstance(node, tree.ActorDecl) and (info := declared_adt(db, decl)):
         actor = actor_signature(db, decl)
-        return (
-            f"actor {name} — state {show(actor.state) if actor else '?'}, message {show_adt(info)}"
-        )
+        state = show(actor.state, aliases) if actor else "?"
+        return f"actor {name} — state {state}, message {show_adt(info, aliases)}"
     return f"{decl.kind} {name}"
 
 
-def show_adt(info: AdtInfo) -> str:
+def show_adt(info: AdtInfo, aliases: bool = False) -> str:
     """`Name<a> = Ctor(a) | …`, as it follows `type` or `message`."""
-    printer = Printer([field for ctor in info.constructors for field in ctor.fields], qualify=True)
+    fields = [field for ctor in info.constructors for field in ctor.fields]
+    printer = Printer(fields, qualify=True, aliases=aliases)
     ctors = [
         f"{ctor.name}({', '.join(map(printer.type, ctor.fields))})" if ctor.fields else ctor.name
         for ctor in info.constructors

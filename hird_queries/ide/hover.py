@@ -17,16 +17,19 @@ from hird_queries.ide.types_at import (
     spot_holding,
 )
 from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import actor_rows, real_rows
+from hird_queries.infer.messages import source_row
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.occurrences import occurrence_at
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
 from hird_queries.resolve.targets import Occurrence, Target
 from hird_queries.sources import module_decls, source_file
 from hird_queries.syntax import tree
-from hird_queries.types.display import show, show_row
-from hird_queries.types.interfaces import actor_signature, tool_signature
+from hird_queries.types.aliases import alias
+from hird_queries.types.display import Printer, show
+from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.predeclared import PREDECLARED_ADTS
-from hird_queries.types.terms import UNKNOWN, Con, Param, Row
+from hird_queries.types.terms import UNKNOWN, Con, Fn, Param, RowArg
 
 
 class Hover(NamedTuple):
@@ -49,12 +52,22 @@ def hover(db: Database, module: str, offset: int) -> Hover | None:
         return None
     if not is_identifier(spot.token):  # A pointer is over a character, not between two.
         spot = spot_holding(db, module, offset) or spot
+    if spot.token.kind == ".." and (inferred := _inferred_row(db, spot)):
+        return inferred
     name = occurrence_at(db, module, spot.base + spot.token.start)
     if name is None or name.end < spot.base + spot.token.end:
         return _expression(db, spot)
     if name.target.space == "local":
         return _local(db, spot, name)
     return _name(db, spot, name)
+
+
+def _inferred_row(db: Database, spot: Spot) -> Hover | None:
+    for written, row in real_rows(db, spot.decl).items():
+        if written.start < spot.token.start < written.end:
+            text = source_row(Printer([row], qualify=True), row)
+            return Hover(spot.base + written.start, spot.base + written.end, text)
+    return None
 
 
 def _expression(db: Database, spot: Spot) -> Hover | None:
@@ -91,7 +104,7 @@ def _name(db: Database, spot: Spot, name: Occurrence) -> Hover | None:
         bound = lookup(db, module, "qualifier", target.name) if target.decl else None
         named = bound.name if bound else target.name
         return Hover(name.start, name.end, f"module {named}", doc=_module_doc(db, named))
-    definition = definition_of(db, target)
+    definition = definition_of(db, target, aliases=True)
     signature = definition.signature if definition else _undeclared(db, target)
     if signature is None:
         return None
@@ -123,14 +136,22 @@ def _undeclared(db: Database, target: Target) -> str | None:
 
 
 def _unshown_row(db: Database, target: Target) -> str | None:
-    """The effects of a tool or an actor, which their signatures leave out."""
+    """The effects that a signature leaves out, as a tool's and an actor's do, or abbreviates."""
     decl = target.decl
-    row: Row | None = None
-    if decl is not None and target.space == "actor":
-        row = actor.summary if (actor := actor_signature(db, decl)) else None
-    elif decl is not None and decl.kind == "tool" and target.space == "type":
-        row = tool.function.row if (tool := tool_signature(db, decl)) else None
-    return None if row is None or row.is_pure else show_row(row)
+    if decl is None:
+        return None
+    if target.space == "actor":
+        row = actor_rows(db, decl).summary
+    elif decl.kind == "tool" and target.space == "type" and (tool := tool_signature(db, decl)):
+        row = tool.function.row
+    elif decl.kind == "effect_alias" and (found := alias(db, decl)):
+        is_nested = isinstance(found.body, RowArg) and found.body.row.aliases
+        return show(found.body) if is_nested else None
+    elif target.space == "value" and isinstance((scheme := scheme_of(db, target)).type, Fn):
+        return scheme.printer.row(scheme.type.row) if scheme.type.row.aliases else None
+    else:
+        return None
+    return None if row.is_pure else Printer([row], aliases=True).row(row)
 
 
 def _instance(db: Database, spot: Spot) -> str | None:

@@ -1,4 +1,4 @@
-"""The types that the source leaves to inference: results, and what a `let` binds."""
+"""The types that the source leaves to inference: results, rows, and what a `let` binds."""
 
 from __future__ import annotations
 
@@ -9,19 +9,22 @@ from hird_queries.ide.body_display import in_place_printer
 from hird_queries.ide.recovery import recovered
 from hird_queries.ide.types_at import solved
 from hird_queries.ids import DeclId
-from hird_queries.infer.messages import brief
+from hird_queries.infer.declarations import real_rows
+from hird_queries.infer.messages import brief, source_row
 from hird_queries.sources import decl_text, source_file
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import lex
 from hird_queries.syntax.visit import descendants
-from hird_queries.types.terms import UNKNOWN, Fn
+from hird_queries.types.alias_names import abbreviated
+from hird_queries.types.display import Printer
+from hird_queries.types.terms import UNKNOWN, UNKNOWN_TAIL, Fn
 
 
 class InlayHint(NamedTuple):
     offset: int
     """Where the annotation would be written."""
     label: str
-    kind: Literal["result", "let"]
+    kind: Literal["result", "row", "let"]
 
 
 def inlay_hints(db: Database, module: str, start: int, end: int) -> list[InlayHint]:
@@ -49,8 +52,14 @@ def _hints_in(db: Database, decl: DeclId) -> tuple[InlayHint, ...]:
         offset = _end_of_parameters(decl_text(db, decl) or "", root.signature)
         if result is not UNKNOWN and offset is not None:
             text = brief(in_place_printer(db, decl, result).type(result))
-            label = f"→ ({text})" if isinstance(result, Fn) else f"→ {text}"
+            label = (
+                f"→ ({text})" if isinstance(result, Fn) and not abbreviated(result) else f"→ {text}"
+            )
             hints.append(InlayHint(offset, label, "result"))
+    for written, row in real_rows(db, decl).items():
+        if row.tail is not UNKNOWN_TAIL:
+            text = source_row(Printer([row], qualify=True), row).removeprefix("! ")
+            hints.append(InlayHint(written.end, brief(text), "row"))
     for node in descendants(root):
         if isinstance(node, tree.LetStep) and node.annotation is None and _binds(node.pattern):
             bound = solved(types.get(node.value, UNKNOWN))

@@ -78,14 +78,14 @@ def _type_actor(cx: Context, typing: Typing, decl: DeclId, node: tree.ActorDecl)
     members = [m for m in node.members if isinstance(m, tree.TypeMember)]
     state = _type(reader, next((m.type for m in members if m.name.text == "state"), None))
     starts = Fn((), UNKNOWN, UNKNOWN_ROW) if init is None else _function(reader, init.signature)
-    signature = ActorSignature(state, info.type, (), starts.params, starts.row, UNKNOWN_ROW)
+    signature = ActorSignature(state, info.type, (), starts.params, starts.row)
     check_bodies(cx, decl, node, message, init, signature)
 
 
 def _function(reader: TypeReader, node: tree.Signature) -> Fn:
     params = tuple([_type(reader, param.type) for param in node.params])
     try:
-        return Fn(params, _type(reader, node.result), reader.row(node.row))
+        return Fn(params, _type(reader, node.result), reader.own_row(node.row))
     except (Stop, TypeTooLargeError):  # Only size stops this reader.
         return Fn((UNKNOWN,) * len(params), UNKNOWN, UNKNOWN_ROW)
 

@@ -138,6 +138,7 @@ def _lexical_role(token: Token, before: str, after: str, decl: DeclId) -> Role |
     if (
         kind in RESERVED
         or (kind, before) == ("alias", "type")
+        or (kind, before, decl.kind) == ("alias", "effect", "effect_alias")
         or (kind, decl.kind) == ("as", "use")
         or (kind, after) == ("clock", "(")
     ):

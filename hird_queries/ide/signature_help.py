@@ -114,7 +114,7 @@ def _of_value(db: Database, typing: Typing, callee: tree.Node) -> _Signature | N
     if not isinstance(type_, Fn):
         return None
     written = function_signature(db, decl) if decl and decl.kind in ("fn", "extern") else None
-    printer = Printer([type_])
+    printer = Printer([type_], aliases=True)
     parameters = _parameters(printer, written.param_names if written else (), type_.params)
     result = _result(printer, type_.result, type_.row)
     name = callee.text if isinstance(callee, tree.Name) else ""
@@ -127,7 +127,7 @@ def _of_form(db: Database, module: str, form: tree.Form) -> _Signature:
     spec = FORMS[form.keyword]
     actor = lookup(db, module, "actor", form.names[0].text) if spec.passes_to_init else None
     if actor and actor.decl and (starts := actor_signature(db, actor.decl)):
-        printer = Printer([*starts.params, starts.message])
+        printer = Printer([*starts.params, starts.message], aliases=True)
         parameters = [actor.name, *_parameters(printer, starts.param_names, starts.params)]
         known = Substitution({MESSAGE.name: starts.message})
         result = _result(printer, known.type(spec.result), known.row(spec.row))

@@ -13,8 +13,10 @@ from hird_queries.infer.bodies import bind_parameters, compare_rows, run_unit
 from hird_queries.infer.context import Context
 from hird_queries.infer.forms import stands_in_actor
 from hird_queries.infer.patterns import Patterns
+from hird_queries.infer.signature_terms import row_to_declare
 from hird_queries.infer.values import examine_deferred
 from hird_queries.problems import Stop, also, at
+from hird_queries.resolve.outline import infers
 from hird_queries.resolve.resolver import Mention
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import alternatives_of, handler_name
@@ -35,7 +37,11 @@ def check_reply_fields(cx: Context, node: tree.TypeDecl, message: AdtInfo) -> No
         nesting = [f for f in ctor.fields if any(holds_reply_to(cx.db, p) for p in _inside(f))]
         name = written.name
         if nesting or len(direct) > 1:
-            fault = f"has one inside `{show(nesting[0])}`" if nesting else f"has {len(direct)}"
+            fault = (
+                f"has one inside `{show(nesting[0], aliases=True)}`"
+                if nesting
+                else f"has {len(direct)}"
+            )
             text = f"a message can hold one `ReplyTo`, as a direct field, but `{name.text}` {fault}"
             help = f"write `{name.text}(ReplyTo<…>)`, and send it with `request`"
             cx.diagnostics.append(at(name, "C0044", text, "a misplaced ReplyTo", help))
@@ -73,6 +79,7 @@ def check_bodies(
     """Check `init` and the handlers against a signature. Only an editor asks without an `init`."""
     actor = _Actor(cx, decl, message, signature)
     if init is not None:
+        actor.rows[init] = signature.init_row
         run_unit(cx, init.body, partial(actor.check_init, init))
     for member in node.members:
         if isinstance(member, tree.HandlerMember):
@@ -92,14 +99,15 @@ class _Actor:
         self.constructors = dict.fromkeys([ctor.name.text for ctor in message.ctors])
         self.signature = signature
         self.handled: dict[str, tree.Pattern] = {}
-        self.rows = [signature.init_row]
+        self.rows: dict[tree.Node, Row] = {}
+        """Of each member with a body. One that is inferred stays unknown if its body is faulty."""
         cx.actor = (decl.name, signature.message)
 
     def check_init(self, init: tree.FnMember) -> None:
         signature, written = self.signature, init.signature
         bind_parameters(self.cx, written, signature.params)
         subject = f"the `init` of `{self.decl.name}`"
-        self._body(subject, init.body, signature.state, signature.init_row, written.row or written)
+        self._body(subject, init, signature.state, written.row or written)
 
     def check_handler(self, handler: tree.HandlerMember) -> None:
         cx, signature, patterns = self.cx, self.signature, Patterns(self.cx)
@@ -108,15 +116,12 @@ class _Actor:
             head: self._claim(patterns, head, handler.message if len(heads) == 1 else head)
             for head in heads
         }
-        row = actor_row(cx.db, cx.module, handler.row, cx.diagnostics)
-        self.rows.append(row)
-        if cx.typing is not None:
-            cx.typing.rows[handler] = row
+        self.rows[handler] = actor_row(cx.db, cx.module, handler.row, cx.diagnostics)
         patterns.alternatives(heads, lambda head: self._fields(patterns, head, mentions[head]))
         Patterns(cx).check_irrefutable("C0102", handler.state, signature.state)
         written = handler.row or tree.Node(handler.start, handler.state.end)
         subject = f"the `{handler_name(handler)}` handler of `{self.decl.name}`"
-        self._body(subject, handler.body, builtin("Next", signature.state), row, written)
+        self._body(subject, handler, builtin("Next", signature.state), written)
 
     def check_all_handled(self, where: tree.Name) -> None:
         missing = tuple([name for name in self.constructors if name not in self.handled])
@@ -129,8 +134,14 @@ class _Actor:
     def check_summary(self, node: tree.ActorDecl) -> None:
         cx = self.cx
         summary = actor_row(cx.db, cx.module, node.row, cx.diagnostics)
-        tail = UNKNOWN_TAIL if any(row.tail is UNKNOWN_TAIL for row in self.rows) else None
-        union = make_row([effect for row in self.rows for effect in row.effects], tail)
+        rows = self.rows.values()
+        tail = UNKNOWN_TAIL if any(row.tail is UNKNOWN_TAIL for row in rows) else None
+        aliases = tuple([alias for row in (summary, *rows) for alias in row.aliases])
+        union = make_row([effect for row in rows for effect in row.effects], tail, aliases)
+        if infers(node.row):
+            summary = row_to_declare(union)
+        if cx.typing is not None:
+            cx.typing.rows.update({**self.rows, node: summary})
         try:
             cx.unifier.unify_rows(summary, union)
         except UnifyError:
@@ -151,13 +162,21 @@ class _Actor:
             )
 
     def _body(
-        self, subject: str, body: tree.Expr, result: Type, row: Row, written: tree.Node
+        self,
+        subject: str,
+        member: tree.FnMember | tree.HandlerMember,
+        result: Type,
+        written: tree.Node,
     ) -> None:
+        body = member.body
         self.cx.expect(body, result)
         standing = self.cx.performed.first_site(Effect("Stand"))
         if standing is not None:
             self.cx.fail(stands_in_actor(standing, self.decl.name))
-        compare_rows(self.cx, subject, row, written, body)
+        if isinstance(written, tree.RowExpr) and written.inferred:
+            # No body depends on an actor's rows, so one pass finds them.
+            self.rows[member] = row_to_declare(self.cx.performed.row())
+        compare_rows(self.cx, subject, self.rows[member], written, body)
 
     def _claim(self, patterns: Patterns, head: tree.Pattern, where: tree.Pattern) -> Mention | None:
         """Note that the message which a pattern names has its handler."""

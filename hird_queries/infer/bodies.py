@@ -68,6 +68,8 @@ def compare_rows(
     if cx.typing is not None:
         cx.typing.body_rows[body] = performed
         cx.typing.body_sources[body] = [row for row, _, _ in cx.performed.sites]
+        if cx.typing.finds_rows and isinstance(written, tree.RowExpr) and written.inferred:
+            return False
     try:
         cx.unifier.unify_rows(declared, performed)
     except RowMismatch as error:

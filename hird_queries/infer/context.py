@@ -24,6 +24,7 @@ from hird_queries.types.terms import (
     UNKNOWN,
     UNKNOWN_ROW,
     UNKNOWN_TAIL,
+    AliasName,
     Effect,
     Fn,
     Row,
@@ -48,12 +49,14 @@ class Performed:
         if not self.sites:
             return PURE
         effects: list[Effect] = []
+        aliases: list[AliasName] = []
         for site, _, _ in self.sites:
             solved = SOLVED.row(site)
             if solved.tail is UNKNOWN_TAIL:
                 return UNKNOWN_ROW
             effects += solved.effects
-        return make_row(effects, final_tail(self.tail))
+            aliases += solved.aliases
+        return make_row(effects, final_tail(self.tail), tuple(aliases))
 
     def first_site(self, effect: Effect) -> tree.Node | None:
         effect = SOLVED.effect(effect)
@@ -95,6 +98,8 @@ class Context:
         self.inferred_type = inferred_type
         self.typing = typing
         self.diagnostics: list[Diagnostic] = []
+        self.shows_aliases = True
+        """False if only a silent pass will be kept, which then depends on no callee's aliases."""
         self.names = names
         self.local_types: dict[Local, Type] = {}
         self.quantified: dict[Local, tuple[Var | RowVar, ...]] = {}
@@ -136,6 +141,8 @@ class Context:
         """Stop the unit; or, when recording, go on with the unknown type."""
         if self.typing is None:
             raise Stop(diagnostic)
+        if self.typing.finds_rows:
+            self.diagnostics.append(diagnostic)
         return UNKNOWN
 
     def unify(self, expected: Type, found: Type, start: int, end: int) -> None:

@@ -12,8 +12,16 @@ from hird_queries.infer.actors import check_actor, check_reply_fields
 from hird_queries.infer.bodies import checked_signature
 from hird_queries.infer.context import Context
 from hird_queries.infer.externs import check_extern, check_extern_module
-from hird_queries.infer.functions import check_annotated, check_group, infer_group, new_context
+from hird_queries.infer.functions import (
+    check_annotated,
+    check_group,
+    declared_type,
+    infer_group,
+    inferred_row,
+    new_context,
+)
 from hird_queries.infer.groups import Group, group_of, is_inferred
+from hird_queries.infer.inferred_rows import inferred_row_problems, rows_to_infer
 from hird_queries.infer.limits import (
     MAX_NAME,
     erlang_clash,
@@ -23,17 +31,20 @@ from hird_queries.infer.limits import (
 )
 from hird_queries.infer.supervisors import check_supervisor
 from hird_queries.infer.typing_record import Typing
-from hird_queries.names import snake
+from hird_queries.names import is_variable, snake
 from hird_queries.problems import Stop, also, at
 from hird_queries.resolve.imports import resolve_use
+from hird_queries.resolve.outline import infers
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
 from hird_queries.sources import decl_text, file_name
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import alias_problem
 from hird_queries.types.definitions import read_adt, type_declaration
-from hird_queries.types.interfaces import function_signature, read_tool
-from hird_queries.types.lowercase import lowercase_declaration
+from hird_queries.types.interfaces import actor_row, actor_signature, read_tool
+from hird_queries.types.lowercase import capitalized, lowercase_declaration
+from hird_queries.types.signatures import ActorRows
+from hird_queries.types.terms import UNKNOWN_ROW, Row
 
 _MODULE_NAME: Final = re.compile(r"_*[A-Z][A-Za-z0-9]*")
 
@@ -51,6 +62,8 @@ def check_declaration(db: Database, decl: DeclId) -> tuple[Diagnostic, ...]:
         _check(db, decl, node, found)
     except Stop as stop:
         found.append(stop.diagnostic)
+    if isinstance(node, (tree.FnDecl, tree.ActorDecl)):
+        found += inferred_row_problems(db, decl, node, any(it.severity == "error" for it in found))
     too_long = long_name(node, decl_text(db, decl) or "")
     return tuple(found if too_long is None else [*found, too_long])
 
@@ -70,6 +83,33 @@ def body_typing(db: Database, decl: DeclId) -> Typing:
     return typing
 
 
+def real_rows(db: Database, decl: DeclId) -> dict[tree.RowExpr, Row]:
+    """What each `! {..}` of a declaration stands for."""
+    owners = rows_to_infer(parse(db, decl))
+    if decl.kind == "fn":
+        return {written: inferred_row(db, decl).row for written in owners}
+    return {it: body_typing(db, decl).rows.get(owner, UNKNOWN_ROW) for it, owner in owners.items()}
+
+
+@query
+def actor_rows(db: Database, decl: DeclId) -> ActorRows:
+    """What an actor and its members perform. Only a `! {..}` makes this read their bodies."""
+    node, signature = parse(db, decl), actor_signature(db, decl)
+    if not isinstance(node, tree.ActorDecl):
+        return ActorRows(UNKNOWN_ROW, (), UNKNOWN_ROW)
+    inferred = real_rows(db, decl)
+
+    def row_of(written: tree.RowExpr | None) -> Row:
+        return inferred[written] if written in inferred else actor_row(db, decl.module, written, [])
+
+    init = UNKNOWN_ROW if signature is None else signature.init_row
+    for member in node.members:
+        if isinstance(member, tree.FnMember) and member.signature.row in inferred:
+            init = row_of(member.signature.row)
+    handlers = [row_of(it.row) for it in node.members if isinstance(it, tree.HandlerMember)]
+    return ActorRows(init, tuple(handlers), row_of(node.row))
+
+
 @query
 def _group_typing(db: Database, group: Group) -> Typing:
     typing = Typing()
@@ -83,8 +123,8 @@ def infer_bodies(cx: Context, decl: DeclId, node: tree.Decl | None) -> None:
         check_actor(cx, decl, node)
     elif isinstance(node, tree.SupervisorDecl):
         check_supervisor(cx, node)
-    elif isinstance(node, tree.FnDecl) and (signature := function_signature(cx.db, decl)):
-        check_annotated(cx, node, signature.type)
+    elif isinstance(node, tree.FnDecl) and (declared := declared_type(cx.db, decl)):
+        check_annotated(cx, node, declared)
 
 
 def checked_in(trace: Trace) -> set[DeclId]:
@@ -99,15 +139,23 @@ def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic])
         if node.signature.result is None:
             found += infer_group(db, group_of(db, decl))[decl].diagnostics
         else:
-            cx = new_context(db, decl.module, node, None)
-            check_annotated(cx, node, signature.type)
+            declared = declared_type(db, decl) if infers(node.signature.row) else None
+            for shows_aliases in (False, True):  # Only a message needs the second pass.
+                cx = new_context(db, decl.module, node, None)
+                cx.shows_aliases = shows_aliases
+                check_annotated(cx, node, declared or signature.type)
+                if not cx.diagnostics:
+                    break
             found += cx.diagnostics
     elif isinstance(node, tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl):
         _check_structure(db, decl, node, found)
     elif isinstance(node, tree.UseDecl):
         resolve_use(db, decl, found)
     elif isinstance(node, tree.AliasDecl):
-        found += _type_name_problems(node.name, node.params)
+        if isinstance(node.body, tree.RowExpr):
+            found += _row_name_problems(node.name) + _repeated(node.name, node.params)
+        else:
+            found += _type_name_problems(node.name, node.params)
         problem = alias_problem(db, decl)
         found += [] if problem is None else [problem]
     elif isinstance(node, tree.ToolDecl):
@@ -160,6 +208,21 @@ def _type_name_problems(name: tree.Name, params: tuple[tree.Name, ...]) -> list[
     if name.text in BUILTIN_TYPES:
         message = f"`{name.text}` is a built-in type, and cannot be defined again"
         problems.append(at(name, "C0063", message, "a built-in name", "choose another name"))
+    return problems + _repeated(name, params)
+
+
+def _row_name_problems(name: tree.Name) -> list[Diagnostic]:
+    if name.text in BUILTIN_HEADS:
+        message = f"`{name.text}` is a built-in effect, so an alias cannot have that name"
+        return [at(name, "C0134", message, "a built-in name", "choose another name")]
+    if is_variable(name.text):
+        message = f"no row can name the alias `{name.text}`: a lower-case name is a variable"
+        return [at(name, "C0134", message, "lower-case", f"call it `{capitalized(name.text)}`")]
+    return []
+
+
+def _repeated(name: tree.Name, params: tuple[tree.Name, ...]) -> list[Diagnostic]:
+    problems: list[Diagnostic] = []
     seen: set[str] = set()
     for param in params:
         if param.text in seen:

@@ -12,6 +12,7 @@ from hird_queries.resolve.extern_modules import ATOM, extern_modules, read_path
 from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
+from hird_queries.types.annotations import nothing_to_infer_from
 from hird_queries.types.display import show_row
 from hird_queries.types.terms import UNKNOWN_TAIL
 
@@ -44,6 +45,8 @@ def check_extern(db: Database, decl: DeclId, node: tree.ExternDecl) -> list[Diag
         row = checked_signature(db, decl, written, problems).type.row
     except Stop as stop:
         return [stop.diagnostic]
+    if written.row is not None and written.row.inferred:
+        problems.append(nothing_to_infer_from(written.row))
     problems += _binding_problems(db, decl, node)
     heads = [effect.head for effect in row.effects]
     allowed = row.tail is UNKNOWN_TAIL or (row.tail is None and heads in ([], ["Exn"]))

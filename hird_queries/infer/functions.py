@@ -1,10 +1,13 @@
-"""Top-level functions: an annotated one by itself, inferred ones a group at a time."""
+"""Top-level functions: an annotated one by itself, inferred ones a group at a time.
+
+A row written `! {..}` is found first, and the function is then checked as if it were declared.
+"""
 
 from __future__ import annotations
 
 from functools import partial
 
-from attrs import frozen
+from attrs import field, frozen
 
 from hird_db import Database, query
 from hird_queries.diagnostic import Diagnostic
@@ -13,17 +16,23 @@ from hird_queries.infer import messages
 from hird_queries.infer.bodies import bind_parameters, compare_rows, run_unit
 from hird_queries.infer.context import Context
 from hird_queries.infer.expressions import Inferencer
-from hird_queries.infer.groups import Group, group_of
+from hird_queries.infer.groups import Group, cycle_of, group_of, left_to_inference
+from hird_queries.infer.row_fixpoint import Assumptions, InferredRow, Outcome, least_rows
+from hird_queries.infer.signature_terms import row_to_declare
 from hird_queries.infer.typing_record import Typing
 from hird_queries.infer.values import examine_deferred
 from hird_queries.problems import at, type_too_large
+from hird_queries.resolve.outline import infers
 from hird_queries.resolve.resolver import resolve_bodies
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import row_variable_names, type_variable_names
 from hird_queries.types.interfaces import function_signature
+from hird_queries.types.signatures import Shown
 from hird_queries.types.terms import (
+    UNIT,
     UNKNOWN,
+    UNKNOWN_ROW,
     UNKNOWN_TAIL,
     Fn,
     Param,
@@ -36,12 +45,12 @@ from hird_queries.types.terms import (
     Var,
 )
 from hird_queries.types.unify import Unifier
-from hird_queries.types.walk import SOLVED, Instantiation, open_parts
+from hird_queries.types.walk import SOLVED, Instantiation, as_written, holds_unknown, open_parts
 
 
 @frozen
 class Inferred:
-    type: Type
+    type: Type = field(eq=as_written)
     diagnostics: tuple[Diagnostic, ...]
 
 
@@ -67,11 +76,82 @@ def check_annotated(cx: Context, node: tree.FnDecl, signature: Fn) -> None:
     run_unit(cx, node.body, check)
 
 
-@query
+def function_type(db: Database, decl: DeclId) -> Type:
+    """What the callers of any function see."""
+    if any(left_to_inference(db, decl)):
+        return inferred_type(db, decl)
+    signature = function_signature(db, decl)
+    return UNKNOWN if signature is None else signature.type
+
+
 def inferred_type(db: Database, decl: DeclId) -> Type:
-    """The generalised type of a function without a result type: all that its callers see."""
+    return inferred_result(db, decl).type
+
+
+@query
+def inferred_result(db: Database, decl: DeclId) -> Shown:
+    """The generalised type of a function without a result type, or with `! {..}`.
+
+    It is all that callers see, so an edit of the body that leaves it equal reaches none of them.
+    """
+    if not left_to_inference(db, decl).result:
+        return Shown(declared_type(db, decl) or UNKNOWN)
     found = infer_group(db, group_of(db, decl)).get(decl)
-    return UNKNOWN if found is None else found.type
+    return Shown(UNKNOWN if found is None else found.type)
+
+
+def declared_type(db: Database, decl: DeclId) -> Fn | None:
+    """What a function's body is checked against: its signature, with the row for a `! {..}`."""
+    signature = function_signature(db, decl)
+    if signature is None:
+        return None
+    written = signature.type
+    if written.row.tail is not UNKNOWN_TAIL or not left_to_inference(db, decl).row:
+        return written
+    return Fn(written.params, written.result, inferred_row(db, decl).row)
+
+
+@query
+def inferred_row(db: Database, decl: DeclId) -> InferredRow:
+    """What a function's `! {..}` stands for."""
+    return _rows_of_cycle(db, cycle_of(db, decl)).get(decl, InferredRow(UNKNOWN_ROW))
+
+
+@query
+def _rows_of_cycle(db: Database, cycle: Group) -> dict[DeclId, InferredRow]:
+    return least_rows(db, cycle, _infer_assuming)
+
+
+@query
+def _infer_assuming(db: Database, unit: Group, assumed: Assumptions) -> dict[DeclId, Outcome]:
+    """One step towards a cycle's rows. As a query, it is not repeated for another's edit."""
+    rows = dict(zip(assumed.inferring, assumed.rows, strict=True))
+    typing = Typing({decl: shown.type for decl, shown in assumed.types}, rows)
+    typing.finds_rows = True
+    first, signature = parse(db, unit[0]), function_signature(db, unit[0])
+    results: dict[DeclId, Inferred] = {}
+    if left_to_inference(db, unit[0]).result:
+        results = check_group(db, unit, typing)
+    elif isinstance(first, tree.FnDecl) and signature is not None:
+        cx = new_context(db, unit[0].module, first, typing)
+        check_annotated(cx, first, signature.type)
+        results[unit[0]] = Inferred(UNIT, tuple(cx.diagnostics))
+    outcomes = dict.fromkeys(unit, Outcome(Shown(UNKNOWN), UNKNOWN_ROW, None))
+    for decl, result in results.items():
+        node = parse(db, decl)
+        assert isinstance(node, tree.FnDecl)
+        params = result.type.params if isinstance(result.type, Fn) else ()
+        performed = typing.body_rows.get(node.body, UNKNOWN_ROW)
+        errors = [it for it in result.diagnostics if it.severity == "error"]
+        try:
+            variables = typing.signature_variables[node]
+            row = row_to_declare(performed, node.signature, variables, params)
+        except TypeTooLargeError:
+            row, errors = UNKNOWN_ROW, [type_too_large(node.body)]
+        is_unknown = row.tail is UNKNOWN_TAIL or holds_unknown(result.type)
+        fault = errors[0] if errors and is_unknown else None
+        outcomes[decl] = Outcome(Shown(result.type), row, fault)
+    return outcomes
 
 
 @query
@@ -88,11 +168,12 @@ def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclI
         node, signature = parse(db, decl), function_signature(db, decl)
         if signature is not None and isinstance(node, tree.FnDecl):
             variables, written = Instantiation(unifier), signature.type
+            row = None if typing is None else typing.assumed_rows.get(decl)
+            if row is None:
+                row = inferred_row(db, decl).row if infers(node.signature.row) else written.row
             if typing is not None:
                 typing.signature_variables[node] = variables
-                row = typing.assumed_rows.get(decl, written.row)
-                written = Fn(written.params, written.result, row)
-            hints = variables.function(written)
+            hints = variables.function(Fn(written.params, written.result, row))
             placeholders[decl] = Fn(hints.params, unifier.fresh(), hints.row)
             cx = new_context(db, decl.module, node, typing, unifier)
             cx.placeholders = placeholders

@@ -47,7 +47,9 @@ def captured(head: tree.Node, effect: Effect, tail: RowVar) -> Diagnostic | None
 def foreign_label(cx: Context, head: tree.Node, label: str) -> Diagnostic | None:
     """A row knows a label by its name alone, so an arm removes every namesake."""
     for module in import_closure(cx.db, [cx.module])[1:]:
-        if any(it.namespace == "effect" and not it.public for it in own_name(cx.db, module, label)):
+        if any(
+            it.symbol.kind == "effect" and not it.public for it in own_name(cx.db, module, label)
+        ):
             message = f"this arm also removes the private effect `{label}` of module `{module}`"
             help = f"rename one of them; or make that of `{module}` `pub`, and use it here"
             return at(head, "C0109", message, "the same name", help)

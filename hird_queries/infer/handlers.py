@@ -222,8 +222,8 @@ class Block:
             "it takes the tool's input and gives its output"
             if head.tool is not None
             else "it takes the error and gives a value of the same type as the block's body",
-            expected=messages.type_fact(needed),
-            actual=messages.type_fact(given),
+            expected=messages.type_fact(show, required),
+            actual=messages.type_fact(show, found),
         )
 
     def _declares_errors(self, node: tree.Expr, head: _Head, tool: Fn, row: Row) -> bool:

@@ -32,18 +32,20 @@ _LONGEST_TYPE: Final = 400
 
 
 def printer(row_names: RowNames, *shown: Term) -> Printer:
-    return Printer(shown, qualify=True, row_names=row_names)
+    return Printer(shown, qualify=True, aliases=True, row_names=row_names)
 
 
 def brief(text: str) -> str:
     return text if len(text) <= _LONGEST_TYPE else f"{text[:_LONGEST_TYPE]}…"
 
 
-def type_fact(text: str) -> Fact:
-    return (("type", text),)
+def type_fact(show: Printer, type_: Type) -> Fact:
+    """Facts are for programs, so they have no aliases."""
+    return (("type", show.expanding().type(type_)),)
 
 
 def row_fact(show: Printer, row: Row) -> Fact:
+    show = show.expanding()
     return (("row", show.row(row)), ("effects", tuple([text for text, _ in show.effects(row)])))
 
 
@@ -109,15 +111,21 @@ def _mismatch(
     if help is None and error.expected is not find(expected):
         whole = brief(show.type(found)), brief(show.type(expected))
         help = "as a whole this is `{}`, where `{}` is needed".format(*whole)
+    label = f"this is not {wanted}" if len(wanted) < 40 and help is None else "the types differ"
+    meanings = [
+        f"`{brief(text)}` is `{brief(meaning)}`"
+        for text, type_ in ((wanted, error.expected), (given, error.found))
+        if (meaning := show.expanding().type(type_)) != text
+    ]
     return Diagnostic(
         "C0001",
         where.start,
         where.end,
         f"expected `{brief(wanted)}`, found `{brief(given)}`",
-        f"this is not {wanted}" if len(wanted) < 40 and help is None else "the types differ",
-        help,
-        expected=type_fact(wanted),
-        actual=type_fact(given),
+        label,
+        help or "; ".join(meanings) or None,
+        expected=type_fact(show, error.expected),
+        actual=type_fact(show, error.found),
     )
 
 
@@ -153,8 +161,9 @@ def wrong_row(
 ) -> Diagnostic:
     """C0030. `written` is the declared row, or the signature that lacks one."""
     show = printer(row_names, error.expected, error.found)
-    declared, performed = show.row(error.expected), show.row(error.found)
-    effect, fixed = show.effect(error.offending), source_row(show, error.found)
+    found = Row(error.found.effects, error.found.tail, error.expected.aliases + error.found.aliases)
+    declared, performed = show.row(error.expected), show.row(found)
+    effect, fixed = show.effect(error.offending), source_row(show, found)
     help = f"change the row to `{fixed}`"
     if not error.extra:
         message = f"{subject} declares `{effect}`, but never performs it"
@@ -234,7 +243,8 @@ def no_field(where: tree.Node, record: Record, label: str, row_names: RowNames) 
 
 
 def discarded(where: tree.Node, type_: Type, row_names: RowNames) -> Diagnostic:
-    text = printer(row_names, type_).type(type_)
+    show = printer(row_names, type_)
+    text = show.type(type_)
     return Diagnostic(
         "C0058",
         where.start,
@@ -243,8 +253,8 @@ def discarded(where: tree.Node, type_: Type, row_names: RowNames) -> Diagnostic:
         " `let _ =` drops a value on purpose",
         "this value would be lost",
         "write `let _ = … in` instead of `;`",
-        expected=type_fact("()"),
-        actual=type_fact(text),
+        expected=type_fact(show, terms.UNIT),
+        actual=type_fact(show, type_),
     )
 
 

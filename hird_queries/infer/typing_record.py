@@ -28,6 +28,8 @@ class Typing:
         """Types to give to mentions of these functions, to see what an edit would do."""
         self.assumed_rows = assumed_rows or {}
         """Likewise, rows for the members of the group being inferred."""
+        self.finds_rows = False
+        """Whether rows written `! {..}` are still being sought, and so not compared with bodies."""
         self.assumed_values: dict[Symbol, Value] = {}
         """What these broken names would mean if their declaration parsed."""
         self.types: dict[tree.Node, Type] = {}
@@ -38,7 +40,8 @@ class Typing:
         self.binders: dict[tree.Node, tree.Node] = {}
         """For each name that is a local, the `Name` or `BindPat` that binds it."""
         self.rows: dict[tree.Node, Row] = {}
-        """What each call, form and `handle` or `install` step performs; a handler's own row."""
+        """What each call, form and `handle` or `install` step performs; the row of an actor and
+        of each of its members."""
         self.arm_effects: dict[tree.HandlerArm, Effect] = {}
         self.discharged: dict[tree.HandleStep, tuple[Effect, ...]] = {}
         self.start_rows: list[Row] = []

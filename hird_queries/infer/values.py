@@ -14,7 +14,7 @@ from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import is_standard, standard_modules
 from hird_queries.syntax import tree
 from hird_queries.types.display import show
-from hird_queries.types.interfaces import not_recordable, value_of
+from hird_queries.types.interfaces import not_recordable, value_as_written, value_of
 from hird_queries.types.predeclared import PREDECLARED_VALUES, RAISE
 from hird_queries.types.reach import wire_fault, wire_types
 from hird_queries.types.signatures import Value
@@ -35,7 +35,7 @@ def value_named(cx: Context, symbol: Symbol) -> Value | None:
         return None if symbol.kind == "broken" else PREDECLARED_VALUES[symbol.name]
     if cx.typing is not None and symbol in cx.typing.assumed_values:
         return cx.typing.assumed_values[symbol]
-    return value_of(cx.db, symbol)
+    return value_as_written(cx.db, symbol) if cx.shows_aliases else value_of(cx.db, symbol)
 
 
 def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
@@ -130,7 +130,7 @@ def _generic_use(cx: Context, where: tree.Node, value: Value, function: Fn) -> D
         if fault is not None:
             return not_recordable(where, tool, role, fault)
         if holds_variable(type_):
-            text = messages.brief(show(SOLVED.type(type_)))
+            text = messages.brief(show(SOLVED.type(type_), aliases=True))
             message = f"the {role} of tool `{tool}` must have a fixed type here, but is `{text}`"
             help = "each call is recorded at its types: annotate the value, as in `let x: Int = …`"
             return at(where, "C0062", message, "holds a type variable", help)

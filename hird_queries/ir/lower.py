@@ -7,7 +7,7 @@ from typing import assert_never
 from hird_db import Database, query
 from hird_queries.check import has_errors
 from hird_queries.ids import DeclId
-from hird_queries.infer.declarations import body_typing
+from hird_queries.infer.declarations import actor_rows, body_typing
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower_body import BodyLowering
 from hird_queries.resolve.extern_modules import extern_target, read_path
@@ -103,7 +103,7 @@ def supervisor_row(db: Database, decl: DeclId) -> Row:
     """All that its children and their `start_args` are known to perform."""
     actors = filter(None, supervised_actors(db, decl).actors.values())
     rows = [SOLVED.row(row) for row in body_typing(db, decl).start_rows]
-    rows += [signature.summary for actor in actors if (signature := actor_signature(db, actor))]
+    rows += [actor_rows(db, actor).summary for actor in actors]
     return make_row([effect for row in rows for effect in row.effects], None)
 
 
@@ -118,7 +118,8 @@ def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl)
     if signature is None or isinstance(members, list):
         return None
     params = body.parameters([param.name for param in members.init.signature.params])
-    init = ir.Init(members.init.start, params, signature.init_row, body.expr(members.init.body))
+    rows = actor_rows(db, decl)
+    init = ir.Init(members.init.start, params, rows.init, body.expr(members.init.body))
     handlers: list[ir.MessageHandler] = []
     for member in node.members:
         if isinstance(member, tree.HandlerMember):
@@ -128,9 +129,7 @@ def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl)
                 if not isinstance(message, ir.ConstructorPattern):
                     message = ir.ConstructorPattern(message.type, "", "", "_", ())
                 handlers.append(ir.MessageHandler(member.start, message, state, row, shared))
-    return ir.Actor(
-        decl.name, signature.state, _adt(db, decl), init, tuple(handlers), signature.summary
-    )
+    return ir.Actor(decl.name, signature.state, _adt(db, decl), init, tuple(handlers), rows.summary)
 
 
 def _supervisor(

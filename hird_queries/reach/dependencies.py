@@ -7,6 +7,8 @@ from typing import Final, NamedTuple
 from hird_db import Database, query
 from hird_queries.check import has_errors, module_diagnostics
 from hird_queries.ids import DeclId
+from hird_queries.infer.declarations import actor_rows
+from hird_queries.infer.functions import declared_type
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.reach.references import PlacedLink, ReferenceKind, references
@@ -22,7 +24,7 @@ from hird_queries.sources import (
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import Printer
-from hird_queries.types.interfaces import actor_signature, function_signature, tool_signature
+from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.terms import UNKNOWN_ROW, Fn, Row
 
 NODE_KINDS: Final = {
@@ -156,7 +158,7 @@ def _effectful(db: Database, decl: DeclId) -> Fn | Row:
     if decl.kind == "tool":
         return tool.function if (tool := tool_signature(db, decl)) else UNKNOWN_ROW
     if decl.kind == "actor":
-        return actor.summary if (actor := actor_signature(db, decl)) else UNKNOWN_ROW
+        return actor_rows(db, decl).summary
     if decl.kind == "supervisor":
         return node.row if isinstance(node := lower(db, decl), ir.Supervisor) else UNKNOWN_ROW
-    return function.type if (function := function_signature(db, decl)) else UNKNOWN_ROW
+    return (declared_type(db, decl)) or UNKNOWN_ROW

@@ -26,6 +26,7 @@ from hird_queries.types.terms import (
     Param,
     Record,
     Row,
+    RowArg,
     Term,
     Tuple,
     Type,
@@ -303,7 +304,7 @@ def _places(type_: Type) -> list[tuple[Type, tuple[Selector, ...]]]:
         for index, arg in enumerate(type_.args):
             holder = "Some" if type_.name == "Option" else type_.name
             inner.append((Item(0, onward=True) if holder == "List" else (holder, index), arg))
-    elif not isinstance(type_, Record | Fn | Var | Unknown):  # No primitive looks into these.
+    elif not isinstance(type_, Record | Fn | RowArg | Var | Unknown):  # No primitive opens these.
         assert_never(type_)
     return [(it, (step, *path)) for step, part in inner for it, path in _places(part)]
 
@@ -328,7 +329,7 @@ def _shape(term: Term) -> tuple[object, ...]:
             name = term.head
         case Record():
             name = term.labels
-        case Var() | Param() | Unknown() | Tuple() | Fn() | Row():
+        case Var() | Param() | Unknown() | Tuple() | Fn() | Row() | RowArg():
             name = None
         case _:
             assert_never(term)

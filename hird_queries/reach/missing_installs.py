@@ -24,7 +24,7 @@ from hird_queries.reach.references import bodies, declarer, member_rows, tools_a
 from hird_queries.reach.why import shortest_hops
 from hird_queries.sources import decl_text, is_standard
 from hird_queries.types.reach import reachable
-from hird_queries.types.terms import Con, Effect, Fn, Type
+from hird_queries.types.terms import Con, Effect, Fn, RowArg, Type
 
 _STARTING: Final = frozenset({"Spawn", "Supervise", "Install"})
 _ADDRESSING: Final = frozenset({"Send", "Schedule", "Stand"})
@@ -222,5 +222,5 @@ def _span(db: Database, decl: DeclId, expr: ir.Expr) -> tuple[int, int]:
 
 def _heads_in(db: Database, type_: Type) -> set[str]:
     """The effects of all the functions that a value of the type can hold, by name."""
-    functions = [part for part, _ in reachable(db, type_) if isinstance(part, Fn)]
+    functions = [part for part, _ in reachable(db, type_) if isinstance(part, Fn | RowArg)]
     return {effect.head for function in functions for effect in function.row.effects}

@@ -159,6 +159,13 @@ REPAIRS: Final = (
         "Make the summary the union of the `init` and handler rows.",
     ),
     Repair(
+        "write-inferred-row",
+        ("C0130",),
+        "widens-effects",
+        "rows",
+        "Replace `..` with the effects that are inferred.",
+    ),
+    Repair(
         "add-missing-match-arms",
         ("C0015",),
         "placeholder",

@@ -77,7 +77,8 @@ def _row_entries(decl: DeclId, tokens: Tokens) -> Iterator[tuple[object, ...]]:
                 member = texts[at + (3 if qualified else 1)]
             elif texts[at] in ("state", "message", "init") and kinds[at + 1] == ":":
                 member = texts[at]
-        if kind == "!" and kinds[at + 1] == "{":
+        opens_row = kind == "!" or (kind == "=" and decl.kind == "effect_alias")
+        if opens_row and kinds[at + 1] == "{":
             place = (member if depth else "", depth)
             seen[place] += 1
             for entry in _entries(tokens, at + 2):

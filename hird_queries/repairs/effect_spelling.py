@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from hird_db import Database, query
 from hird_queries.repairs.importing import Wanted, import_edits
@@ -13,10 +14,21 @@ from hird_queries.resolve.exports import exported, own_name
 from hird_queries.resolve.import_graph import import_closure
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import BUILTIN_HEADS
-from hird_queries.resolve.visible import qualifiers
+from hird_queries.resolve.visible import qualifiers, written_as
 from hird_queries.types.display import Printer, TypeWriter, show_effect
 from hird_queries.types.predeclared import PREDECLARED_ADTS
-from hird_queries.types.terms import Con, Effect, Fn, Param, Row, Type, Unknown, Var
+from hird_queries.types.terms import (
+    AliasName,
+    Con,
+    Effect,
+    Fn,
+    Param,
+    Row,
+    RowArg,
+    Type,
+    Unknown,
+    Var,
+)
 
 
 class UnwritableError(Exception):
@@ -32,11 +44,26 @@ class EffectSpeller(TypeWriter):
         self.wanted: list[Wanted] = []
         self.parameters: Mapping[str, Type] | None = None
 
-    def spell(self, effects: Iterable[Effect], parameters: Mapping[str, Type] | None) -> list[str]:
-        """`parameters` are those of a function. Without them, no variable can be written."""
+    def spell(
+        self,
+        effects: Sequence[Effect],
+        parameters: Mapping[str, Type] | None,
+        row: Row,
+    ) -> list[str]:
+        """Some effects of a row, under those of the row's aliases that can stand for them.
+
+        `parameters` are those of a function. Without them, no variable can be written.
+        """
         self.parameters = parameters
+        names, whole, left = [], set(row.effects), set(effects)
+        for alias in sorted(row.aliases, key=lambda it: -it.body.size):
+            covered = alias.body.row.effects if isinstance(alias.body, RowArg) else ()
+            if not alias.params and whole.issuperset(covered) and not left.isdisjoint(covered):
+                with suppress(UnwritableError):
+                    names.append(self._alias(alias))
+                    left.difference_update(covered)
         style = file_style(self.db, self.module)
-        return [style.spell(self.write_effect(effect)) for effect in effects]
+        return names + [style.spell(self.write_effect(it)) for it in effects if it in left]
 
     def imports(self) -> list[Edit]:
         return import_edits(self.db, self.module, self.wanted) or []
@@ -62,7 +89,8 @@ class EffectSpeller(TypeWriter):
 
     def head_of(self, effect: Effect) -> str:
         head = effect.head
-        if head in BUILTIN_HEADS or lookup(self.db, self.module, "effect", head) is not None:
+        symbol = lookup(self.db, self.module, "effect", head)
+        if head in BUILTIN_HEADS or (symbol is not None and symbol.kind != "alias"):
             return head
         return self._reach(Wanted(_declarer(self.db, self.module, head), "effect", head))
 
@@ -75,6 +103,10 @@ class EffectSpeller(TypeWriter):
             if parameter == type_:
                 return name
         raise UnwritableError(f"in `{show_effect(effect)}`, `{type_.name}` would mean a parameter")
+
+    def _alias(self, alias: AliasName) -> str:
+        written = written_as(self.db, self.module, "effect", alias.module, alias.name)
+        return written or self._reach(Wanted(alias.module, "effect", alias.name))
 
     def _reach(self, name: Wanted) -> str:
         """Use the qualifier that the module has, or else import the name, or else its module."""
@@ -109,7 +141,7 @@ def _declarer(db: Database, module: str, head: str) -> str:
     private = None
     for owner in import_closure(db, [module]):
         for binding in own_name(db, owner, head):
-            if binding.namespace == "effect":
+            if binding.namespace == "effect" and binding.symbol.kind != "alias":
                 if binding.public:
                     return owner
                 private = private or owner

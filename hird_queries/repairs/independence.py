@@ -13,6 +13,7 @@ from typing import Final
 from hird_db import Database, query
 from hird_queries.diagnostic import Placed
 from hird_queries.ids import DeclId
+from hird_queries.infer.groups import left_to_inference
 from hird_queries.repairs.model import Edit, Plan
 from hird_queries.resolve.import_graph import importers
 from hird_queries.sources import decl_text, module_decls, source_of
@@ -86,7 +87,7 @@ def _changed_functions(db: Database, edit: Edit, edited: set[DeclId]) -> list[st
 def _sealed_from(db: Database, decl: DeclId) -> int | None:
     """Where the body starts, in a function whose callers see nothing of it."""
     node = parse(db, decl)
-    if isinstance(node, tree.FnDecl) and node.signature.result is not None:
+    if isinstance(node, tree.FnDecl) and not any(left_to_inference(db, decl)):
         return node.body.start
     return None
 

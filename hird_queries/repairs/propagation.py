@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections import Counter
 from heapq import heappop, heappush
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hird_db import Database, query
 from hird_queries.graphs import components
 from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.infer.functions import inferred_type
 from hird_queries.infer.groups import Group
+from hird_queries.infer.row_fixpoint import MAX_GROWTH
 from hird_queries.repairs.model import Refusal
 from hird_queries.repairs.plain_calls import counted_rows
 from hird_queries.repairs.row_sites import (
@@ -33,9 +34,6 @@ from hird_queries.sources import module_decls, program_modules
 from hird_queries.syntax.parse import parse
 from hird_queries.types.interfaces import function_signature
 from hird_queries.types.terms import UNKNOWN_TAIL, Effect, Fn, Row, Type
-
-_MAX_GROWTH: Final = 32
-"""Recursion at ever larger types makes a row grow for good. This much is taken as proof of it."""
 
 
 def propagate(db: Database, origin: RowSite, row: Row) -> dict[RowSite, Row] | Refusal:
@@ -129,13 +127,13 @@ class _Propagation:
             if old is not None and new is not None:
                 row = new if site == self.origin else _shifted(site.declared, old, new)
                 generic = sum(not effect.ground for effect in row.effects)
-                if visit > 2 and generic > len(old.effects) + _MAX_GROWTH:
+                if visit > 2 and generic > len(old.effects) + MAX_GROWTH:
                     return False
                 steps += len(row.effects) - generic
                 self._assume(site, row)
             elif site != self.origin:
                 self._assume(site, site.declared)
-        return visit <= steps + _MAX_GROWTH
+        return visit <= steps + MAX_GROWTH
 
     def _assume(self, site: RowSite, row: Row) -> None:
         if row == self.rows.get(site, site.declared):

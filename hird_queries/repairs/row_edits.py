@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from hird_db import Database
@@ -12,9 +13,10 @@ from hird_queries.repairs.site import edit_in
 from hird_queries.sources import decl_text
 from hird_queries.syntax import tree
 from hird_queries.syntax.lexer import WHITESPACE, scan
+from hird_queries.syntax.parens import bare_variable
 from hird_queries.types.aliases import type_reader
-from hird_queries.types.annotations import bare_variable
-from hird_queries.types.terms import Row, RowParam
+from hird_queries.types.display import in_display_order
+from hird_queries.types.terms import Effect, Row, RowParam
 
 
 class _Entry(NamedTuple):
@@ -25,16 +27,23 @@ class _Entry(NamedTuple):
     """What stands before the next entry, if that is known."""
 
 
-def row_edits(db: Database, site: RowSite, row: Row, added: list[str]) -> list[Edit]:
-    """The edits that make a site's row `row`, given the text of its new effects.
+def row_edits(
+    db: Database, site: RowSite, row: Row, spell: Callable[[list[Effect]], list[str]]
+) -> list[Edit]:
+    """The edits that make a site's row `row`. `spell` writes the effects that no entry gives.
+
+    An effect alias stays while the row has all of it, and its declaration is never changed.
 
     A row is replaced whole, so that two plans which change the same one conflict.
     """
     decl, written = site.decl, site.written
-    tail = row.tail.name if isinstance(row.tail, RowParam) else None
-    new_tail = [tail] if tail is not None and row.tail != site.declared.tail else []
+    kept = _survivors(db, site, row)
+    given = {effect for part in kept.values() for effect in part.effects}
+    added = spell(list(in_display_order([it for it in row.effects if it not in given])))
+    has_tail = any(part.tail is not None for part in kept.values())
+    new_tail = [row.tail.name] if isinstance(row.tail, RowParam) and not has_tail else []
     if written is not None:
-        text = _rewritten(db, site, written, row, added, new_tail)
+        text = _rewritten(db, site, written, list(kept), added, new_tail)
         return [edit_in(db, decl, written.start, written.end, text)]
     text, end = f" ! {{{', '.join(added + new_tail)}}}", _end_of_header(site)
     result = None if site.signature is None else site.signature.result
@@ -54,11 +63,15 @@ def _rewritten(
     db: Database,
     site: RowSite,
     written: tree.RowExpr,
-    row: Row,
+    kept: list[int],
     added: list[str],
     new_tail: list[str],
 ) -> str:
     text, nodes = decl_text(db, site.decl) or "", written.entries
+    if written.inferred:
+        dots = next(token for token in scan(text, written.start) if token.kind == "..")
+        before, after = text[written.start : dots.start], text[dots.end : written.end]
+        return before + ", ".join(added + new_tail) + after
     if not nodes:
         inside = text[written.start : written.end - 1]
         inside = inside if "/" in inside else inside.rstrip(WHITESPACE)
@@ -70,7 +83,6 @@ def _rewritten(
     separator = entries[-2].space if len(entries) > 1 else _trailing_space(opening)
     if not entries[-1].comments or _breaks_line(separator):
         entries[-1] = entries[-1]._replace(space=None)
-    kept = _survivors(db, site, nodes, row)
     place = len(kept) - (bool(kept) and bare_variable(nodes[kept[-1]]) is not None)
     result = [entries[index] for index in kept]
     result[place:place] = map(_Entry, added)
@@ -86,18 +98,18 @@ def _rewritten(
     return f"{opening}{''.join(parts)}{last.text}{comma}{last.comments}{closing}}}"
 
 
-def _survivors(
-    db: Database, site: RowSite, nodes: tuple[tree.TypeExpr, ...], row: Row
-) -> list[int]:
+def _survivors(db: Database, site: RowSite, row: Row) -> dict[int, Row]:
+    """The entries that stay, by index, each with what it adds."""
     reader = type_reader(db, site.decl.module)
     if site.signature is not None:
         reader.params(site.signature.params)
-    effects, keeps_tail = set(row.effects), row.tail == site.declared.tail
-    return [
-        index
-        for index, node in enumerate(nodes)
-        if (keeps_tail if bare_variable(node) else reader.effect(node) in effects)
-    ]
+    effects = set(row.effects)
+    entries = enumerate(map(reader.entry, site.written.entries if site.written else ()))
+    return {
+        index: part
+        for index, part in entries
+        if part.tail in (None, row.tail) and effects.issuperset(part.effects)
+    }
 
 
 def _entry(text: str, gap: str) -> _Entry:

@@ -10,34 +10,33 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Final
 
-from attrs import frozen
+from attrs import field, frozen
 
 from hird_db import Database, query
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
-from hird_queries.infer.declarations import infer_bodies
-from hird_queries.infer.functions import check_group, new_context
+from hird_queries.infer.declarations import actor_rows, infer_bodies
+from hird_queries.infer.functions import check_group, declared_type, new_context
 from hird_queries.infer.groups import Group, group_of, is_inferred
+from hird_queries.infer.inferred_rows import RowOwner, written_row
+from hird_queries.infer.signature_terms import SignatureTerms
 from hird_queries.infer.typing_record import Typing
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import handler_name
 from hird_queries.syntax.parse import parse
-from hird_queries.syntax.visit import descendants
-from hird_queries.types.display import type_variable_names
-from hird_queries.types.interfaces import actor_row, actor_signature, function_signature
+from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.terms import (
     UNKNOWN_ROW,
     UNKNOWN_TAIL,
     Effect,
-    Param,
     Row,
-    RowParam,
-    RowVar,
-    Tail,
     Type,
-    Var,
 )
-from hird_queries.types.walk import SOLVED, Instantiation, Rewriter, Supply, find, make_row
+from hird_queries.types.walk import (
+    SOLVED,
+    as_written,
+    make_row,
+)
 
 _MUST_BE_PURE: Final = ("C0049", "C0051")
 
@@ -48,8 +47,9 @@ class RowSite:
 
     decl: DeclId
     name: str
-    node: tree.FnDecl | tree.FnMember | tree.HandlerMember | tree.ActorDecl
-    declared: Row
+    node: RowOwner
+    declared: Row = field(eq=as_written)
+    """For a `! {..}`, the row that is inferred."""
 
     @property
     def signature(self) -> tree.Signature | None:
@@ -57,8 +57,7 @@ class RowSite:
 
     @property
     def written(self) -> tree.RowExpr | None:
-        node = self.node
-        return node.signature.row if isinstance(node, tree.FnDecl | tree.FnMember) else node.row
+        return written_row(self.node)
 
 
 @frozen
@@ -88,31 +87,34 @@ def unit_of(db: Database, decl: DeclId) -> Group:
 def sites_of(db: Database, decl: DeclId) -> tuple[RowSite, ...]:
     """The sites with a body, in source order."""
     node = parse(db, decl)
-    if isinstance(node, tree.FnDecl) and (function := function_signature(db, decl)):
-        return (RowSite(decl, decl.name, node, function.type.row),)
+    if isinstance(node, tree.FnDecl) and (function := declared_type(db, decl)):
+        return (RowSite(decl, decl.name, node, function.row),)
     actor = actor_signature(db, decl) if isinstance(node, tree.ActorDecl) else None
     if actor is None or not isinstance(node, tree.ActorDecl):
         return ()
     sites: list[RowSite] = []
+    rows = actor_rows(db, decl)
+    handlers = iter(rows.handlers)
     for member in node.members:
         if isinstance(member, tree.FnMember):
-            sites.append(RowSite(decl, f"{decl.name}.init", member, actor.init_row))
+            sites.append(RowSite(decl, f"{decl.name}.init", member, rows.init))
         elif isinstance(member, tree.HandlerMember):
             message = handler_name(member)
-            row = actor_row(db, decl.module, member.row, [])
-            sites.append(RowSite(decl, f"{decl.name}.{message}", member, row))
+            sites.append(RowSite(decl, f"{decl.name}.{message}", member, next(handlers)))
     return tuple(sites)
 
 
 @query
 def summary_of(db: Database, decl: DeclId) -> Summary | None:
     """None unless the declaration is an actor whose summary can be read."""
-    node = parse(db, decl)
-    actor = actor_signature(db, decl) if isinstance(node, tree.ActorDecl) else None
-    if actor is None or not isinstance(node, tree.ActorDecl) or actor.summary.tail is UNKNOWN_TAIL:
+    node, summary = parse(db, decl), actor_rows(db, decl).summary
+    if (
+        not (isinstance(node, tree.ActorDecl) and sites_of(db, decl))
+        or summary.tail is UNKNOWN_TAIL
+    ):
         return None
     declarers = Counter(effect for site in sites_of(db, decl) for effect in site.declared.effects)
-    return Summary(RowSite(decl, decl.name, node, actor.summary), declarers)
+    return Summary(RowSite(decl, decl.name, node, summary), declarers)
 
 
 @query
@@ -151,40 +153,10 @@ def _performed(site: RowSite, typing: Typing) -> Row:
     if row.ground and site.declared.ground:
         return row
     variables = typing.signature_variables.get(node) if isinstance(node, tree.FnDecl) else None
-    return _SignatureTerms(site, variables or Instantiation(Supply(), rigid=True)).body_row(row)
-
-
-class _SignatureTerms(Rewriter):
-    """Turns a body's variables back into the names that its signature gives them."""
-
-    def __init__(self, site: RowSite, variables: Instantiation) -> None:
-        self.declared = site.declared
-        self.variables = variables
-        self.names: dict[Type, Type] = {find(v): Param(n) for n, v in variables.variables.items()}
-        self.tails: dict[Tail, Tail] = {}
-        for name, variable in variables.tails.items():
-            link: Tail | None = variable
-            while link is not None and link is not UNKNOWN_TAIL:
-                self.tails.setdefault(link, RowParam(name))
-                link = link.ref.tail if isinstance(link, RowVar) and link.ref else None
-        words = () if site.signature is None else descendants(site.signature)
-        taken = {word.text for word in words if isinstance(word, tree.Name)}
-        self.unused = (name for name in type_variable_names() if name not in taken)
-
-    def body_row(self, row: Row) -> Row:
-        declared = {SOLVED.effect(self.variables.effect(e)): e for e in self.declared.effects}
-        solved = [SOLVED.effect(effect) for effect in row.effects]
-        effects = [declared.get(effect) or self.effect(effect) for effect in solved]
-        if row.tail is not None and row.tail not in self.tails:
-            # Nothing fixes this tail, so it stands for whatever else is declared.
-            return make_row([*effects, *self.declared.effects], self.declared.tail)
-        return make_row(effects, None if row.tail is None else self.tails[row.tail])
-
-    def leaf(self, type_: Type) -> Type:
-        free = isinstance(type_, Var) or (isinstance(type_, Param) and not self.variables.rigid)
-        if free and type_ not in self.names:
-            self.names[type_] = Param(next(self.unused))
-        return self.names.get(type_, type_)
-
-    def tail(self, tail: Tail) -> Row | Tail:
-        return tail if tail is UNKNOWN_TAIL else self.tails.get(tail, Row(()))
+    terms = SignatureTerms(site.signature, variables)
+    declared = {SOLVED.effect(terms.variables.effect(it)): it for it in site.declared.effects}
+    effects = [declared.get(it) or terms.effect(it) for it in map(SOLVED.effect, row.effects)]
+    if row.tail is not None and row.tail not in terms.tails:
+        # Nothing fixes this tail, so it stands for whatever else is declared.
+        return make_row([*effects, *site.declared.effects], site.declared.tail, row.aliases)
+    return make_row(effects, None if row.tail is None else terms.tails[row.tail], row.aliases)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from functools import partial
 
 from hird_db import Database
 from hird_queries.effects.entry_point import needs_a_handler
+from hird_queries.ids import DeclId
+from hird_queries.infer.messages import source_row
 from hird_queries.repairs.effect_spelling import EffectSpeller, UnwritableError
 from hird_queries.repairs.model import Edit, Plan, Refusal, RowChange
 from hird_queries.repairs.propagation import propagate
 from hird_queries.repairs.row_edits import row_edits
 from hird_queries.repairs.row_sites import RowSite, present_findings, sites_of, summary_of, unit_of
 from hird_queries.repairs.site import Site
+from hird_queries.resolve.outline import infers
 from hird_queries.sources import source_of
-from hird_queries.types.display import in_display_order, show_effect
+from hird_queries.types.display import Printer, in_display_order, show_effect
 from hird_queries.types.interfaces import function_signature
-from hird_queries.types.terms import Effect, Row, RowParam, Type
+from hird_queries.types.terms import PURE, UNKNOWN_TAIL, Effect, Row, RowParam, Type
 from hird_queries.wording import counted, listed
 
 
@@ -40,6 +44,34 @@ def update_actor_summary(db: Database, site: Site) -> Plan | Refusal | None:
     return _plan(db, "update-actor-summary", {summary.site: Row(tuple(summary.declarers))})
 
 
+def write_inferred_row(db: Database, site: Site) -> Plan | Refusal | None:
+    return written_out(db, site.decl, site.start)
+
+
+def written_out(db: Database, decl: DeclId, start: int) -> Plan | Refusal | None:
+    """The plan that puts the real row in place of the `! {..}` at an offset of a declaration.
+
+    It changes no meaning, but it does declare effects that nobody has yet agreed to.
+    """
+    summary = summary_of(db, decl)
+    sites = (*sites_of(db, decl), *([] if summary is None else [summary.site]))
+    site = next((it for it in sites if it.written and it.written.start == start), None)
+    if site is None or site.declared.tail is UNKNOWN_TAIL:
+        return None
+    row, performed = site.declared, present_findings(db, unit_of(db, decl)).performed
+    sources = [performed[site]] if site in performed else list(performed.values())
+    edits = _edits(db, {site: row}, sources)
+    if isinstance(edits, Refusal):
+        return edits
+    return Plan(
+        "write-inferred-row",
+        "safe" if row.is_pure else "widens-effects",
+        f"Write out the row of `{site.name}`: `{source_row(Printer([row]), row)}`.",
+        edits,
+        () if row.is_pure else (RowChange(decl.module, site.name, _surplus(row, PURE), ()),),
+    )
+
+
 def _wrong_row(db: Database, site: Site) -> tuple[RowSite, Row] | None:
     """The site whose body holds the diagnostic, and what that body performs."""
     if not (sites := sites_of(db, site.decl)):
@@ -55,23 +87,22 @@ def _plan(db: Database, id: str, rows: dict[RowSite, Row] | Refusal) -> Plan | R
         return rows
     if not rows:
         return None
-    edits: list[Edit] = []
-    spellers: dict[str, EffectSpeller] = {}
     for site, row in rows.items():
-        module, added = site.decl.module, _extra_effects(row, site.declared)
-        if site.decl.kind == "fn" and site.name == "main" and (tools := _unserved_tools(added)):
+        tools = _unserved_tools(_extra_effects(row, site.declared))
+        if site.decl.kind == "fn" and site.name == "main" and tools:
             return Refusal(
                 f"no repair is offered, because it would put {listed(tools)} in the row of `main`,"
                 " where no tool may remain: give each an arm in a `handle` block"
             )
-        if module not in spellers:
-            spellers[module] = EffectSpeller(db, module)
-        try:
-            spelled = spellers[module].spell(added, _parameters(db, site))
-        except UnwritableError as error:
-            return Refusal(f"no repair is offered, because {error}")
-        edits += row_edits(db, site, row, spelled)
-    edits += [edit for speller in spellers.values() for edit in speller.imports()]
+    # A change passes through a `! {..}`, which needs no edit.
+    written = {site: row for site, row in rows.items() if not infers(site.written)}
+    if next(iter(rows)) not in written:
+        return None
+    decls = dict.fromkeys([site.decl for site in rows])
+    near = [site.declared for decl in decls for site in sites_of(db, decl)]
+    edits = _edits(db, written, [*rows.values(), *near])
+    if isinstance(edits, Refusal):
+        return edits
     changes = {
         site: RowChange(
             site.decl.module, site.name, _surplus(row, site.declared), _surplus(site.declared, row)
@@ -82,10 +113,28 @@ def _plan(db: Database, id: str, rows: dict[RowSite, Row] | Refusal) -> Plan | R
     return Plan(
         id,
         "widens-effects" if widens else "interface",
-        _summary(list(changes.values())),
+        _summary([changes[site] for site in written]),
         edits,
         tuple([changes[site] for site in sorted(changes, key=lambda site: _place(db, site))]),
     )
+
+
+def _edits(db: Database, rows: dict[RowSite, Row], sources: list[Row]) -> list[Edit] | Refusal:
+    """New effects are written with the aliases of `sources`, where one of those fits whole."""
+    aliases = tuple(dict.fromkeys([alias for source in sources for alias in source.aliases]))
+    edits: list[Edit] = []
+    spellers: dict[str, EffectSpeller] = {}
+    for site, row in rows.items():
+        module = site.decl.module
+        if module not in spellers:
+            spellers[module] = EffectSpeller(db, module)
+        named = Row(row.effects, row.tail, aliases)
+        spell = partial(spellers[module].spell, parameters=_parameters(db, site), row=named)
+        try:
+            edits += row_edits(db, site, row, spell)
+        except UnwritableError as error:
+            return Refusal(f"no repair is offered, because {error}")
+    return edits + [edit for speller in spellers.values() for edit in speller.imports()]
 
 
 def _place(db: Database, site: RowSite) -> tuple[str, int]:

@@ -16,6 +16,7 @@ from hird_queries.types.terms import (
     Effect,
     Fn,
     Row,
+    RowArg,
     Tail,
     Type,
     Var,
@@ -77,14 +78,17 @@ class _Writer(TypeWriter):
 
     def _is_hidden(self, type_: Type) -> bool:
         if isinstance(type_, Con):
-            return not self.name_of(type_)
-        return isinstance(type_, Fn) and not self._can_write(type_)
+            rows = [arg.row for arg in type_.args if isinstance(arg, RowArg)]
+            return not (self.name_of(type_) and all(map(self._can_write, rows)))
+        return isinstance(type_, Fn) and not (type_.params and self._can_write(type_.row))
 
-    def _can_write(self, function: Fn) -> bool:
+    def _can_write(self, row: Row) -> bool:
         heads = top_level_names(self._db, self._module, "effect")
-        row = function.row
-        named = all(effect.head in heads and self._is_exact(effect) for effect in row.effects)
-        return bool(function.params) and named and row.tail is not UNKNOWN_TAIL
+        named = all(
+            effect.head in heads and heads[effect.head].kind != "alias" and self._is_exact(effect)
+            for effect in row.effects
+        )
+        return named and row.tail is not UNKNOWN_TAIL
 
     def _is_exact(self, effect: Effect) -> bool:
         """A built-in effect needs its argument by name; a variable will not do."""

@@ -15,7 +15,13 @@ from hird_queries.resolve.table import Origin
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 
-_CODES: Final = {"value": "C0017", "type": "C0018", "actor": "C0035", "supervisor": "C0046"}
+_CODES: Final = {
+    "value": "C0017",
+    "type": "C0018",
+    "actor": "C0035",
+    "supervisor": "C0046",
+    "effect": "C0134",
+}
 
 
 def clash_diagnostics(db: Database, module: str) -> list[tuple[DeclId, Diagnostic]]:

@@ -108,7 +108,7 @@ def callers_of(db: Database, decl: DeclId) -> tuple[DeclId, ...]:
 
 def subject_of(target: Target) -> Target:
     """What is found and renamed as one: a tool with its function, and all effects of one name."""
-    if target.space == "effect":
+    if target.space == "effect" and (target.decl is None or target.decl.kind == "effect"):
         return Target("effect", target.name)
     if target.space == "value" and target.decl is not None and target.decl.kind == "tool":
         return Target("type", target.decl.name, target.decl)

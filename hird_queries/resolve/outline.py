@@ -27,6 +27,7 @@ _NAMESPACE_OF_KIND: Final[dict[str, Namespace]] = {
     "alias": "type",
     "tool": "type",
     "effect": "effect",
+    "effect_alias": "effect",
     "actor": "actor",
     "supervisor": "supervisor",
 }
@@ -69,7 +70,8 @@ def definitions_in(decl: DeclId, node: tree.Decl | None) -> list[tuple[Binding, 
         found.append((Binding(namespace, name.text, symbol, public), name))
 
     if isinstance(node, tree.FnDecl):
-        define("value", "inferred" if node.signature.result is None else "function", node.name)
+        complete = node.signature.result is not None and not infers(node.signature.row)
+        define("value", "function" if complete else "inferred", node.name)
     elif isinstance(node, tree.ExternDecl):
         define("value", "extern", node.name)
     elif isinstance(node, tree.TypeDecl):
@@ -78,7 +80,10 @@ def definitions_in(decl: DeclId, node: tree.Decl | None) -> list[tuple[Binding, 
         for ctor in node.ctors:
             define("value", "constructor", ctor.name)
     elif isinstance(node, tree.AliasDecl):
-        define("type", "alias", node.name, len(distinct_names(node.params)))
+        if not isinstance(node.body, tree.RowExpr):
+            define("type", "alias", node.name, len(distinct_names(node.params)))
+        elif node.name.text not in BUILTIN_HEADS:
+            define("effect", "alias", node.name, len(distinct_names(node.params)))
     elif isinstance(node, tree.ToolDecl):
         define("type", "tool", node.name)
         function = tree.Name(node.name.start, node.name.end, snake(node.name.text))
@@ -116,6 +121,11 @@ def message_declaration(actor: tree.ActorDecl) -> tree.TypeDecl | None:
         ctors = member.ctors or ()
         return tree.TypeDecl(member.start, member.end, actor.public, head.name, False, (), ctors)
     return None
+
+
+def infers(row: tree.RowExpr | None) -> bool:
+    """Whether a row is written `! {..}`."""
+    return row is not None and row.inferred
 
 
 def distinct_names(names: tuple[tree.Name, ...]) -> tuple[str, ...]:

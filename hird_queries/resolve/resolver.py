@@ -6,7 +6,7 @@ complains when it gets there. Its results are not memoized, so that checking kee
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Literal, assert_never
 
 from hird_db import Database
@@ -16,9 +16,9 @@ from hird_queries.resolve.lookup import lookup, member_of
 from hird_queries.resolve.symbols import Namespace, Symbol
 from hird_queries.resolve.targets import OccurrenceKind
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_type
-from hird_queries.types.annotations import bare_variable
+from hird_queries.syntax.parens import bare_type, bare_variable
 from hird_queries.types.predeclared import PREDECLARED_VALUES
+from hird_queries.types.row_parameters import row_parameters
 from hird_queries.types.supervisors import read_supervisor
 
 VariableSpace = Literal["type_variable", "row_variable"]
@@ -134,10 +134,11 @@ class _Resolver:
             if node.signature is not None:
                 self._signature(node.signature)
         elif isinstance(node, tree.TypeDecl):
-            self._type_parameters(node.params)
+            self._type_parameters(node.params, self._own_rows(node.name, "type"))
             self._constructors(node.ctors)
         elif isinstance(node, tree.AliasDecl):
-            self._type_parameters(node.params)
+            space: Namespace = "effect" if isinstance(node.body, tree.RowExpr) else "type"
+            self._type_parameters(node.params, self._own_rows(node.name, space))
             self._type(node.body)
         elif isinstance(node, tree.EffectDecl):
             self._type_parameters(node.params)
@@ -362,9 +363,11 @@ class _Resolver:
         if isinstance(node, tree.TypeName):
             if node.qualifier is None and is_variable(node.name.text):
                 self._variable(node.name, "type_variable")
+                self._types(node.args)
             else:
-                self._named(node.qualifier, node.name, "type", "type")
-            self._types(node.args)
+                self._arguments(node, "type")
+        elif isinstance(node, tree.RowExpr):
+            self._row(node)
         elif isinstance(node, tree.TypeRecord):
             self._types([field.type for field in node.fields])
         elif isinstance(node, tree.TypeArrow):
@@ -396,17 +399,28 @@ class _Resolver:
         elif bare_variable(node):
             self._variable(node.name, "row_variable")
         else:
-            self._named(node.qualifier, node.name, "effect", "effect")
-            for arg in node.args:
-                if capability := self._capabilities.get(bare_variable(arg) or ""):
-                    self.names.locals[bare_type(arg)] = capability
-                    self.names.kinds[bare_type(arg)] = "type"
-                else:
-                    self._type(arg)
+            self._arguments(node, "effect")
 
-    def _type_parameters(self, names: Iterable[tree.Name]) -> None:
-        for name in names:
-            self._variable(name, "type_variable")
+    def _arguments(self, node: tree.TypeName, space: Literal["type", "effect"]) -> None:
+        """A type's or an effect's name, and its arguments."""
+        symbol = self._named(node.qualifier, node.name, space, space).symbol
+        rows = row_parameters(self._db, symbol)
+        for index, arg in enumerate(node.args):
+            capability = self._capabilities.get(bare_variable(arg) or "")
+            if index in rows:
+                self._effect(arg)
+            elif capability is not None and space == "effect":
+                self.names.locals[bare_type(arg)] = capability
+                self.names.kinds[bare_type(arg)] = "type"
+            else:
+                self._type(arg)
+
+    def _own_rows(self, name: tree.Name, space: Namespace) -> Container[int]:
+        return row_parameters(self._db, lookup(self._db, self._module, space, name.text))
+
+    def _type_parameters(self, names: Iterable[tree.Name], rows: Container[int] = ()) -> None:
+        for index, name in enumerate(names):
+            self._variable(name, "row_variable" if index in rows else "type_variable")
 
     def _variable(self, name: tree.Name, space: VariableSpace) -> None:
         first = self._variables.setdefault((space, name.text), name)

@@ -44,7 +44,8 @@ class Symbol(NamedTuple):
     """A definition. It holds no position, so it survives edits to its declaration."""
 
     kind: SymbolKind
-    """`inferred` is a function without a result type. All about a `broken` one is unknown."""
+    """`inferred` is a function without a result type, or with `! {..}`. An `alias` is of a type or
+    of a row, by its namespace. All about a `broken` one is unknown."""
     name: str
     """For a `module`, the module's name rather than the qualifier."""
     decl: DeclId | None

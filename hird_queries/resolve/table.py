@@ -39,7 +39,7 @@ class NameTable:
             earlier = self.bindings.get(key)
             if earlier is not None and self._yields(binding):
                 continue
-            if earlier is None or key[0] in _LAST_COUNTS or self._yields(earlier):
+            if earlier is None or _may_repeat(earlier, binding) or self._yields(earlier):
                 self.bindings[key] = binding
                 self._origins[key] = Origin(decl, position)
                 continue
@@ -53,3 +53,10 @@ class NameTable:
         # Asked only at a collision, so that a half-typed body leaves the module's names alone.
         decl = binding.symbol.decl
         return binding.weak or (decl is not None and has_syntax_error(self._db, decl))
+
+
+def _may_repeat(earlier: Binding, later: Binding) -> bool:
+    """Effects of one name are one effect, but an effect alias shares its name with nothing."""
+    owners = (earlier.symbol.decl, later.symbol.decl)
+    is_alias = any(decl is not None and decl.kind == "effect_alias" for decl in owners)
+    return later.namespace in _LAST_COUNTS and not is_alias

@@ -28,20 +28,22 @@ _KINDS_14: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'child', 'clock
 _KINDS_15: Final = frozenset(['_', 'alias', 'as', 'clock', 'dotted', 'lower', 'upper'])
 _KINDS_16: Final = frozenset(['%', '*', '+', '++', '-', '/'])
 _KINDS_17: Final = frozenset(['_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
-_KINDS_18: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧', '∨'])
-_KINDS_19: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
-_KINDS_20: Final = frozenset(['(', '[', '_', 'alias', 'as', 'clock', 'lower', 'upper', '{'])
-_KINDS_21: Final = frozenset(['%', '(', '*', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
-_KINDS_22: Final = frozenset(['%', '(', '*', '+', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
-_KINDS_23: Final = frozenset(['%', '(', '*', '+', '++', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
-_KINDS_24: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
-_KINDS_25: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧'])
-_KINDS_26: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'upper', '{', 'λ'])
-_KINDS_27: Final = frozenset(['alias', 'as', 'clock', 'lower'])
-_KINDS_28: Final = frozenset([',', '}'])
-_KINDS_29: Final = frozenset(['..', '_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
-_KINDS_30: Final = frozenset(['float', 'int', 'string'])
-_KINDS_31: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
+_KINDS_18: Final = frozenset([',', '_', 'alias', 'as', 'clock', 'lower', 'upper'])
+_KINDS_19: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧', '∨'])
+_KINDS_20: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
+_KINDS_21: Final = frozenset(['(', '[', '_', 'alias', 'as', 'clock', 'lower', 'upper', '{'])
+_KINDS_22: Final = frozenset(['%', '(', '*', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
+_KINDS_23: Final = frozenset(['%', '(', '*', '+', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
+_KINDS_24: Final = frozenset(['%', '(', '*', '+', '++', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
+_KINDS_25: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
+_KINDS_26: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧'])
+_KINDS_27: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'upper', '{', 'λ'])
+_KINDS_28: Final = frozenset(['alias', 'as', 'clock', 'lower'])
+_KINDS_29: Final = frozenset([',', '}'])
+_KINDS_30: Final = frozenset(['..', '_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
+_KINDS_31: Final = frozenset([',', '.', '<', '}'])
+_KINDS_32: Final = frozenset(['float', 'int', 'string'])
+_KINDS_33: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
 
 
 def parse_piece(tokens: Tokens, at: int, depth: int) -> tree.Decl:
@@ -94,26 +96,30 @@ def parse_declaration(tokens: Tokens, at: int, depth: int) -> tree.Decl:
         v7 = parse_data_type(tokens, at, depth)
         at = tokens.at
         v1 = v7
-    elif kind == 'effect':
-        v8 = parse_effect(tokens, at, depth)
+    elif kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0:
+        v8 = parse_effect_alias(tokens, at, depth)
         at = tokens.at
         v1 = v8
-    elif kind == 'tool':
-        v9 = parse_tool(tokens, at, depth)
+    elif kind == 'effect' and not (kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0):
+        v9 = parse_effect(tokens, at, depth)
         at = tokens.at
         v1 = v9
-    elif kind == 'extern':
-        v10 = parse_extern(tokens, at, depth)
+    elif kind == 'tool':
+        v10 = parse_tool(tokens, at, depth)
         at = tokens.at
         v1 = v10
-    elif kind == 'actor':
-        v11 = parse_actor(tokens, at, depth)
+    elif kind == 'extern':
+        v11 = parse_extern(tokens, at, depth)
         at = tokens.at
         v1 = v11
-    elif kind == 'supervisor':
-        v12 = parse_supervisor(tokens, at, depth)
+    elif kind == 'actor':
+        v12 = parse_actor(tokens, at, depth)
         at = tokens.at
         v1 = v12
+    elif kind == 'supervisor':
+        v13 = parse_supervisor(tokens, at, depth)
+        at = tokens.at
+        v1 = v13
     else:
         raise Unexpected(at, ('declaration',))
     tokens.at = at
@@ -282,6 +288,35 @@ def parse_data_type(tokens: Tokens, at: int, depth: int) -> tree.TypeDecl:
     v5 = parse_ctors(tokens, at, depth)
     at = tokens.at
     v6 = actions.data_type(v1, tokens.ends[at - 1], v2, v3, v5)
+    tokens.at = at
+    return v6
+
+
+def parse_effect_alias(tokens: Tokens, at: int, depth: int) -> tree.AliasDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'effect':
+        raise Unexpected(at, ('effect',))
+    at += 1
+    if not kinds[at] == 'alias':
+        raise Unexpected(at, ('alias',))
+    at += 1
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    v3: tuple[tree.Name, ...] | None
+    v3 = None
+    if kinds[at] == '<':
+        v4 = parse_type_params(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v5 = parse_row_entries(tokens, at, depth)
+    at = tokens.at
+    v6 = actions.effect_alias(v1, tokens.ends[at - 1], v2, v3, v5)
     tokens.at = at
     return v6
 
@@ -462,26 +497,30 @@ def parse_exported(tokens: Tokens, at: int, depth: int) -> tree.NamedDecl:
         v5 = parse_data_type(tokens, at, depth)
         at = tokens.at
         v1 = v5
-    elif kind == 'effect':
-        v6 = parse_effect(tokens, at, depth)
+    elif kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0:
+        v6 = parse_effect_alias(tokens, at, depth)
         at = tokens.at
         v1 = v6
-    elif kind == 'tool':
-        v7 = parse_tool(tokens, at, depth)
+    elif kind == 'effect' and not (kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0):
+        v7 = parse_effect(tokens, at, depth)
         at = tokens.at
         v1 = v7
-    elif kind == 'extern':
-        v8 = parse_extern(tokens, at, depth)
+    elif kind == 'tool':
+        v8 = parse_tool(tokens, at, depth)
         at = tokens.at
         v1 = v8
-    elif kind == 'actor':
-        v9 = parse_actor(tokens, at, depth)
+    elif kind == 'extern':
+        v9 = parse_extern(tokens, at, depth)
         at = tokens.at
         v1 = v9
-    elif kind == 'supervisor':
-        v10 = parse_supervisor(tokens, at, depth)
+    elif kind == 'actor':
+        v10 = parse_actor(tokens, at, depth)
         at = tokens.at
         v1 = v10
+    elif kind == 'supervisor':
+        v11 = parse_supervisor(tokens, at, depth)
+        at = tokens.at
+        v1 = v11
     else:
         raise Unexpected(at, ('declaration',))
     tokens.at = at
@@ -713,6 +752,34 @@ def parse_ctors(tokens: Tokens, at: int, depth: int) -> actions.Ctors:
     return v5
 
 
+def parse_row_entries(tokens: Tokens, at: int, depth: int) -> tree.RowExpr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    v2: list[tree.TypeExpr] = []
+    while kinds[at] in _KINDS_10:
+        v3 = parse_type(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == '}':
+            pass
+        else:
+            raise Unexpected(at, (',', '}'))
+        v2.append(v3)
+    if kinds[at] == '..':
+        raise Forbidden(at, 'later_dots')
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('type expression', '}'))
+    at += 1
+    v4 = actions.row_entries(v1, tokens.ends[at - 1], tuple(v2))
+    tokens.at = at
+    return v4
+
+
 def parse_type_app(tokens: Tokens, at: int, depth: int) -> tree.TypeExpr:
     kinds = tokens.kinds
     v1: tree.TypeExpr
@@ -748,27 +815,39 @@ def parse_row(tokens: Tokens, at: int, depth: int) -> tree.RowExpr:
     if not kinds[at] == '!':
         raise Unexpected(at, ('!',))
     at += 1
-    if not kinds[at] == '{':
-        raise Unexpected(at, ('{',))
-    at += 1
-    v2: list[tree.TypeExpr] = []
-    while kinds[at] in _KINDS_10:
-        v3 = parse_type(tokens, at, depth)
+    v2: tree.RowExpr
+    kind = kinds[at]
+    if kind == '{' and kinds[at + 1] == '..':
+        v3 = parse_inferred_row(tokens, at, depth)
         at = tokens.at
-        kind = kinds[at]
-        if kind == ',':
-            at += 1
-        elif kind == '}':
-            pass
-        else:
-            raise Unexpected(at, (',', '}'))
-        v2.append(v3)
-    if not kinds[at] == '}':
-        raise Unexpected(at, ('type expression', '}'))
-    at += 1
-    v4 = tree.RowExpr(v1, tokens.ends[at - 1], tuple(v2))
+        v2 = v3
+    else:
+        v4 = tokens.starts[at]
+        if not kinds[at] == '{':
+            raise Unexpected(at, ('{',))
+        at += 1
+        v5: list[tree.TypeExpr] = []
+        while kinds[at] in _KINDS_10:
+            v6 = parse_type(tokens, at, depth)
+            at = tokens.at
+            kind = kinds[at]
+            if kind == ',':
+                at += 1
+            elif kind == '}':
+                pass
+            else:
+                raise Unexpected(at, (',', '}'))
+            v5.append(v6)
+        if kinds[at] == '..':
+            raise Forbidden(at, 'later_dots')
+        if not kinds[at] == '}':
+            raise Unexpected(at, ('type expression', '}'))
+        at += 1
+        v7 = actions.row_entries(v4, tokens.ends[at - 1], tuple(v5))
+        v2 = v7
+    v8 = actions.row(v1, tokens.ends[at - 1], v2)
     tokens.at = at
-    return v4
+    return v8
 
 
 def parse_binding(tokens: Tokens, at: int, depth: int) -> actions.Binding:
@@ -1365,6 +1444,25 @@ def parse_type_record(tokens: Tokens, at: int, depth: int) -> tree.TypeRecord:
     return v4
 
 
+def parse_inferred_row(tokens: Tokens, at: int, depth: int) -> tree.RowExpr:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == '{':
+        raise Unexpected(at, ('{',))
+    at += 1
+    if not kinds[at] == '..':
+        raise Unexpected(at, ('..',))
+    at += 1
+    if kinds[at] in _KINDS_18:
+        raise Forbidden(at, 'after_dots')
+    if not kinds[at] == '}':
+        raise Unexpected(at, ('}',))
+    at += 1
+    v2 = actions.inferred_row(v1, tokens.ends[at - 1])
+    tokens.at = at
+    return v2
+
+
 def parse_handler_member(tokens: Tokens, at: int, depth: int) -> tree.HandlerMember:
     kinds = tokens.kinds
     v1 = tokens.starts[at]
@@ -1562,7 +1660,7 @@ def parse_disjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v3 = parse_operand(tokens, at, depth)
     at = tokens.at
     v2 = v3
-    if kinds[at] in _KINDS_18:
+    if kinds[at] in _KINDS_19:
         if kinds[at] in _KINDS_5:
             v4: list[tree.Call | tree.Name] = []
             while kinds[at] in _KINDS_5:
@@ -1786,7 +1884,7 @@ def parse_match(tokens: Tokens, at: int, depth: int) -> tree.Match:
         raise Unexpected(at, ('{',))
     at += 1
     v3: list[tree.MatchArm] = []
-    while kinds[at] in _KINDS_19:
+    while kinds[at] in _KINDS_20:
         v4 = parse_match_arm(tokens, at, depth)
         at = tokens.at
         kind = kinds[at]
@@ -1849,10 +1947,10 @@ def parse_lambda(tokens: Tokens, at: int, depth: int) -> tree.Lambda:
     if not kinds[at] == 'λ':
         raise Unexpected(at, ('λ',))
     at += 1
-    if not kinds[at] in _KINDS_20:
+    if not kinds[at] in _KINDS_21:
         raise Unexpected(at, ('name',))
     v2: list[tree.Pattern | tree.Name | tree.RecordPat | tree.ListPat] = []
-    while kinds[at] in _KINDS_20:
+    while kinds[at] in _KINDS_21:
         v3: tree.Pattern | tree.Name | tree.RecordPat | tree.ListPat
         kind = kinds[at]
         if kind in _KINDS_0 and kinds[at + 1] == '.':
@@ -2251,7 +2349,7 @@ def parse_product(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v3 = parse_operand(tokens, at, depth)
     at = tokens.at
     v2 = v3
-    if kinds[at] in _KINDS_21:
+    if kinds[at] in _KINDS_22:
         if kinds[at] in _KINDS_5:
             v4: list[tree.Call | tree.Name] = []
             while kinds[at] in _KINDS_5:
@@ -2291,7 +2389,7 @@ def parse_addition(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v3 = parse_operand(tokens, at, depth)
     at = tokens.at
     v2 = v3
-    if kinds[at] in _KINDS_22:
+    if kinds[at] in _KINDS_23:
         if kinds[at] in _KINDS_5:
             v4: list[tree.Call | tree.Name] = []
             while kinds[at] in _KINDS_5:
@@ -2366,7 +2464,7 @@ def parse_pipeline(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v3 = parse_operand(tokens, at, depth)
     at = tokens.at
     v2 = v3
-    if kinds[at] in _KINDS_23:
+    if kinds[at] in _KINDS_24:
         if kinds[at] in _KINDS_5:
             v4: list[tree.Call | tree.Name] = []
             while kinds[at] in _KINDS_5:
@@ -2427,7 +2525,7 @@ def parse_comparison(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v3 = parse_operand(tokens, at, depth)
     at = tokens.at
     v2 = v3
-    if kinds[at] in _KINDS_24:
+    if kinds[at] in _KINDS_25:
         if kinds[at] in _KINDS_5:
             v4: list[tree.Call | tree.Name] = []
             while kinds[at] in _KINDS_5:
@@ -2495,7 +2593,7 @@ def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     v3 = parse_operand(tokens, at, depth)
     at = tokens.at
     v2 = v3
-    if kinds[at] in _KINDS_25:
+    if kinds[at] in _KINDS_26:
         if kinds[at] in _KINDS_5:
             v4: list[tree.Call | tree.Name] = []
             while kinds[at] in _KINDS_5:
@@ -2575,7 +2673,7 @@ def parse_type_args(tokens: Tokens, at: int, depth: int) -> tuple[tree.TypeExpr,
         raise Unexpected(at, ('type expression',))
     v1: list[tree.TypeExpr] = []
     while kinds[at] in _KINDS_10:
-        v2 = parse_type(tokens, at, depth)
+        v2 = parse_type_arg(tokens, at, depth)
         at = tokens.at
         kind = kinds[at]
         if kind == ',':
@@ -2680,7 +2778,7 @@ def parse_list_tail(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kind = kinds[at]
     if kind == ',':
         at += 1
-        if kinds[at] in _KINDS_26:
+        if kinds[at] in _KINDS_27:
             raise Forbidden(at, 'later_element')
     elif kind == ']':
         pass
@@ -2819,7 +2917,7 @@ def parse_entry(tokens: Tokens, at: int, depth: int) -> tree.Entry:
     kinds = tokens.kinds
     v1: tree.Entry
     kind = kinds[at]
-    if kind in _KINDS_27 and kinds[at + 1] in _KINDS_28:
+    if kind in _KINDS_28 and kinds[at + 1] in _KINDS_29:
         v2 = parse_short_entry(tokens, at, depth)
         at = tokens.at
         v1 = v2
@@ -2850,7 +2948,7 @@ def parse_record_base(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kind = kinds[at]
     if kind == ',':
         at += 1
-        if kinds[at] in _KINDS_29:
+        if kinds[at] in _KINDS_30:
             raise Forbidden(at, 'later_entry')
     elif kind == '}':
         pass
@@ -2910,7 +3008,7 @@ def parse_pattern_parens(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
     at += 1
     v2: tree.Pattern | None
     kind = kinds[at]
-    if kind in _KINDS_19:
+    if kind in _KINDS_20:
         v3 = parse_pattern(tokens, at, depth)
         at = tokens.at
         v2 = v3
@@ -2926,7 +3024,7 @@ def parse_pattern_parens(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
     elif kind == ',':
         at += 1
         v5: list[tree.Pattern] = []
-        while kinds[at] in _KINDS_19:
+        while kinds[at] in _KINDS_20:
             v6 = parse_pattern(tokens, at, depth)
             at = tokens.at
             kind = kinds[at]
@@ -2995,7 +3093,7 @@ def parse_list_pattern(tokens: Tokens, at: int, depth: int) -> tree.ListPat:
     if kinds[at] == '..':
         raise Forbidden(at, 'leading_spread')
     v2: list[tree.Pattern] = []
-    while kinds[at] in _KINDS_19:
+    while kinds[at] in _KINDS_20:
         v3 = parse_pattern(tokens, at, depth)
         at = tokens.at
         kind = kinds[at]
@@ -3130,6 +3228,33 @@ def parse_piped_crash(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     return v3
 
 
+def parse_type_arg(tokens: Tokens, at: int, depth: int) -> tree.TypeExpr:
+    kinds = tokens.kinds
+    v1: tree.TypeExpr
+    kind = kinds[at]
+    if kind == '{' and kinds[at + 1] in _KINDS_0 and kinds[at + 2] in _KINDS_31:
+        v2 = parse_row_arg(tokens, at, depth)
+        at = tokens.at
+        v1 = v2
+    else:
+        v4: tree.TypeExpr
+        v3 = at
+        v5 = parse_type_app(tokens, at, depth)
+        at = tokens.at
+        v4 = v5
+        if kinds[at] == '→':
+            if kinds[at] == '→':
+                v6: list[actions.Arrow] = []
+                while kinds[at] == '→':
+                    v7 = parse_arrow(tokens, at, depth)
+                    at = tokens.at
+                    v6.append(v7)
+                v4 = actions.arrow_chain(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v6))
+        v1 = v4
+    tokens.at = at
+    return v1
+
+
 def parse_single_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
     kinds = tokens.kinds
     v1: tree.Pattern
@@ -3146,11 +3271,11 @@ def parse_single_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
         v4 = actions.wildcard(tokens.starts[at], tokens.ends[at], tokens.texts[at])
         at += 1
         v1 = v4
-    elif kind in _KINDS_27:
+    elif kind in _KINDS_28:
         v5 = tree.BindPat(tokens.starts[at], tokens.ends[at], tokens.texts[at])
         at += 1
         v1 = v5
-    elif kind in _KINDS_30 and not (kind == '-'):
+    elif kind in _KINDS_32 and not (kind == '-'):
         v6 = parse_literal_pattern(tokens, at, depth)
         at = tokens.at
         v1 = v6
@@ -3223,7 +3348,7 @@ def parse_sub_patterns(tokens: Tokens, at: int, depth: int) -> tuple[tree.Patter
         raise Unexpected(at, ('(',))
     at += 1
     v1: list[tree.Pattern] = []
-    while kinds[at] in _KINDS_19:
+    while kinds[at] in _KINDS_20:
         v2 = parse_pattern(tokens, at, depth)
         at = tokens.at
         kind = kinds[at]
@@ -3245,7 +3370,7 @@ def parse_field_pattern(tokens: Tokens, at: int, depth: int) -> tree.FieldPat:
     kinds = tokens.kinds
     v1: tree.FieldPat
     kind = kinds[at]
-    if kind in _KINDS_27 and kinds[at + 1] in _KINDS_28:
+    if kind in _KINDS_28 and kinds[at + 1] in _KINDS_29:
         v2 = parse_short_field(tokens, at, depth)
         at = tokens.at
         v1 = v2
@@ -3275,7 +3400,7 @@ def parse_other_fields(tokens: Tokens, at: int, depth: int) -> tree.Name:
     kind = kinds[at]
     if kind == ',':
         at += 1
-        if kinds[at] in _KINDS_29:
+        if kinds[at] in _KINDS_30:
             raise Forbidden(at, 'later_entry')
     elif kind == '}':
         pass
@@ -3295,12 +3420,20 @@ def parse_rest_pattern(tokens: Tokens, at: int, depth: int) -> tree.Pattern:
     kind = kinds[at]
     if kind == ',':
         at += 1
-        if kinds[at] in _KINDS_31:
+        if kinds[at] in _KINDS_33:
             raise Forbidden(at, 'later_pattern')
     elif kind == ']':
         pass
     else:
         raise Unexpected(at, (',', ']'))
+    tokens.at = at
+    return v1
+
+
+def parse_row_arg(tokens: Tokens, at: int, depth: int) -> tree.RowExpr:
+    kinds = tokens.kinds
+    v1 = parse_row_entries(tokens, at, depth)
+    at = tokens.at
     tokens.at = at
     return v1
 

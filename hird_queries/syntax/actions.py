@@ -75,6 +75,12 @@ def effect(start: int, end: int, name: Name, params: Names | None) -> tree.Effec
     return tree.EffectDecl(start, end, False, name, params or ())
 
 
+def effect_alias(
+    start: int, end: int, name: Name, params: Names | None, body: RowExpr
+) -> tree.AliasDecl:
+    return alias(start, end, name, params, body)
+
+
 def tool(
     start: int,
     end: int,
@@ -122,12 +128,25 @@ def supervisor(
 
 def arrow_chain(start: int, end: int, first: TypeExpr, arrows: tuple[Arrow, ...]) -> TypeExpr:
     params = (first, *[target for target, _ in arrows[:-1]])
-    rows = tuple([row for _, row in arrows if row is not None])
+    rows = tuple([written for _, written in arrows if written is not None])
     return tree.TypeArrow(start, end, params, arrows[-1][0], rows)
 
 
 def arrow(start: int, end: int, target: TypeExpr, row: RowExpr | None) -> Arrow:
     return target, row
+
+
+def row(start: int, end: int, braces: RowExpr) -> RowExpr:
+    braces.start = start
+    return braces
+
+
+def row_entries(start: int, end: int, entries: Types) -> RowExpr:
+    return RowExpr(start, end, entries, False)
+
+
+def inferred_row(start: int, end: int) -> RowExpr:
+    return RowExpr(start, end, (), True)
 
 
 def qualified_type(
@@ -286,6 +305,7 @@ def pattern_parens(start: int, end: int, first: Pattern | None, rest: Patterns |
 _NAMED_AFTER_THEIR_RULE: Final[tuple[Callable[..., object], ...]] = (
     *(public, opaque_type, use, function, data_type, alias, ctors, ctor, effect, tool, extern),
     *(binding, actor, init_signature, supervisor, arrow, qualified_type, type_name, type_parens),
+    *(effect_alias, row, row_entries, inferred_row),
     *(chain, sequence, sequel, handle_step, install_step, juxtaposed, parens, string, spawn),
     *(qualified_pattern, ctor_pattern, literal_pattern, negative_pattern, pattern_parens),
     *(wildcard, pattern, short_field, short_entry, pipeline, interpolation, later_hole),
@@ -317,7 +337,6 @@ ACTIONS: Final[dict[str, Callable[..., object]]] = {
     "type": arrow_chain,
     "type_record": tree.TypeRecord,
     "type_field": tree.TypedName,
-    "row": RowExpr,
     "let_step": tree.LetStep,
     "if_step": tree.IfStep,
     "handler_arm": tree.HandlerArm,

@@ -124,6 +124,10 @@ def read_head(tokens: Iterable[Token]) -> tuple[DeclKind, Token | None]:
         name = next(rest, _NO_TOKEN)
     elif kind == "type" and name.kind == "alias":
         kind, name = "alias", next(rest, _NO_TOKEN)
+    elif kind == "effect" and name.kind == "alias":
+        following = next(rest, _NO_TOKEN)
+        if following.kind in lexer.NAME_KINDS:  # Otherwise the effect is itself called `alias`.
+            kind, name = "effect_alias", following
     return kind, name if name.kind in lexer.NAME_KINDS else None
 
 

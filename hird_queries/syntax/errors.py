@@ -17,7 +17,15 @@ _SPREAD_IS_LAST: Final = (
     "this follows the `..` entry",
     "Put the `..` entry last, as in `[first, ..rest]` or `{ x: 1, ..base }`.",
 )
+_INFERRED_WHOLE: Final = (
+    "P0020",
+    "`..` stands for a whole row, so the row can have nothing else",
+    "a row is inferred or written, not both",
+    "Write `! {..}` to have all of it inferred, or list every effect.",
+)
 _FORBIDDEN: Final = {
+    "after_dots": _INFERRED_WHOLE,
+    "later_dots": _INFERRED_WHOLE,
     "compare_op": (
         "P0005",
         "comparisons do not chain: parentheses are needed",
@@ -94,6 +102,9 @@ def syntax_error(text: str, tokens: Tokens, stop: ParseStop) -> Diagnostic:
         code, message, label, help = _FORBIDDEN[stop.rule]
         if stop.rule == "public_binding":
             at += 1  # `pub extern` could still have gone on with `fn`.
+        elif stop.rule == "later_dots" and tokens.kinds[at - 1] == "{":
+            message, label = "an effect alias must list its effects", "nothing to infer them from"
+            help = "List them, as in `effect alias Support = {Tool<Chat>, Exn<Busy>}`."
         elif stop.rule == "compare_op":
             help = chained_comparison_hint(tokens, at) or help
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hird_queries.names import is_variable
 from hird_queries.syntax import tree
 
 
@@ -39,3 +40,11 @@ def bare_type(node: tree.TypeExpr) -> tree.TypeExpr:
     while isinstance(node, tree.TypeParen):
         node = node.inner
     return node
+
+
+def bare_variable(node: tree.TypeExpr) -> str | None:
+    """The name of the type or row variable that a type consists of."""
+    node = bare_type(node)
+    if isinstance(node, tree.TypeName) and node.qualifier is None and not node.args:
+        return node.name.text if is_variable(node.name.text) else None
+    return None

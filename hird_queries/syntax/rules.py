@@ -33,6 +33,7 @@ _SUMMARIES: Final = {
     "operand": "expression",
     "type_app": "type expression",
     "stage": "expression",
+    "type_arg": "type expression",
     "pattern": "pattern",
     "single_pattern": "pattern",
     "parameter": "name",

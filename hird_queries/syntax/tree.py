@@ -69,9 +69,11 @@ class TypeRecord(Node):
 
 @define(eq=False, weakref_slot=False)
 class RowExpr(Node):
-    """`! { … }`, from the `!`."""
+    """`! { … }`, from the `!`. A type's argument and an effect alias's body have only braces."""
 
     entries: tuple[TypeExpr, ...]
+    inferred: bool
+    """Whether it is `! {..}`."""
 
 
 @define(eq=False, weakref_slot=False)
@@ -83,7 +85,7 @@ class TypeArrow(Node):
     rows: tuple[RowExpr, ...]
 
 
-TypeExpr = TypeName | TypeParen | TypeTuple | TypeRecord | TypeArrow
+TypeExpr = TypeName | TypeParen | TypeTuple | TypeRecord | TypeArrow | RowExpr
 
 
 # Expressions
@@ -436,6 +438,8 @@ class TypeDecl(_Named):
 
 @define(eq=False, weakref_slot=False)
 class AliasDecl(_Named):
+    """A `type alias`, or with a `RowExpr` for its body an `effect alias`."""
+
     params: tuple[Name, ...]
     body: TypeExpr
 

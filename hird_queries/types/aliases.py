@@ -1,4 +1,4 @@
-"""Expanding type aliases, and finding their cycles."""
+"""Expanding type aliases and effect aliases, and finding their cycles."""
 
 from __future__ import annotations
 
@@ -8,13 +8,16 @@ from hird_db import Database, firewall
 from hird_queries import ranks
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
-from hird_queries.problems import Stop, at
+from hird_queries.problems import Stop, at, type_too_large
 from hird_queries.resolve.outline import distinct_names
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
-from hird_queries.types.annotations import Alias, TypeReader
+from hird_queries.types.annotations import TypeReader
+from hird_queries.types.row_parameters import row_parameter_names
+from hird_queries.types.signatures import Alias
+from hird_queries.types.terms import RowArg, TypeTooLargeError
 
 
 @firewall(ranks.ALIAS)
@@ -27,10 +30,15 @@ def module_aliases(db: Database, module: str) -> dict[DeclId, Alias | Diagnostic
         node = parse(db, decl)
         if decl in expanded or not isinstance(node, tree.AliasDecl):
             return
-        params = distinct_names(node.params)
+        params, body = distinct_names(node.params), node.body
+        reader = TypeReader(db, module, follow, params, rows=row_parameter_names(db, decl, params))
         chain[decl] = None
         try:
-            expanded[decl] = Alias(params, TypeReader(db, module, follow, params).type(node.body))
+            is_row = isinstance(body, tree.RowExpr)
+            meaning = RowArg(reader.row_argument(body)) if is_row else reader.type(body)
+            expanded[decl] = Alias(params, meaning)
+        except TypeTooLargeError:
+            expanded[decl] = type_too_large(body)
         except Stop as stop:
             expanded[decl] = stop.diagnostic
         del chain[decl]
@@ -45,7 +53,7 @@ def module_aliases(db: Database, module: str) -> dict[DeclId, Alias | Diagnostic
         return found if isinstance(found, Alias) else None
 
     for decl in module_decls(db, module) or ():
-        if decl.kind == "alias":
+        if decl.kind in ("alias", "effect_alias"):
             expand(decl)
     return expanded
 
@@ -68,13 +76,16 @@ def type_reader(
     module: str,
     closed: Sequence[str] | None = None,
     mentions: dict[tree.Node, Symbol] | None = None,
+    rows: Sequence[str] = (),
 ) -> TypeReader:
     """A reader for any annotation outside an alias."""
-    return TypeReader(db, module, lambda decl, _: alias(db, decl), closed, mentions)
+    return TypeReader(db, module, lambda decl, _: alias(db, decl), closed, mentions, rows)
 
 
 def _cycle(mention: tree.TypeName, chain: list[DeclId]) -> Diagnostic:
     path = " → ".join([decl.name for decl in [*chain, chain[0]]])
     message = f"the alias `{chain[0].name}` contains itself: {path}"
     help = "a recursive type needs a constructor: declare it with `type` instead of `type alias`"
+    if all(decl.kind == "effect_alias" for decl in chain):
+        help = "move the effects that they share into an alias that names none of them"
     return at(mention, "C0059", message, "this closes the cycle", help)

@@ -13,8 +13,9 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import type_reader
 from hird_queries.types.predeclared import PREDECLARED_ADTS, type_module
+from hird_queries.types.row_parameters import row_parameter_names
 from hird_queries.types.signatures import AdtInfo, CtorInfo
-from hird_queries.types.terms import MAX_TYPE_SIZE, UNKNOWN, Con, Param, Type
+from hird_queries.types.terms import MAX_TYPE_SIZE, UNKNOWN, Con, Param, Row, RowArg, RowParam, Type
 
 Family = tuple[tuple[str, int], ...]
 """The name and number of fields of each constructor of a type, in order."""
@@ -38,7 +39,7 @@ def read_adt(
     db: Database, decl: DeclId, node: tree.TypeDecl, diagnostics: list[Diagnostic]
 ) -> AdtInfo:
     params = distinct_names(node.params)
-    reader = type_reader(db, decl.module, params)
+    reader = type_reader(db, decl.module, params, rows=row_parameter_names(db, decl, params))
     ctors: list[CtorInfo] = []
     for ctor in node.ctors:
         try:
@@ -58,7 +59,9 @@ def own_type(db: Database, decl: DeclId, name: str, params: tuple[str, ...] = ()
     symbol = lookup(db, decl.module, "type", name)
     if symbol is None or symbol.kind == "broken":
         return UNKNOWN
-    return Con(type_module(db, decl, name), name, tuple([Param(param) for param in params]))
+    rows = row_parameter_names(db, decl, params)
+    args: list[Type] = [RowArg(Row((), RowParam(it))) if it in rows else Param(it) for it in params]
+    return Con(type_module(db, decl, name), name, tuple(args))
 
 
 def adt(db: Database, module: str, name: str) -> AdtInfo | None:

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import count
 from typing import assert_never
 
+from hird_queries.types.alias_names import abbreviated, abbreviated_row
 from hird_queries.types.terms import (
     UNKNOWN_TAIL,
     Con,
@@ -19,6 +21,7 @@ from hird_queries.types.terms import (
     Param,
     Record,
     Row,
+    RowArg,
     RowParam,
     RowVar,
     Tail,
@@ -28,7 +31,7 @@ from hird_queries.types.terms import (
     Unknown,
     Var,
 )
-from hird_queries.types.walk import SOLVED, parts
+from hird_queries.types.walk import SOLVED, alias_of, open_parts, parts
 
 
 def type_variable_names() -> Iterator[str]:
@@ -75,6 +78,9 @@ class TypeWriter(ABC):
         if isinstance(type_, Fn):
             params = [self.operand(param) for param in type_.params] or ["()"]
             return " → ".join([*params, self.operand(type_.result)]) + self.trailing_row(type_.row)
+        if isinstance(type_, RowArg):
+            is_variable = not type_.row.effects and type_.row.tail is not None
+            return self.tail(type_.row) if is_variable else self.write_row(type_.row)
         if isinstance(type_, (Var, Param, Unknown)):
             return self.variable(type_)
         assert_never(type_)
@@ -103,7 +109,8 @@ class Printer(TypeWriter):
 
     `Param`s and `RowParam`s keep their names unless told to be renamed; every other variable is
     named by its first appearance in `terms`. With `qualify`, types that would look alike are
-    written with their modules.
+    written with their modules. With `aliases`, what was written with an alias is shown with it;
+    without, the text depends on nothing but what the terms mean.
     """
 
     after_lone_element = ""
@@ -115,8 +122,10 @@ class Printer(TypeWriter):
         rename_types: bool = False,
         rename_rows: bool = False,
         qualify: bool = False,
+        aliases: bool = False,
         row_names: Mapping[RowVar, str] | None = None,
     ) -> None:
+        self._aliases = aliases
         self.type_names: dict[Type, str] = {}
         self.row_names: dict[Tail, str] = {}
         self._modules: dict[str, set[str]] = {}
@@ -143,6 +152,8 @@ class Printer(TypeWriter):
             return
         if isinstance(term, Con):
             self._modules.setdefault(term.name, set()).add(term.module)
+        if self._aliases and (alias := alias_of(term)) is not None:
+            self._modules.setdefault(alias.name, set()).add(alias.module)
         inner: Sequence[Term] = parts(term)
         if isinstance(term, Row):
             inner = in_display_order(term.effects)
@@ -152,6 +163,18 @@ class Printer(TypeWriter):
             self._visit(part, everywhere)
         if isinstance(term, Row) and term.tail is not None and term.tail is not UNKNOWN_TAIL:
             self.row_names.setdefault(term.tail, "")
+
+    def expanding(self) -> Printer:
+        """This printer without its aliases, for the same variables."""
+        plain = copy(self)
+        plain._aliases = False
+        return plain
+
+    def write(self, type_: Type) -> str:
+        return super().write((self._aliases and abbreviated(type_)) or type_)
+
+    def operand(self, type_: Type) -> str:
+        return super().operand((self._aliases and abbreviated(type_)) or type_)
 
     def type(self, type_: Type) -> str:
         return self.write(SOLVED.type(type_))
@@ -180,7 +203,8 @@ class Printer(TypeWriter):
     def write_row(self, row: Row) -> str:
         if row.tail is UNKNOWN_TAIL:
             return "?"
-        effects = ", ".join([text for text, _ in self.effects(row)])
+        names, row = abbreviated_row(row) if self._aliases and row.aliases else ([], row)
+        effects = ", ".join([*sorted(map(self.write, names)), *[it for it, _ in self.effects(row)]])
         tail = self.tail(row)
         return f"{{{effects} | {tail}}}" if effects and tail else f"{{{effects}{tail}}}"
 
@@ -225,8 +249,8 @@ def named_types_in(*terms: Term) -> list[Con]:
     return found
 
 
-def show(type_: Type) -> str:
-    return Printer([type_]).type(type_)
+def show(type_: Type, aliases: bool = False) -> str:
+    return Printer([type_], aliases=aliases).type(type_)
 
 
 def show_row(row: Row) -> str:
@@ -237,14 +261,16 @@ def show_effect(effect: Effect) -> str:
     return Printer([effect]).effect(effect)
 
 
-def scheme_printer(type_: Type, params: Sequence[str] = ()) -> Printer:
+def scheme_printer(type_: Type, params: Sequence[str] = (), aliases: bool = False) -> Printer:
     """Names a top-level type's variables as its quantifier does."""
-    return Printer([*map(Param, params), type_], rename_types=True, rename_rows=True, qualify=True)
+    rows = {it.name for it in open_parts(type_) if isinstance(it, RowParam)} if params else ()
+    terms = [*[Param(param) for param in params if param not in rows], type_]
+    return Printer(terms, rename_types=True, rename_rows=True, qualify=True, aliases=aliases)
 
 
-def show_scheme(type_: Type, params: Sequence[str] = ()) -> str:
+def show_scheme(type_: Type, params: Sequence[str] = (), aliases: bool = False) -> str:
     """A top-level type with its variables quantified and renamed, those of `params` first."""
-    printer = scheme_printer(type_, params)
+    printer = scheme_printer(type_, params, aliases)
     names = " ".join([*printer.type_names.values(), *printer.row_names.values()])
     return f"∀{names}. {printer.type(type_)}" if names else printer.type(type_)
 

@@ -22,7 +22,13 @@ from hird_queries.types.annotations import TypeReader
 from hird_queries.types.definitions import constructors_by_name, declared_adt, own_type
 from hird_queries.types.predeclared import constructor_value
 from hird_queries.types.reach import wire_fault, wire_types
-from hird_queries.types.signatures import ActorSignature, FunctionSignature, ToolSignature, Value
+from hird_queries.types.signatures import (
+    ActorSignature,
+    FunctionSignature,
+    Shown,
+    ToolSignature,
+    Value,
+)
 from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Effect, Fn, Row, Type, TypeTooLargeError
 from hird_queries.types.walk import make_row
 
@@ -56,7 +62,7 @@ def read_function(reader: TypeReader, node: tree.Signature) -> FunctionSignature
     params = reader.params(node.params)
     result = UNKNOWN if node.result is None else reader.type(node.result)
     names = tuple([param.name.text for param in node.params])
-    return FunctionSignature(names, _function(node, params, result, reader.row(node.row)))
+    return FunctionSignature(names, _function(node, params, result, reader.own_row(node.row)))
 
 
 @firewall(ranks.INTERFACE)
@@ -154,17 +160,16 @@ def read_actor(
         own_type(db, decl, members.message.name.text),
         tuple([param.name.text for param in signature.params]),
         params,
-        reader.row(signature.row),
-        actor_row(db, decl.module, node.row, []),
+        reader.own_row(signature.row),
     )
 
 
 def actor_row(
     db: Database, module: str, node: tree.RowExpr | None, diagnostics: list[Diagnostic]
 ) -> Row:
-    """A handler's row or the summary; unknown if it has a fault."""
+    """A handler's row or the summary as written: unknown if it has a fault, or is `! {..}`."""
     try:
-        return type_reader(db, module, ()).row(node)
+        return type_reader(db, module, ()).own_row(node)
     except Stop as stop:
         diagnostics.append(stop.diagnostic)
         return UNKNOWN_ROW
@@ -172,7 +177,25 @@ def actor_row(
 
 @firewall(ranks.DEFINITION)
 def value_of(db: Database, symbol: Symbol) -> Value | None:
-    """The value that a symbol names, or None if it is broken. Its siblings leave it equal."""
+    """The value that a symbol names, or None if it is broken. Its siblings leave it equal.
+
+    So does a change of alias alone, which makes its type unfit to show: see `value_as_written`.
+    """
+    return _read_value(db, symbol)
+
+
+def value_as_written(db: Database, symbol: Symbol) -> Value | None:
+    """`value_of`, for those whose results show the aliases in its type."""
+    return _with_aliases(db, symbol)[0]
+
+
+@firewall(ranks.DEFINITION)
+def _with_aliases(db: Database, symbol: Symbol) -> tuple[Value | None, Shown]:
+    value = _read_value(db, symbol)
+    return value, Shown(UNKNOWN if value is None else value.type)
+
+
+def _read_value(db: Database, symbol: Symbol) -> Value | None:
     decl = symbol.decl
     if decl is None or symbol.kind == "broken":
         return None

@@ -8,7 +8,7 @@ from hird_db import Database
 from hird_queries.types.definitions import adt
 from hird_queries.types.display import in_display_order, show
 from hird_queries.types.signatures import AdtInfo, is_reply_to
-from hird_queries.types.terms import Con, Fn, Row, Type
+from hird_queries.types.terms import Con, Fn, Row, RowArg, Type
 from hird_queries.types.walk import SOLVED, parts
 
 
@@ -33,7 +33,9 @@ def wire_fault(db: Database, root: Type) -> str | None:
     """Why values of a type cannot be written to the audit log, if they cannot."""
     for type_, info in reachable(db, root):
         if isinstance(type_, Fn):
-            return f"`{show(type_)}` is a function"
+            return f"`{show(type_, aliases=True)}` is a function"
+        if isinstance(type_, Con) and any(isinstance(arg, RowArg) for arg in type_.args):
+            return f"`{show(type_, aliases=True)}` holds a function"
         if info is not None and info.opaque:
             return f"`{show(type_)}` is opaque"
         if isinstance(type_, Con) and type_.name in ("Pid", "ReplyTo", "Clock"):

@@ -3,6 +3,9 @@
 Terms are immutable, except that inference solves a `Var` or `RowVar` by setting its `ref`. Query
 results hold no such variable: theirs are `Param`s, so they compare and hash by structure.
 
+A term may remember the alias that it was written with. That is for display alone, and `==` ignores
+it; `walk.as_written` is the comparison that does not.
+
 `Type`, `Term` and `Tail` are closed unions: end a `match` on one with `assert_never`.
 """
 
@@ -34,6 +37,29 @@ class _Measured:
             raise TypeTooLargeError
         self.size = size
         self.ground = ground
+
+
+class AliasName:
+    """An alias that a term was written with. `alias_names.py` finds its arguments in the term."""
+
+    __slots__ = ("body", "module", "name", "params")
+
+    def __init__(self, module: str, name: str, params: tuple[str, ...], body: Type) -> None:
+        self.module = module
+        self.name = name
+        self.params = params
+        self.body = body
+        """A `RowArg`, for an effect alias."""
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, AliasName)
+            and (self.module, self.name, self.params) == (other.module, other.name, other.params)
+            and (self.body is other.body or self.body == other.body)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 class Var(_Measured):
@@ -80,9 +106,12 @@ class Unknown(_Measured):
 class Con(_Measured):
     """A named type. `module` is empty for a predeclared one."""
 
-    __slots__ = ("args", "module", "name")
+    __slots__ = ("alias", "args", "module", "name")
 
-    def __init__(self, module: str, name: str, args: tuple[Type, ...] = ()) -> None:
+    def __init__(
+        self, module: str, name: str, args: tuple[Type, ...] = (), alias: AliasName | None = None
+    ) -> None:
+        self.alias = alias
         self.module = module
         self.name = name
         self.args = args
@@ -101,9 +130,10 @@ class Con(_Measured):
 
 
 class Tuple(_Measured):
-    __slots__ = ("elems",)
+    __slots__ = ("alias", "elems")
 
-    def __init__(self, elems: tuple[Type, ...]) -> None:
+    def __init__(self, elems: tuple[Type, ...], alias: AliasName | None = None) -> None:
+        self.alias = alias
         self.elems = elems
         self._measure(elems)
 
@@ -117,9 +147,12 @@ class Tuple(_Measured):
 class Record(_Measured):
     """`labels` are sorted and distinct, and `fields` are in their order."""
 
-    __slots__ = ("fields", "labels")
+    __slots__ = ("alias", "fields", "labels")
 
-    def __init__(self, labels: tuple[str, ...], fields: tuple[Type, ...]) -> None:
+    def __init__(
+        self, labels: tuple[str, ...], fields: tuple[Type, ...], alias: AliasName | None = None
+    ) -> None:
+        self.alias = alias
         self.labels = labels
         self.fields = fields
         self._measure(fields)
@@ -183,9 +216,15 @@ class RowParam:
 class Row(_Measured):
     """A set of effects, closed if it has no tail."""
 
-    __slots__ = ("effects", "tail")
+    __slots__ = ("aliases", "effects", "tail")
 
-    def __init__(self, effects: tuple[Effect, ...], tail: Tail | None = None) -> None:
+    def __init__(
+        self,
+        effects: tuple[Effect, ...],
+        tail: Tail | None = None,
+        aliases: tuple[AliasName, ...] = (),
+    ) -> None:
+        self.aliases = aliases
         self.effects = effects
         self.tail = tail
         self._measure(effects)
@@ -212,9 +251,12 @@ class Row(_Measured):
 
 
 class Fn(_Measured):
-    __slots__ = ("params", "result", "row")
+    __slots__ = ("alias", "params", "result", "row")
 
-    def __init__(self, params: tuple[Type, ...], result: Type, row: Row) -> None:
+    def __init__(
+        self, params: tuple[Type, ...], result: Type, row: Row, alias: AliasName | None = None
+    ) -> None:
+        self.alias = alias
         self.params = params
         self.result = result
         self.row = row
@@ -233,7 +275,23 @@ class Fn(_Measured):
         return hash((self.params, self.result, self.row))
 
 
-Type = Var | Param | Unknown | Con | Tuple | Record | Fn
+class RowArg(_Measured):
+    """A row as the argument of a row parameter. No value has this type."""
+
+    __slots__ = ("row",)
+
+    def __init__(self, row: Row) -> None:
+        self.row = row
+        self._measure((row,))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RowArg) and self.row == other.row
+
+    def __hash__(self) -> int:
+        return hash(self.row)
+
+
+Type = Var | Param | Unknown | Con | Tuple | Record | Fn | RowArg
 Term = Type | Effect | Row
 Tail = RowVar | RowParam | UnknownTail
 """The open end of a row."""

@@ -16,6 +16,7 @@ from hird_queries.types.terms import (
     Param,
     Record,
     Row,
+    RowArg,
     RowVar,
     Term,
     Tuple,
@@ -127,11 +128,13 @@ class Unifier(Supply):
             if expected.labels != found.labels:
                 raise TypeMismatch(expected, found)
             self._unify_all(expected.fields, found.fields, expected, found)
+        elif isinstance(expected, RowArg) and isinstance(found, RowArg):
+            self._unify_rows(expected.row, found.row)
         elif expected is UNKNOWN:
             self.make_unknown(found)
         elif found is UNKNOWN:
             self.make_unknown(expected)
-        elif isinstance(expected, Param | Con | Fn | Tuple | Record | Unknown):
+        elif isinstance(expected, Param | Con | Fn | Tuple | Record | RowArg | Unknown):
             if expected != found:
                 raise TypeMismatch(expected, found)
         else:

@@ -11,12 +11,14 @@ from hird_queries.types.terms import (
     UNKNOWN,
     UNKNOWN_ROW,
     UNKNOWN_TAIL,
+    AliasName,
     Con,
     Effect,
     Fn,
     Param,
     Record,
     Row,
+    RowArg,
     RowParam,
     RowVar,
     Tail,
@@ -63,9 +65,34 @@ def parts(term: Term) -> tuple[Term, ...]:
         return term.effects
     if isinstance(term, Effect):
         return term.args
+    if isinstance(term, RowArg):
+        return (term.row,)
     if isinstance(term, (Var, Param, Unknown)):
         return ()
     assert_never(term)
+
+
+def alias_of(term: Term) -> AliasName | None:
+    """The type alias that a term was written with."""
+    return term.alias if isinstance(term, (Con, Tuple, Record, Fn)) else None
+
+
+def as_written(terms: Term | tuple[Term, ...]) -> object:
+    """A key that is equal only for equal terms with the same aliases in the same places.
+
+    Messages and hovers show aliases, so the results of queries compare their terms by this.
+    """
+    aliases: list[tuple[int, AliasName]] = []
+    pending: list[Term] = list(terms) if isinstance(terms, tuple) else [terms]
+    place = 0
+    while pending:
+        term, place = pending.pop(), place + 1
+        if isinstance(term, Row):
+            aliases += [(place, it) for it in term.aliases]
+        elif (alias := alias_of(term)) is not None:
+            aliases.append((place, alias))
+        pending += parts(term)
+    return terms, tuple(aliases)
 
 
 def open_parts(term: Term, through_generalised: bool = True) -> list[Type | Tail]:
@@ -129,13 +156,15 @@ class Rewriter:
         if type_.ground:
             return type_
         if isinstance(type_, Con):
-            return Con(type_.module, type_.name, self.types(type_.args))
+            return Con(type_.module, type_.name, self.types(type_.args), type_.alias)
         if isinstance(type_, Fn):
             return self.function(type_)
         if isinstance(type_, Tuple):
-            return Tuple(self.types(type_.elems))
+            return Tuple(self.types(type_.elems), type_.alias)
         if isinstance(type_, Record):
-            return Record(type_.labels, self.types(type_.fields))
+            return Record(type_.labels, self.types(type_.fields), type_.alias)
+        if isinstance(type_, RowArg):
+            return RowArg(self.row(type_.row))
         if isinstance(type_, (Var, Param, Unknown)):
             return self.leaf(type_)
         assert_never(type_)
@@ -147,7 +176,9 @@ class Rewriter:
         return tuple(rewritten)
 
     def function(self, type_: Fn) -> Fn:
-        return Fn(self.types(type_.params), self.type(type_.result), self.row(type_.row))
+        return Fn(
+            self.types(type_.params), self.type(type_.result), self.row(type_.row), type_.alias
+        )
 
     def effect(self, effect: Effect) -> Effect:
         return effect if effect.ground else Effect(effect.head, self.types(effect.args))
@@ -158,18 +189,19 @@ class Rewriter:
         effects = [self.effect(effect) for effect in row.effects]
         tail = None if row.tail is None else self.tail(row.tail)
         if isinstance(tail, Row):
-            return make_row([*effects, *tail.effects], tail.tail)
-        return make_row(effects, tail)
+            return make_row([*effects, *tail.effects], tail.tail, row.aliases + tail.aliases)
+        return make_row(effects, tail, row.aliases)
 
 
-def make_row(effects: list[Effect], tail: Tail | None) -> Row:
+def make_row(effects: list[Effect], tail: Tail | None, aliases: tuple[AliasName, ...] = ()) -> Row:
     """A row without repeats. One with an unknown part is unknown as a whole."""
     if tail is UNKNOWN_TAIL:
         return UNKNOWN_ROW
     for effect in effects:
         if holds_unknown(effect):
             return UNKNOWN_ROW
-    return Row(tuple(effects) if len(effects) < 2 else tuple(dict.fromkeys(effects)), tail)
+    distinct = tuple(effects) if len(effects) < 2 else tuple(dict.fromkeys(effects))
+    return Row(distinct, tail, aliases if len(aliases) < 2 else tuple(dict.fromkeys(aliases)))
 
 
 class _Resolver(Rewriter):
@@ -209,13 +241,17 @@ SOLVED: Final = _Solved()
 
 
 class Substitution(Rewriter):
-    """Replaces the named `Param`s, and leaves any other."""
+    """Replaces the named `Param`s, and the `RowParam`s that are given a `RowArg`."""
 
     def __init__(self, types: dict[str, Type]) -> None:
         self.replacements = types
 
     def leaf(self, type_: Type) -> Type:
         return self.replacements.get(type_.name, type_) if isinstance(type_, Param) else type_
+
+    def tail(self, tail: Tail) -> Row | Tail:
+        given = self.replacements.get(tail.name) if isinstance(tail, RowParam) else None
+        return given.row if isinstance(given, RowArg) else tail
 
 
 class Supply:

@@ -55,6 +55,28 @@ FILES = {
                 ("Int", '"long and wrong"', "inner()"),
             ]
         ],
+        [f"pub effect alias Does = {{{row}}}" for row in ("Clock", "Clock, Stand", "", "Does")],
+        [
+            f"fn tick(n: Int) -> Int ! {{..}} = {e}"
+            for e in (
+                "let _ = clock() in n",
+                "let _ = clock() in n + 1",
+                "n",
+                "tock(n)",
+                "stand(); tock(n)",
+                "gone(n)",
+                "(",
+            )
+        ],
+        [f"fn tock(n: Int) ! {{..}} = {e}" for e in ("tick(n)", "n", "stand(); n", "tock(n)")],
+        [f"pub fn timed() -> Int ! {{{row}}} = tock(1)" for row in ("Does", "Clock", "", "..")],
+        [
+            f"actor Timer {{\n  state: Int,\n  message: Beat = Beat,\n  init: fn(n: Int) = n,\n"
+            f"  handle Beat, n ! {{..}} = Continue({step}),\n}} ! {{{row}}}"
+            for step, row in [("tick(n)", "Does"), ("n", "Does"), ("tock(n)", "..")]
+        ],
+        [f"pub type Job<r> = Job({it})" for it in ("Int -> Int ! {r}", "r", "Job<r>")],
+        [f"pub fn echo(n: {it}) = n" for it in ("Size", "Int")],
     ],
     "mid.hird": [
         ["use Base", "", "use Base as B", "use Base\nuse Top"],
@@ -69,6 +91,9 @@ FILES = {
             "fn area(s: Shape) -> Int = match s { _ -> relay(), Dot -> 1 }",
         ],
         ["", "fn start() = spawn(Base.Tally, 1)"],
+        [f"pub fn late() -> Int ! {{{row}}} = Base.timed()" for row in ("Base.Does", "Clock", "")],
+        ["pub type Jobs<r> = Jobs(Base.Job<r>)\npub fn idle(j: Jobs<{}>) = j", ""],
+        [f"pub fn named() -> {it} = Base.echo(1)" for it in ("Int", "Float")],
     ],
     "top.hird": [
         ["use Mid", "use Mid\nuse Leaf", "use Mid\nuse Mid.{relay}", ""],
@@ -169,8 +194,9 @@ def test_each_single_edit_gives_the_answer_of_a_fresh_database(tmp_path):
         (("rewrite", ("base.hird", 4, 1)), 1),
         (("rewrite", ("base.hird", 9, 1)), 1),
         (("rewrite", ("top.hird", 2, 1)), 1),
+        (("rewrite", ("base.hird", 11, 1)), 1),
     ],
-    ids=["moved", "body", "faulty body", "inferred body", "actor", "caller of inferred"],
+    ids=["moved", "body", "faulty body", "inferred body", "actor", "caller of inferred", "row"],
 )
 def test_an_edit_checks_only_its_declaration(tmp_path, edit, checked):
     history = History(tmp_path)
@@ -185,6 +211,15 @@ def test_leaving_a_recursive_group_changes_the_types_of_those_left(tmp_path):
         view = {"A": Source("a.hird", f"fn f() = {body}{others}")}
         found = cached_diagnostics(program_of(view), tmp_path, WarmState())
         assert [each.diagnostic.code for each in found] == codes
+
+
+def test_a_message_follows_a_change_of_alias_alone(tmp_path):
+    history = History(tmp_path)
+    history.edit("rewrite", ("mid.hird", 10, 1))
+    for choice, written in [(0, "Size"), (1, "Int"), (0, "Size")]:
+        history.edit("rewrite", ("base.hird", 16, choice))
+        [found], _ = history.check()
+        assert found.diagnostic.message == f"expected `Float`, found `{written}`"
 
 
 def test_a_session_starts_warm_and_ends_with_the_engines_own_dependencies(tmp_path, wait_until):

@@ -8,6 +8,8 @@ from hird_queries.ir.lower import lower
 from hird_queries.sources import module_decls, module_name_of, program_modules
 from tests.support.cases import CHECK_CASES, load_case
 
+WITHOUT_IR = ("module", "use", "alias", "effect", "effect_alias")
+
 
 def marked_in(files):
     return sorted(
@@ -31,4 +33,4 @@ def test_diagnostics_match_the_comments(case):
     for module in program_modules(project.db):
         for decl in module_decls(project.db, module):
             has_node = lower(project.db, decl) is not None  # must not raise, errors or not
-            assert has_node or not sound or decl.kind in ("module", "use", "alias", "effect")
+            assert has_node or not sound or decl.kind in WITHOUT_IR

@@ -39,6 +39,12 @@ def test_a_repair_edits_every_file_it_reaches_and_says_that_it_widens_effects(ls
     }
 
 
+def test_an_inferred_row_is_written_out_on_request(lsp):
+    source = "fn f() → Clock ! {..} = clock()\npub fn g() → Clock ! {Clock} = f()\n"
+    [action] = actions(lsp, source.replace("f()", "‸f()", 1), only=["refactor"])
+    assert applied(lsp, action) == {"a.hird": source.replace("..", "Clock")}
+
+
 def test_fix_all_applies_the_safe_repairs_alone(lsp):
     lsp.write("b.hird", "module AlsoWrong\n")
     [action] = actions(lsp, "‸" + TWO_SLIPS, only=["source.fixAll"])

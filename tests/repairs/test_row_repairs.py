@@ -285,3 +285,60 @@ def test_an_effect_goes_only_with_its_last_source():
         "fn shared() → Int ! {Tool<Ping>} = leaf() + twice()\n"
     )
     assert list(changes(plan)) == ["leaf", "twice", "shared"]
+
+
+BOTH = PING + "effect alias Both = {Tool<Ping>, Clock}\n"
+DOES_BOTH = "let _ = clock() in ping(1)"
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "after"),
+    [
+        ("{Both}", f"stand(); {DOES_BOTH}", "{Both, Stand}"),
+        ("{Both, Stand}", DOES_BOTH, "{Both}"),
+        ("{Both}", "ping(1)", "{Tool<Ping>}"),
+        ("{Stand, Both}", "stand(); ping(1)", "{Stand, Tool<Ping>}"),
+        ("{}", "both()", "{Both}"),
+    ],
+)
+def test_an_alias_stays_in_a_row_while_all_of_it_is_performed(before, body, after):
+    text = f"{BOTH}fn both() → Int ! {{Both}} = {DOES_BOTH}\npub fn f() → Int ! @ = {body}\n"
+    assert mend(text.replace("@", before))[1] == text.replace("@", after)
+
+
+def test_an_alias_is_imported_for_an_effect_that_has_no_other_name():
+    library = (
+        f"{PING}pub effect alias Pings = {{Tool<Ping>}}\npub fn go() → Int ! {{Pings}} = ping(1)"
+    )
+    _, text = mend("use Lib.{go}\npub fn f() → Int = go()\n", lib=library)
+    assert text == "use Lib.{go, Pings}\npub fn f() → Int ! {Pings} = go()\n"
+
+
+def test_a_change_passes_through_inferred_rows_without_editing_them():
+    between = "fn a(n: Int) → Int ! {..} = leaf(b(n))\nfn b(n: Int) ! {..} = a(n)\n"
+    plan, text = mend(f"{PINGS}{between}pub fn top() → Int = b(1)\n")
+    assert f"{between}pub fn top() → Int ! {{Tool<Ping>}} = b(1)" in text
+    assert plan.summary.endswith("and update 1 other row.")
+    assert changes(plan) == dict.fromkeys(["leaf", "a", "b", "top"], ADDED)
+
+
+@pytest.mark.parametrize(
+    ("source", "row", "safety"),
+    [
+        ("pub fn f() → Int ! {..} = ping(1)", "Tool<Ping>", "widens-effects"),
+        (
+            "pub fn f(g: Int → a ! {e}) ! { .. /* all */ } = g(ping(1))",
+            "Tool<Ping>, e",
+            "widens-effects",
+        ),
+        ("fn main() → () ! {..} = ()", "", "safe"),
+    ],
+)
+def test_an_inferred_row_is_written_out_where_it_must_be(source, row, safety):
+    text = PING + source
+    project = program(text)
+    [placed] = [it for it in project.check() if it.diagnostic.code == "C0130"]
+    plan = rows.write_inferred_row(project.db, site_of(project.db, placed))
+    [edit] = plan.edits
+    assert (text[: edit.start] + edit.text + text[edit.end :]) == text.replace("..", row)
+    assert plan.safety == safety

@@ -11,7 +11,7 @@ from tests.soundness import expressions as make
 from tests.soundness import model
 from tests.soundness.forms import HANDLEABLE, Scope, sequence
 from tests.soundness.model import BOOL, FLOAT, INT, PURE, STRING, TAIL, UNIT, A, Effect, Item, Type
-from tests.soundness.spelling import LABELS, MODULES, Module, row_text, unused
+from tests.soundness.spelling import LABELS, MODULES, Module, in_order, row_text, unused
 from tests.soundness.standard import STANDARD_FUNCTIONS
 
 
@@ -156,7 +156,8 @@ class World:
         if not variables and chance.random() < 0.15:
             result = self.any_function_type(result)
         names = self._distinct_locals(module, len(params))
-        scope = Scope(self, module, f"{module.name}.{name}", self.depth)
+        owner = module.claim("function") if chance.random() < 0.3 else name
+        scope = Scope(self, module, f"{module.name}.{owner}", self.depth)
         scope = replace(scope, heads=scope.heads | {it.head for it in tail})
         scope = scope.bind(dict(zip(names, params, strict=True)))
         body = make.expression(scope, result)
@@ -170,8 +171,15 @@ class World:
         self.functions.append(model.Function(module.name, name, type_, call))
         written = ", ".join(f"{it}: {module.type(scope.locals[it])}" for it in names)
         is_inferred = not variables and not tail and chance.random() < 0.3
-        head = f"pub fn {name}({written}) " + ("" if is_inferred else f"→ {module.type(result)} ")
-        return f"{self._with_row(module, head, body.row)} =\n  {body.text}"
+        signature = f"({written}) " + ("" if is_inferred else f"→ {module.type(result)} ")
+        head = self._with_row(module, f"pub fn {name}{signature}", body.row)
+        if owner == name:
+            return f"{head} =\n  {body.text}"
+        # The row is inferred, and reaches the declared one through a type's row parameter.
+        module.helper("type Held<a, r> = Held(() → a ! {r})")
+        module.declarations.append(f"fn {owner}{signature}! {{..}} =\n  {body.text}")
+        held = f"Held(λ_ → {owner}({', '.join(names)}))"
+        return f"{head} =\n  match {held} {{ Held(held_call) → held_call(()) }}"
 
     def _actor(self, module):
         name, message, put, get = map(module.claim, ["actor", "type", *["constructor"] * 2])
@@ -222,7 +230,14 @@ class World:
         return start
 
     def _with_row(self, module, before, row):
-        self.rows.append(Row(module.name, before, module.effects(row)))
+        fixed = [it for it in in_order(row) if it != TAIL]
+        named = self.chance.sample(fixed, self.chance.randint(0, len(fixed)))
+        entries = module.effects(row.difference(named))
+        if named:
+            entries.insert(0, module.claim("effect"))
+            listed = ", ".join(module.effects(named))
+            module.declarations.append(f"effect alias {entries[0]} = {{{listed}}}")
+        self.rows.append(Row(module.name, before, entries))
         return before + row_text(self.rows[-1].effects)
 
     @staticmethod

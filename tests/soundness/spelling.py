@@ -86,6 +86,9 @@ class Module:
                 return tuple_text(args)
             case "record":
                 return record_text(zip(type_.detail, args, strict=True))
+            case "fn" if len(args) == 2 and self.chance.random() < 0.3:
+                self.helper("type alias Arrow<a, b, r> = a → b ! {r}")
+                return f"Arrow<{', '.join(args)}, {{{', '.join(self.effects(type_.detail))}}}>"
             case "fn":
                 return f"({' → '.join(args)} {row_text(self.effects(type_.detail))})"
         name = self.spell(head) if isinstance(head, Adt) else head

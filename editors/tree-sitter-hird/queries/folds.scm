@@ -2,6 +2,7 @@
   (function_declaration)
   (type_declaration)
   (alias_declaration)
+  (effect_alias_declaration)
   (tool_declaration)
   (actor_declaration)
   (supervisor_declaration)

@@ -50,6 +50,7 @@ STRUCTURE.by_kind.update(
     Tuple=Fields({"kind": str, "elems": Array(STRUCTURE)}),
     Record=Fields({"kind": str, "fields": Table(STRUCTURE)}),
     Fn=Fields({"kind": str, "params": Array(STRUCTURE), "result": STRUCTURE, "effects": ROW}),
+    Row=Fields({"kind": str, "effects": ROW}),
     Forall=Fields({"kind": str, "vars": Array(str), "rows": Array(str), "body": STRUCTURE}),
 )
 
@@ -145,10 +146,14 @@ def qualified_names(structure: Node, home: str) -> Iterator[str]:
         case "Record":
             inner = [field for _, field in sorted(structure["fields"].items())]
         case "Fn":
-            effects = structure["effects"]["effects"]
-            arguments = [argument["structure"] for it in effects for argument in it["args"]]
-            inner = [*structure["params"], structure["result"], *arguments]
+            inner = [*structure["params"], structure["result"], *_arguments(structure["effects"])]
+        case "Row":
+            inner = _arguments(structure["effects"])
         case "Forall":
             inner = [structure["body"]]
     for part in inner:
         yield from qualified_names(part, home)
+
+
+def _arguments(row: Node) -> list[Node]:
+    return [argument["structure"] for effect in row["effects"] for argument in effect["args"]]

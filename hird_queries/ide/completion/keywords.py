@@ -20,6 +20,8 @@ _AFTER_OPENING: Final = {
     ("extern",): ("fn", "module"),
     ("type",): ("alias",),
     ("pub", "type"): ("alias",),
+    ("effect",): ("alias",),
+    ("pub", "effect"): ("alias",),
 }
 _EXPRESSIONS: Final = ("let", "if", "match", "handle", "install")
 _CONTINUATIONS: Final = ("in", "then", "else")

@@ -94,7 +94,7 @@ def describe(db: Database, namespace: Namespace, label: str, symbol: Symbol) -> 
         kind = "tool"
     if symbol.kind == "module":
         return Completion(label, kind, f"module {symbol.name}")
-    if found := definition_of(db, Target(namespace, symbol.name, symbol.decl)):
+    if found := definition_of(db, Target(namespace, symbol.name, symbol.decl), aliases=True):
         return Completion(label, kind, found.signature, found.doc)
     value = PREDECLARED_VALUES.get(label) if namespace == "value" and not symbol.decl else None
     return Completion(label, kind, None if value is None else show(value.type))

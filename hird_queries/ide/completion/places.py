@@ -24,12 +24,14 @@ from hird_queries.names import is_upper
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.resolver import resolve_bodies
+from hird_queries.resolve.symbols import Namespace
 from hird_queries.syntax import tree
 from hird_queries.syntax.mending import HOLE
 from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.visit import descendants
 from hird_queries.types import supervisors
 from hird_queries.types.display import show
+from hird_queries.types.row_parameters import row_parameters, symbol_named
 from hird_queries.types.terms import UNKNOWN, Record, Tuple, Type
 from hird_queries.types.walk import SOLVED, find
 
@@ -117,12 +119,15 @@ def _fields(record: Type, given: set[str]) -> Iterator[Candidate]:
 
 
 def _typed(name: str, kind: CompletionKind, type_: Type) -> Completion:
-    return Completion(name, kind, None if type_ is UNKNOWN else show(type_))
+    return Completion(name, kind, None if type_ is UNKNOWN else show(type_, aliases=True))
 
 
 def _type_or_effect(cursor: Cursor, node: tree.TypeName) -> Iterable[Candidate]:
     holder, qualifier = cursor.path[2], node.qualifier.text if node.qualifier else None
-    if isinstance(holder, tree.RowExpr | tree.HandlerArm):
+    in_row = isinstance(holder, tree.RowExpr) or _is_row_argument(cursor, node)
+    if isinstance(holder, tree.HandlerArm):
+        return top_level(cursor, "effect", lambda symbol: symbol.kind != "alias", qualifier)
+    if in_row:
         names = top_level(cursor, "effect", qualifier=qualifier)
     elif isinstance(holder, tree.TypeName) and holder.name.text == "Tool":
         return top_level(cursor, "type", is_tool, qualifier)
@@ -130,16 +135,29 @@ def _type_or_effect(cursor: Cursor, node: tree.TypeName) -> Iterable[Candidate]:
         return [plain("fn", "keyword", Tier.EXPECTED)] if holder.name.text == "init" else ()
     else:
         names = top_level(cursor, "type", lambda symbol: not is_tool(symbol), qualifier)
-    if qualifier is not None or isinstance(holder, tree.HandlerArm):
+    if qualifier is not None:
         return names
-    variables = _variables(cursor.path[-1], of_rows=isinstance(holder, tree.RowExpr))
+    variables = _variables(cursor.path[-1], in_row)
     return chain([plain(name, "type variable", Tier.LOCAL) for name in variables], names)
+
+
+def _is_row_argument(cursor: Cursor, node: tree.TypeName) -> bool:
+    holder = cursor.path[2]
+    if not isinstance(holder, tree.TypeName):
+        return False
+    space: Namespace = "effect" if isinstance(cursor.path[3], tree.RowExpr) else "type"
+    symbol = symbol_named(cursor.db, cursor.module, space, holder)
+    return holder.args.index(node) in row_parameters(cursor.db, symbol)
 
 
 def _variables(root: tree.Node, of_rows: bool) -> list[str]:
     """The row variables, or the type variables, that a declaration has."""
     if isinstance(root, tree.TypeDecl | tree.AliasDecl | tree.ToolDecl):
-        return [] if of_rows else [param.text for param in root.params]
+        return (
+            []
+            if of_rows and isinstance(root, tree.ToolDecl)
+            else [param.text for param in root.params]
+        )
     nodes = list(descendants(root))
     in_rows = {entry for node in nodes if isinstance(node, tree.RowExpr) for entry in node.entries}
     names = [

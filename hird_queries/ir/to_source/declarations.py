@@ -10,7 +10,7 @@ from hird_db import Database, query
 from hird_queries.format import lay_out
 from hird_queries.forms import FORMS
 from hird_queries.ids import DeclId
-from hird_queries.infer.declarations import body_typing
+from hird_queries.infer.declarations import body_typing, real_rows
 from hird_queries.infer.typing_record import Typing
 from hird_queries.ir.to_source import precedence
 from hird_queries.ir.to_source.signatures import inferred_signature
@@ -25,7 +25,10 @@ from hird_queries.syntax.parens import bare_expr, bare_type
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.sugar import is_shorthand, written_arguments
 from hird_queries.syntax.visit import children
+from hird_queries.types.display import in_display_order
+from hird_queries.types.row_parameters import row_parameters, symbol_named
 from hird_queries.types.supervisors import read_supervisor
+from hird_queries.types.terms import Row
 
 
 class Printed(NamedTuple):
@@ -54,9 +57,15 @@ class _Rewriting:
     def _typing(self) -> Typing:
         return body_typing(self._speller.db, self._decl)
 
+    @cached_property
+    def _inferred_rows(self) -> dict[tree.RowExpr, Row]:
+        return real_rows(self._speller.db, self._decl)
+
     def node(self, node: tree.Node) -> str:
         if isinstance(node, tree.Expr):
             return self._expr(node, precedence.DELIMITED)
+        if isinstance(node, tree.RowExpr):
+            return self._row(node)
         if isinstance(node, tree.TypeExpr):
             return self._type(node)
         match node:
@@ -75,8 +84,8 @@ class _Rewriting:
                 return self._parts(node) if node.fields else name
             case tree.Ctor() if not node.fields:
                 return node.name.text
-            case tree.RowExpr():
-                return self._row(node)
+            case tree.AliasDecl(body=tree.RowExpr()):
+                return self._splice(node, [(node.body, self._row_argument(node.body))])
             case tree.Signature():
                 return self._signature(node)
             case tree.FnDecl() if signature := inferred_signature(self._speller, self._decl, node):
@@ -200,24 +209,42 @@ class _Rewriting:
             text += self._row(node.rows[0] if node.rows else None)
             return f"({text})" if is_operand else text
         if isinstance(node, tree.TypeName):
-            self._name(node.qualifier, node.name.text, "type")
+            return self._applied(node, "type")
         return self._parts(node)
+
+    def _applied(self, node: tree.TypeName, namespace: Namespace) -> str:
+        """A type's or an effect's name as it is written, with its arguments."""
+        speller = self._speller
+        name = self._name(node.qualifier, node.name.text, namespace)
+        rows = row_parameters(speller.db, symbol_named(speller.db, speller.module, namespace, node))
+        args = [
+            self._row_argument(arg) if index in rows else self._type(arg)
+            for index, arg in enumerate(node.args)
+        ]
+        return f"{name}<{', '.join(args)}>" if args else name
+
+    def _row_argument(self, node: tree.TypeExpr) -> str:
+        speller, node = self._speller, bare_type(node)
+        if text := speller.attempt(lambda: speller.write_row(speller.reader.row_argument(node))):
+            return text
+        entries = node.entries if isinstance(node, tree.RowExpr) else (node,)
+        return f"{{{', '.join(map(self._effect, entries))}}}"
 
     def _row(self, node: tree.RowExpr | None) -> str:
         if node is None:
             return ""
         speller = self._speller
-        text = speller.attempt(lambda: speller.trailing_row(speller.reader.row(node)))
-        return f" ! {{{', '.join(map(self._effect, node.entries))}}}" if text is None else text
+        row = self._inferred_rows[node] if node.inferred else speller.reader.row(node)
+        text = speller.attempt(lambda: speller.trailing_row(row))
+        if text is not None:
+            return text
+        return " ! {..}" if node.inferred else f" ! {self._row_argument(node)}"
 
     def _effect(self, entry: tree.TypeExpr) -> str:
         node, speller = bare_type(entry), self._speller
         assert isinstance(node, tree.TypeName)
         if node.qualifier is None and is_variable(node.name.text):
             return node.name.text
-        effect = speller.reader.effect(node)
-        assert effect is not None
-        if text := speller.attempt(lambda: speller.write_effect(effect)):
-            return text
-        self._name(node.qualifier, node.name.text, "effect")
-        return self._parts(node)
+        effects = in_display_order((row := speller.reader.entry(node)).effects)
+        text = speller.attempt(lambda: ", ".join(map(speller.write_effect, effects)))
+        return text if text and row.tail is None else self._applied(node, "effect")

@@ -81,12 +81,17 @@ class Speller(TypeWriter):
         if head in BUILTIN_HEADS:
             return head
         symbol = lookup(self.db, self.module, "effect", head)
-        if symbol is not None and symbol.arity == arity and not is_variable(head):
+        if (
+            symbol is not None
+            and symbol.kind == "effect"
+            and symbol.arity == arity
+            and not is_variable(head)
+        ):
             self.needs.append(Need("effect", head))
             return head
         for module, qualifier in qualifiers(self.db, self.module).items():
             offered = exported(self.db, module, "effect", head)
-            if offered is not None and offered.arity == arity:
+            if offered is not None and offered.kind == "effect" and offered.arity == arity:
                 self.needs.append(Need("qualifier", qualifier))
                 return f"{qualifier}.{head}"
         if symbol is not None or is_variable(head):

@@ -10,7 +10,7 @@ from lsprotocol import types
 
 from hird_queries.check import module_diagnostics
 from hird_queries.ide.formatting import formatting_edits
-from hird_queries.ide.quick_fixes import quick_fixes
+from hird_queries.ide.quick_fixes import quick_fixes, rewrites
 from hird_queries.ide.rename import prepare_rename, rename
 from hird_queries.repairs.model import Edit, Refusal
 from hird_service.link.jsonrpc import Json
@@ -22,24 +22,26 @@ from hird_service.operations.fixing.rounds import safe_edits
 from hird_service.report.brevity import brief
 
 _QUICK_FIX: Final = "quickfix"
+_REWRITE: Final = "refactor.rewrite"
 _FIX_ALL: Final = "source.fixAll"
 
 
-@feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX, _FIX_ALL]))
+@feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX, _REWRITE, _FIX_ALL]))
 def on_code_action(editor: Editor, params: types.CodeActionParams) -> list[Json]:
     """Each repair by itself, and all the safe ones of a file at once."""
     uri, context = params.text_document.uri, params.context
     document = editor.document(uri)
+    rewritten = list(_rewrites(editor, document, params)) if _wants(context, _REWRITE) else []
     # Editors ask at every move of the cursor, and mostly there is nothing to repair.
     if not document.ask(lambda db: module_diagnostics(db, document.module)):
-        return []
+        return rewritten
     document = editor.document(uri, whole_program=True)
     actions = list(_quick_fixes(editor, document, params)) if _wants(context, _QUICK_FIX) else []
     # Trying repairs out checks the whole program, which is too much for a passing cursor.
     passing = context.trigger_kind == types.CodeActionTriggerKind.Automatic and not context.only
     if _wants(context, _FIX_ALL) and not passing:
         actions += _fix_all(editor, document)
-    return actions
+    return actions + rewritten
 
 
 @feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
@@ -94,6 +96,13 @@ def _quick_fixes(
             "edit": _workspace_edit(editor, document, plan.edits),
             "data": {"id": plan.id, "safety": plan.safety},
         }
+
+
+def _rewrites(editor: Editor, document: Document, params: types.CodeActionParams) -> Iterator[Json]:
+    start, end = document.span(params.range)
+    for plan in document.ask(lambda db: rewrites(db, document.module, start, end)):
+        edit = _workspace_edit(editor, document, plan.edits)
+        yield {"title": brief(plan.summary), "kind": _REWRITE, "edit": edit}
 
 
 def _fix_all(editor: Editor, document: Document) -> Iterator[Json]:

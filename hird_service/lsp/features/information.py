@@ -32,7 +32,7 @@ def on_inlay_hint(editor: Editor, params: types.InlayHintParams) -> list[types.I
             document.position(hint.offset),
             hint.label,
             kind=types.InlayHintKind.Type,
-            padding_left=hint.kind == "result",
+            padding_left=hint.kind != "let",
         )
         for hint in document.ask(lambda db: inlay_hints(db, document.module, start, end))
     ]

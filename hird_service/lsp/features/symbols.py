@@ -21,6 +21,7 @@ _KINDS: Final[dict[OutlineKind, types.SymbolKind]] = {
     "type": types.SymbolKind.Enum,
     "constructor": types.SymbolKind.EnumMember,
     "type alias": types.SymbolKind.Struct,
+    "effect alias": types.SymbolKind.Event,
     "effect": types.SymbolKind.Event,
     "tool": types.SymbolKind.Interface,
     "tool_function": types.SymbolKind.Function,

@@ -7,7 +7,7 @@ from typing import Final, get_args
 from hird_db import Database
 from hird_queries.context.tokens import tokens
 from hird_queries.context.values import type_text
-from hird_queries.ide.definitions import Definition, DefinitionKind, module_definitions
+from hird_queries.ide.definitions import ALIASES, Definition, DefinitionKind, module_definitions
 from hird_queries.ir.to_json import declaration_json
 from hird_queries.resolve.exports import module_exists
 from hird_queries.resolve.imports import imports_of
@@ -76,8 +76,9 @@ def _render(db: Database, call: Call) -> Json:
         owner = "" if found.kind == "effect" else f"; it is part of `{decl.name}`"
         message = f"the {found.kind.replace('_', ' ')} `{found.name}` has no IR of its own{owner}"
         raise name_not_found(db, call, message)
-    if found.kind == "type alias" and (expansion := type_text(db, found)):
-        message = f"`{found.name}` is a type alias, and the IR holds only its expansion"
+    if found.kind in ALIASES and (expansion := type_text(db, found)):
+        kind = "a type alias" if found.kind == "type alias" else "an effect alias"
+        message = f"`{found.name}` is {kind}, and the IR holds only its expansion"
         raise ToolError("no_ir", message, file=path, expansion=expansion)
     node = declaration_json(db, decl)
     if node is None:
@@ -147,7 +148,7 @@ RENDER_IR_FRAGMENT: Final = Tool(
         " sugar removed and a type on each node. Returns the defining `file` and `module`, `name`,"
         " and `ir`, whose nodes are told apart by `kind`. A tool's function selects the tool."
         " Errors: not_found (also for a constructor, message type or effect; `data.available`),"
-        " no_ir (a type alias; `data.file`, `data.expansion`), parse_error and check_error"
+        " no_ir (an alias; `data.file`, `data.expansion`), parse_error and check_error"
         f" (`data.diagnostics`), {FILE_ERRORS}. The IR is many times the size of the source: to"
         " read a declaration, get_context_for_symbol is cheaper."
     ),

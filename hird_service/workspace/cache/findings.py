@@ -18,11 +18,10 @@ from hird_db import Database, Memo
 from hird_queries.check import unplaced_diagnostics
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import check_declaration
-from hird_queries.infer.functions import inferred_type
-from hird_queries.infer.groups import is_inferred
+from hird_queries.infer.functions import inferred_result
+from hird_queries.infer.groups import left_to_inference
 from hird_queries.resolve.imports import imported_modules
 from hird_queries.sources import module_decls
-from hird_queries.syntax.parse import parse
 from hird_service.workspace.cache.entries import SavedProgram, plain_view
 from hird_service.workspace.cache.plain import Plain, flatten
 from hird_service.workspace.cache.plain_types import flatten_type
@@ -78,8 +77,8 @@ class Collector:
         for decl in module_decls(db, module) or ():
             if found := self.add_query(db, check_declaration, decl):
                 diagnostics[tuple(decl)] = flatten(found)
-            if decl.kind == "fn" and is_inferred(parse(db, decl)):
-                types[tuple(decl)] = flatten_type(self.add_query(db, inferred_type, decl))
+            if decl.kind == "fn" and any(left_to_inference(db, decl)):
+                types[tuple(decl)] = flatten_type(self.add_query(db, inferred_result, decl).type)
         self._walk_summary(db.memo_of(unplaced_diagnostics, (module,)), module)
         self._results[module] = module_results(db, module, marshal.dumps((diagnostics, types)))
 

@@ -20,8 +20,9 @@ from hird_queries.check import program_diagnostics, unplaced_diagnostics
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import check_declaration
-from hird_queries.infer.functions import inferred_type
+from hird_queries.infer.functions import inferred_result
 from hird_queries.resolve.imports import imported_modules
+from hird_queries.types.signatures import Shown
 from hird_service.workspace.cache import findings
 from hird_service.workspace.cache.entries import SavedProgram, plain_source
 from hird_service.workspace.cache.findings import Exposure, Query, query_named
@@ -192,7 +193,7 @@ def _accept_offers(db: Database) -> None:
     db.recall_with(imported_modules, _imports)
     db.recall_with(unplaced_diagnostics, _module_diagnostics)
     db.recall_with(check_declaration, _declaration_diagnostics)
-    db.recall_with(inferred_type, _type)
+    db.recall_with(inferred_result, _type)
 
 
 def _imports(db: Database, module: str) -> object:
@@ -212,7 +213,7 @@ def _declaration_diagnostics(db: Database, decl: DeclId) -> object:
 
 def _type(db: Database, decl: DeclId) -> object:
     saved = _saved_beside(db, decl)
-    return restore_type(saved[1][decl]) if saved and decl in saved[1] else None
+    return Shown(restore_type(saved[1][decl])) if saved and decl in saved[1] else None
 
 
 def _saved_beside(db: Database, decl: DeclId) -> tuple[dict[Any, Plain], dict[Any, Plain]] | None:
