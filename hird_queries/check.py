@@ -10,11 +10,12 @@ from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import actor_rows, check_declaration
 from hird_queries.infer.limits import MAX_NAME, erlang_clash, merged_by_snake, name_too_long
 from hird_queries.names import snake
+from hird_queries.packages import is_dependency
 from hird_queries.resolve.clashes import clash_diagnostics
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import (
     SourceFile,
-    file_problem,
+    file_problems,
     module_decls,
     program_modules,
     source_file,
@@ -52,6 +53,8 @@ def module_diagnostics(db: Database, module: str) -> tuple[Placed, ...]:
     """A module's diagnostics in order. A clean module's do not depend on its layout."""
     placed = [Placed(module, None, problem) for problem in _file_diagnostics(db, module)]
     unplaced = unplaced_diagnostics(db, module)
+    if unplaced and is_dependency(db, module):
+        unplaced = tuple([found for found in unplaced if found[1].severity == "error"])
     source = source_file(db, module) if unplaced else None
     if source is not None:
         placed += [_place(source, decl, diagnostic) for decl, diagnostic in unplaced]
@@ -130,8 +133,7 @@ def _merged_modules(db: Database) -> dict[str, str]:
 
 
 def _file_diagnostics(db: Database, module: str) -> list[Diagnostic]:
-    problem, twin = file_problem(db, module), _merged_modules(db).get(module)
-    found = [] if problem is None else [problem]
+    found, twin = list(file_problems(db, module)), _merged_modules(db).get(module)
     if twin is not None:
         found.append(erlang_clash(_FILE_START, module, twin))
     if len(snake(module).encode(errors="replace")) > MAX_NAME:

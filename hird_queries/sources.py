@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from hird_db import Database, Durability, Input, firewall
 from hird_queries import ranks
 from hird_queries.ids import DeclId
+from hird_queries.packages import NO_PACKAGE, PACKAGE, Package, package_of
 from hird_queries.syntax import lexer
 from hird_queries.syntax.cut import NO_PIECES, Pieces, cut, recut
 from hird_queries.syntax.lines import LineIndex
@@ -99,7 +100,7 @@ _PROGRAM: Final[Input[None, tuple[str, ...]]] = Input("program_modules", ())
 _DECLS: Final[Input[str, tuple[DeclId, ...] | None]] = Input("module_decls", None)
 _DECL_TEXT: Final[Input[DeclId, str | None]] = Input("decl_text", None)
 _FILE_NAME: Final[Input[str, str]] = Input("file_name", "")
-_PROBLEM: Final[Input[str, Diagnostic | None]] = Input("file_problem", None)
+_PROBLEMS: Final[Input[str, tuple[Diagnostic, ...]]] = Input("file_problems", ())
 _SOURCE: Final[Input[str, SourceFile | None]] = Input("source_file", None)
 _UNCUT: Final[Input[str, str | None]] = Input("uncut_text", None)
 _STANDARD_FILES: Final[Input[None, Mapping[str, StandardFile]]] = Input("standard_files", {})
@@ -113,8 +114,9 @@ def is_standard(module: str) -> bool:
 
 
 def module_name_of(stem: str) -> str:
-    """Return the name of the module in a file: `order_book` gives `OrderBook`."""
-    name = "".join(word[:1].upper() + word[1:] for word in re.split("[_-]", stem))
+    """Return the name of the module in a file: `shop/order_book` gives `Shop.OrderBook`."""
+    words = re.split("[_-]", stem.replace("/", "._"))
+    name = "".join(word[:1].upper() + word[1:] for word in words)
     # A user's `Std.List.hird` must not pass for a standard module. No other name has a `_`.
     return name.replace(".", "_") if is_standard(name) else name
 
@@ -138,28 +140,35 @@ def set_module(
     module: str,
     file_name: str,
     text: str,
+    problems: tuple[Diagnostic, ...] = (),
+    package: Package = NO_PACKAGE,
     *,
-    problem: Diagnostic | None = None,
     durability: Durability = Durability.LOW,
     lazily: bool = False,
 ) -> None:
     """Add or edit a module, changing only the inputs that differ.
 
-    `text` is as stored, with any byte order mark and CRs. `problem` concerns the file as a whole.
-    A new module that is added `lazily` is cut only if a query reads it.
+    `text` is as stored, with any byte order mark and CRs. `problems` concern the file as a
+    whole, and leave it no declarations. A new module that is added `lazily` is cut only if a query
+    reads it.
     """
     _FILE_NAME.set(db, module, file_name, durability)
-    _PROBLEM.set(db, module, problem, durability)
-    if lazily:
+    PACKAGE.set(db, module, package, durability)
+    had_problems = bool(file_problems(db, module))
+    _PROBLEMS.set(db, module, problems, durability)
+    if lazily and not problems:
         _UNCUT.set(db, module, text)
         return
     if _UNCUT.get(db, module) is not None:
         _UNCUT.clear(db, module)
     previous = _SOURCE.get(db, module)
-    if previous and previous.file_name == file_name and previous.text == text:
+    old = previous.pieces if previous and not had_problems else NO_PIECES
+    is_same = previous and previous.file_name == file_name and previous.text == text
+    if is_same and had_problems == bool(problems):
         return
-    old = previous.pieces if previous else NO_PIECES
-    pieces, replaced, fresh = recut(module, old, text)
+    pieces, replaced, fresh = recut(module, old, "" if problems else text)
+    if problems:
+        pieces = pieces._replace(text=text)
     for index in fresh:
         _DECL_TEXT.set(db, pieces.ids[index], pieces.text_at(index), durability)
     gone = set(old.ids[replaced.start : replaced.stop])
@@ -172,18 +181,18 @@ def set_module(
 def cut_now(db: Database, module: str) -> None:
     """Cut a module that was added lazily, so that an edit will reach only what it touches."""
     if (text := _UNCUT.get(db, module)) is not None:
-        set_module(db, module, file_name(db, module), text, problem=file_problem(db, module))
+        set_module(db, module, file_name(db, module), text, (), package_of(db, module))
 
 
 def remove_module(db: Database, module: str) -> None:
     for decl in _DECLS.get(db, module) or ():
         _DECL_TEXT.clear(db, decl)
-    for per_module in (_DECLS, _FILE_NAME, _PROBLEM, _SOURCE, _UNCUT):
+    for per_module in (_DECLS, _FILE_NAME, _PROBLEMS, _SOURCE, _UNCUT, PACKAGE):
         per_module.clear(db, module)
 
 
 def program_modules(db: Database) -> tuple[str, ...]:
-    """Return the user's modules. The standard ones that they use are not among them."""
+    """Return the modules to check: the user's and their dependencies', but no standard one."""
     return _PROGRAM.get(db, None)
 
 
@@ -220,8 +229,8 @@ def file_name(db: Database, module: str) -> str:
     return _FILE_NAME.get(db, module)
 
 
-def file_problem(db: Database, module: str) -> Diagnostic | None:
-    return _PROBLEM.get(db, module)
+def file_problems(db: Database, module: str) -> tuple[Diagnostic, ...]:
+    return _PROBLEMS.get(db, module)
 
 
 def source_file(db: Database, module: str) -> SourceFile | None:

@@ -55,7 +55,11 @@ module.exports = grammar({
 
     // Declarations
 
-    module_declaration: ($) => seq("module", field("name", nameAs($, $.module_name))),
+    module_declaration: ($) => seq(
+      "module",
+      field("name", nameAs($, $.module_name)),
+      repeat(seq(".", field("name", nameAs($, $.module_name)))),
+    ),
 
     _declaration: ($) => choice(
       $.use_declaration,

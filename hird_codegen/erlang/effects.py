@@ -3,11 +3,13 @@
 from typing import Final, assert_never
 
 from hird_codegen.erlang import layout, literals, names, shapes
+from hird_codegen.erlang.extern_names import placed_extern
 from hird_codegen.erlang.frame import HANDLERS, SELF
 from hird_codegen.erlang.mocks import is_mock
 from hird_codegen.erlang.ordering import Weight
 from hird_codegen.erlang.type_arguments import checked_tool
 from hird_codegen.erlang.writer import Writer
+from hird_db import Database
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
 from hird_queries.types.reach import error_types
@@ -92,11 +94,12 @@ def _with_type(writer: Writer, block: ir.Handle, arm: ir.HandlerArm, handler: st
     return layout.tuple_of(served, handler)
 
 
-def extern(ref: ir.ExternRef) -> str:
+def extern(db: Database, ref: ir.ExternRef) -> str:
+    placed = placed_extern(db, ref.module, ref.target_module)
     # Only an Erlang function's name is sure to be an atom.
     spell = names.atom if ref.language == "erlang" else literals.binary
-    target = names.atom(ref.target_module), spell(ref.target_function)
-    return layout.tuple_of("extern", ref.language, *target)
+    target = names.atom(placed.name), spell(ref.target_function)
+    return layout.tuple_of("extern", placed.host, *target)
 
 
 def process_form(writer: Writer, expr: ir.Form) -> str:

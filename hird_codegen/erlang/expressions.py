@@ -67,7 +67,7 @@ class ExpressionWriter(Writer):
             case ir.Handle():
                 return effects.handler_block(self, expr)
             case ir.ExternRef():
-                return effects.extern(expr)
+                return effects.extern(self.db, expr)
             case ir.Error():
                 raise AssertionError("`lower` gives no error nodes")
             case ir.Form():

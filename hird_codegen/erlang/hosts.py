@@ -13,7 +13,7 @@ HOSTS_MODULE: Final = "hird_hosts"
 class HostedSource(NamedTuple):
     """A Python file or a server entry. It stays where it is, and only a live run opens it."""
 
-    language: str
+    host: str
     name: str
     path: str
     """Absolute."""
@@ -25,10 +25,10 @@ class HostedSource(NamedTuple):
 def hosts_text(sources: Sequence[HostedSource], python: str, script: str) -> str:
     """`python` is Hirð's own interpreter, and `script` the host's entry point."""
     hosts = []
-    for language in sorted({source.language for source in sources}):
-        own = layout.list_of(_source(source) for source in sources if source.language == language)
+    for host in sorted({source.host for source in sources}):
+        own = layout.list_of(_source(source) for source in sources if source.host == host)
         entries = [("python", _path(python)), ("script", _path(script)), ("sources", own)]
-        hosts.append((language, layout.map_of(entries)))
+        hosts.append((host, layout.map_of(entries)))
     form = layout.function("all", [], layout.map_of(hosts))
     return source_text(HOSTS_MODULE, "the program's extern modules", ["all/0"], [form])
 

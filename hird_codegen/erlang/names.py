@@ -18,7 +18,8 @@ _RESERVED: Final = re.compile(
     "|maybe|not|of|or|orelse|receive|rem|try|when|xor"
 )
 _BARE_ATOM: Final = re.compile("[a-z][A-Za-z0-9_@]*")
-_PLAIN_MODULE: Final = re.compile(r"[A-Za-z0-9]+|Std(\.[A-Z][A-Za-z0-9]*)+")
+_PLAIN_MODULE: Final = re.compile(r"[A-Za-z0-9]+(\.(?!(?i:actor|sup)\.)[A-Z][A-Za-z0-9]*)*")
+"""A folder named `actor` or `sup` would give the name of a callback module."""
 _DEFINED_IN_EVERY_MODULE: Final = ("module_info", "record_info")
 _LONGEST_ATOM: Final = 255
 _LONGEST_STEM: Final = 230
@@ -72,6 +73,11 @@ def callback_module(decl: DeclId) -> str:
     """The Erlang module of an actor or a supervisor."""
     kind = "actor" if decl.kind == "actor" else "sup"
     return _within(_LONGEST_STEM, f"{module(decl.module)}@{kind}@{snake(decl.name)}")
+
+
+def distinct_extern(name: str, file: str) -> str:
+    """For one of several Erlang externs of the same name. It is not source text."""
+    return _within(_LONGEST_STEM, f"{name}@{_digest(file)}")
 
 
 @lru_cache(maxsize=8192)

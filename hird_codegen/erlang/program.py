@@ -8,15 +8,17 @@ from attrs import frozen
 
 from hird_codegen.erlang import layout, literals, names, places
 from hird_codegen.erlang.declarations import emit_declaration
+from hird_codegen.erlang.extern_names import PlacedExtern, placed_extern
 from hird_codegen.erlang.source import description, file_label, source_text
 from hird_db import Database, query
 from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
+from hird_queries.packages import is_dependency
 from hird_queries.resolve.extern_modules import Language
-from hird_queries.resolve.import_graph import standard_modules_in_use
-from hird_queries.sources import file_name, is_standard, module_decls, program_modules, source_of
+from hird_queries.resolve.import_graph import modules_in_use, standard_modules_in_use
+from hird_queries.sources import file_name, is_standard, module_decls, source_of
 from hird_queries.types.display import show, show_effect
 from hird_queries.types.terms import UNIT
 
@@ -39,9 +41,7 @@ class ErlangFile:
 
 @frozen
 class ExternSource:
-    name: str
-    path: str
-    """As written, so relative to the declaring file."""
+    placed: PlacedExtern
     language: Language
     module: str
     """The Hirð module that declares it."""
@@ -100,14 +100,15 @@ def emit_module(db: Database, module: str) -> EmittedModule:
     for decl in module_decls(db, module) or ():
         if decl.kind == "extern_module" and isinstance(node := lower(db, decl), ir.ExternModule):
             bindings = _bindings(db, module).get(node.name, ())
-            externs.append(ExternSource(node.name, node.path, node.language, module, bindings))
+            placed = placed_extern(db, module, node.name)
+            externs.append(ExternSource(placed, node.language, module, bindings))
         if decl.kind == "extern" and is_standard(module):
             primitive = lower(db, decl)
             assert isinstance(primitive, ir.Extern), "a standard module has no errors"
             primitives.add(primitive.target_module)
         if decl.kind not in _EMITTED_KINDS:
             continue
-        if decl.kind == "fn" and decl.name == "main":
+        if decl.kind == "fn" and decl.name == "main" and not is_dependency(db, module):
             main = decl
         fragment = emit_declaration(db, decl)
         line = _line_of(db, decl)
@@ -143,7 +144,7 @@ def emit_module(db: Database, module: str) -> EmittedModule:
 
 
 def _built_modules(db: Database) -> list[str]:
-    return [*program_modules(db), *standard_modules_in_use(db)]
+    return [*modules_in_use(db), *standard_modules_in_use(db)]
 
 
 @query

@@ -16,8 +16,8 @@ from hird_queries.effects.graph import SCHEMA_VERSION, module_graph
 from hird_queries.effects.shapes import Json
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
-from hird_queries.resolve.import_graph import import_closure, importers
-from hird_queries.sources import decl_text, module_decls, program_modules
+from hird_queries.resolve.import_graph import import_closure, importers, modules_in_use
+from hird_queries.sources import decl_text, module_decls
 
 _WITH_REACH: Final = ("fn", "extern", "tool", "actor", "supervisor")
 
@@ -33,7 +33,7 @@ class Version(NamedTuple):
 
 def with_imports(db: Database, modules: Iterable[str]) -> set[str]:
     """Those of `modules` that the program has, and all of it that they import."""
-    return set(import_closure(db, modules)).intersection(program_modules(db))
+    return set(import_closure(db, modules)).intersection(modules_in_use(db))
 
 
 def scope_of(db: Database, saved: Iterable[str], module: str) -> tuple[set[str], set[str]]:
@@ -61,7 +61,7 @@ def gaps_in(db: Database, module: str) -> tuple[DeclId, ...]:
 
 def version_of(db: Database, module: str) -> Version:
     reached = closure([module], lambda name: importers(db).get(name, ()))
-    graph = graph_of(db, set(reached).intersection(program_modules(db)))
+    graph = graph_of(db, set(reached).intersection(modules_in_use(db)))
     return Version(graph, {decl: decl_text(db, decl) for decl in gaps_in(db, module)})
 
 

@@ -7,7 +7,8 @@ from functools import partial
 from hird_db import Database, query
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
-from hird_queries.sources import module_decls, program_modules
+from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.sources import module_decls
 from hird_queries.types.definitions import declaration_of_type, declared_adt
 from hird_queries.types.display import named_types_in
 from hird_queries.types.interfaces import tool_signature
@@ -22,7 +23,7 @@ def exposed_in(db: Database, module: str) -> frozenset[DeclId]:
 
 @query
 def _exposed(db: Database) -> dict[str, frozenset[DeclId]]:
-    roots = [decl for module in program_modules(db) for decl in _roots(db, module)]
+    roots = [decl for module in modules_in_use(db) for decl in _roots(db, module)]
     by_module: dict[str, list[DeclId]] = {}
     for decl in closure(roots, partial(_named_types, db)):
         if decl.kind == "type":

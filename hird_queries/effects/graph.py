@@ -14,7 +14,8 @@ from hird_queries.effects.exposed import exposed_in
 from hird_queries.effects.shapes import Json
 from hird_queries.ids import DeclId
 from hird_queries.resolve.extern_modules import extern_modules
-from hird_queries.sources import module_decls, program_modules, source_of
+from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.sources import module_decls, source_of
 
 SCHEMA_VERSION: Final = 1
 _SECTIONS: Final = {
@@ -33,7 +34,7 @@ def effect_graph(db: Database) -> Json:
 
 
 def document_of(db: Database, describe: Callable[[Database, str], object]) -> Json:
-    modules = {module: describe(db, module) for module in sorted(program_modules(db))}
+    modules = {module: describe(db, module) for module in sorted(modules_in_use(db))}
     return {"schema_version": SCHEMA_VERSION, "modules": modules}
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from hird_db import Database, query
 from hird_queries.effects.graph import module_graph
 from hird_queries.effects.shapes import Json
-from hird_queries.sources import file_name, program_modules
+from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.sources import file_name
 
 
 def graph_text(db: Database) -> str:
-    modules = sorted(program_modules(db), key=lambda module: file_name(db, module))
+    modules = sorted(modules_in_use(db), key=lambda module: file_name(db, module))
     return "\n".join([_module_text(db, module) for module in modules])
 
 

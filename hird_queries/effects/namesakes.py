@@ -6,19 +6,20 @@ from collections import Counter
 
 from hird_db import Database, query
 from hird_queries.ids import DeclKind
-from hird_queries.sources import module_decls, program_modules
+from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.sources import module_decls
 
 
 @query
 def has_namesake(db: Database, module: str, kind: DeclKind, name: str) -> bool:
     """Whether a module of the program other than `module` declares a tool or actor `name`."""
-    own = module in program_modules(db)
+    own = module in modules_in_use(db)
     return _declarers(db).get((kind, name), 0) > own
 
 
 @query
 def _declarers(db: Database) -> dict[tuple[DeclKind, str], int]:
-    return Counter([key for module in program_modules(db) for key in _declared(db, module)])
+    return Counter([key for module in modules_in_use(db) for key in _declared(db, module)])
 
 
 @query

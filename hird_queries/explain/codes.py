@@ -10,6 +10,7 @@ from hird_queries.explain import (
     effects,
     names,
     patterns,
+    projects,
     supervisors,
     syntax,
     tools,
@@ -17,7 +18,10 @@ from hird_queries.explain import (
 )
 from hird_queries.explain.entry import Entry
 
-_TOPICS: Final = (syntax, names, types, patterns, effects, aliases, tools, actors, supervisors)
+_TOPICS: Final = (
+    *(syntax, names, types, patterns, effects, aliases),
+    *(tools, actors, supervisors, projects),
+)
 
 ENTRIES: Final[dict[str, Entry]] = {
     entry.code: entry

@@ -27,7 +27,9 @@ def declaration_doc(source: Cursor, decl: tree.Decl) -> Doc:
         return _use(source, decl)
     if isinstance(decl, tree.NamedDecl):
         return cat(_words(source, decl.name.end), _after_name(source, decl))
-    if isinstance(decl, tree.ModuleLine | tree.ExternModuleDecl | tree.BrokenDecl):
+    if isinstance(decl, tree.ModuleLine):
+        return cat(source.take(), source.space(), source.take_until(decl.end))
+    if isinstance(decl, tree.ExternModuleDecl | tree.BrokenDecl):
         return _words(source, decl.end)
     assert_never(decl)
 

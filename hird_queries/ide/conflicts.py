@@ -9,6 +9,7 @@ from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.infer.limits import MAX_NAME
 from hird_queries.names import is_upper, is_variable, snake
+from hird_queries.packages import is_dependency
 from hird_queries.repairs.casing import respelled
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.index import Reference, references_to
@@ -157,7 +158,7 @@ def _effect_conflict(db: Database, new: str, references: Sequence[Reference]) ->
     for target in dict.fromkeys([reference.target for reference in references]):
         if target.decl is None:
             continue
-        if target.decl.module not in program:
+        if target.decl.module not in program or is_dependency(db, target.decl.module):
             return f"`{target.name}` is also the effect of that name in `{target.decl.module}`"
         if reason := _import_conflict(db, target.decl, new, references):
             return reason

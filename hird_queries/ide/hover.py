@@ -16,7 +16,6 @@ from hird_queries.ide.types_at import (
     spot_at,
     spot_holding,
 )
-from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import actor_rows, real_rows
 from hird_queries.infer.messages import source_row
 from hird_queries.resolve.lookup import lookup
@@ -162,6 +161,5 @@ def _instance(db: Database, spot: Spot) -> str | None:
 
 
 def _module_doc(db: Database, module: str) -> str | None:
-    source, first = source_file(db, module), DeclId(module, "module", module)
-    decls = module_decls(db, module) or ()
-    return source.doc_of(first) if source and decls[:1] == (first,) else None
+    source, decls = source_file(db, module), module_decls(db, module)
+    return source.doc_of(decls[0]) if source and decls and decls[0].kind == "module" else None

@@ -6,6 +6,7 @@ from hird_db import Database
 from hird_queries.ide.conflicts import conflict, replacement, spelling_fault
 from hird_queries.ids import DeclId
 from hird_queries.names import snake
+from hird_queries.packages import is_dependency, package_of
 from hird_queries.repairs.model import Edit, Refusal
 from hird_queries.resolve.index import Reference, references_to, subject_of
 from hird_queries.resolve.occurrences import imported_targets, occurrence_at
@@ -103,6 +104,8 @@ def _why_fixed(db: Database, target: Target) -> str | None:
         return f"`{name}` is built in, so it cannot be renamed"
     if is_standard(decl.module):
         return f"`{name}` belongs to `{decl.module}`, which is not part of this program"
+    if is_dependency(db, decl.module):
+        return f"`{name}` belongs to the dependency `{package_of(db, decl.module).name}`"
     if target.binder is None and repeats_predeclared(db, decl):
         return f"`{decl.name}` repeats the built-in type, and would stop being that type"
     return None

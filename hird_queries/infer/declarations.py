@@ -32,6 +32,7 @@ from hird_queries.infer.limits import (
 from hird_queries.infer.supervisors import check_supervisor
 from hird_queries.infer.typing_record import Typing
 from hird_queries.names import is_variable, snake
+from hird_queries.packages import local_name, package_of
 from hird_queries.problems import Stop, also, at
 from hird_queries.resolve.imports import resolve_use
 from hird_queries.resolve.outline import infers
@@ -46,7 +47,7 @@ from hird_queries.types.lowercase import capitalized, lowercase_declaration
 from hird_queries.types.signatures import ActorRows
 from hird_queries.types.terms import UNKNOWN_ROW, Row
 
-_MODULE_NAME: Final = re.compile(r"_*[A-Z][A-Za-z0-9]*")
+_MODULE_NAME: Final = re.compile(r"_*[A-Z][A-Za-z0-9]*(\._*[A-Z][A-Za-z0-9]*)*")
 
 
 @query
@@ -170,7 +171,7 @@ def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic])
             message = f"`{node.name.text}` is a built-in effect, so this declaration is ignored"
             found.append(at(node.name, "C0056", message, "already built in", "remove it"))
     elif isinstance(node, tree.ModuleLine):
-        if node.name.text != decl.module:
+        if not _names_its_module(db, decl.module, node.name.text):
             found.append(_wrong_module_name(db, decl.module, node.name))
     elif isinstance(node, tree.BrokenDecl):
         found.append(node.error)
@@ -233,7 +234,16 @@ def _repeated(name: tree.Name, params: tuple[tree.Name, ...]) -> list[Diagnostic
     return problems
 
 
+def _names_its_module(db: Database, module: str, written: str) -> bool:
+    """In a project the folders may be left out, so that a file can move between them."""
+    package = package_of(db, module)
+    if not package.name:
+        return written == module
+    return package.module_at(written) == module or written == module.rpartition(".")[2]
+
+
 def _wrong_module_name(db: Database, module: str, written: tree.Name) -> Diagnostic:
+    file, module = file_name(db, module), local_name(db, module)
     help = f"write `module {module}`, or rename the file"
     if not _MODULE_NAME.fullmatch(module):
         help = f"rename the file to `{snake(written.text)}.hird`, or remove this line"
@@ -241,7 +251,7 @@ def _wrong_module_name(db: Database, module: str, written: tree.Name) -> Diagnos
         "C0019",
         written.start,
         written.end,
-        f"the file `{file_name(db, module)}` is module `{module}`, not `{written.text}`",
+        f"the file `{file}` is module `{module}`, not `{written.text}`",
         f"expected {module}",
         help,
         expected=(("names", (module,)),),

@@ -13,12 +13,12 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.reach.references import PlacedLink, ReferenceKind, references
 from hird_queries.resolve.exports import module_exists
+from hird_queries.resolve.import_graph import modules_in_use
 from hird_queries.resolve.imports import imports_of
 from hird_queries.sources import (
     file_name,
     is_standard,
     module_decls,
-    program_modules,
     source_of,
 )
 from hird_queries.syntax import tree
@@ -90,7 +90,7 @@ class _Unplaced(NamedTuple):
 
 
 def dependencies(db: Database) -> Dependencies:
-    graphs = [_module_graph(db, module) for module in sorted(program_modules(db))]
+    graphs = [_module_graph(db, module) for module in sorted(modules_in_use(db))]
     return Dependencies(
         [module for graph in graphs for module in graph.modules],
         sorted([node for graph in graphs for node in graph.nodes]),

@@ -14,7 +14,8 @@ from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import descendants
 from hird_queries.reach.references import Link, bodies, declarer, links, reached, tools_among
-from hird_queries.sources import is_standard, module_decls, program_modules
+from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.sources import is_standard, module_decls
 
 BoxKind = Literal["main", "supervisor", "actor", "tool", "extern"]
 ArrowKind = Literal["child", "message", "tool"]
@@ -52,7 +53,7 @@ def organisation(db: Database) -> Organisation:
 
     Broken declarations are left out.
     """
-    decls = [decl for name in sorted(program_modules(db)) for decl in module_decls(db, name) or ()]
+    decls = [decl for name in sorted(modules_in_use(db)) for decl in module_decls(db, name) or ()]
     nodes = {
         decl: node
         for kind in _BOX_KINDS
@@ -65,7 +66,7 @@ def organisation(db: Database) -> Organisation:
     nodes |= {tool: node for tool in standard_tools if (node := lower(db, tool))}
     ids = {decl: f"{_BOX_KINDS[decl.kind]}{index}" for index, decl in enumerate(nodes)}
     namesakes = Counter((decl.kind, decl.name) for decl in nodes)
-    bound = {tool for module in program_modules(db) for tool in _bound_in_module(db, module)}
+    bound = {tool for module in modules_in_use(db) for tool in _bound_in_module(db, module)}
     boxes, arrows = [], []
     for decl, node in nodes.items():
         kind: BoxKind = "extern" if decl in bound else _BOX_KINDS[decl.kind]

@@ -10,9 +10,11 @@ from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.names import snake
+from hird_queries.packages import is_dependency
 from hird_queries.reach.references import bodies
 from hird_queries.reach.why import Chain, performed, shortest_chain
-from hird_queries.sources import module_decls, program_modules
+from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.sources import module_decls
 from hird_queries.types.display import show, type_key
 from hird_queries.types.terms import Effect
 from hird_queries.wording import listed
@@ -43,7 +45,7 @@ class Answer(NamedTuple):
 
 def find_subject(db: Database, name: str) -> Subject | str:
     """What `f`, `Actor` or `Actor.Ctor` means, with or without a module; or else why nothing."""
-    decls = [decl for module in program_modules(db) for decl in module_decls(db, module) or ()]
+    decls = [decl for module in modules_in_use(db) for decl in module_decls(db, module) or ()]
     subjects = [Subject(decl) for decl in decls if decl.kind in KINDS_WITH_BODIES]
     for decl in decls:
         if decl.kind == "actor" and decl.name in name.split("."):
@@ -52,6 +54,7 @@ def find_subject(db: Database, name: str) -> Subject | str:
                 subjects += [Subject(decl, member) for member, _ in bodies(node)]
     found = [subject for subject in subjects if subject.full_name == name]
     found = found or [subject for subject in subjects if subject.name == name]
+    found = [subject for subject in found if not is_dependency(db, subject.decl.module)] or found
     if len({subject.full_name for subject in found}) > 1:
         return f"`{name}` is ambiguous; write {listed([it.full_name for it in found], 'or')}"
     if found:

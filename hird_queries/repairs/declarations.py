@@ -7,21 +7,21 @@ from typing import Final
 
 from hird_db import Database
 from hird_queries.names import is_variable
+from hird_queries.packages import local_name
+from hird_queries.repairs.importing import is_path
 from hird_queries.repairs.inserting import declaration_above
 from hird_queries.repairs.model import Plan
 from hird_queries.repairs.site import Site
 from hird_queries.sources import module_decls
 from hird_queries.syntax import tree
-from hird_queries.syntax.lexer import lex
 from hird_queries.types.display import type_variable_names
 
 _HEADER_KINDS: Final = ("module", "use")
 
 
 def fix_module_name(db: Database, site: Site) -> Plan | None:
-    name = site.module
-    tokens = lex(name)
-    if (tokens.kinds[0], tokens.texts[0]) != ("upper", name):
+    name = local_name(db, site.module)
+    if not is_path(name):
         return None
     edits = [site.replace(site.start, site.end, name)]
     return Plan("fix-module-name", "safe", f"Name the module `{name}`.", edits)

@@ -12,7 +12,7 @@ from hird_queries.repairs.model import Edit
 from hird_queries.resolve.exporters import listed_as, qualifier_of
 from hird_queries.resolve.exports import module_exists, own_name
 from hird_queries.resolve.import_graph import would_cycle
-from hird_queries.resolve.imports import member_bindings, path_of
+from hird_queries.resolve.imports import may_import, member_bindings, module_used
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.symbols import Namespace
 from hird_queries.sources import module_decls, source_of
@@ -49,6 +49,8 @@ def import_edits(db: Database, module: str, wanted: Iterable[Wanted]) -> list[Ed
             continue
         member, brought = _import_of(db, want)
         if not brought or would_cycle(db, module, want.owner):
+            return None
+        if not may_import(db, module, want.owner):
             return None
         for key in brought:
             if claimed.setdefault(key, want.owner) != want.owner or lookup(db, module, *key):
@@ -93,14 +95,14 @@ def _edits(
             edits += append_items(db, decl, use.members or (), use.end, sorted(members))
         else:
             lines.append(f"use {owner}.{{{', '.join(sorted(members))}}}")
-    if not all(_is_path(owner) for owner in (*whole, *listed)):
+    if not all(is_path(owner) for owner in (*whole, *listed)):
         return None
     if lines:
         edits.append(_new_lines(db, module, header.last, sorted(lines)))
     return sorted(edits)
 
 
-def _is_path(module: str) -> bool:
+def is_path(module: str) -> bool:
     """A file such as `2nd.hird` is a module that no `use` can name."""
     tokens = lexer.lex(module)
     return set(tokens.kinds) <= {"upper", ".", "end"} and "".join(tokens.texts) == module
@@ -121,5 +123,5 @@ def _header(db: Database, module: str) -> _Header:
         if decl.kind in ("module", "use"):
             last, use = decl, parse(db, decl)
             if isinstance(use, tree.UseDecl) and use.members is not None:
-                lists[path_of(use)] = decl
+                lists[module_used(db, module, use)] = decl
     return _Header(lists, last)

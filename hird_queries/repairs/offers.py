@@ -10,6 +10,7 @@ from attrs import evolve
 from hird_db import Database, query
 from hird_queries.check import module_diagnostics, program_diagnostics
 from hird_queries.diagnostic import Offer, Placed
+from hird_queries.packages import is_dependency
 from hird_queries.repairs.catalogue import repairs_for
 from hird_queries.repairs.model import Plan, Refusal
 from hird_queries.repairs.site import site_of
@@ -74,7 +75,9 @@ def advised(db: Database, placed: Placed) -> Placed:
 
 def _outcomes(db: Database, placed: Placed) -> Iterator[Plan | Refusal]:
     repairs = repairs_for(placed.diagnostic.code)
-    if not repairs or (site := site_of(db, placed)) is None:
+    if not repairs or is_dependency(db, placed.module):
+        return
+    if (site := site_of(db, placed)) is None:
         return
     for repair in repairs:
         repairer = repair.repairer()
@@ -85,5 +88,9 @@ def _outcomes(db: Database, placed: Placed) -> Iterator[Plan | Refusal]:
         except Exception as bug:
             db.absorb(bug)  # it costs this offer, and not the diagnostic
         else:
-            if found is not None:
+            if found is not None and not _edits_a_dependency(db, found):
                 yield found
+
+
+def _edits_a_dependency(db: Database, found: Plan | Refusal) -> bool:
+    return isinstance(found, Plan) and any(is_dependency(db, it.module) for it in found.edits)

@@ -11,7 +11,7 @@ from hird_queries.repairs.site import Site, nodes_from
 from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as
 from hird_queries.resolve.exports import exported
 from hird_queries.resolve.import_graph import would_cycle
-from hird_queries.resolve.imports import member_bindings, path_of
+from hird_queries.resolve.imports import member_bindings, module_used, path_of
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.resolver import Names, resolve_bodies
@@ -115,7 +115,7 @@ def _in_use(db: Database, module: str, use: tree.UseDecl, start: int) -> _Guess 
         return tree.Name(start, use.path[-1].end, path), meant
     for member in use.members or ():
         if member.start == start:
-            return member, _meant_member(db, module, path, member.text)
+            return member, _meant_member(db, module, module_used(db, module, use), member.text)
     return None
 
 
@@ -136,7 +136,7 @@ def misspelt_members(db: Database, module: str) -> dict[tuple[str, str], tuple[D
     for decl in module_decls(db, module) or ():
         if decl.kind != "use" or not isinstance(use := parse(db, decl), tree.UseDecl):
             continue
-        owner = path_of(use)
+        owner = module_used(db, module, use)
         for member in use.members or ():
             if not member_bindings(db, owner, member.text) and (
                 meant := _meant_member(db, module, owner, member.text)

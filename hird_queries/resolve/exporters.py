@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hird_db import Database, query
+from hird_queries.packages import is_dependency, package_of
 from hird_queries.resolve.exports import own_names
 from hird_queries.resolve.symbols import Binding, Namespace
 from hird_queries.sources import is_standard, program_modules, standard_modules
@@ -13,7 +14,16 @@ def importable_modules(db: Database) -> tuple[str, ...]:
 
     A single file's program is that file and what it imports, so its other siblings are not here.
     """
-    return (*program_modules(db), *standard_modules(db))
+    return tuple([module for group in reversed(_by_nearness(db)) for module in group])
+
+
+@query
+def _by_nearness(db: Database) -> tuple[tuple[str, ...], ...]:
+    """The standard modules, those of the project's own dependencies, and then its own."""
+    direct = [module for module in program_modules(db) if not package_of(db, module).indirect]
+    theirs = tuple([module for module in direct if is_dependency(db, module)])
+    ours = tuple([module for module in direct if not is_dependency(db, module)])
+    return standard_modules(db), theirs, ours
 
 
 @query
@@ -26,10 +36,12 @@ def exports_of(db: Database, module: str) -> tuple[Binding, ...]:
 def exporters(db: Database) -> dict[tuple[Namespace, str], tuple[str, ...]]:
     """The modules that export each name. Under `qualifier`, those whose plain `use` binds it.
 
-    The standard modules count only for a name that no module of the program exports. Their
-    functions never do: those are written qualified, and a bare `first` or `get` is the user's own.
+    A dependency counts only for a name that the user's modules do not export, and the standard
+    modules only after that. Their functions never do: those are written qualified, and a bare
+    `first` or `get` is the user's own.
     """
-    return _by_name(db, standard_modules(db)) | _by_name(db, program_modules(db))
+    standard, theirs, ours = [_by_name(db, modules) for modules in _by_nearness(db)]
+    return standard | theirs | ours
 
 
 def _by_name(

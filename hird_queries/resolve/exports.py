@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from hird_db import Database, firewall
 from hird_queries import ranks
 from hird_queries.ids import DeclId
+from hird_queries.packages import is_dependency
 from hird_queries.resolve.outline import outline
 from hird_queries.resolve.symbols import Binding, Namespace, Symbol
 from hird_queries.resolve.table import NameTable
@@ -73,6 +74,7 @@ def exported(db: Database, module: str, namespace: Namespace, name: str) -> Symb
 
 def export_hint(db: Database, module: str, name: str) -> str | None:
     """Why another module cannot reach a name, if the module does define it."""
+    is_foreign = is_standard(module) or is_dependency(db, module)
     for binding in own_name(db, module, name):
         if binding.public:
             continue
@@ -80,9 +82,9 @@ def export_hint(db: Database, module: str, name: str) -> str | None:
         if binding.symbol.kind == "constructor" and owner is not None:
             if owner.kind == "type" and exported(db, module, "type", owner.name) is not None:
                 return f"`{owner.name}` is opaque: only `{module}` can use its constructors"
-            if not is_standard(module):
+            if not is_foreign:
                 return f"`{name}` belongs to `{owner.name}`, which is private: mark that `pub`"
-        if is_standard(module):
+        if is_foreign:
             return f"`{name}` is private to `{module}`"
         return f"`{name}` is private: in module `{module}`, put `pub` before its declaration"
     return None

@@ -7,6 +7,7 @@ from functools import partial
 
 from hird_db import Database, query
 from hird_queries.graphs import closure
+from hird_queries.packages import is_dependency
 from hird_queries.resolve.exports import module_exists
 from hird_queries.resolve.imports import imported_modules
 from hird_queries.sources import is_standard, program_modules
@@ -41,9 +42,23 @@ def import_closure(db: Database, modules: Iterable[str]) -> list[str]:
     return closure(modules, partial(imported_modules, db))
 
 
+@query
+def modules_in_use(db: Database) -> tuple[str, ...]:
+    """The user's modules, and those of dependencies that they import, in program order.
+
+    Only these can run, so they are what is built, and what the graphs describe.
+    """
+    modules = program_modules(db)
+    own = [module for module in modules if not is_dependency(db, module)]
+    if len(own) == len(modules):
+        return modules
+    reached = set(import_closure(db, own))
+    return tuple([module for module in modules if module in reached])
+
+
 def standard_modules_in_use(db: Database) -> list[str]:
     """The standard modules that the program imports, directly or not, in order of name."""
-    own = program_modules(db)
+    own = modules_in_use(db)
     others = set(import_closure(db, own)).difference(own)
     return sorted(
         [module for module in others if is_standard(module) and module_exists(db, module)]

@@ -11,6 +11,7 @@ from hird_queries.diagnostic import Diagnostic
 from hird_queries.graphs import components
 from hird_queries.ids import DeclId
 from hird_queries.names import is_upper, snake
+from hird_queries.packages import Package, is_dependency, package_of
 from hird_queries.problems import at
 from hird_queries.resolve.exports import export_hint, module_exists, own_name
 from hird_queries.resolve.outline import hidden_constructors, may_be_hidden
@@ -24,7 +25,7 @@ Imported = list[tuple[Binding, tree.Name]]
 
 
 class Import(NamedTuple):
-    """A `use` line as written. The module need not exist."""
+    """A `use` line. The module need not exist."""
 
     module: str
     qualifier: str | None
@@ -36,37 +37,44 @@ def path_of(use: tree.UseDecl) -> str:
     return ".".join([segment.text for segment in use.path])
 
 
+def module_used(db: Database, importer: str, use: tree.UseDecl) -> str:
+    """The module that a `use` names. In a dependency, that is not the path as written."""
+    return package_of(db, importer).module_at(path_of(use))
+
+
 @firewall(ranks.OUTLINE)
 def imported_modules(db: Database, module: str) -> tuple[str, ...]:
-    """The paths that a module's `use` lines name, whether or not they exist, without repeats."""
-    return _paths(_uses(db, module))
+    """The modules that a module's `use` lines name, whether or not they exist, without repeats."""
+    return _modules(_uses(db, module), package_of(db, module))
 
 
 @query
 def imports_of(db: Database, module: str) -> tuple[Import, ...]:
     """The `use` lines that parse, in source order."""
-    return tuple([_import(use) for use in _uses(db, module) if isinstance(use, tree.UseDecl)])
+    uses = [use for use in _uses(db, module) if isinstance(use, tree.UseDecl)]
+    return tuple([_import(module_used(db, module, use), use) for use in uses])
 
 
 def _uses(db: Database, module: str) -> list[tree.Decl | None]:
     return [parse(db, decl) for decl in module_decls(db, module) or () if decl.kind == "use"]
 
 
-def _import(use: tree.UseDecl) -> Import:
+def _import(target: str, use: tree.UseDecl) -> Import:
     if use.members is None:
-        return Import(path_of(use), (use.alias or use.path[-1]).text, ())
-    return Import(path_of(use), None, tuple([member.text for member in use.members]))
+        return Import(target, (use.alias or use.path[-1]).text, ())
+    return Import(target, None, tuple([member.text for member in use.members]))
 
 
-def imports_in_text(module: str, text: str) -> tuple[str, ...]:
+def imports_in_text(module: str, text: str, package: Package) -> tuple[str, ...]:
     """Like `imported_modules`, for deciding which files to load."""
     pieces = cut(module, text)
     texts = [pieces.text_at(index) for index, decl in enumerate(pieces.ids) if decl.kind == "use"]
-    return _paths([parse_text(use, "use") for use in texts])
+    return _modules([parse_text(use, "use") for use in texts], package)
 
 
-def _paths(uses: list[tree.Decl | None]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([path_of(use) for use in uses if isinstance(use, tree.UseDecl)]))
+def _modules(uses: list[tree.Decl | None], package: Package) -> tuple[str, ...]:
+    paths = [path_of(use) for use in uses if isinstance(use, tree.UseDecl)]
+    return tuple(dict.fromkeys(map(package.module_at, paths)))
 
 
 @firewall(ranks.IMPORT_GRAPH)
@@ -95,9 +103,9 @@ def resolve_use(db: Database, decl: DeclId, diagnostics: list[Diagnostic]) -> Im
             found += [*_broken_member(name), (_qualifier(name.text, None), name)]
     if not isinstance(use, tree.UseDecl):
         return found
-    target = path_of(use)
+    target = module_used(db, decl.module, use)
     problem = _path_problem(db, decl.module, use, target)
-    if problem is not None:
+    if problem is not None and not _lost_with_its_package(db, decl.module, use, target):
         diagnostics.append(problem)
     if use.members is None:
         name = use.alias or use.path[-1]
@@ -110,12 +118,30 @@ def resolve_use(db: Database, decl: DeclId, diagnostics: list[Diagnostic]) -> Im
     return found
 
 
+def _lost_with_its_package(db: Database, importer: str, use: tree.UseDecl, target: str) -> bool:
+    """Whether the error in a manifest or the lock may be all that is wrong with a `use`."""
+    could_be_foreign = len(use.path) > 1 and not is_standard(target)
+    return (
+        could_be_foreign and package_of(db, importer).incomplete and not module_exists(db, target)
+    )
+
+
+def may_import(db: Database, importer: str, target: str) -> bool:
+    """False for a dependency's dependency. A dependency has no way to spell one of its own."""
+    return not package_of(db, target).indirect or is_dependency(db, importer)
+
+
 def _path_problem(db: Database, importer: str, use: tree.UseDecl, target: str) -> Diagnostic | None:
+    path = tree.Node(use.path[0].start, use.path[-1].end)
     if not module_exists(db, target):
-        help = _missing_module_hint(db, use, target)
-        path = tree.Node(use.path[0].start, use.path[-1].end)
-        return at(path, "C0023", f"there is no module `{target}`", "not found", help)
-    if "." not in target and target in import_cycles(db).get(importer, ()):
+        help = _missing_module_hint(db, importer, path_of(use))
+        return at(path, "C0023", f"there is no module `{path_of(use)}`", "not found", help)
+    if not may_import(db, importer, target):
+        name = package_of(db, target).name
+        message = f"`{target}` is in the package `{name}`, which only a dependency depends on"
+        help = f"list `{name}` under `[dependencies]` in hird.toml"
+        return at(path, "C0023", message, "not a dependency of this project", help)
+    if not is_standard(target) and target in import_cycles(db).get(importer, ()):
         message = (
             f"module `{target}` imports itself"
             if target == importer
@@ -126,16 +152,28 @@ def _path_problem(db: Database, importer: str, use: tree.UseDecl, target: str) -
     return None
 
 
-def _missing_module_hint(db: Database, use: tree.UseDecl, target: str) -> str:
-    standard, (parent, _, last) = standard_modules(db), target.rpartition(".")
-    if parent in standard:
+def _missing_module_hint(db: Database, importer: str, path: str) -> str:
+    standard, package = standard_modules(db), package_of(db, importer)
+    first, (parent, _, last) = path.partition(".")[0], path.rpartition(".")
+    if parent and module_exists(db, package.module_at(parent)):
         return f"to import a member, write `use {parent}.{{{last}}}`"
-    if is_standard(f"{target}."):
+    if is_standard(f"{path}."):
         return f"the standard modules are {', '.join(f'`{module}`' for module in standard)}"
-    if parent:
-        return f"to import a member, write `use {use.path[0].text}.{{{last}}}`"
-    hint = f"a module is a file in the same folder, here `{snake(target)}.hird`"
-    return f"{hint}; the standard one is `Std.{target}`" if f"Std.{target}" in standard else hint
+    file = "/".join(map(snake, path.split("."))) + ".hird"
+    if first in package.dependencies:
+        inside = file.partition("/")[2]
+        if not inside:
+            return f"`{path}` is a package: name one of its modules, as in `use {path}.Name`"
+        return f"the dependency `{first}` has no file `{inside}`"
+    if package.name:
+        hint = f"a module is a file below hird.toml, here `{file}`"
+        hint += f", or in a dependency `{snake(first)}`" if parent else ""
+    elif parent:
+        member = f"to import a member, write `use {first}.{{{last}}}`"
+        return f"{member}; a folder holds modules only in a project, which has a hird.toml"
+    else:
+        hint = f"a module is a file in the same folder, here `{file}`"
+    return f"{hint}; the standard one is `Std.{path}`" if f"Std.{path}" in standard else hint
 
 
 def member_bindings(db: Database, module: str, name: str) -> list[Binding]:

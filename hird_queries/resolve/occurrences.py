@@ -10,7 +10,7 @@ from typing import Final
 from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.resolve.exports import module_exists, own_name
-from hird_queries.resolve.imports import path_of
+from hird_queries.resolve.imports import module_used
 from hird_queries.resolve.outline import definitions_in
 from hird_queries.resolve.resolver import Mention, Names, resolve_all
 from hird_queries.resolve.targets import Occurrence, OccurrenceKind, Target
@@ -86,7 +86,7 @@ def _top_level(
     if isinstance(node, tree.ModuleLine):
         yield node.name, Target("module", decl.module), "definition"
     elif isinstance(node, tree.UseDecl):
-        module = path_of(node)
+        module = module_used(db, decl.module, node)
         if module_exists(db, module):
             yield (
                 tree.Node(node.path[0].start, node.path[-1].end),

@@ -136,9 +136,17 @@ def parse_module_line(tokens: Tokens, at: int, depth: int) -> tree.ModuleLine:
         raise Unexpected(at, ('name',))
     v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
-    v3 = tree.ModuleLine(v1, tokens.ends[at - 1], v2)
+    v3: list[tree.Name] = []
+    while kinds[at] == '.':
+        at += 1
+        if not kinds[at] in _KINDS_0:
+            raise Unexpected(at, ('name',))
+        v4 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+        at += 1
+        v3.append(v4)
+    v5 = actions.module_line(v1, tokens.ends[at - 1], v2, tuple(v3))
     tokens.at = at
-    return v3
+    return v5
 
 
 def parse_public(tokens: Tokens, at: int, depth: int) -> tree.NamedDecl:

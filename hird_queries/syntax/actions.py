@@ -101,6 +101,11 @@ def extern(
     return tree.ExternDecl(start, end, False, name, signature, bound[0], bound[1])
 
 
+def module_line(start: int, end: int, first: Name, rest: Names) -> tree.ModuleLine:
+    path = ".".join([segment.text for segment in (first, *rest)])
+    return tree.ModuleLine(start, end, Name(first.start, end, path))
+
+
 def binding(start: int, end: int, module: tree.StringLit, name: tree.StringLit) -> Binding:
     return module, name
 
@@ -305,7 +310,7 @@ def pattern_parens(start: int, end: int, first: Pattern | None, rest: Patterns |
 _NAMED_AFTER_THEIR_RULE: Final[tuple[Callable[..., object], ...]] = (
     *(public, opaque_type, use, function, data_type, alias, ctors, ctor, effect, tool, extern),
     *(binding, actor, init_signature, supervisor, arrow, qualified_type, type_name, type_parens),
-    *(effect_alias, row, row_entries, inferred_row),
+    *(module_line, effect_alias, row, row_entries, inferred_row),
     *(chain, sequence, sequel, handle_step, install_step, juxtaposed, parens, string, spawn),
     *(qualified_pattern, ctor_pattern, literal_pattern, negative_pattern, pattern_parens),
     *(wildcard, pattern, short_field, short_entry, pipeline, interpolation, later_hole),
@@ -326,7 +331,6 @@ ACTIONS: Final[dict[str, Callable[..., object]]] = {
     **dict.fromkeys(("appended", "term", "factor"), operand),
     **dict.fromkeys(("piped_message", "piped_request", "piped_schedule", "piped_crash"), form),
     **dict.fromkeys(("string_start", "string_middle", "string_end"), string),
-    "module_line": tree.ModuleLine,
     "extern_module": tree.ExternModuleDecl,
     "signature": tree.Signature,
     "param": tree.TypedName,

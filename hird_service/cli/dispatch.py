@@ -27,8 +27,8 @@ options:
   -V, --version  Show the version
 {flags}
 
-INPUT is a .hird file, with the siblings it imports, or a directory of them.
-It defaults to the current directory.
+INPUT is a .hird file with what it imports, or a directory of them. It defaults to
+the current directory. A directory below a hird.toml stands for that whole project.
 """
 
 

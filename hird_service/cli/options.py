@@ -1,6 +1,13 @@
 """Arguments that several commands share."""
 
-from argparse import SUPPRESS, ArgumentParser, _MutuallyExclusiveGroup
+import os
+from argparse import SUPPRESS, ArgumentParser, Namespace, _MutuallyExclusiveGroup
+from pathlib import Path
+from typing import Final
+
+from hird_service.operations.request import Request
+
+_OUT_DIR: Final = "_build/hird"
 
 
 def add_input(parser: ArgumentParser) -> None:
@@ -9,7 +16,7 @@ def add_input(parser: ArgumentParser) -> None:
         nargs="?",
         default=".",
         metavar="INPUT",
-        help="a .hird file, with the siblings it imports, or a directory (default: .)",
+        help="a .hird file with what it imports, a directory, or a project (default: .)",
     )
 
 
@@ -20,15 +27,27 @@ def add_json(parser: ArgumentParser | _MutuallyExclusiveGroup) -> None:
 
 
 def add_out_dir(
-    parser: ArgumentParser, default: str = "_build/hird", files: str = "the .erl and .beam files"
+    parser: ArgumentParser, default: str | None = None, files: str = "the .erl and .beam files"
 ) -> None:
     parser.add_argument(
         "-o",
         "--out-dir",
         default=default,
         metavar="DIR",
-        help=f"where {files} go (default: %(default)s)",
+        help=f"where {files} go (default: {default or _OUT_DIR})",
     )
+
+
+def out_dir(args: Namespace, request: Request) -> str:
+    """`--out-dir`. From a folder within a project, the default is still at its root."""
+    if args.out_dir is not None:
+        return str(args.out_dir)
+    from hird_service.workspace.locating import home_of_input
+
+    root = home_of_input(request.path(args.input)).project_root
+    if root is None or root not in Path(request.cwd).parents:
+        return _OUT_DIR
+    return os.path.relpath(root / _OUT_DIR, request.cwd)
 
 
 def add_timings(parser: ArgumentParser) -> None:

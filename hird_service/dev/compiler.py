@@ -108,14 +108,16 @@ def _check(as_typed: str, colour: bool, width: int, request: Request) -> CheckRe
 
 
 def _extern_paths(db: Database) -> dict[str, str]:
+    from hird_codegen.erlang.extern_names import placed_extern
     from hird_queries.resolve.extern_modules import extern_modules
-    from hird_queries.sources import program_modules
+    from hird_queries.resolve.import_graph import modules_in_use
 
-    return {
-        extern.name: extern.path
-        for module in program_modules(db)
-        for extern in extern_modules(db, module).declared.values()
-    }
+    placed = [
+        placed_extern(db, module, name)
+        for module in modules_in_use(db)
+        for name in extern_modules(db, module).declared
+    ]
+    return {extern.name: extern.path for extern in placed}
 
 
 def _compare_effects(

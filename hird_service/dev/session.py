@@ -13,8 +13,10 @@ from hird_service.dev.display import Display
 from hird_service.dev.events import check_event
 from hird_service.dev.extern_files import extern_files
 from hird_service.workspace import source_files
-from hird_service.workspace.snapshot import module_namer
-from hird_service.workspace.watcher import Watcher
+from hird_service.workspace.locating import home_of_input
+from hird_service.workspace.snapshot import Disk
+from hird_service.workspace.warm import canonical
+from hird_service.workspace.watcher import Watched, Watcher
 
 
 class Step:
@@ -38,12 +40,17 @@ class Step:
 
 class DevSession:
     def __init__(
-        self, root: Path, compiler: Compiler, display: Display, steps: Sequence[Step]
+        self,
+        root: Path,
+        compiler: Compiler,
+        display: Display,
+        steps: Sequence[Step],
+        cache: Path | None = None,
     ) -> None:
         self._compiler, self._display, self._steps = compiler, display, steps
-        self._whole_directory = root.is_dir()
-        self._directory = root if self._whole_directory else root.parent
-        self._module_of = module_namer(Path(os.path.realpath(root.parent), root.name))
+        self._root, self._cache, self._whole_directory = root, cache, root.is_dir()
+        self._watched = Watched(root, None)
+        self._externs: set[Path] = set()
         self._latest: CheckReport | None = None
         self._width = display.width
         self._news = threading.Condition()
@@ -51,7 +58,7 @@ class DevSession:
         self._closed = False
         self._watcher = Watcher(self._note, display.warn)
         self._inputs = {path for step in steps for path in step.inputs}
-        self._watcher.watch([self._directory], self._inputs)
+        self._watch()
 
     def run(self) -> None:
         """Check now and after every change, until `close`."""
@@ -95,13 +102,27 @@ class DevSession:
             self._news.notify()
 
     def _matters(self, path: str) -> bool:
-        """All changes do, but for those to the siblings that a sound file does not import."""
+        """All changes do, but for those to the modules that a sound file does not import."""
         latest, name = self._latest, os.path.basename(path)
         if self._whole_directory or latest is None or not latest["answer"]["ok"]:
             return True
         if not source_files.is_module_file(name):
             return True
-        return self._module_of(name) in latest["modules"]
+        found = Disk(canonical(self._root)).source_at(Path(path), self._watched.project)
+        return found is None or found[0] in latest["modules"]
+
+    def _watch(self) -> None:
+        """Until it stays the same: a manifest may change between its reading and its watching."""
+        before = None
+        while True:
+            home = home_of_input(self._root)
+            folder = self._root if self._whole_directory else self._root.parent
+            project = home.project(self._cache)
+            self._watched = Watched(Path(os.path.realpath(folder)) if project else folder, project)
+            self._watcher.watch([self._watched], self._externs | self._inputs)
+            if (now := project and project.settings) == before:
+                return
+            before = now
 
     def _check_report(self) -> CheckReport:
         self._width = self._display.width
@@ -111,13 +132,14 @@ class DevSession:
         for step in self._steps:
             step.outdate()
         self._display.busy("check", "checking")
+        self._watch()
         start = perf_counter()
         report = self._latest = self._check_report()
         event = check_event(report, perf_counter() - start)
         if report["answer"]["ok"]:
             # Before any step reads them, and before the user learns that the check is over.
-            externs = extern_files(map(Path, report["externs"].values()))
-            self._watcher.watch([self._directory], externs | self._inputs)
+            self._externs = extern_files(map(Path, report["externs"].values()))
+            self._watcher.watch([self._watched], self._externs | self._inputs)
         if not self._closed:
             self._display.show(event)
         self._take(self._steps)

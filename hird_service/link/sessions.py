@@ -33,8 +33,10 @@ class SessionContext(NamedTuple):
     worked: Callable[[], None]
     """To call after each piece of work, so that the daemon tidies up in the next pause."""
 
+    @property
+    def cache(self) -> Path | None:
+        return cache_folder(self.caller["env"], self.caller["cwd"])
+
     def workspace(self, root: Path) -> Workspace:
         """A new one starts from the cache folder, which a session reads and never writes."""
-        caller = self.caller
-        folder = None if caller["no_cache"] else cache_folder(caller["env"], caller["cwd"])
-        return self.warm.workspace(root, folder)
+        return self.warm.workspace(root, None if self.caller["no_cache"] else self.cache)

@@ -18,7 +18,7 @@ from hird_service.lsp.editor import Editor
 from hird_service.lsp.folder import Buffer, Folder
 from hird_service.lsp.inbox import Inbox
 from hird_service.report.brevity import MAX_SENT, brief, foremost
-from hird_service.workspace.snapshot import Source, View
+from hird_service.workspace.view import Source, View
 
 _SEVERITIES: Final = {"error": 1, "warning": 2}
 _WARNING_MESSAGE: Final = 2
@@ -44,8 +44,9 @@ class Publisher:
         self._checked: dict[Folder, View] = {}
         self._reported: dict[Folder, list[str]] = {}
 
-    def note_edit(self, buffer: Buffer) -> None:
-        self._edited[buffer.uri] = buffer
+    def note_edit(self, buffer: Buffer | None) -> None:
+        if buffer is not None:
+            self._edited[buffer.uri] = buffer
 
     def inherit(self, uri: str, folder: Folder | None) -> None:
         """Take over what a lost session published."""
@@ -80,8 +81,11 @@ class Publisher:
                     return
 
     def _publish_buffer(self, buffer: Buffer) -> None:
-        folder, module = buffer.folder, buffer.module
+        folder = buffer.folder
+        buffer.use()
         folder.show(buffer)
+        if (module := folder.modules.get(buffer)) is None:
+            return
         document = self._document(folder, module, lambda: self._inbox.outdates(buffer.uri))
         self._show(folder, document, document.ask(lambda db: module_diagnostics(db, module)))
         self._checked.pop(folder, None)
@@ -94,12 +98,14 @@ class Publisher:
         for module, group in groupby(found, key=lambda placed: placed.module):
             if self._inbox.has_news():
                 raise Abandoned
+            if self._editor.has_own_program(folder, module):
+                continue
             document, placed = self._document(folder, module, self._inbox.has_news), tuple(group)
             faulty.add(document.uri)
             if self._shown.get(document.uri) != (folder, folder.view[module], placed):
                 self._show(folder, document, placed)
         # A buffer that another of the same module hides keeps what it has.
-        hidden = {it.uri for it in folder.buffers if folder.shown[it.module] is not it}
+        hidden = {it.uri for it, module in folder.modules.items() if folder.shown[module] is not it}
         self._clear(folder, keep=faulty | hidden)
 
     def _document(self, folder: Folder, module: str, abandoned: Callable[[], bool]) -> Document:

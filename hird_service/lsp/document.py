@@ -14,7 +14,7 @@ from hird_service.lsp.folder import Folder
 from hird_service.lsp.positions import Positions
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
-from hird_service.workspace.snapshot import Source
+from hird_service.workspace.view import Source
 
 T = TypeVar("T")
 

@@ -1,22 +1,30 @@
-"""One program as one editor sees it: its buffers, over the files of a directory."""
+"""One program as one editor sees it: its buffers, over the files of a directory or a project."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
+from itertools import count
+from operator import attrgetter
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final, NamedTuple
 
-from attrs import define, field
+from attrs import define
 
 from hird_codegen.files import Stamp, stamp_of
 from hird_service.workspace import source_files
+from hird_service.workspace.locating import Home
 from hird_service.workspace.overlay import Overlay
-from hird_service.workspace.snapshot import Source, View, in_file_order
+from hird_service.workspace.view import Source, View, in_file_order
 from hird_service.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hird_service.workspace.projects.project import Project
 
 _MODULE_HEADER: Final = re.compile(r"^\ufeff?[ \t]*module[ \t]+(\w+)", re.MULTILINE)
 _MAX_BYTES_PER_CHARACTER: Final = 4
+_TURNS: Final = count()
 
 
 @define(eq=False)
@@ -25,76 +33,120 @@ class Buffer:
 
     uri: str
     folder: Folder
-    file_name: str | None
-    """None if it is no module file, and goes by the name in its `module` line."""
+    """Where requests about it are answered. Projects that depend on that one see it too."""
+    path: Path | None
+    """In a real folder. None if it is no module file, and goes by the name in its `module` line."""
     text: str = ""
     version: int | None = None
-    source: Source = field(init=False)
+    used: int = 0
 
-    @property
-    def module(self) -> str:
-        return self.folder.workspace.disk.module_of(self.source.file_name)
+    def use(self) -> None:
+        self.used = next(_TURNS)
 
-    def set_text(self, text: str, version: int | None) -> None:
-        self.text, self.version = text, version
-        name = self.file_name
-        if name is None:
-            header = _MODULE_HEADER.search(text)
-            name = (header[1] if header else "Untitled") + source_files.SUFFIX
-        self.source = Source(name, text)
-        if len(text) * _MAX_BYTES_PER_CHARACTER > source_files.MAX_SOURCE_BYTES:
-            data = text.encode(errors="replace")
+    def source(self, blank: Source) -> Source:
+        if len(self.text) * _MAX_BYTES_PER_CHARACTER > source_files.MAX_SOURCE_BYTES:
+            data = self.text.encode(errors="replace")
             if len(data) > source_files.MAX_SOURCE_BYTES:
-                self.source = Source(name, *source_files.decode(data))
+                return Source(blank.file_name, *source_files.decode(data), blank.package)
+        return blank._replace(text=self.text)
+
+
+class OpenFiles(NamedTuple):
+    """What all the programs of one editor share."""
+
+    buffers: Mapping[str, Buffer]
+    manifests: Mapping[Path, str]
+    """The text of each that is open."""
+    cache: Path | None
 
 
 class Folder:
-    def __init__(self, workspace: Workspace, directory: Path | None) -> None:
-        """`directory` is as the editor spells it. Without one, the program is a lone buffer."""
-        self.workspace = workspace
-        self.directory = directory
+    def __init__(
+        self, workspace: Workspace, files: OpenFiles, home: Home | None, directory: Path | None
+    ) -> None:
+        """`directory` is the root as the editor spells it. With no home, it is a lone buffer's."""
+        self.workspace, self.home, self.directory = workspace, home, directory
         self.view = Overlay({})
         self.faults: list[str] = []
         """Why some files are not in the view."""
-        self.buffers: list[Buffer] = []
+        self.modules: dict[Buffer, str] = {}
+        """The buffers that are files of this program."""
         self.shown: dict[str, Buffer] = {}
         """By module. Two buffers can be one module, and then the one used last is in the view."""
+        self._files = files
+        self.project: Project | None = home and home.project(files.cache, files.manifests)
+        self._blanks: dict[Path, tuple[str, Source] | None] = {}
         self._disk: View = {}
-        self._listing: Stamp | None = None
+        self._stamps: dict[Path, Stamp | None] = {}
 
     def show(self, buffer: Buffer) -> None:
-        """Put the buffer's present text in the view."""
-        module = buffer.module
+        """Put the buffer's present text in the view, if it is one of this program's files."""
+        if (found := self._place_of(buffer)) is None:
+            return
+        module, source = found[0], buffer.source(found[1])
         if self.shown.get(module) is not buffer:
-            self.buffers = [*(other for other in self.buffers if other is not buffer), buffer]
-            self._compose()
-        elif self.view[module] is not buffer.source:
-            self.view = self.view.with_source(module, buffer.source)
+            self.compose()
+        elif self.view[module] != source:
+            self.view = self.view.with_source(module, source)
 
-    def drop(self, buffer: Buffer) -> None:
-        self.buffers.remove(buffer)
-        self._compose()
+    def module_at(self, path: Path) -> str | None:
+        found = self._source_at(path)
+        return found and found[0]
 
     def read_disk(self) -> None:
         """Look at every file."""
-        if self.directory is not None:
-            self._listing = stamp_of(self.workspace.root)
-            disk, self.faults = self.workspace.disk.read_what_is_there()
-            if disk != self._disk:
-                self._disk = disk
-                self._compose()
+        if self.home is None:
+            return
+        self._stamps = {path: stamp_of(path) for path in self._telling_paths()}
+        project = self.home.project(self._files.cache, self._files.manifests)
+        disk, self.faults = self.workspace.disk.read_what_is_there(project)
+        if (disk, project) != (self._disk, self.project):
+            self._disk, self.project, self._blanks = disk, project, {}
+            self.compose()
 
-    def glance_at_disk(self) -> None:
-        """Notice, by one system call, files that came or went, without waiting for the watcher."""
-        if self.directory is not None and self._listing != stamp_of(self.workspace.root):
-            self.read_disk()
+    def may_be_stale(self) -> bool:
+        """Notices, by a system call a folder, files that came or went before the watcher does."""
+        return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
 
     def uri_of(self, module: str, file_name: str) -> str:
         if buffer := self.shown.get(module):
             return buffer.uri
+        if file_name.startswith("../"):
+            return Path(os.path.normpath(self.workspace.root / file_name)).as_uri()
         return Path(self.directory or os.sep, file_name).as_uri()
 
-    def _compose(self) -> None:
-        self.shown = {buffer.module: buffer for buffer in self.buffers}
-        sources = {**self._disk, **{module: it.source for module, it in self.shown.items()}}
+    def compose(self) -> None:
+        """Lay the open buffers over the disk."""
+        sources, self.modules = dict(self._disk), {}
+        for buffer in sorted(self._files.buffers.values(), key=attrgetter("used")):
+            if found := self._place_of(buffer):
+                self.modules[buffer], sources[found[0]] = found[0], buffer.source(found[1])
+        self.shown = {module: buffer for buffer, module in self.modules.items()}
         self.view = Overlay(in_file_order(sources))
+
+    def _place_of(self, buffer: Buffer) -> tuple[str, Source] | None:
+        if buffer.path is not None:
+            return self._source_at(buffer.path)
+        if buffer.folder is not self:
+            return None
+        header = _MODULE_HEADER.search(buffer.text)
+        name = (header[1] if header else "Untitled") + source_files.SUFFIX
+        return self.workspace.disk.source_at(Path(name), None)
+
+    def _source_at(self, path: Path) -> tuple[str, Source] | None:
+        if self.home is None or (self.project is None and path.parent != self.home.root):
+            return None
+        if path not in self._blanks:
+            self._blanks[path] = self.workspace.disk.source_at(path, self.project)
+        return self._blanks[path]
+
+    def _telling_paths(self) -> list[Path]:
+        if self.project is None:
+            return [self.workspace.root]
+        folders = [
+            member.folder / folder
+            for member in self.project.members
+            for folder, names in member.files.items()
+            if not member.is_fetched and (names or not folder)
+        ]
+        return [*folders, *self.project.settings]

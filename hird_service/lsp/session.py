@@ -22,7 +22,7 @@ from hird_service.link.outlet import Outlet
 from hird_service.link.sessions import SessionContext
 from hird_service.lsp import messages
 from hird_service.lsp.diagnostics import Publisher
-from hird_service.lsp.editor import Editor, module_path
+from hird_service.lsp.editor import Editor, module_path, settings_path
 from hird_service.lsp.inbox import Inbox
 from hird_service.lsp.requests import Requests
 from hird_service.workspace.watcher import Watcher
@@ -50,7 +50,7 @@ class Session:
         self._outlet = Outlet(connection, HeaderFraming())
         self._inbox = Inbox()
         self._watcher = Watcher(lambda _: self._inbox.put({"method": _FILES_CHANGED}), context.log)
-        self._editor = Editor(context.workspace, self._watcher.watch)
+        self._editor = Editor(context.workspace, self._watcher.watch, context.cache)
         self._publisher = Publisher(self._editor, self._inbox, self._outlet.write)
         self._requests = Requests(self._editor, self._outlet, self._report_bug)
         self._disk_changed = False
@@ -117,15 +117,14 @@ class Session:
             for document in params["documents"]:
                 self._publisher.note_edit(editor.open(**document))
             for uri in params["diagnosed"]:
-                path = module_path(uri)
+                path = module_path(uri) or settings_path(uri)
                 self._publisher.inherit(uri, editor.folder_at(path.parent) if path else None)
             self._disk_changed = True
 
     def _catch_up(self) -> None:
         if self._disk_changed:
             self._disk_changed = False
-            for folder in self._editor.folders():
-                folder.read_disk()
+            self._editor.read_disks()
         self._publisher.publish_edited()
 
     def _guarded(self, work: Callable[[], None]) -> None:

@@ -1,4 +1,4 @@
-"""The program behind a call: the directory of its `file`, as it is on disk at that moment."""
+"""The program behind a call: the project or directory of its `file`, as it is on disk now."""
 
 from __future__ import annotations
 
@@ -14,9 +14,10 @@ from hird_service.base.errors import CommandError
 from hird_service.mcp.errors import ToolError
 from hird_service.workspace import source_files
 from hird_service.workspace.located import Located
+from hird_service.workspace.locating import home_of_folder
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
-from hird_service.workspace.snapshot import Source, in_file_order
+from hird_service.workspace.view import Source, in_file_order
 from hird_service.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ class Client(NamedTuple):
     cwd: str
     workspace: Callable[[Path], Workspace]
     abandoned: Callable[[], bool]
+    cache: Path | None = None
 
 
 class Call(NamedTuple):
@@ -38,6 +40,8 @@ class Call(NamedTuple):
     program: Program
     module: str
     """The module of `file`. It is not in `program` if the file is only proposed as `source`."""
+    blank: Source
+    """The name and package of `file`."""
     cwd: str
 
     @property
@@ -61,14 +65,15 @@ class Call(NamedTuple):
 
     def with_source(self, text: str) -> Call:
         """This call, as if `file` held `text`. Nobody else sees it."""
-        source = Source(os.path.basename(self.file), *source_files.decode(text.encode()))
+        text, problems = source_files.decode(text.encode())
+        source = self.blank._replace(text=text, problems=problems)
         view = in_file_order({**self.program.view, self.module: source})
         return self._replace(program=self.program._replace(view=view))
 
 
 def program_behind(
     file: str, client: Client, *, may_be_new: bool, whole: bool
-) -> tuple[Program, str]:
+) -> tuple[Program, str, Source]:
     """The program of `file`, and its module there. Other files that cannot be read are left out.
 
     Two files of one module are refused if that is the module of `file`, or `whole` is set.
@@ -82,11 +87,17 @@ def program_behind(
         _require_readable(Path(client.cwd, file), file, may_be_new)
         raise ToolError("invalid_params", source_files.misnamed(name, file).message)
 
-    workspace = client.workspace(directory)
-    module = workspace.disk.module_of(name)
-    view, faults = workspace.disk.read_what_is_there()
-    if module not in view or view[module].file_name != name:
-        exists = _require_readable(directory / name, file, may_be_new)
+    home, path = home_of_folder(directory), Path(os.path.realpath(directory), name)
+    workspace, project = client.workspace(home.root), home.project(client.cache)
+    found = workspace.disk.source_at(path, project)
+    if found is None:
+        raise ToolError("read_error", f"the project of {file} changed as it was read")
+    module, blank = found
+    if project is not None:
+        directory, shown_directory = project.root, home.shown_root(file, client.cwd)
+    view, faults = workspace.disk.read_what_is_there(project)
+    if module not in view or view[module].file_name != blank.file_name:
+        exists = _require_readable(path, file, may_be_new)
         if module in view:
             other = os.path.join(shown_directory, view[module].file_name)
             message = f"{other} and {file} are both the module `{module}`; rename one"
@@ -94,7 +105,8 @@ def program_behind(
         if exists or (faults and not view):
             raise ToolError("read_error", faults[0] if faults else f"{file} changed as it was read")
     workspace.disk.require_one_file_each(shown_directory, None if whole else module)
-    return Program(workspace, view, directory, shown_directory, Meter(), client.abandoned), module
+    program = Program(workspace, view, directory, shown_directory, Meter(), client.abandoned)
+    return program._replace(project_seen_from=client.cwd if project else None), module, blank
 
 
 def _require_readable(path: Path, shown: str, may_be_new: bool) -> bool:

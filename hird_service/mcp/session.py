@@ -77,7 +77,8 @@ class _Calls:
             message = f"there is no tool `{params.name}`; the tools are {', '.join(_BY_NAME)}"
             raise MCPError(types.INVALID_PARAMS, message)
         unwanted = threading.Event()
-        client = Client(self._context.caller["cwd"], self._context.workspace, unwanted.is_set)
+        context = self._context
+        client = Client(context.caller["cwd"], context.workspace, unwanted.is_set, context.cache)
         result: Future[types.CallToolResult] = Future()
         result.set_running_or_notify_cancel()
 

@@ -89,10 +89,10 @@ class Tool(_Declaration):
             argument.name == "source" and (argument.required or "source" in given)
             for argument in self.arguments
         )
-        program, module = program_behind(
+        behind = program_behind(
             FILE.value_in(given), client, may_be_new=may_be_new, whole=self.judges_program
         )
-        return self.run(Call(self._checked(given), program, module, client.cwd))
+        return self.run(Call(self._checked(given), *behind, client.cwd))
 
 
 @dataclass(frozen=True)

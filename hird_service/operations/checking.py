@@ -9,6 +9,7 @@ from hird_service.base.errors import CommandError
 from hird_service.operations.request import Request
 from hird_service.workspace.cached_check import cached_diagnostics
 from hird_service.workspace.located import Located, error_count
+from hird_service.workspace.locating import home_of_input
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.workers.plan import process_count
@@ -31,13 +32,16 @@ def load_input(as_typed: str, request: Request) -> Program:
     """The program at INPUT, as it is on disk now."""
     if not as_typed:
         raise CommandError("INPUT is empty; name a .hird file or a directory", "invalid_params")
-    workspace, meter = request.warm.workspace(request.path(as_typed)), Meter()
+    home = home_of_input(request.path(as_typed))
+    workspace, meter = request.warm.workspace(home.root), Meter()
     meter.charge("parse")
     with meter.phase("load"):
-        snapshot = workspace.disk.read(as_typed)
+        project = home.project(cache_folder(request.env, request.cwd))
+        snapshot = workspace.disk.read(as_typed, project, home.shown_root(as_typed, request.cwd))
     meter.count("modules", len(snapshot.view))
     progress = request.progress if request.terminal else None
-    return Program(workspace, *snapshot, meter, request.abandoned, progress)
+    seen_from = request.cwd if project else None
+    return Program(workspace, *snapshot, meter, request.abandoned, progress, seen_from)
 
 
 def check_input(as_typed: str, request: Request, *, only_diagnostics: bool = False) -> Checked:
@@ -68,8 +72,12 @@ def diagnostics_json(checked: Checked) -> list[dict[str, object]]:
 
 
 def print_diagnostics(checked: Checked, request: Request) -> None:
-    if checked.diagnostics:
+    print_located(checked.diagnostics, request)
+
+
+def print_located(diagnostics: list[Located], request: Request) -> None:
+    if diagnostics:
         from hird_service.report.diagnostic_text import Style, render_diagnostics
 
         style = Style(request.colour, request.width) if request.terminal else Style(request.colour)
-        request.err(render_diagnostics(checked.diagnostics, style))
+        request.err(render_diagnostics(diagnostics, style))

@@ -62,7 +62,7 @@ def saved_answer(program: Program, entries: Entries) -> list[Located] | None:
         return None
     found = []
     for module, diagnostics in answer.items():
-        name, text, _ = program.view[module]
+        name, text, *_ = program.view[module]
         path, source = program.shown_path(name), SourceFile(name, cut(module, text))
         found += [Located(path, source, restore(plain)) for plain in diagnostics]
     return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from hird_service.workspace.snapshot import Source, View
+from hird_service.workspace.view import Source, View
 
 
 class Overlay(Mapping[str, Source]):

@@ -10,8 +10,8 @@ from typing import Final, NamedTuple, TypeVar
 
 from hird_db import Database
 from hird_service.workspace.meter import Meter
-from hird_service.workspace.snapshot import View
 from hird_service.workspace.standard import standard_files
+from hird_service.workspace.view import View
 from hird_service.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -36,6 +36,8 @@ class Program(NamedTuple):
     abandoned: Callable[[], bool] = lambda: False
     progress: Callable[[str], None] | None = None
     """Shows a passing line about long work; an empty one removes it."""
+    project_seen_from: str | None = None
+    """In a project, the user's directory, from which paths take the shortest way."""
 
     @property
     def modules(self) -> tuple[str, ...]:
@@ -44,7 +46,19 @@ class Program(NamedTuple):
 
     def shown_path(self, relative: str) -> str:
         """A path relative to the module files, as reached from the user's INPUT."""
-        return os.path.join(self.shown_directory, relative)
+        path = os.path.join(self.shown_directory, relative)
+        if self.project_seen_from is None:
+            return path
+        # Both folders are real paths, so `..` means what it seems to.
+        whole = os.path.normpath(self.directory / relative)
+        return whole if os.path.isabs(path) else os.path.relpath(whole, self.project_seen_from)
+
+    def module_at(self, path: str | Path) -> str | None:
+        """The module of a file, however the absolute path to its folder is spelled."""
+        folder, name = os.path.split(path)
+        wanted = os.path.relpath(os.path.realpath(folder), os.path.realpath(self.directory))
+        wanted = Path(wanted, name).as_posix()
+        return next((module for module, it in self.view.items() if it.file_name == wanted), None)
 
     def path_of(self, module: str) -> str:
         source = self.view.get(module)

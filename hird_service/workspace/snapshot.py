@@ -6,36 +6,28 @@ import os
 import stat
 import threading
 import time
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from hird_codegen.files import COARSEST_TICK_NS, Stamp, is_settled, stamp_of
-from hird_queries.sources import module_name_of
+from hird_queries.packages import NO_PACKAGE, PROJECT_FAULTS, Package
 from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
-from hird_service.workspace.standard import is_standard_root, standard_module_of
+from hird_service.workspace.view import (
+    MAX_MODULES,
+    Source,
+    View,
+    in_file_order,
+    module_in,
+    module_namer,
+)
 
 if TYPE_CHECKING:
-    from hird_queries.diagnostic import Diagnostic
-
-MAX_MODULES: Final = 10_000
+    from hird_service.workspace.projects.project import Project
 
 # A stamp vouches for a content only if the file was this old when it was read.
 _SETTLING_NS: Final = COARSEST_TICK_NS
-
-
-class Source(NamedTuple):
-    file_name: str
-    text: str
-    problem: Diagnostic | None = None
-    """What keeps the file from having a text."""
-
-
-View = Mapping[str, Source]
-"""A program's sources by module, in order of file name. It is never mutated, and a file that has
-not changed keeps its `Source` object, so that views compare quickly."""
 
 
 class Snapshot(NamedTuple):
@@ -53,43 +45,57 @@ class _Known(NamedTuple):
 
 
 class Disk:
-    """Reads the program at `root`: a directory's files, or a file and the siblings it imports."""
+    """Reads the program at `root`: a directory's files, or a file and those that it imports.
+
+    Given a `Project`, it reads that project's files in place of the directory's.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self.module_of = module_namer(root)
-        """The module in a file of this program."""
+        self._module_of = module_namer(root)
         self._lock = threading.Lock()
         self._directory = root
         self._known: dict[str, _Known] = {}
         self._imports: dict[str, tuple[Source, tuple[str, ...]]] = {}
         self._view: View = {}
-        self._listing: list[str] = []
+        self._listing: object = None
         self._groups: Mapping[str, list[str]] = {}
+        self._packages: dict[str, Package] = {}
+        """By file name, in a project."""
+        self._twins: list[Source] = []
+        self._project: Project | None = None
 
-    def read(self, shown: str) -> Snapshot:
-        """Look at every file now. `shown` is the root as the user spelled it."""
+    def source_at(self, path: Path, project: Project | None) -> tuple[str, Source] | None:
+        """The module of a file in a real folder, and its source without a text."""
+        if project is None:
+            return self._module_of(path.name), Source(path.name, "")
+        source = project.empty_source(path)
+        return source and (module_in(source.package, source.file_name), source)
+
+    def read(self, shown: str, project: Project | None = None, shown_root: str = "") -> Snapshot:
+        """Look at every file now. `shown` is INPUT, and `shown_root` the way to the project."""
         try:
             is_directory = stat.S_ISDIR(self._root.stat().st_mode)
         except OSError as failure:
             raise source_files.unreadable(self._root, shown, failure) from None
+        if project is not None:
+            place = Snapshot({}, project.root, shown_root)
+        elif is_directory:
+            place = Snapshot({}, self._root, "" if shown in (".", "./") else shown)
+        else:
+            place = Snapshot({}, self._root.parent, os.path.dirname(shown))
         with self._lock:
-            self._enter(self._root if is_directory else self._root.parent)
-            if is_directory:
-                place = Snapshot({}, self._root, "" if shown in (".", "./") else shown)
-                view = self._read_directory(place, shown)
-            else:
-                place = Snapshot({}, self._root.parent, os.path.dirname(shown))
-                view = self._read_with_imports(place, shown)
-            return place._replace(view=self._keep(view))
+            self._enter(place.directory, project)
+            read = self._read_directory if is_directory else self._read_with_imports
+            return place._replace(view=self._keep(read(place, shown)))
 
-    def read_what_is_there(self) -> tuple[View, list[str]]:
+    def read_what_is_there(self, project: Project | None = None) -> tuple[View, list[str]]:
         """The directory's modules that can be read now, and what is wrong with the others."""
         place = Snapshot({}, self._root, str(self._root))
         view: dict[str, Source] = {}
         faults: list[str] = []
         with self._lock:
-            self._enter(self._root)
+            self._enter(self._root, project)
             try:
                 candidates = self._files_by_module(self._root, str(self._root))
                 _check_size(len(candidates), place.shown_directory)
@@ -113,14 +119,35 @@ class Disk:
                 if module in (None, name):
                     _only(Snapshot({}, self._root, shown), name, files)
 
-    def _enter(self, directory: Path) -> None:
+    def _enter(self, directory: Path, project: Project | None) -> None:
         """The root may turn from a file into a directory, where the same names are other files."""
-        if directory != self._directory:
-            self._directory = directory
+        if directory != self._directory or _packages_of(project) != _packages_of(self._project):
+            self._directory, self._listing, self._packages, self._twins = directory, None, {}, []
             self._forget_all_but(set())
+        self._project = project
+        if project is not None and project.members != self._listing:
+            self._list_project(project)
+
+    def _list_project(self, project: Project) -> None:
+        self._packages = {
+            package.folder + folder + name: package
+            for package, _, _, files in project.members
+            for folder, names in files.items()
+            for name in names
+        }
+        groups: dict[str, list[str]] = {}
+        self._twins = []
+        for name, package in sorted(self._packages.items()):
+            module = module_in(package, name)
+            if (first := groups.setdefault(module, [name])[0]) != name:
+                self._twins.append(_twin(module, first, name))
+        self._listing, self._groups = project.members, groups
 
     def _keep(self, view: View) -> View:
-        """`view`, as the same object as last time if it is equal."""
+        """`view` with a project's faults, as the same object as last time if it is equal."""
+        if self._project is not None:
+            faults = enumerate([*self._project.faults, *self._twins])
+            view = {**{f"{it.package.prefix}{index}": it for index, it in faults}, **view}
         if view != self._view:
             self._view = view
             if len(self._known) > len(view):
@@ -135,16 +162,21 @@ class Disk:
             name = _only(place, module, names)
             if source := untouched.get(name) or self._listed_source(place, name):
                 view[module] = source
-        if not view:
+        if all(it.package.prefix for it in view.values()) and not self._has_faults():
             where = place.shown_directory or "the current directory"
             raise CommandError(f"there are no .hird files in {where}", "invalid_params")
         return view
+
+    def _has_faults(self) -> bool:
+        return self._project is not None and bool(self._project.faults)
 
     def _read_with_imports(self, place: Snapshot, shown: str) -> View:
         name = self._root.name
         if not source_files.is_module_file(name):
             raise source_files.misnamed(name, shown)
-        view = {self.module_of(name): self._source(place, name)}
+        first = self.source_at(self._root, self._project)
+        assert first is not None, "a project is given only for a file that is in it"
+        view = {first[0]: self._source(place, first[1].file_name)}
         waiting = list(view)
         siblings: Mapping[str, list[str]] | None = None
         while waiting:
@@ -163,11 +195,13 @@ class Disk:
 
     def _files_by_module(self, directory: Path, shown: str) -> Mapping[str, list[str]]:
         """The directory is always listed, but sorted again only if the list is new."""
+        if self._project is not None:
+            return self._groups
         names = source_files.file_names(directory, shown)
         if names != self._listing:
             groups: dict[str, list[str]] = {}
             for name in sorted(filter(source_files.is_module_file, names)):
-                groups.setdefault(self.module_of(name), []).append(name)
+                groups.setdefault(self._module_of(name), []).append(name)
             self._listing, self._groups = names, groups
         return self._groups
 
@@ -200,7 +234,7 @@ class Disk:
                 stamp = None
         shown = os.path.join(place.shown_directory, name)
         data = source_files.read_bytes(place.directory / name, shown)
-        source = Source(name, *source_files.decode(data))
+        source = Source(name, *source_files.decode(data), self._packages.get(name, NO_PACKAGE))
         if known is not None and known.source == source:
             source = known.source
         self._known[name] = _Known(path, source, stamp)
@@ -211,7 +245,8 @@ class Disk:
         if known is None or known[0] is not source:
             from hird_queries.resolve.imports import imports_in_text
 
-            known = self._imports[source.file_name] = (source, imports_in_text(module, source.text))
+            imports = imports_in_text(module, source.text, source.package)
+            known = self._imports[source.file_name] = (source, imports)
         return known[1]
 
     def _forget_all_but(self, names: set[str]) -> None:
@@ -220,18 +255,17 @@ class Disk:
             self._imports.pop(name, None)
 
 
-def in_file_order(sources: Mapping[str, Source]) -> View:
-    return dict(sorted(sources.items(), key=lambda item: item[1].file_name))
+def _packages_of(project: Project | None) -> list[Package]:
+    return [] if project is None else [member.package for member in project.members]
 
 
-def module_namer(root: Path) -> Callable[[str], str]:
-    """From a file's name to its module, in the program at `root`."""
-    return standard_module_of if is_standard_root(root) else module_of
+def _twin(module: str, first: str, second: str) -> Source:
+    from hird_queries.diagnostic import Diagnostic  # attrs is slow to import
 
-
-@lru_cache(maxsize=2 * MAX_MODULES)
-def module_of(file_name: str) -> str:
-    return module_name_of(file_name.removesuffix(source_files.SUFFIX))
+    message = f"`{first}` and `{second}` are both the module `{module}`"
+    return Source(
+        second, "", (Diagnostic("C0163", 0, 0, message, help="rename one"),), PROJECT_FAULTS
+    )
 
 
 def _only(place: Snapshot, module: str, names: list[str]) -> str:

@@ -115,7 +115,7 @@ def unreadable(path: Path, shown: str, failure: OSError) -> CommandError:
     return CommandError(f"cannot read {shown}: {reason}", "file_not_found")
 
 
-def decode(data: bytes) -> tuple[str, Diagnostic | None]:
+def decode(data: bytes) -> tuple[str, tuple[Diagnostic, ...]]:
     """Return a source's text, or no text and what keeps it from having one."""
     if len(data) > MAX_SOURCE_BYTES:
         message = f"this file is over the limit of {MAX_SOURCE_BYTES >> 20} MiB for a source file"
@@ -123,7 +123,7 @@ def decode(data: bytes) -> tuple[str, Diagnostic | None]:
     if wide := _wide_encoding(data):
         return "", _not_utf8(f"it looks like {wide}")
     try:
-        return data.decode("utf-8"), None
+        return data.decode("utf-8"), ()
     except UnicodeDecodeError as failure:
         line = len(data[: failure.start + 1].splitlines())
         likely = "binary data" if b"\0" in data else "Latin-1 (ISO-8859-1) or Windows-1252"
@@ -140,12 +140,12 @@ def _wide_encoding(data: bytes) -> str | None:
     return _ZERO_PATTERNS.get(zeros)
 
 
-def _not_utf8(evidence: str) -> Diagnostic:
+def _not_utf8(evidence: str) -> tuple[Diagnostic]:
     message = f"this file is not UTF-8: {evidence}"
     return _problem("P0010", message, "save it again with the UTF-8 encoding")
 
 
-def _problem(code: str, message: str, help: str) -> Diagnostic:
+def _problem(code: str, message: str, help: str) -> tuple[Diagnostic]:
     from hird_queries.diagnostic import Diagnostic  # attrs is slow to import
 
-    return Diagnostic(code, 0, 0, message, help=help)
+    return (Diagnostic(code, 0, 0, message, help=help),)

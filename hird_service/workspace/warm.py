@@ -34,7 +34,7 @@ class WarmState:
 
     def workspace(self, root: Path, cache_folder: Path | None = None) -> Workspace:
         """For a request that begins now. A new one starts from what `cache_folder` holds."""
-        workspace = self._workspace(_canonical(root))
+        workspace = self._workspace(canonical(root))
         workspace.last_request = monotonic()
         if cache_folder is not None:
             workspace.start_from(cache_folder, self.later if self.resident else None)
@@ -98,7 +98,7 @@ class WarmState:
             self._background.wait(_BACKGROUND_PATIENCE_SECONDS)
 
 
-def _canonical(root: Path) -> Path:
+def canonical(root: Path) -> Path:
     """One spelling per program. A linked file keeps its own name and siblings."""
     if os.path.isdir(root):
         return Path(os.path.realpath(root))

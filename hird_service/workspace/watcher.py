@@ -15,13 +15,18 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 import watchfiles
 
 from hird_codegen.files import COARSEST_TICK_NS, stamp_from
 from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
+from hird_service.workspace.locating import manifests_that_would_move
+from hird_service.workspace.projects.folders import module_files
+
+if TYPE_CHECKING:
+    from hird_service.workspace.projects.project import Project
 
 _SWEEP_SECONDS: Final = 0.5
 _POLL_SECONDS: Final = 0.15
@@ -41,12 +46,27 @@ _Snapshot = dict[str, _FileState]
 class _Targets(NamedTuple):
     directories: frozenset[str] = frozenset()
     files: frozenset[str] = frozenset()
+    packages: frozenset[str] = frozenset()
+    """The roots of packages, whose modules may be in folders that do not exist yet."""
+    swept: frozenset[str] = frozenset()
+    """Files that are not worth the events of their folders."""
 
     def cover(self, path: str) -> bool:
         directory, name = os.path.split(path)
-        if directory in self.directories and source_files.is_module_file(name):
+        if source_files.is_module_file(name) and (
+            directory in self.directories
+            or any(path.startswith(root + os.sep) for root in self.packages)
+        ):
             return True
-        return path in self.files or path in self.directories
+        return path in self.files or path in self.directories or path in self.swept
+
+
+class Watched(NamedTuple):
+    """A program to watch."""
+
+    folder: Path
+    """The real folder by which it was reached."""
+    project: Project | None
 
 
 class Watcher:
@@ -62,12 +82,22 @@ class Watcher:
         self._thread = threading.Thread(target=self._run, name="hird-watcher", daemon=True)
         self._thread.start()
 
-    def watch(self, directories: Iterable[Path], files: Iterable[Path] = ()) -> None:
-        """From now on, watch the modules directly in `directories`, and `files`.
+    def watch(self, programs: Iterable[Watched], files: Iterable[Path] = ()) -> None:
+        """From now on, watch all that makes up `programs`, and `files`.
 
         The paths are absolute, and need not exist. Any change after this returns is reported.
         """
-        targets = _Targets(frozenset(map(str, directories)), frozenset(map(str, files)))
+        directories, packages, swept = set[Path](), set[Path](), set[Path]()
+        files = set(files)
+        for folder, project in programs:
+            swept.update(manifests_that_would_move(folder))
+            if project is None:
+                directories.add(folder)
+            else:
+                files.update(project.settings)
+                packages.update(member.folder for member in project.members)
+        groups = directories, files, packages, swept
+        targets = _Targets(*[frozenset(map(str, paths)) for paths in groups])
         with self._lock:
             before = self._targets
             if targets == before:
@@ -165,16 +195,19 @@ class _Places(NamedTuple):
     @classmethod
     def of(cls, targets: _Targets, present: Iterable[str]) -> _Places:
         files = {*targets.files, *filter(os.path.islink, present)}
-        paths = {*files, *map(os.path.realpath, files), *targets.directories}
+        whole = set(targets.directories)
+        for root in targets.packages:
+            whole.update(os.path.normpath(os.path.join(root, it)) for it in module_files(root))
+        paths = {*files, *map(os.path.realpath, files), *whole}
         folders = {}
-        for folder in {*targets.directories, *map(os.path.dirname, paths - targets.directories)}:
+        for folder in {*whole, *map(os.path.dirname, paths - whole)}:
             while not os.path.isdir(folder) and folder != os.path.dirname(folder):
                 paths.add(folder)
                 folder = os.path.dirname(folder)
             folders[folder] = os.stat(folder).st_ino
         # Events may spell a folder either way.
-        directories = {*targets.directories, *map(os.path.realpath, targets.directories)}
-        return cls(folders, frozenset(directories), frozenset({*paths, *folders}))
+        directories = {*whole, *map(os.path.realpath, whole)}
+        return cls(folders, frozenset(directories), frozenset({*paths, *folders, *targets.swept}))
 
     def concern(self, path: str) -> bool:
         return _Targets(self.directories, self.paths).cover(path)
@@ -189,7 +222,10 @@ def _take_snapshot(targets: _Targets, before: _Snapshot) -> _Snapshot:
 
 
 def _paths(targets: _Targets) -> Iterator[str]:
-    yield from targets.files
+    yield from targets.files | targets.swept
+    for root in targets.packages:
+        for folder, modules in module_files(root).items():
+            yield from (os.path.join(root, folder, name) for name in modules)
     for directory in targets.directories:
         yield directory
         with suppress(OSError):

@@ -14,9 +14,10 @@ from hird_service.base.errors import Abandoned
 from hird_service.workspace.cache.entries import NOTHING_SAVED, Entries
 from hird_service.workspace.heap import Heap
 from hird_service.workspace.overlay import edited_between
-from hird_service.workspace.snapshot import Disk, Source, View
+from hird_service.workspace.snapshot import Disk
 from hird_service.workspace.standard import empty_database, is_standard_root, standard_database
 from hird_service.workspace.turns import FIRST_GRACE, LATER_GRACE, Turns
+from hird_service.workspace.view import Source, View
 
 if TYPE_CHECKING:  # it brings the checker, which an answer from the cache does without
     from hird_service.workspace.cache.recall import Recall
@@ -231,9 +232,8 @@ class Workspace:
                 if loaded.get(module) is not source:
                     if edited is None and should_cancel():
                         raise Cancelled
-                    name, text, problem = source
                     lazily = module not in loaded and self._is_offered(module, source)
-                    sources.set_module(db, module, name, text, problem=problem, lazily=lazily)
+                    sources.set_module(db, module, *source, lazily=lazily)
                     self._weigh(loaded.get(module), source)
                     loaded[module] = source
             if len(loaded) > len(view):

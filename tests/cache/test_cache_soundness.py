@@ -11,7 +11,7 @@ from hird_service.workspace.cached_check import cached_diagnostics
 from hird_service.workspace.located import located_diagnostics
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
-from hird_service.workspace.snapshot import Source, module_of
+from hird_service.workspace.view import Source, module_of
 from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
 from tests.support import THOROUGH

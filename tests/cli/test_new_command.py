@@ -44,7 +44,7 @@ def test_each_command_of_its_workflow_passes(hird, tmp_path):
     workflow = (tmp_path / "x/.github/workflows/ci.yml").read_text()
     commands = re.findall(r"- run: (.*)", workflow)
     assert [command.split()[1] for command in commands] == [
-        *("install", "check", "fmt", "effect-diff", "run")
+        *("install", "deps", "check", "fmt", "effect-diff", "run")
     ]
     for command in commands:  # pip finds the compiler installed already
         run = shell(hird, command, tmp_path / "x", HIRD="hird", PIP_NO_INDEX="1")
@@ -57,6 +57,7 @@ def test_it_needs_no_erlang_and_takes_any_new_or_empty_folder(hird, tmp_path, na
     assert run.returncode == 0, run.stderr
     assert files_in((tmp_path / name).resolve()) == {
         *("main.hird", "tools.py", "recording.jsonl", "recording.jsonl.trace", "effects.json"),
+        "hird.toml",
         *("README.md", ".mcp.json", ".gitignore", ".gitattributes", ".github/workflows/ci.yml"),
     }
 

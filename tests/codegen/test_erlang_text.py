@@ -76,6 +76,6 @@ def test_two_mains_are_a_problem():
 def test_a_library_has_no_boot_module():
     program = program_of(Project({"a.hird": 'extern module "native/scales.erl"\nfn f() = 1'}))
     assert ([file.name for file in program.files], program.has_main) == (["hird@a"], False)
-    assert [(extern.name, extern.path) for extern in program.externs] == [
+    assert [(extern.placed.name, extern.placed.path) for extern in program.externs] == [
         ("scales", "native/scales.erl")
     ]

@@ -15,7 +15,7 @@ from hird_service.dev.display import JsonLines
 from hird_service.dev.session import DevSession
 from hird_service.link.executor import Executor
 from hird_service.workspace import standard
-from hird_service.workspace.watcher import Watcher
+from hird_service.workspace.watcher import Watched, Watcher
 from tests.support.waiting import PATIENCE_SECONDS
 
 GOOD = "fn one() -> Int = 1\nfn two() -> Int = one() + 1\n"
@@ -157,7 +157,7 @@ def test_the_watcher_reports_sources_alone_even_past_the_limit(source, monkeypat
     changes, warnings = queue.SimpleQueue(), []
     watcher = Watcher(changes.put, warnings.append)
     try:
-        watcher.watch([source.parent])
+        watcher.watch([Watched(source.parent, None)])
         for round in range(2):
             (source.parent / "_build").mkdir(exist_ok=True)
             for name in ("audit.jsonl", ".#a.hird", "_build/b.hird"):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hird_queries.explain import projects
 from hird_queries.explain.codes import ENTRIES
 from hird_queries.explain.manual import pages
 from tests.support import REPO
@@ -54,7 +55,14 @@ def test_the_codes_explained_are_those_that_the_compiler_reports():
 
 
 def test_only_codes_that_no_short_program_raises_lack_examples():
-    assert set(ENTRIES) - set(ILLUSTRATED) == {"C0026", "C0050", "C0106", "P0010", "P0011"}
+    of_projects = {entry.code for entry in projects.ENTRIES}
+    assert set(ENTRIES) - set(ILLUSTRATED) - of_projects == {
+        "C0026",
+        "C0050",
+        "C0106",
+        "P0010",
+        "P0011",
+    }
 
 
 @pytest.mark.parametrize("code", ILLUSTRATED)

@@ -17,8 +17,8 @@ from hird_service.workspace.cached_check import gather_results
 from hird_service.workspace.located import located_diagnostics
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
-from hird_service.workspace.snapshot import Source
 from hird_service.workspace.standard import standard_database
+from hird_service.workspace.view import Source
 from hird_service.workspace.workers.cores import usable_cores
 from hird_service.workspace.workers.plan import batches_of, process_count
 from hird_service.workspace.workers.processes import started_workers

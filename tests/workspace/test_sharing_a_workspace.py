@@ -15,7 +15,7 @@ from hird_service.workspace.heap import Heap
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.pool import MAX_PROGRAMS
 from hird_service.workspace.program import Program
-from hird_service.workspace.snapshot import Source
+from hird_service.workspace.view import Source
 from hird_service.workspace.warm import WarmState
 from hird_service.workspace.workspace import Workspace
 

@@ -21,6 +21,7 @@ from hird_queries.ide.completion.keywords import expression_keywords
 from hird_queries.ide.completion.names import constructors_of, is_constructor, is_tool, top_level
 from hird_queries.ide.completion.uses import in_use
 from hird_queries.names import is_upper
+from hird_queries.packages import local_name
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.outline import message_declaration
 from hird_queries.resolve.resolver import resolve_bodies
@@ -49,7 +50,7 @@ def names_that_fit(cursor: Cursor) -> Iterable[Candidate]:
     if isinstance(root, tree.UseDecl):
         return in_use(cursor, root)
     if isinstance(root, tree.ModuleLine):
-        return [plain(cursor.module, "module", Tier.EXPECTED)]
+        return [plain(local_name(cursor.db, cursor.module), "module", Tier.EXPECTED)]
     if isinstance(root, tree.SupervisorDecl) and (setting := _setting(cursor)) is not None:
         return setting
     if isinstance(word, tree.Var):

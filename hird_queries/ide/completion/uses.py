@@ -9,6 +9,7 @@ from hird_db import Database
 from hird_queries.ide.completion.candidates import Candidate, Completion, Tier
 from hird_queries.ide.completion.cursor import Cursor
 from hird_queries.ide.completion.names import describe
+from hird_queries.packages import package_of
 from hird_queries.resolve.exporters import exports_of, importable_modules, listed_as
 from hird_queries.resolve.import_graph import would_cycle
 from hird_queries.resolve.symbols import Binding
@@ -18,6 +19,7 @@ from hird_queries.syntax import tree
 def in_use(cursor: Cursor, use: tree.UseDecl) -> Iterator[Candidate]:
     db, word = cursor.db, cursor.path[0]
     path = [name.text for name in use.path if name.start < cursor.at]
+    named = package_of(db, cursor.module).module_at(".".join(path))
     if word in use.path:
         stem = "".join([f"{segment}." for segment in path])
         for module in sorted(importable_modules(db)):
@@ -25,11 +27,11 @@ def in_use(cursor: Cursor, use: tree.UseDecl) -> Iterator[Candidate]:
                 offer = partial(_module, db, cursor.module, module, module.removeprefix(stem))
                 yield Candidate(module.removeprefix(stem), Tier.DECLARED, offer)
         if word is use.path[-1] and use.members is None:
-            for binding in _listable(db, ".".join(path)):
+            for binding in _listable(db, named):
                 yield Candidate(binding.name, Tier.DECLARED, partial(_member, db, binding, True))
     elif use.members is not None:
         listed = {name.text for name in use.members}
-        for binding in _listable(db, ".".join(path)):
+        for binding in _listable(db, named):
             if binding.name not in listed:
                 yield Candidate(binding.name, Tier.DECLARED, partial(_member, db, binding, False))
 

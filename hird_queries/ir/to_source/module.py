@@ -19,7 +19,7 @@ from hird_queries.syntax.parse import parse
 from hird_queries.types.display import type_variable_names
 
 # A file may have a name that no `module` line can repeat.
-_WRITABLE_NAME: Final = re.compile(r"[A-Z][A-Za-z0-9]*")
+_WRITABLE_NAME: Final = re.compile(r"(?!Std\.)[A-Z][A-Za-z0-9]*(\.[A-Z][A-Za-z0-9]*)*")
 
 
 def module_source(db: Database, module: str) -> str:

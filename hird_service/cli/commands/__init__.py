@@ -44,6 +44,7 @@ GLOBAL_FLAGS = {
 
 COMMANDS = {
     "new": Command("Create a project that checks, runs and replays as it is", local=True),
+    "deps": Command("Fetch the git dependencies, and pin them in hird.lock", local=True),
     "check": Command("Check a program's syntax, types and effects"),
     "explain": Command(
         "Show the rule behind a diagnostic's code, with examples", needs_directory=False

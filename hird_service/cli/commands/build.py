@@ -16,4 +16,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int | FollowUp:
-    return build_input(args.input, args.out_dir, request, timings=args.timings) or 1
+    out_dir = options.out_dir(args, request)
+    return build_input(args.input, out_dir, request, timings=args.timings) or 1

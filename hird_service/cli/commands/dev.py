@@ -6,6 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
+from hird_codegen.beam.store import cache_folder
 from hird_service.base.errors import CommandError
 from hird_service.cli import options
 from hird_service.dev.compiler import Compiler, failed_check
@@ -45,6 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, request: Request) -> int:
+    args.out_dir = options.out_dir(args, request)
     try:
         _validate(args, request)
     except CommandError as error:
@@ -71,7 +73,9 @@ def run(args: Namespace, request: Request) -> int:
         out_dir = request.path(args.out_dir)
         wanted = RunOptions(out_dir, args.out_dir, args.audit_file, args.forwarded)
         steps.append(Runner(wanted, compiler, display))
-    return foreground.run(DevSession(request.path(args.input), compiler, display, steps), display)
+    cache = cache_folder(request.env, request.cwd)
+    session = DevSession(request.path(args.input), compiler, display, steps, cache)
+    return foreground.run(session, display)
 
 
 def _validate(args: Namespace, request: Request) -> None:

@@ -24,7 +24,8 @@ def run(args: Namespace, request: Request) -> int:
         raise CommandError(message, "invalid_params")
     if (program := sound_input(args.file, request)) is None:
         return 1
-    module = program.workspace.disk.module_of(path.name)
+    module = program.module_at(path)
+    assert module is not None
     if args.json:
         request.out(indented_json(program.ask(lambda db: module_json(db, module))))
     else:

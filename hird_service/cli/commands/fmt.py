@@ -14,6 +14,8 @@ from hird_service.operations.saving import rewriting
 from hird_service.report.brevity import MAX_PRINTED, brief
 from hird_service.report.printable import printable_lines
 from hird_service.workspace import source_files
+from hird_service.workspace.locating import home_of_folder, home_of_input
+from hird_service.workspace.projects.folders import module_files
 
 _STDIN = "-"
 _STDIN_SHOWN = "<stdin>"
@@ -29,9 +31,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "input",
         nargs="*",
-        default=["."],
+        default=[],
         metavar="INPUT",
-        help="a .hird file, a directory of them, or - for standard input (default: .)",
+        help="a .hird file, a directory, or - for standard input (default: the project, or .)",
     )
     parser.add_argument(
         "--check", action="store_true", help="write nothing; print a diff, and exit 1 if any"
@@ -51,7 +53,7 @@ def run(args: Namespace, request: Request) -> int:
     else:
         sources = [
             _format(shown, source_files.read_bytes(request.path(shown), shown), args.ascii, request)
-            for shown in _files(args.input, request)
+            for shown in _files(args.input or [_everything(request)], request)
         ]
     changed = [source for source in sources if source.new != source.old]
     if args.check:
@@ -63,6 +65,10 @@ def run(args: Namespace, request: Request) -> int:
     rewriting.write_all([rewriting.change(request.path(it.shown), *it) for it in changed])
     request.err(printable_lines("".join([f"formatted {source.shown}\n" for source in changed])))
     return 0
+
+
+def _everything(request: Request) -> str:
+    return home_of_input(Path(request.cwd)).shown_root(os.curdir, request.cwd) or os.curdir
 
 
 def _files(inputs: list[str], request: Request) -> list[str]:
@@ -79,7 +85,12 @@ def _files_of(typed: str, request: Request) -> list[str]:
     if not typed:
         raise CommandError("INPUT is empty; name a file or a directory", "invalid_params")
     if os.path.isdir(path):
-        if names := source_files.module_files(path, typed):
+        names = source_files.module_files(path, typed)
+        if home_of_folder(path).project_root is not None:
+            # A dependency that is kept inside the project has a manifest, and so is left out.
+            found = module_files(str(path))
+            names = sorted([folder + name for folder in found for name in found[folder]])
+        if names:
             return [str(Path(typed, name)) for name in names]
         raise CommandError(f"no {source_files.SUFFIX} files in {typed}", "invalid_params")
     if os.path.exists(path) and not typed.endswith(source_files.SUFFIX):
@@ -88,8 +99,8 @@ def _files_of(typed: str, request: Request) -> list[str]:
 
 
 def _format(shown: str, data: bytes, ascii: bool, request: Request) -> _Source:
-    text, trouble = source_files.decode(data)
-    if trouble:
+    text, troubles = source_files.decode(data)
+    for trouble in troubles:
         message = f"cannot format {shown}: {trouble.message}; {trouble.help}"
         raise CommandError(message, "read_error")
     formatted = run_deep(lambda: format_file(text, ascii))

@@ -57,7 +57,7 @@ def _milliseconds(seconds: str) -> int:
 
 
 def run(args: Namespace, request: Request) -> int | FollowUp:
-    logs, launch = {}, []
+    logs, launch, out_dir = {}, [], options.out_dir(args, request)
     for option in ("audit_file", "replay", "resume"):
         as_typed, flag = getattr(args, option), "--" + option.replace("_", "-")
         if as_typed is None:
@@ -76,9 +76,7 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
             raise CommandError("--restart-timers goes with --resume", "invalid_params")
         launch.append("-hird_restart_timers")
     launch += program_arguments(args.forwarded)
-    for word in (str(request.path(args.out_dir)), *launch):
+    for word in (str(request.path(out_dir)), *launch):
         require_utf8(word)
-    work = build_input(
-        args.input, args.out_dir, request, launch=launch, logs=logs, timings=args.timings
-    )
+    work = build_input(args.input, out_dir, request, launch=launch, logs=logs, timings=args.timings)
     return work or 1

@@ -77,5 +77,5 @@ def _origins(program: ErlangProgram, sources: Sources) -> size.Origins:
     origins.update({file.name: (file.origin, file.module) for file in program.files})
     for extern in program.externs:
         if extern.language == "erlang":
-            origins.setdefault(extern.name, ("extern", extern.module))
+            origins.setdefault(extern.placed.name, ("extern", extern.module))
     return origins

@@ -67,7 +67,7 @@ CHECK_FILE: Final = Tool(
     name="check_file",
     title="Check a program",
     description=(
-        "Check the syntax, types and effects of every .hird file in the directory of `file`. Call"
+        "Check the syntax, types and effects of every .hird file in the project of `file`. Call"
         " it after each edit. Returns `file` as given, `ok` (false exactly when some file has an"
         f" error) and `diagnostics`, warnings included. {_EACH} Past 1,000 of them, `omitted`"
         " counts the rest. A faulty program is a result, not"
@@ -84,7 +84,7 @@ CHECK_SOURCE: Final = Tool(
     name="check_source",
     title="Check proposed text",
     description=(
-        "Check the directory of `file` as if that file held `source`, to try an edit before making"
+        "Check the project of `file` as if that file held `source`, to try an edit before making"
         " it. The file need not exist, nothing is written, and no other client sees the text."
         " Returns `file` as given, `ok` (false exactly when some file has an error, listed or not)"
         f" and `diagnostics`. {_EACH} Over `budget`, warnings go first, then other files'"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -9,7 +10,8 @@ from hird_db import Database
 from hird_queries.context import comparison
 from hird_queries.context.relevance import by_severity
 from hird_queries.effects.diff.compare import Report, compare
-from hird_queries.sources import file_problem
+from hird_queries.packages import PROJECT_FAULTS
+from hird_queries.sources import file_problems
 from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import Argument
 from hird_service.mcp.call import Call
@@ -27,6 +29,9 @@ def _run(call: Call) -> Json:
     baseline, source = call.arguments["baseline"], call.arguments["source"]
     if (baseline is None) == (source is None):
         raise ToolError("invalid_params", "give exactly one of `baseline` and `source`")
+    for module, found in call.program.view.items():
+        if found.package == PROJECT_FAULTS:  # a dependency that is missing would seem removed
+            call.ask(partial(_require_text, call=call, module=module))
     report = _against_baseline(call, baseline) if source is None else _against_disk(call, source)
     changes = report["changes"]
     ranking = by_severity(changes, call.module)
@@ -72,12 +77,10 @@ def _against_disk(call: Call, source: str) -> Report:
 
 def _require_text(db: Database, call: Call, module: str) -> None:
     """A file that cannot be decoded would pass for one that declares nothing."""
-    if (problem := file_problem(db, module)) is not None:
-        path, diagnostics = (
-            call.path_of(module),
-            [tool_diagnostic(call.located(db, module, problem))],
-        )
-        raise ToolError("parse_error", f"{path} has no usable text", diagnostics=diagnostics)
+    if problems := file_problems(db, module):
+        diagnostics = [tool_diagnostic(call.located(db, module, it)) for it in problems]
+        message = f"{call.path_of(module)} has no usable text"
+        raise ToolError("parse_error", message, diagnostics=diagnostics)
 
 
 DIFF_EFFECTS: Final = Tool(

@@ -78,7 +78,7 @@ PLAN_REPAIRS: Final = Tool(
     name="plan_repairs",
     title="Plan repairs",
     description=(
-        "Give the compiler's own edits for the diagnostics of the directory of `file`, as `hird"
+        "Give the compiler's own edits for the diagnostics of the project of `file`, as `hird"
         " fix --plan --json` does. Nothing is written. Returns `ok` (the whole program has no error"
         " as it stands), `plans` (each a `diagnostic`, its `plan` and `alternatives`), `unplanned`"
         " (diagnostics with no repair), `files` (the SHA-256 of each text that the edits count"

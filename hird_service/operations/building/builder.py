@@ -15,6 +15,7 @@ from hird_codegen.beam.externs import Extern, report_extern
 from hird_codegen.beam.output import write_output
 from hird_codegen.beam.toolchain import Erlang
 from hird_codegen.beam.units import HOST_CALLERS, BuildError, Compiled, Unit, support_library
+from hird_codegen.erlang.extern_names import PlacedExtern, new_names, with_new_names
 from hird_codegen.erlang.hosts import HOSTS_MODULE, HostedSource, hosts_text
 from hird_codegen.erlang.program import ErlangProgram, ExternSource
 from hird_codegen.resources import runtime_dir
@@ -50,8 +51,10 @@ def erlang_sources(program: ErlangProgram, workspace: Program) -> Sources:
     if hosted:
         own.append(_hosts_unit(hosted, workspace))
     taken = {unit.name for unit in own}
-    compiled = (extern for extern in declared if extern.language == "erlang")
-    return Sources(own, [_read_extern(extern, workspace, taken) for extern in compiled])
+    compiled = [extern.placed for extern in declared if extern.language == "erlang"]
+    new = new_names(compiled)
+    externs = [_read_extern(it, new.get(it.name, {}), workspace, taken) for it in compiled]
+    return Sources(own, externs)
 
 
 class Builder(NamedTuple):
@@ -126,21 +129,23 @@ def _one_of_each_name(program: ErlangProgram, workspace: Program) -> list[Extern
     """Several modules may declare one extern module, if they mean the same file."""
     externs: dict[str, ExternSource] = {}
     for declared in program.externs:
-        name, shown = declared.name, workspace.shown_path(declared.path)
-        if "\0" in declared.path:
+        name, shown = declared.placed.name, workspace.shown_path(declared.placed.path)
+        if "\0" in declared.placed.path:
             raise BuildError(f"cannot read the extern {shown}: no path holds a zero byte")
         first = externs.setdefault(name, declared)
         if first is declared:
             continue
-        paths = {os.path.realpath(workspace.directory / one.path) for one in (first, declared)}
-        if len(paths) > 1:
-            places = f"{workspace.shown_path(first.path)} and {shown}"
+        paths = first.placed.path, declared.placed.path
+        if len({os.path.realpath(workspace.directory / path) for path in paths}) > 1:
+            places = f"{workspace.shown_path(paths[0])} and {shown}"
             raise BuildError(f"the extern module `{name}` is declared at two paths: {places}")
         externs[name] = evolve(first, bindings=(*first.bindings, *declared.bindings))
     return list(externs.values())
 
 
-def _read_extern(declared: ExternSource, workspace: Program, taken: set[str]) -> Extern:
+def _read_extern(
+    declared: PlacedExtern, new: Mapping[str, str], workspace: Program, taken: set[str]
+) -> Extern:
     path, shown = workspace.directory / declared.path, workspace.shown_path(declared.path)
     if declared.name in taken:
         raise BuildError(f"the extern {shown} has the name of one of Hirð's own modules")
@@ -148,14 +153,15 @@ def _read_extern(declared: ExternSource, workspace: Program, taken: set[str]) ->
     if len(source) > source_files.MAX_SOURCE_BYTES:
         limit = source_files.MAX_SOURCE_BYTES >> 20
         raise BuildError(f"the extern {shown} is over the limit of {limit} MiB for a source")
-    return Extern(Unit(declared.name, source), path, shown)
+    return Extern(Unit(declared.name, with_new_names(source, new)), path, shown)
 
 
 def _hosts_unit(hosted: list[ExternSource], workspace: Program) -> Unit:
     folder = workspace.directory.absolute()
     sources = [
-        HostedSource(one.language, one.name, str(folder / one.path), one.path, one.bindings)
+        HostedSource(host, name, str(folder / path), path, one.bindings)
         for one in hosted
+        for name, path, host, _ in [one.placed]
     ]
     script = runtime_dir() / "python" / "hird_host_main.py"
     return Unit(HOSTS_MODULE, hosts_text(sources, sys.executable, str(script)).encode())

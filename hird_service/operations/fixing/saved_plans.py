@@ -27,7 +27,11 @@ class PlanReader:
         self._program = program
         self._cwd = cwd
         self._shown = shown
-        self._modules = {source.file_name: module for module, source in program.view.items()}
+        self._modules = {
+            program.path_of(module): module
+            for module, source in program.view.items()
+            if not source.package.prefix  # no plan may edit a dependency
+        }
         self._hashed: dict[str, _Bytes] = {}
 
     def read(self, data: bytes) -> list[tuple[Json, Plan]]:
@@ -48,7 +52,7 @@ class PlanReader:
         source = self._program.view[module]
         data = source.text.encode()
         # A file without a text must never be taken for an empty one, and overwritten.
-        if source.problem is not None or content_hash(data) != digest:
+        if source.problems or content_hash(data) != digest:
             message = f"{file} has changed since the plan was made; run `hird fix --plan` again"
             raise CommandError(message, "stale_plan")
         self._hashed[module] = _Bytes(data)
@@ -100,15 +104,11 @@ class PlanReader:
 
     def _module_at(self, file: str) -> str | None:
         """The plan may have been made with another spelling of INPUT."""
-        folder, name = os.path.split(file)
-        module = self._modules.get(name)
-        if module is None or file == self._program.path_of(module):
-            return module
-        try:
-            is_here = os.path.samefile(os.path.join(self._cwd, folder), self._program.directory)
-        except (OSError, ValueError):
-            return None
-        return module if is_here else None
+        if file not in self._modules and "\0" not in file:
+            module = self._program.module_at(os.path.join(self._cwd, file))
+            if module is not None and not self._program.view[module].package.prefix:
+                self._modules[file] = module
+        return self._modules.get(file)
 
     def _source_at(self, file: str) -> str:
         if (module := self._module_at(file)) is None:

@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from hird_codegen.beam.store import Store
+from hird_queries.packages import Package
 from hird_service.workspace.cache.fingerprint import code_fingerprint, installed_fingerprint
-from hird_service.workspace.cache.plain import Plain, flatten
-from hird_service.workspace.snapshot import Source, View
+from hird_service.workspace.cache.plain import Plain, flatten, restore
+from hird_service.workspace.view import Source, View
 
-PlainSource = tuple[str, str, Plain]
+PlainSource = tuple[str, str, Plain, tuple[Any, ...]]
 
 
 class SavedProgram(NamedTuple):
@@ -33,7 +34,12 @@ NOTHING_SAVED: Final = SavedProgram({}, {}, {}, {})
 
 
 def plain_source(source: Source) -> PlainSource:
-    return source.file_name, source.text, flatten(source.problem)
+    return source.file_name, source.text, flatten(source.problems), tuple(source.package)
+
+
+def restore_source(plain: PlainSource) -> Source:
+    name, text, problems, package = plain
+    return Source(name, text, restore(problems), Package(*package))
 
 
 def plain_view(view: View) -> dict[str, PlainSource]:

@@ -25,7 +25,7 @@ from hird_queries.sources import module_decls
 from hird_service.workspace.cache.entries import SavedProgram, plain_view
 from hird_service.workspace.cache.plain import Plain, flatten
 from hird_service.workspace.cache.plain_types import flatten_type
-from hird_service.workspace.snapshot import View
+from hird_service.workspace.view import View
 
 Query = Callable[..., Any]
 Exposure = tuple[tuple[Any, ...] | None, str | None]

@@ -24,11 +24,11 @@ from hird_queries.infer.functions import inferred_result
 from hird_queries.resolve.imports import imported_modules
 from hird_queries.types.signatures import Shown
 from hird_service.workspace.cache import findings
-from hird_service.workspace.cache.entries import SavedProgram, plain_source
+from hird_service.workspace.cache.entries import SavedProgram, plain_source, restore_source
 from hird_service.workspace.cache.findings import Exposure, Query, query_named
 from hird_service.workspace.cache.plain import Plain, restore
 from hird_service.workspace.cache.plain_types import restore_type
-from hird_service.workspace.snapshot import Source, View
+from hird_service.workspace.view import Source, View
 
 
 class _SavedModule:
@@ -115,10 +115,10 @@ class Recall:
         return True
 
     def _note_edit(self, db: Database, module: str, source: Source) -> None:
-        (name, _, problem), exposed = self.saved.sources[module], self._modules[module].exposed
+        saved, exposed = restore_source(self.saved.sources[module]), self._modules[module].exposed
         old, new = sources.source_of(self._old, module), sources.source_of(db, module)
         if (
-            (name, restore(problem)) != (source.file_name, source.problem)
+            saved._replace(text=source.text) != source
             or old.pieces.ids != new.pieces.ids
             or findings.WHOLE_TEXT in exposed
         ):
@@ -182,8 +182,8 @@ class Recall:
         """The saved program itself, of which only what the edits expose is ever computed."""
         db = self._new_database()
         sources.set_program(db, tuple(self.saved.sources))
-        for module, (name, text, problem) in self.saved.sources.items():
-            sources.set_module(db, module, name, text, problem=restore(problem), lazily=True)
+        for module, plain in self.saved.sources.items():
+            sources.set_module(db, module, *restore_source(plain), lazily=True)
             _OFFER.set(db, module, _Offer(self._modules[module]))
         _accept_offers(db)
         return db

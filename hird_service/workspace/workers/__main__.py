@@ -28,18 +28,14 @@ def main() -> None:
 
 def _work(job: Job, tickets: int) -> None:
     from hird_db import Trace
-    from hird_service.workspace.cache.plain import restore
-    from hird_service.workspace.snapshot import Source
+    from hird_service.workspace.cache.entries import restore_source
     from hird_service.workspace.workers.batch import BatchChecker
     from hird_service.workspace.workspace import Workspace
 
     if code_fingerprint() != job.fingerprint:
         return
     workspace = Workspace(Path(job.root))
-    view = {
-        module: Source(name, text, restore(problem))
-        for module, (name, text, problem) in job.sources.items()
-    }
+    view = {module: restore_source(plain) for module, plain in job.sources.items()}
     checker = BatchChecker(workspace, view, job)
     for batch in claims(tickets):
         sys.stdout.buffer.write(encode(checker.check(batch, Trace())))

@@ -8,7 +8,7 @@ from hird_db import Database, Trace
 from hird_queries.infer.declarations import checked_in
 from hird_queries.syntax.parse import parse
 from hird_service.workspace.cache.findings import Collector, SavedPart, module_results
-from hird_service.workspace.snapshot import View
+from hird_service.workspace.view import View
 from hird_service.workspace.workers.messages import BatchReport, Job
 from hird_service.workspace.workspace import Workspace
 

@@ -12,8 +12,8 @@ class Job(NamedTuple):
     fingerprint: str
     """A worker that finds other code installed does nothing."""
     root: str
-    sources: dict[str, tuple[str, str, Any]]
-    """The view, with each file's problem flattened."""
+    sources: dict[str, Any]
+    """The view, as `plain_view` gives it."""
     batches: list[list[str]]
     for_cache: bool
 

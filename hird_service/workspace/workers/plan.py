@@ -10,7 +10,7 @@ from hird_service.base.errors import CommandError
 from hird_service.workspace.workers.cores import usable_cores
 
 if TYPE_CHECKING:
-    from hird_service.workspace.snapshot import View
+    from hird_service.workspace.view import View
 
 # A worker must import the checker and cut every file first, so a smaller share gains nothing.
 _LEAST_SHARE_IN_CHARACTERS: Final = 250_000

@@ -20,7 +20,7 @@ from hird_service.workspace.cached_check import (
 )
 from hird_service.workspace.located import Located, locate_diagnostics, located_diagnostics
 from hird_service.workspace.program import Program, ProgressBar
-from hird_service.workspace.snapshot import View
+from hird_service.workspace.view import View
 from hird_service.workspace.workers.messages import BatchReport, Job
 from hird_service.workspace.workers.plan import batches_of
 

@@ -36,7 +36,7 @@ sources() ->
         {Module, Path, _, _} <- Sources
     ].
 
--spec call(python | mcp, atom(), binary(), term(), hird_tool:site()) ->
+-spec call(hird_host_port:kind(), atom(), binary(), term(), hird_tool:site()) ->
     {ok | err, term()} | {mismatch, ok | err, hird_wire:mismatch()}.
 call(Kind, Module, Function, Args, #{at := At} = Site) ->
     Request = {call, {Module, Function}, types(Site), Args, hird_call:id()},

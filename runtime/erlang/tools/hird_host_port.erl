@@ -6,6 +6,7 @@
 -module(hird_host_port).
 
 -export([server/1]).
+-export_type([kind/0]).
 
 %% How long a host may take to exit by itself, and then once its keeper is told to kill it.
 -define(STOP_MS, 2000).
@@ -17,7 +18,7 @@
     place :: port() | {unsent, tuple()}
 }).
 -record(state, {
-    kind :: python | mcp,
+    kind :: kind(),
     %% The host that takes new calls, once it has loaded its externs.
     port = none :: port() | none,
     loaded = false :: boolean(),
@@ -30,12 +31,19 @@
     problems = [] :: [binary()]
 }).
 
+%% Each dependency has Python hosts of its own, so that it imports no module of another package.
+-type kind() :: python | mcp | {python, Package :: atom()}.
 -type from() :: {pid(), reference()}.
 
 %% It answers `problems', `stop' and `{call, Target, Types, Args, CallId}'. `open' starts a host.
--spec server(python | mcp) -> pid().
+-spec server(kind()) -> pid().
 server(Kind) ->
-    Name = case Kind of python -> hird_python_host; mcp -> hird_mcp_host end,
+    Name =
+        case Kind of
+            python -> hird_python_host;
+            mcp -> hird_mcp_host;
+            {python, Package} -> list_to_atom("hird_python_host@" ++ atom_to_list(Package))
+        end,
     hird_server:ensure(Name, fun() -> process_flag(trap_exit, true), loop(#state{kind = Kind}) end).
 
 loop(State) ->
@@ -139,8 +147,9 @@ calls_on(Port, #state{calls = Calls}) ->
 %% The port is never busy, so that a host that reads nothing cannot hold up this process.
 open(#state{kind = Kind, port = none} = State) ->
     #{Kind := #{python := Own, script := Script, sources := Sources}} = hird_hosts:all(),
-    {Python, Origin} = interpreter(Kind, Own),
-    Command = [Python | flags(Kind)] ++ [Script, atom_to_list(Kind)],
+    Backend = case Kind of {python, _} -> python; _ -> Kind end,
+    {Python, Origin} = interpreter(Backend, Own),
+    Command = [Python | flags(Backend)] ++ [Script, atom_to_list(Backend)],
     Args = ["-c", "exec \"$0\" \"$@\" >&2" | Command],
     Options = [
         {args, Args}, {packet, 4}, binary, nouse_stdio, exit_status, {busy_limits_port, disabled}
@@ -196,6 +205,7 @@ tell_problems(Problems, #state{asking = Asking} = State) ->
     State#state{asking = [], problems = Problems}.
 
 title(python) -> "the Python host";
+title({python, Package}) -> ["the Python host of ", atom_to_list(Package)];
 title(mcp) -> "the MCP client".
 
 %% If the port has closed, `loop/1' is about to hear of it.

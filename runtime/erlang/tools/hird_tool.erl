@@ -17,7 +17,7 @@
 }.
 -type handler() ::
     {extern, erlang, module(), atom()}
-    | {extern, python | mcp, atom(), binary()}
+    | {extern, hird_host_port:kind(), atom(), binary()}
     | {mock | wrapper, code() | {served(), code()}}.
 -type code() :: fun((term(), handlers()) -> term()).
 %% The input, output and errors of a generic tool's handler.

@@ -24,6 +24,7 @@ class Source(NamedTuple):
     """An `extern module` line."""
 
     name: str
+    """In a project, it starts with its package and folders, and then `/`."""
     path: str
     """Absolute."""
 

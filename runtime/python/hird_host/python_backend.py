@@ -42,7 +42,7 @@ class _Python:
             raise Crash(f"cannot read the file: {failure.strerror}") from None
         _make_importable(os.path.dirname(path))
         _make_importable(os.path.realpath(os.path.dirname(source.path)))
-        self._modules[source.name] = _import(source.name, path)
+        self._modules[source.name] = _import(source.name.rpartition("/")[2], path)
 
     def bind(self, module: str, function: str) -> Function:
         loaded = self._modules[module]

@@ -17,6 +17,7 @@ jobs:
       - run: pip install "${HIRD:?set this repository variable as README.md describes}"
         env:
           HIRD: ${{ vars.HIRD }}
+      - run: hird deps
       - run: hird check
       - run: hird fmt --check
       - run: hird effect-diff --exact effects.json

@@ -1,0 +1,100 @@
+"""A project as it is now: the module files of its packages, and what is wrong with it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from hird_queries.packages import PROJECT_FAULTS, Package
+from hird_queries.sources import module_name_of
+from hird_service.workspace.projects.dependencies import Found, Resolution
+from hird_service.workspace.projects.folders import is_part_of, module_files
+from hird_service.workspace.view import Source
+
+
+class Member(NamedTuple):
+    """One of a project's packages."""
+
+    package: Package
+    folder: Path
+    is_fetched: bool
+    files: dict[str, tuple[str, ...]]
+    """As `module_files` gives them."""
+
+
+class Project(NamedTuple):
+    root: Path
+    members: tuple[Member, ...]
+    """The project's own package is the first."""
+    faults: tuple[Source, ...]
+    """Each manifest or lock that has any."""
+    settings: tuple[Path, ...]
+    """The manifests and the lock, present or not, that it was made from."""
+
+    def member_at(self, folder: Path) -> Member | None:
+        """The package in which the files of a real folder are modules."""
+        return next((it for it in self.members if is_part_of(it.folder, folder)), None)
+
+    def empty_source(self, path: Path) -> Source | None:
+        """The name and package of a module file in a real folder. The file need not exist."""
+        if (member := self.member_at(path.parent)) is None:
+            return None
+        name = member.package.folder + path.relative_to(member.folder).as_posix()
+        return Source(name, "", package=member.package)
+
+
+def read_project(
+    root: Path, cache: Path | None, unsaved: Mapping[Path, str] | None = None
+) -> Project:
+    """`root` is a real path, `cache` the cache folder, and `unsaved` an editor's manifests."""
+    resolution = Resolution(root, cache, unsaved)
+    resolution.resolve()
+    return project_of(resolution)
+
+
+def project_of(resolution: Resolution) -> Project:
+    root = resolution.root
+    members = [_member(resolution, found) for found in resolution.packages]
+    faults = [
+        Source(_name_of(file.path, root), file.text, (*file.faults,), PROJECT_FAULTS)
+        for file in resolution.files
+        if file.faults
+    ]
+    return Project(root, tuple(members), tuple(faults), tuple(resolution.sought))
+
+
+def _member(resolution: Resolution, found: Found) -> Member:
+    own, files = resolution.packages[0], module_files(str(found.folder))
+    folders = {path.partition("/")[0] for path, names in files.items() if path and names}
+    first_segments = {module_name_of(folder): folder for folder in sorted(folders)}
+    name, dependencies = module_name_of(found.name), found.manifest.dependencies
+    package = Package(
+        found.name,
+        dependencies=tuple(sorted([module_name_of(it.name) for it in dependencies])),
+        own_name="" if name in first_segments else name,
+        incomplete=not resolution.is_sound,
+    )
+    if found is not own:
+        package = package._replace(
+            prefix=f"{name}.",
+            folder=_name_of(found.folder, own.folder) + "/",
+            indirect=all(it.name != found.name for it in own.manifest.dependencies),
+        )
+    # The project's own modules have no prefix, so its folders can meet any package.
+    rivals = [it.name for it in (resolution.packages[1:] if found is own else dependencies)]
+    for rival in ("std", *rivals):
+        if folder := first_segments.get(module_name_of(rival)):
+            other = "the standard modules" if rival == "std" else f"the package `{rival}`"
+            message = f"the folder `{folder}` and {other} are both `{module_name_of(rival)}`"
+            key = ("dependencies", rival) if rival != "std" else ("package",)
+            found.manifest.file.report(key, message, "rename the folder", "C0163")
+            files = {path: it for path, it in files.items() if not path.startswith(f"{folder}/")}
+    return Member(package, found.folder, found.checkout is not None, files)
+
+
+def _name_of(path: Path, root: Path) -> str:
+    """From the root if it is near, so that a project and the packages beside it can move."""
+    name = Path(os.path.relpath(path, root)).as_posix()
+    return path.as_posix() if name.startswith("../../../") else name
