@@ -61,7 +61,8 @@ def _means_standard(db: Database, site: Site, mention: WrittenName, symbol: Symb
     # Each standard tool takes one record, or `()`.
     for node in nodes_from(db, site.decl, mention.name.start):
         if isinstance(node, tree.Postfix) and isinstance(call := node.suffixes[0], tree.Call):
-            return [type(arg) for arg in call.args] in ([tree.RecordExpr], [tree.TupleExpr])
+            kinds = [type(arg) for arg in call.args]
+            return kinds in ([tree.RecordExpr], [tree.TupleExpr], [tree.Piped])
     return False
 
 

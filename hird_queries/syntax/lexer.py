@@ -212,7 +212,7 @@ def string_end(text: str, start: int) -> tuple[int, int]:
         end = token_end
         code_end = code_end if kind == "comment" else end
         depth += _hole_change(kind, word)
-        if not depth:
+        if depth <= 0:
             break
     return end, code_end
 

@@ -175,6 +175,9 @@ def _may_hide(scope, names):
 
 def _match(scope, type_):
     module, matched = scope.module, scope.any_type()
+    if scope.chance.random() < 0.25:
+        labels = tuple(sorted(scope.chance.sample(LABELS, 2)))
+        matched = Type("record", (matched, scope.any_type()), labels)
     subject = expression(scope, matched)
     patterns = [pattern(module, matched, 3) for _ in range(scope.chance.randrange(3))]
     if isinstance(matched.head, model.Adt) and scope.chance.random() < 0.5:
@@ -207,8 +210,6 @@ def _match(scope, type_):
 
 
 def _interpolation(scope, type_):
-    if type_ != STRING:
-        return None
     spellings = {INT: str, FLOAT: repr, STRING: str, BOOL: lambda value: value["ctor"]}
     types = scope.chance.choices(list(spellings), k=scope.chance.randint(1, 3))
     holes = [expression(scope, it) for it in types]
@@ -217,7 +218,11 @@ def _interpolation(scope, type_):
         return "".join(f"{spellings[it](v)}}} ð" for it, v in zip(types, values, strict=True))
 
     text = "".join(f"\\{{{hole.text}}}}} ð" for hole in holes)
-    return combine(f'"{text}"', holes, joined)
+    made = combine(f'"{text}"', holes, joined)
+    if type_ == STRING:
+        return made
+    echo = next(it for it in scope.world.tools if it.input == model.A)  # so that the log shows it
+    return _binding(scope, type_, STRING, application(_tool_value(scope, echo), [made], echo.row))
 
 
 def _pipe(scope, type_):

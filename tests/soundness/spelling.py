@@ -44,6 +44,8 @@ class Module:
         """Two names may be one atom in Erlang, but the checker refuses two of one kind."""
 
         def is_taken(name):
+            if (kind, name) == ("effect", "Tool"):  # built in
+                return True
             return (kind, snake(name)) in self._atoms or not self._are_free(_names(name, kind))
 
         name = unused(self.chance, LOWER if kind == "function" else UPPER, is_taken)
