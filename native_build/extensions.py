@@ -24,8 +24,10 @@ MODULES: Final = {
     "hird_db": "_database _memo _trace",
     "hird_queries/syntax": "_parser actions cut lexer parens parse tree visit",
     "hird_queries/resolve": "outline resolver table",
-    "hird_queries/types": "coverage definitions interfaces reach terms unify walk",
-    "hird_queries/infer": "bodies context declarations expressions groups patterns values",
+    "hird_queries/types": "coverage definitions fitting interfaces reach terms unify walk",
+    "hird_queries/infer": (
+        "arguments bodies context declarations expressions groups patterns values"
+    ),
 }
 _TREE: Final = Path("hird_queries/syntax/tree.py")
 _MYPY_OPTIONS: Final = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]

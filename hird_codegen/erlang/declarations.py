@@ -7,12 +7,10 @@ from attrs import frozen
 from hird_codegen.erlang import layout, names, processes, shapes
 from hird_codegen.erlang.expressions import ExpressionWriter
 from hird_codegen.erlang.frame import HANDLERS
-from hird_codegen.erlang.type_arguments import hidden_parameters, variables
 from hird_db import Database, query
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.types.reach import error_types
 
 
 @frozen
@@ -37,7 +35,7 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
         case ir.Adt():
             return Fragment(type_clause=shapes.type_clause(node))
         case ir.Tool():
-            return Fragment(tool=_tool(decl.module, node))
+            return Fragment(tool=shapes.declared_tool(decl.module, node))
         case ir.Actor():
             name = names.callback_module(decl)
             text = processes.actor_text(ExpressionWriter(db, decl), name, node)
@@ -57,8 +55,7 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
 def _function(writer: ExpressionWriter, module: str, function: ir.Function) -> Fragment:
     name = names.function(function.name)
     frame = writer.start_clause(function.name, f"{module}.{function.name}")
-    general = hidden_parameters(writer.db, module, function.name)
-    types = writer.bind_types(variables(general)) if general else []
+    types = writer.bind_types(function.type_parameters)
     params = [frame.bind(param.name) for param in function.params]
     if not function.row.is_pure:
         params.append(frame.bind(HANDLERS))
@@ -71,13 +68,4 @@ def _function(writer: ExpressionWriter, module: str, function: ir.Function) -> F
         export=f"{name}/{len(written)}",
         functions="\n\n".join([f"{writer.heading(0)}\n{definition}", *writer.helpers]),
         lines=tuple(writer.lines.items()),
-    )
-
-
-def _tool(module: str, tool: ir.Tool) -> str:
-    errors = error_types(tool.row)
-    return layout.map_of(
-        shapes.tool_entries(
-            module, tool.name, tool.input, tool.output, errors, bool(tool.params), tool.params
-        )
     )

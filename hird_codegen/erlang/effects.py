@@ -7,13 +7,15 @@ from hird_codegen.erlang.extern_names import placed_extern
 from hird_codegen.erlang.frame import HANDLERS, SELF
 from hird_codegen.erlang.mocks import is_mock
 from hird_codegen.erlang.ordering import Weight
-from hird_codegen.erlang.type_arguments import checked_tool
+from hird_codegen.erlang.type_arguments import taking_types
 from hird_codegen.erlang.writer import Writer
 from hird_db import Database
+from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
+from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.reach import error_types
-from hird_queries.types.terms import Fn
+from hird_queries.types.terms import UNIT, Con, Fn
 
 _DEFAULT_TIMEOUT_MS: Final = "5000"
 
@@ -24,12 +26,14 @@ def signature(expr: ir.Expr) -> Fn:
 
 
 def tool_call(writer: Writer, tool: ir.ToolRef, argument: str, handlers: str) -> str:
-    """The call's description is long, so it stands apart, in a function that returns it."""
+    """The call's description is long, so if constant it stands apart, in a function."""
     type_ = signature(tool)
-    entries = shapes.tool_entries(
-        tool.module, tool.tool, type_.params[0], type_.result, tool.errors, tool.generic
-    )
+    types = writer.shape(type_.params[0]), writer.shape(type_.result)
+    errors = (layout.tuple_of(writer.error_key(it), writer.shape(it)) for it in tool.errors)
+    entries = shapes.tool_entries(tool.module, tool.tool, *types, errors, tool.generic)
     entries += [("caller", literals.binary(writer.caller)), ("at", writer.at(tool))]
+    if not type_.ground:
+        return layout.call("hird_tool:call", layout.map_of(entries), argument, handlers)
     site = writer.helper_name(f"calls@{tool.name}")
     definition = layout.function(site, [], layout.map_of(entries))
     writer.helpers.append(f"{writer.heading(tool.offset)}\n{definition}")
@@ -37,7 +41,7 @@ def tool_call(writer: Writer, tool: ir.ToolRef, argument: str, handlers: str) ->
 
 
 def raising(writer: Writer, mention: ir.Builtin, error: str) -> str:
-    key = shapes.error_key(signature(mention).params[0])
+    key = writer.error_key(signature(mention).params[0])
     return layout.call("hird_error:raise", key, error, writer.at(mention))
 
 
@@ -64,33 +68,45 @@ def handler_block(writer: Writer, block: ir.Handle) -> str:
 def _arms(writer: Writer, block: ir.Handle) -> tuple[list[str], list[str]]:
     """Evaluate the handlers in order, and return the entries for tools and for errors."""
     tools, errors = [], []
-    handlers = writer.operands([arm.handler for arm in block.arms])
+    generic = {arm.handler: arm.type_parameters for arm in block.arms if arm.type_parameters}
+
+    def write(it: ir.Expr) -> str:
+        return taking_types(writer, generic[it], it) if it in generic else writer.expression(it)
+
+    handlers = writer.operands([arm.handler for arm in block.arms], write)
     for arm, handler in zip(block.arms, handlers, strict=True):
         if writer.weights.of(arm.handler) is Weight.ORDERED:
             handler = writer.variable(handler, "Handler")
         if tool := ir.tool_of(arm):
             if not isinstance(arm.handler, ir.ExternRef):
                 kind = "mock" if is_mock(writer.db, arm.handler) else "wrapper"
-                handler = layout.tuple_of(kind, _with_type(writer, block, arm, handler))
+                handler = layout.tuple_of(kind, _with_type(writer, block, arm, tool, handler))
             tools.append(layout.tuple_of(shapes.tool_key(tool.module, tool.name), handler))
         elif arm.effect.head == "Exn":
-            errors.append(layout.tuple_of(shapes.error_key(arm.effect.args[0]), handler))
+            errors.append(layout.tuple_of(writer.error_key(arm.effect.args[0]), handler))
         else:
             writer.frame.emit(["_"], handler)
     return tools, errors
 
 
-def _with_type(writer: Writer, block: ir.Handle, arm: ir.HandlerArm, handler: str) -> str:
+def _with_type(
+    writer: Writer, block: ir.Handle, arm: ir.HandlerArm, marker: Con, handler: str
+) -> str:
     """A generic tool's handler comes with its type, which the dispatcher holds each call to."""
-    tool = checked_tool(writer.db, arm)
-    if tool is None:
+    tool = tool_signature(writer.db, DeclId(marker.module, "tool", marker.name))
+    if tool is None or not tool.params:
         return handler
     type_ = signature(arm.handler)
     # An error that the block's own row shows may be one that the tool lacks.
     shown = () if block.install else error_types(block.row)
     errors = () if tool.row.ground else error_types(type_.row)
     failures = layout.list_of(writer.shape(error) for error in errors if error not in shown)
-    served = layout.tuple_of(writer.shape(type_.params[0]), writer.shape(type_.result), failures)
+    input_ = type_.params[0] if type_.params else UNIT
+    served = layout.tuple_of(writer.shape(input_), writer.shape(type_.result), failures)
+    if arm.type_parameters:
+        handler = layout.tuple_of(
+            layout.list_of(map(writer.free_name, arm.type_parameters)), handler
+        )
     return layout.tuple_of(served, handler)
 
 

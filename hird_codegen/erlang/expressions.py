@@ -1,7 +1,8 @@
 """Hirð expressions as Erlang expressions.
 
 Every function value takes the handler set last, whatever its row, because code that is generic in
-a row cannot know which kind it holds.
+a row cannot know which kind it holds. So one with a smaller row needs no conversion. Nor does one
+of no parameters, which as a value takes a unit.
 """
 
 from collections.abc import Sequence
@@ -10,16 +11,11 @@ from typing import assert_never
 from hird_codegen.erlang import conditions, effects, layout, literals, names, operators, patterns
 from hird_codegen.erlang.frame import HANDLERS, render
 from hird_codegen.erlang.ordering import Weight
-from hird_codegen.erlang.type_arguments import (
-    hidden_parameters,
-    instances,
-    serves_generically,
-    variables,
-)
+from hird_codegen.erlang.type_arguments import taking_types, type_arguments
 from hird_codegen.erlang.writer import MOST_ARGUMENTS, MOST_CAPTURES, MOST_STATEMENTS, Writer
 from hird_queries.ir import nodes as ir
-from hird_queries.ir.walk import children, descendants
-from hird_queries.types.terms import UNIT, Type, Var
+from hird_queries.ir.walk import children
+from hird_queries.types.terms import UNIT
 
 Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Primitive | ir.Constructor
 """A function that is called by its name, and so needs a fun around it to be a value."""
@@ -29,10 +25,11 @@ class ExpressionWriter(Writer):
     def expression(self, expr: ir.Expr) -> str:
         match expr:
             case ir.Local():
-                local, general = self.frame.use(expr.name), self.frame.general_type(expr.name)
-                if general is None:
+                local = self.frame.use(expr.name)
+                if not expr.type_arguments:
                     return local
-                return layout.call(self.variable(local, "Fun"), self._types(general, expr))
+                types = type_arguments(self, expr.type_arguments)
+                return layout.call(self.variable(local, "Fun"), types)
             case ir.Literal():
                 return literals.literal(expr)
             case ir.Operator():
@@ -91,14 +88,15 @@ class ExpressionWriter(Writer):
             callee, *args = self.operands([func, ir.Tuple(expr.offset, UNIT, expr.args)])
         else:
             callee, *args = self.operands([func, *expr.args])
-        return layout.call(self.variable(callee, "Fun"), *args, self.frame.use(HANDLERS))
+        return layout.call(
+            self.variable(callee, "Fun"), *(args or ["ok"]), self.frame.use(HANDLERS)
+        )
 
     def _call(self, func: Named, args: Sequence[str], handlers: str) -> str:
         match func:
             case ir.FunctionRef():
                 callee = names.callee(func.module, func.name, self.home)
-                general = hidden_parameters(self.db, func.module, func.name)
-                types = [self._types(general, func)] if general else []
+                types = [type_arguments(self, func.type_arguments)] if func.type_arguments else []
                 return layout.call(callee, *types, *args, *([] if func.pure else [handlers]))
             case ir.Primitive():
                 callee = f"{names.atom(func.target_module)}:{names.atom(func.target_function)}"
@@ -116,27 +114,13 @@ class ExpressionWriter(Writer):
             case _:
                 assert_never(func)
 
-    def _types(self, general: Type, use: ir.Expr) -> str:
-        """The hidden argument of one use of a generic function."""
-        given = dict(instances(general, use.type))
-        # A variable that only a row holds is the type of no value, so it is left free.
-        types = [given.get(it, Var(0, -nth)) for nth, it in enumerate(variables(general))]
-        return layout.tuple_of(*map(self.shape, types))
-
-    def _needs_types(self, expr: ir.Expr) -> bool:
-        if isinstance(expr, ir.FunctionRef):
-            return hidden_parameters(self.db, expr.module, expr.name) is not None
-        if isinstance(expr, ir.Local):
-            return self.frame.general_type(expr.name) is not None
-        return serves_generically(self.db, expr)
-
     def _as_value(self, func: Named) -> str:
         arity = len(effects.signature(func).params)
-        if isinstance(func, ir.FunctionRef) and not func.pure and not self._needs_types(func):
+        if isinstance(func, ir.FunctionRef) and arity and not func.pure and not func.type_arguments:
             return f"fun {names.callee(func.module, func.name, self.home)}/{arity + 1}"
         params = [self.frame.fresh("Arg").name for _ in range(arity)]
         handlers = self.frame.fresh("Handlers").name if _takes_handlers(func) else "_"
-        return _function_value(params, handlers, self._call(func, params, handlers))
+        return _function_value(params or ["_"], handlers, self._call(func, params, handlers))
 
     def _lambda(self, expr: ir.Lambda) -> str:
         frame = self.frame
@@ -191,10 +175,10 @@ class ExpressionWriter(Writer):
         return value
 
     def _bind(self, binding: ir.Binding) -> None:
-        if isinstance(binding.pattern, ir.BindPattern) and self._is_generic(binding):
-            self._bind_generic(binding.pattern, binding.value)
-            return
-        value = self.expression(binding.value)
+        if binding.type_parameters:
+            value = taking_types(self, binding.type_parameters, binding.value)
+        else:
+            value = self.expression(binding.value)
         is_step = (
             isinstance(binding.pattern, ir.WildcardPattern)
             and binding.value.type == UNIT
@@ -202,25 +186,6 @@ class ExpressionWriter(Writer):
         )
         pattern = [] if is_step else patterns.template(binding.pattern, self.frame, [])
         self.frame.emit(pattern, value)
-
-    def _is_generic(self, binding: ir.Binding) -> bool:
-        """Whether it needs the types of each use. Only a function can be made again for each."""
-        return (
-            isinstance(binding.value, ir.Lambda | ir.FunctionRef | ir.Local)
-            and any(it not in self.known_types for it in variables(binding.pattern.type))
-            and any(map(self._needs_types, descendants(binding.value)))
-        )
-
-    def _bind_generic(self, pattern: ir.BindPattern, value: ir.Expr) -> None:
-        frame, known = self.frame, dict(self.known_types)
-        scope = frame.open_scope()
-        types = self.bind_types(variables(pattern.type))
-        body = self.body(value)
-        frame.close_scope(scope)
-        self.known_types = known
-        local = frame.bind(pattern.name)
-        local.general = pattern.type
-        frame.emit([local], layout.fun([layout.tuple_of(*map(str, types))], body))
 
     def _match(self, expr: ir.Match) -> str:
         frame = self.frame

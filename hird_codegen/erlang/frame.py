@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import Final
 
 from hird_codegen.erlang import layout, names
-from hird_queries.types.terms import Type
 
 # Hirð's reserved words, so that no variable of the program hides them.
 HANDLERS: Final = "handle"
@@ -23,13 +22,11 @@ _ENV: Final = "Env"
 class Variable:
     """A binding. Whether it is used is known only once all its scope has been written."""
 
-    __slots__ = ("general", "name", "used")
+    __slots__ = ("name", "used")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.used = False
-        self.general: Type | None = None
-        """Its type, if it must first be given the shapes of that type's variables."""
 
     def __str__(self) -> str:
         """How it is written where it is bound."""
@@ -81,12 +78,6 @@ class Frame:
             return f"erlang:map_get({names.atom(name)}, {_ENV})"
         variable.used = True
         return variable.name
-
-    def general_type(self, name: str) -> Type | None:
-        frame: Frame | None = self
-        while frame is not None and name not in frame.scope:
-            frame = frame.split_from
-        return None if frame is None else frame.scope[name].general
 
     def open_scope(self) -> int:
         return len(self._hidden)

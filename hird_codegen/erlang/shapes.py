@@ -6,6 +6,7 @@ from typing import Final, assert_never
 from hird_codegen.erlang import layout, literals, names
 from hird_queries.ir import nodes as ir
 from hird_queries.types.display import type_key
+from hird_queries.types.reach import error_types
 from hird_queries.types.terms import Con, Fn, Param, Record, RowArg, Term, Tuple, Type, Unknown, Var
 from hird_queries.types.walk import parts
 
@@ -57,25 +58,24 @@ def tool_key(module: str, tool: str) -> str:
 
 
 def tool_entries(
-    module: str,
-    tool: str,
-    input_: Type,
-    output: Type,
-    errors: Iterable[Type],
-    generic: bool,
-    params: Sequence[str] = (),
+    module: str, tool: str, input_: str, output: str, errors: Iterable[str], generic: bool
 ) -> list[tuple[str, str]]:
     """What describes a tool, both where it is declared and where it is called."""
-    leaf = _declared(params)
-    failures = (layout.tuple_of(error_key(error), shape(error, leaf)) for error in errors)
     return [
         ("tool", tool_key(module, tool)),
         ("name", literals.binary(tool)),
         ("generic", literals.boolean(generic)),
-        ("input", shape(input_, leaf)),
-        ("output", shape(output, leaf)),
-        ("errors", layout.list_of(failures)),
+        ("input", input_),
+        ("output", output),
+        ("errors", layout.list_of(errors)),
     ]
+
+
+def declared_tool(module: str, tool: ir.Tool) -> str:
+    leaf = _declared(tool.params)
+    errors = (layout.tuple_of(error_key(it), shape(it, leaf)) for it in error_types(tool.row))
+    types = shape(tool.input, leaf), shape(tool.output, leaf)
+    return layout.map_of(tool_entries(module, tool.name, *types, errors, bool(tool.params)))
 
 
 def type_clause(adt: ir.Adt) -> str | None:

@@ -21,7 +21,8 @@ from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.sources import decl_text
 from hird_queries.syntax.lines import LineIndex
-from hird_queries.types.terms import Fn, Param, Type, Var
+from hird_queries.types.display import type_key
+from hird_queries.types.terms import Fn, Param, RowArg, Type, Var
 
 MOST_STATEMENTS: Final = 200
 MOST_NESTING: Final = 12
@@ -146,13 +147,25 @@ class Writer(ABC):
         if type_ in self.known_types:
             return self.frame.use(self.known_types[type_])
         if isinstance(type_, Fn):
-            return "function"
+            params, row = layout.list_of(map(self.shape, type_.params)), RowArg(type_.row)
+            return layout.tuple_of("function", params, self.shape(type_.result), self.shape(row))
+        if isinstance(type_, RowArg):
+            return layout.tuple_of("row", literals.binary(type_key(type_)))
         if isinstance(type_, Var) and type_.generalised:
             return "unknown"
         # Nothing constrains it, so the code works for any type.
+        return layout.tuple_of("any", self.free_name(type_))
+
+    def free_name(self, type_: Type) -> str:
         assert isinstance(type_, Var | Param)
         name = type_.name if isinstance(type_, Param) else type_.serial
-        return layout.tuple_of("any", literals.binary(f"{self.caller} {name}"))
+        return literals.binary(f"{self.caller} {name}")
+
+    def error_key(self, type_: Type) -> str:
+        """What an error of this type is tagged with."""
+        if type_.ground:
+            return shapes.error_key(type_)
+        return layout.call("hird_shape:key", self.shape(type_))
 
     def helper_name(self, purpose: str) -> str:
         key = f"{self._owner}@{purpose}"

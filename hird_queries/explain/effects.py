@@ -8,9 +8,9 @@ ENTRIES: Final = (
     Entry(
         "C0025",
         "A function has the wrong effects",
-        "Two function types agree only if their rows are equal: even a pure function does not"
-        " fit where effects are expected. A row variable, as in `! {r}`, lets a parameter take"
-        " any effects.",
+        "A function fits where a row is expected only if that row allows all its effects. A"
+        " smaller row fits, except in a function that is itself taken in as a parameter. A row"
+        " variable, as in `! {r}`, lets a parameter take any effects.",
         "An effect cannot be hidden by passing around the function that performs it.",
         example(
             """
@@ -189,11 +189,11 @@ ENTRIES: Final = (
     Entry(
         "C0100",
         "An error's type is not fixed",
-        "Where an error is raised or caught, its type holds no type variable.",
+        "Where an error is raised or caught, its type is settled, but for the type variables of"
+        " the function's signature. A function in it has no variable in its row.",
         "An arm catches errors by their exact type, so that type must be known at both ends.",
         example(
-            "fn fail(reason: e) → Int ! {Exn<e>} = raise(reason)",
-            ("reason: e", "reason: String"),
+            'fn quiet() → Int = handle { Exn<e> → λ_ → 0 } in raise("no")',
             ("<e>", "<String>"),
         ),
     ),

@@ -22,7 +22,7 @@ ENTRIES: Final = (
         "C0032",
         "A tool's data cannot be recorded",
         "A tool's input, output and errors hold no function, `Pid`, `ReplyTo`, `Clock` or"
-        " opaque type, at any depth.",
+        " opaque type, at any depth. Nor does a type that generic code passes to a tool.",
         "Every call is written to the audit log and read back in a replay. These values would"
         " not survive that, or could be forged by it.",
         example(
@@ -33,7 +33,8 @@ ENTRIES: Final = (
     Entry(
         "C0062",
         "A generic tool's type is not fixed",
-        "Each use of a generic tool settles its input, output and error types completely. An"
+        "Each use of a generic tool settles its input, output and error types, but for the"
+        " type variables of the function's signature, which each caller must then settle. An"
         " annotation on a `let` is usually enough.",
         "A call is encoded for the audit log, and its answer decoded, by its types.",
         example(

@@ -14,7 +14,7 @@ from hird_queries.infer.context import Context
 from hird_queries.infer.forms import stands_in_actor
 from hird_queries.infer.patterns import Patterns
 from hird_queries.infer.signature_terms import row_to_declare
-from hird_queries.infer.values import examine_deferred
+from hird_queries.infer.values import give_late_warnings
 from hird_queries.problems import Stop, also, at
 from hird_queries.resolve.outline import infers
 from hird_queries.resolve.resolver import Mention
@@ -86,7 +86,7 @@ def check_bodies(
             run_unit(cx, member.body, partial(actor.check_handler, member))
     actor.check_all_handled(node.name)
     run_unit(cx, node.name, partial(actor.check_summary, node))
-    run_unit(cx, node.name, partial(examine_deferred, cx))
+    run_unit(cx, node.name, partial(give_late_warnings, cx))
 
 
 class _Actor:

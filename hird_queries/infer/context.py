@@ -10,6 +10,7 @@ from hird_db import Database
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
 from hird_queries.infer import messages
+from hird_queries.infer.type_uses import TypeUses
 from hird_queries.infer.typing_record import Typing
 from hird_queries.problems import Stop
 from hird_queries.resolve.lookup import lookup
@@ -17,8 +18,8 @@ from hird_queries.resolve.resolver import Local, Names
 from hird_queries.syntax import tree
 from hird_queries.types.aliases import type_reader
 from hird_queries.types.annotations import TypeReader
+from hird_queries.types.fitting import Fitter
 from hird_queries.types.interfaces import value_of
-from hird_queries.types.signatures import Value
 from hird_queries.types.terms import (
     PURE,
     UNKNOWN,
@@ -33,6 +34,7 @@ from hird_queries.types.terms import (
     Var,
 )
 from hird_queries.types.unify import Unifier, UnifyError
+from hird_queries.types.variance import COVARIANT
 from hird_queries.types.walk import SOLVED, final_tail, make_row
 
 
@@ -95,6 +97,7 @@ class Context:
         self.db = db
         self.module = module
         self.unifier = unifier
+        self.fitter = Fitter(db, unifier)
         self.inferred_type = inferred_type
         self.typing = typing
         self.diagnostics: list[Diagnostic] = []
@@ -113,8 +116,13 @@ class Context:
         self.installed: list[Installed] = []
         self.lambdas = 0
         """How many lambdas enclose the expression being inferred."""
-        self.deferred: list[tuple[tree.Node, Value, Fn]] = []
-        """Mentions of `raise` and of generic tools, examined once all types are known."""
+        self.type_variables: dict[str, Type] = {}
+        """What the signature's type variables stand for in the body."""
+        self.namesakes: list[tuple[Var, Type]] = []
+        """The variables of `let` annotations that are named like one of those, each with that."""
+        self.uses = TypeUses()
+        self.visits: dict[tree.Expr, int] = {}
+        """How often a lambda has been inferred again."""
         self.open_errors: list[Type] = []
         """The raised types that may still hold a variable."""
         self.open_holes: list[tuple[tree.Expr, Type]] = []
@@ -122,19 +130,13 @@ class Context:
         self.piped: list[Type] = []
         """For each enclosing stage of a pipe, the type of its left side."""
         self.late_warnings: list[Callable[[], Diagnostic | None]] = []
-        """Likewise asked once all types are known."""
+        """Asked once all types are known."""
         if typing is not None:
             typing.symbols.update(self.names.symbols())
             typing.binders.update({node: it.binder for node, it in self.names.locals.items()})
 
-    def infer(self, node: tree.Expr) -> Type:
-        raise AssertionError("only `Inferencer` is instantiated")
-
-    def infer_argument(self, node: tree.Expr, params: tuple[Type, ...] | None) -> Type:
-        """Like `infer`, but a lambda of as many parameters starts with `params`.
-
-        With None, the expected type is unknown, and so are a lambda's parameters.
-        """
+    def infer(self, node: tree.Expr, hint: Type | None = None) -> Type:
+        """`hint` is the type that is wanted of it, which gives a lambda its parameters' types."""
         raise AssertionError("only `Inferencer` is instantiated")
 
     def fail(self, diagnostic: Diagnostic) -> Type:
@@ -154,8 +156,38 @@ class Context:
             where = tree.Node(start, end)
             self.fail(messages.unification_failure(where, error, expected, found, self.row_names))
 
+    def fit(self, expected: Type, found: Type, where: tree.Node) -> None:
+        """Like `unify`, but the functions in `found` may have smaller rows."""
+        if expected is found:
+            return
+        try:
+            self.fitter.fit(expected, found, False)
+        except UnifyError as error:
+            self.fail(messages.unification_failure(where, error, expected, found, self.row_names))
+
+    def fits(self, expected: Type, found: Type) -> bool:
+        """Try to `fit`, without narrowing a row variable of the signature."""
+        if expected is found:
+            return True
+        try:
+            self.fitter.fit(expected, found, True)
+        except UnifyError:
+            return False
+        return True
+
+    def join(self, first: Type, second: Type, start: int, end: int) -> Type:
+        """The smallest type that two branches or items fit. The span is that of the second."""
+        if first is second:
+            return first
+        try:
+            return self.fitter.merge(first, second, COVARIANT)
+        except UnifyError as error:
+            where = tree.Node(start, end)
+            self.fail(messages.unification_failure(where, error, first, second, self.row_names))
+            return first
+
     def expect(self, node: tree.Expr, expected: Type) -> None:
-        self.unify(expected, self.infer(node), node.start, node.end)
+        self.fit(expected, self.infer(node, expected), node)
 
     def perform(self, row: Row, start: int, end: int) -> None:
         if row is PURE:
@@ -181,7 +213,7 @@ class Context:
             if symbol is not None and value_of(self.db, symbol) is not None:
                 self.diagnostics.append(messages.shadows(binder, local.name, None))
         self.local_types[local] = type_
-        if quantified:
+        if quantified or local in self.quantified:
             self.quantified[local] = quantified
         if self.typing is not None:
             self.typing.types[binder] = type_

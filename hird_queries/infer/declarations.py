@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Final, assert_never
 
 from hird_db import Database, Trace, query
@@ -30,10 +32,11 @@ from hird_queries.infer.limits import (
     name_too_long,
 )
 from hird_queries.infer.supervisors import check_supervisor
+from hird_queries.infer.type_uses import Doubts
 from hird_queries.infer.typing_record import Typing
 from hird_queries.names import is_variable, snake
 from hird_queries.packages import local_name, package_of
-from hird_queries.problems import Stop, also, at
+from hird_queries.problems import Stop, also, at, type_too_large
 from hird_queries.resolve.imports import resolve_use
 from hird_queries.resolve.outline import infers
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
@@ -45,7 +48,7 @@ from hird_queries.types.definitions import read_adt, type_declaration
 from hird_queries.types.interfaces import actor_row, actor_signature, read_tool
 from hird_queries.types.lowercase import capitalized, lowercase_declaration
 from hird_queries.types.signatures import ActorRows
-from hird_queries.types.terms import UNKNOWN_ROW, Row
+from hird_queries.types.terms import UNKNOWN_ROW, Row, TypeTooLargeError
 
 _MODULE_NAME: Final = re.compile(r"_*[A-Z][A-Za-z0-9]*(\._*[A-Z][A-Za-z0-9]*)*")
 
@@ -138,7 +141,9 @@ def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic])
     if isinstance(node, tree.FnDecl):
         signature = checked_signature(db, decl, node.signature, found)
         if node.signature.result is None:
-            found += infer_group(db, group_of(db, decl))[decl].diagnostics
+            inferred = infer_group(db, group_of(db, decl))[decl]
+            found += inferred.diagnostics
+            _check_needs(db, decl, node, lambda: inferred.doubts, found)
         else:
             declared = declared_type(db, decl) if infers(node.signature.row) else None
             for shows_aliases in (False, True):  # Only a message needs the second pass.
@@ -148,6 +153,7 @@ def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic])
                 if not cx.diagnostics:
                     break
             found += cx.diagnostics
+            _check_needs(db, decl, node, partial(cx.uses.doubts, db, False), found)
     elif isinstance(node, tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl):
         _check_structure(db, decl, node, found)
     elif isinstance(node, tree.UseDecl):
@@ -198,6 +204,20 @@ def _check_structure(
     if declared is not node and len(snake(decl.name)) <= MAX_NAME < len(_erlang_path(decl)):
         found.append(name_too_long(node.name, "this name, together with its module's,"))
     found += cx.diagnostics
+    _check_needs(db, decl, node, partial(cx.uses.doubts, db, False), found)
+
+
+def _check_needs(
+    db: Database, decl: DeclId, node: tree.Decl, ask: Callable[[], Doubts], found: list[Diagnostic]
+) -> None:
+    """Of a body without other errors, whether it can give each type that is needed at run time."""
+    try:
+        if not any(it.severity == "error" for it in found) and (doubts := ask()):
+            from hird_queries.infer.type_needs import unmet_needs  # It reads `body_typing`.
+
+            found += unmet_needs(db, decl, doubts)
+    except TypeTooLargeError:
+        found.append(type_too_large(node))
 
 
 def _erlang_path(decl: DeclId) -> bytes:

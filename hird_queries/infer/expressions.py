@@ -7,13 +7,15 @@ from typing import Final, assert_never
 from mypy_extensions import mypyc_attr
 
 from hird_queries.infer import messages
+from hird_queries.infer.arguments import Arguments
 from hird_queries.infer.context import Context, Performed
-from hird_queries.infer.forms import check_argument, infer_form
+from hird_queries.infer.forms import infer_form
+from hird_queries.infer.generalising import generalise
 from hird_queries.infer.handlers import Block
 from hird_queries.infer.interpolation import infer_interpolation
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
 from hird_queries.infer.patterns import Patterns, literal_type, unguarded
-from hird_queries.infer.values import infer_mention
+from hird_queries.infer.values import infer_mention, whole_mention
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr, bare_pattern
@@ -25,14 +27,15 @@ from hird_queries.types.terms import (
     BOOL,
     FLOAT,
     INT,
+    PURE,
     STRING,
     UNIT,
     UNKNOWN,
     UNKNOWN_ROW,
+    Con,
     Fn,
     Record,
     Row,
-    RowVar,
     Type,
     TypeTooLargeError,
     Var,
@@ -41,9 +44,8 @@ from hird_queries.types.walk import (
     SOLVED,
     Instantiation,
     LocalInstantiation,
+    Replacement,
     find,
-    holds_variable,
-    open_parts,
 )
 
 _ARITHMETIC: Final = frozenset("+-*/")
@@ -53,55 +55,44 @@ _FIXED_OPERANDS: Final[dict[str, Type]] = {"%": INT, "++": STRING, "∧": BOOL, 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Inferencer(Context):
-    def infer(self, node: tree.Expr) -> Type:
+    def infer(self, node: tree.Expr, hint: Type | None = None) -> Type:
         type_: Type
         if isinstance(node, tree.Var):
             type_ = self._name(node, False)
         elif isinstance(node, tree.IntLit):
             type_ = INT
         elif isinstance(node, tree.Postfix):
-            type_ = self._postfix(node)
+            type_ = self._postfix(node, hint)
         elif isinstance(node, tree.Operators):
             type_ = self._operators(node)
         elif isinstance(node, tree.Chain):
-            type_ = self._chain(node)
+            type_ = self._chain(node, hint)
         elif isinstance(node, tree.Match):
-            type_ = self._match(node)
+            type_ = self._match(node, hint)
         elif isinstance(node, tree.StringLit | tree.FloatLit):
             type_ = literal_type(self, node)
         elif isinstance(node, tree.ListExpr):
-            type_ = self._list(node)
+            type_ = self._list(node, hint)
         elif isinstance(node, tree.RecordExpr):
-            type_ = self._record(node)
+            type_ = self._record(node, hint)
         elif isinstance(node, tree.Form):
             type_ = infer_form(self, node)
         elif isinstance(node, tree.Paren):
-            type_ = self.infer(node.inner)
+            type_ = self.infer(node.inner, hint)
         elif isinstance(node, tree.TupleExpr):
-            type_ = terms.Tuple(tuple([self.infer(e) for e in node.elems])) if node.elems else UNIT
+            type_ = self._tuple(node, hint) if node.elems else UNIT
         elif isinstance(node, tree.Lambda):
-            type_ = self._lambda(node, ())
+            type_ = self._lambda(node, hint)
         elif isinstance(node, tree.Negate):
             type_ = self._negate(node)
         elif isinstance(node, tree.Pipeline):
-            type_ = self._pipeline(node)
+            type_ = self._pipeline(node, hint)
         elif isinstance(node, tree.Piped):
             type_ = self.piped[-1]
         elif isinstance(node, tree.Interpolation):
             type_ = infer_interpolation(self, node)
         else:
             assert_never(node)
-        if self.typing is not None:
-            self.typing.types[node] = type_
-        return type_
-
-    def infer_argument(self, node: tree.Expr, params: tuple[Type, ...] | None) -> Type:
-        if isinstance(node, tree.Paren):
-            type_ = self.infer_argument(node.inner, params)
-        elif isinstance(node, tree.Lambda):
-            type_ = self._lambda(node, params)
-        else:
-            return self.infer(node)
         if self.typing is not None:
             self.typing.types[node] = type_
         return type_
@@ -113,11 +104,11 @@ class Inferencer(Context):
         self.unify(INT, operand, node.operand.start, node.operand.end)
         return INT
 
-    def _pipeline(self, node: tree.Pipeline) -> Type:
+    def _pipeline(self, node: tree.Pipeline, hint: Type | None) -> Type:
         type_ = self.infer(node.first)
         for stage in node.stages:
             self.piped.append(type_)
-            type_ = self.infer(stage)
+            type_ = self.infer(stage, hint if stage is node.stages[-1] else None)
             self.piped.pop()
         return type_
 
@@ -126,45 +117,64 @@ class Inferencer(Context):
         if local is None:
             return infer_mention(self, self.names.mentions[node], qualifies)
         type_, quantified = self.local_types[local], self.quantified.get(local)
-        return LocalInstantiation(self.unifier, quantified).type(type_) if quantified else type_
+        if not quantified:
+            return type_
+        instance = LocalInstantiation(self.unifier, quantified)
+        self.uses.add(node, node, node.name).arguments = instance.variables
+        return instance.type(type_)
 
-    def _postfix(self, node: tree.Postfix) -> Type:
-        base, suffixes = node.base, node.suffixes
+    def _postfix(self, node: tree.Postfix, hint: Type | None) -> Type:
+        base, suffixes, first_own = node.base, node.suffixes, self.unifier.serial + 1
         mention = self.names.mentions.get(suffixes[0])
+        name: tree.Node | None = None
         if mention is not None:
-            type_, suffixes = infer_mention(self, mention), suffixes[1:]
+            name, type_, suffixes = mention.token, infer_mention(self, mention), suffixes[1:]
         elif isinstance(base, tree.Var):
-            type_ = self._name(base, isinstance(suffixes[0], tree.Name))
+            name, type_ = base, self._name(base, isinstance(suffixes[0], tree.Name))
             if self.typing is not None:
                 self.typing.types[base] = type_
         elif isinstance(call := suffixes[0], tree.Call) and is_piped(call):
-            type_ = self.infer_argument(base, (self.piped[-1],))  # A lambda learns its parameter.
+            # A lambda learns its parameter.
+            result = hint if hint is not None and len(suffixes) == 1 else self.unifier.fresh()
+            is_lambda = isinstance(bare_expr(base), tree.Lambda)
+            type_ = self.infer(base, Fn((self.piped[-1],), result, PURE) if is_lambda else None)
         else:
             type_ = self.infer(base)
         for suffix in suffixes:
             if isinstance(suffix, tree.Call):
-                type_ = self._call(type_, node.start, suffix)
+                wanted = hint if suffix is suffixes[-1] else None
+                type_ = self._call(type_, node, suffix, wanted, name, first_own)
             else:
                 type_ = self._field(type_, tree.Node(node.start, suffix.end), suffix.text)
             if self.typing is not None:
                 self.typing.types[suffix] = type_
+            name = None
         return type_
 
-    def _call(self, callee: Type, start: int, call: tree.Call) -> Type:
-        callee, args = find(callee), call.args
+    def _call(
+        self,
+        callee: Type,
+        node: tree.Postfix,
+        call: tree.Call,
+        hint: Type | None,
+        name: tree.Node | None,
+        first_own: int,
+    ) -> Type:
+        """If the callee is just a `name`, its variables from `first_own` on are this call's."""
+        callee, args, start = find(callee), call.args, node.start
         if isinstance(callee, Fn) and len(callee.params) != len(args):
-            callee = self._wrong_arity(callee, tree.Node(start, call.end), len(args))
+            if len(args) == 1 and not callee.params and not self._is_top_level(node, call, name):
+                callee = Fn((UNIT,), callee.result, callee.row)  # As a value, it is `() → R`.
+                name = None
+            else:
+                callee = self._wrong_arity(callee, tree.Node(start, call.end), len(args))
         if callee is UNKNOWN:
             callee = Fn((UNKNOWN,) * len(args), UNKNOWN, UNKNOWN_ROW)
         if isinstance(callee, Fn):
-            lambdas: list[int] = []
-            for index, arg in enumerate(args):
-                if isinstance(bare_expr(arg), tree.Lambda):
-                    lambdas.append(index)
-                else:
-                    self.unify(callee.params[index], self.infer(arg), arg.start, arg.end)
-            for index in lambdas:
-                check_argument(self, args[index], callee.params[index])
+            arguments = Arguments(self, callee, args, None if name is None else first_own)
+            callee = arguments.check(hint)
+            if name is not None and arguments.widening is not None:
+                self._instantiated_again(name, arguments.callee, arguments.widening)
         else:
             params = tuple([self.infer(arg) for arg in args])
             wanted = Fn(params, self.unifier.fresh(), Row((), self.unifier.fresh_tail()))
@@ -178,6 +188,19 @@ class Inferencer(Context):
         if self.typing is not None:
             self.typing.rows[call] = callee.row
         return callee.result
+
+    def _is_top_level(self, node: tree.Postfix, call: tree.Call, name: tree.Node | None) -> bool:
+        """Whether a call's callee is the name of a declaration, in parentheses or not."""
+        if name is not None:
+            return name not in self.names.locals
+        return call is node.suffixes[0] and whole_mention(self, bare_expr(node.base)) is not None
+
+    def _instantiated_again(self, name: tree.Node, type_: Fn, widening: Replacement) -> None:
+        use = self.uses.by_node.get(name)
+        if use is not None:
+            use.arguments = {it: widening.type(given) for it, given in use.arguments.items()}
+        if self.typing is not None:
+            self.typing.types[name] = type_
 
     def _wrong_arity(self, callee: Fn, where: tree.Node, given: int) -> Type:
         text = messages.brief(messages.printer(self.row_names, callee).type(callee))
@@ -208,7 +231,7 @@ class Inferencer(Context):
             operand, symbol = operands[index + 1], operator.text
             right = self.infer(operand)
             if symbol in ("==", "!="):
-                self.unify(left, right, operand.start, operand.end)
+                self.join(left, right, operand.start, operand.end)
                 left = BOOL
             else:
                 wanted = _operand_type(symbol, find(left), find(right))
@@ -227,37 +250,71 @@ class Inferencer(Context):
         except Stop as stop:
             raise Stop(messages.with_operator_help(stop.diagnostic, symbol, find(found))) from None
 
-    def _list(self, node: tree.ListExpr) -> Type:
-        elem = self.unifier.fresh()
-        for item in node.elems:
-            self.expect(item, elem)
-        type_ = terms.builtin("List", find(elem))
-        if node.tail is not None:
-            self.expect(node.tail, type_)
-        return type_
+    def _tuple(self, node: tree.TupleExpr, hint: Type | None) -> Type:
+        wanted = None if hint is None else find(hint)
+        if isinstance(wanted, terms.Tuple) and len(wanted.elems) == len(node.elems):
+            hints = wanted.elems
+            return terms.Tuple(tuple([self.infer(e, hints[i]) for i, e in enumerate(node.elems)]))
+        return terms.Tuple(tuple([self.infer(elem) for elem in node.elems]))
 
-    def _record(self, node: tree.RecordExpr) -> Type:
-        fields = {entry.label.text: self.infer(entry.value) for entry in node.entries}
+    def _list(self, node: tree.ListExpr, hint: Type | None) -> Type:
+        wanted = None if hint is None else find(hint)
+        is_list = isinstance(wanted, Con) and wanted.name == "List" and not wanted.module
+        item_hint = wanted.args[0] if is_list and isinstance(wanted, Con) else None
+        elem: Type = self.unifier.fresh()
+        for item in node.elems:
+            elem = self._branch(elem, item, item_hint)
+        type_ = terms.builtin("List", find(elem))
+        return type_ if node.tail is None else self._branch(type_, node.tail, hint)
+
+    def _branch(self, earlier: Type, node: tree.Expr, hint: Type | None) -> Type:
+        """Join one more branch or item to the earlier ones, which are its hint if none other is."""
+        wanted = earlier if hint is None or isinstance(find(hint), Var) else hint
+        return self.join(earlier, self.infer(node, wanted), node.start, node.end)
+
+    def _record(self, node: tree.RecordExpr, hint: Type | None) -> Type:
+        wanted = None if hint is None else find(hint)
+        if not isinstance(wanted, Record) and isinstance(node.base, tree.Var):
+            local = self.names.locals.get(node.base)
+            wanted = None if local is None or local in self.quantified else self.local_types[local]
+            wanted = None if wanted is None else find(wanted)
+        hints: dict[str, Type] = {}
+        if isinstance(wanted, Record):
+            hints = dict(zip(wanted.labels, wanted.fields, strict=True))
+        fields: dict[str, Type] = {}
+        for entry in node.entries:
+            fields[entry.label.text] = self.infer(entry.value, hints.get(entry.label.text))
         if node.base is None:
             return terms.record_of(fields)
         if not fields:
             message = "a record update needs at least one field"
             help = "use the record itself, or change a field: `{ field: value, ..base }`"
             self.fail(at(node, "C0060", message, "changes nothing", help))
-        base = find(self.infer(node.base))
+        base = find(self.infer(node.base, hint))
         if base is not UNKNOWN and not isinstance(base, Record):
             base = self.fail(messages.not_a_record(node.base, base, self.row_names))
+        grown: dict[str, Type] = {}
         for label, entry in {entry.label.text: entry for entry in node.entries}.items():
-            self.unify(self._field(base, entry, label), fields[label], entry.start, entry.end)
+            old = find(self._field(base, entry, label))
+            new = self.join(old, fields[label], entry.start, entry.end)
+            if new is not old:
+                grown[label] = new
+        if grown and isinstance(base, Record):
+            return terms.record_of(dict(zip(base.labels, base.fields, strict=True)) | grown)
         return base
 
-    def _lambda(self, node: tree.Lambda, seeds: tuple[Type, ...] | None) -> Type:
+    def _lambda(self, node: tree.Lambda, hint: Type | None) -> Type:
         count = len(node.params)
         if count > MAX_PARAMETERS:
             self.diagnostics.append(too_many_parameters(node.params[MAX_PARAMETERS]))
-        if seeds is None:
+        wanted = None if hint is None else find(hint)
+        seeds: tuple[Type, ...]
+        result_hint: Type | None = None
+        if wanted is UNKNOWN:
             seeds = (UNKNOWN,) * count
-        elif len(seeds) != count:
+        elif isinstance(wanted, Fn) and len(wanted.params) == count:
+            seeds, result_hint = wanted.params, wanted.result
+        else:
             seeds = tuple([self.unifier.fresh() for _ in node.params])
         outer = self.performed
         self.performed = Performed()
@@ -267,12 +324,12 @@ class Inferencer(Context):
             else:
                 Patterns(self).check_irrefutable("C0142", param, seeds[index])
         self.lambdas += 1
-        result = self.infer(node.body)
+        result = self.infer(node.body, result_hint)
         self.lambdas -= 1
         row, self.performed = self.performed.row(), outer
         return Fn(seeds, result, row)
 
-    def _match(self, node: tree.Match) -> Type:
+    def _match(self, node: tree.Match, hint: Type | None) -> Type:
         scrutinee = self.infer(node.scrutinee)
         patterns = Patterns(self)
         shapes: list[Shape | None] = []
@@ -282,15 +339,15 @@ class Inferencer(Context):
             if arm.guard is not None:
                 self.expect(arm.guard, BOOL)
             if result is None:
-                result = self.infer(arm.body)
+                result = self.infer(arm.body, hint)
             else:
-                self.expect(arm.body, result)
+                result = self._branch(result, arm.body, hint)
         if self.typing is None:
             patterns.report_unreachable(node, shapes, scrutinee)
             patterns.report_missing("C0015", node, unguarded(node, shapes), scrutinee)
         return self.unifier.fresh() if result is None else result
 
-    def _chain(self, node: tree.Chain) -> Type:
+    def _chain(self, node: tree.Chain, hint: Type | None) -> Type:
         """Go down the chain, then back up through the steps that wait for the rest's type."""
         steps = node.steps
         waiting: dict[int, Type | Block] = {}
@@ -299,22 +356,23 @@ class Inferencer(Context):
                 self._let(step)
             elif isinstance(step, tree.IfStep):
                 self.expect(step.condition, BOOL)
-                waiting[index] = self.infer(step.value)
+                waiting[index] = branch = self.infer(step.value, hint)
+                if hint is None or isinstance(find(hint), Var):
+                    hint = branch
             elif isinstance(step, tree.SeqStep):
                 self._discard(step.value)
             elif isinstance(step, tree.HandleStep):
                 waiting[index] = Block(self, step)
             else:
                 assert_never(step)
-        type_, rest_start = self.infer(node.last), node.last.start
+        type_, rest_start = self.infer(node.last, hint), node.last.start
         for index in range(len(steps) - 1, -1, -1):
             if index in waiting:
                 pending = waiting[index]
                 if isinstance(pending, Block):
-                    pending.close(type_, node.end)
+                    type_ = pending.close(type_, node.end)
                 else:
-                    self.unify(pending, type_, rest_start, node.end)
-                    type_ = pending
+                    type_ = self.join(pending, type_, rest_start, node.end)
             rest_start = steps[index].start
             if self.typing is not None:
                 self.typing.types[steps[index]] = type_
@@ -332,45 +390,26 @@ class Inferencer(Context):
         if not isinstance(pattern, tree.BindPat):
             Patterns(self).check_irrefutable("C0057", step.pattern, self._bound_value(step))
             return
+        first_use = len(self.uses.in_order)
         unifier.level += 1
         type_ = self._bound_value(step)
         unifier.level -= 1
-        self.bind(pattern, type_, () if type_.ground else self._generalise(type_))
-
-    def _generalise(self, type_: Type) -> tuple[Var | RowVar, ...]:
-        """The variables that each use of a `let`'s name may choose afresh.
-
-        An error is tagged with one type for all uses, so no variable of that type may vary. A type
-        variable is marked, which refuses the `raise`. A row variable stays the same for all uses:
-        the enclosing function's row may yet solve it.
-        """
-        level = self.unifier.level
-        quantified: dict[Var | RowVar, None] = {}
-        for part in open_parts(type_):
-            if isinstance(part, Var | RowVar) and part.level > level:
-                quantified[part] = None
-                if isinstance(part, Var):
-                    part.generalised = True
-        if self.open_errors and any(isinstance(part, RowVar) for part in quantified):
-            self.open_errors = [error for error in self.open_errors if holds_variable(error)]
-            for error in self.open_errors:
-                for part in open_parts(error):
-                    if isinstance(part, RowVar) and part in quantified:
-                        part.level = level
-                        del quantified[part]
-        return tuple(quantified)
+        quantified = () if type_.ground else generalise(self, pattern, step.value, type_, first_use)
+        self.bind(pattern, type_, quantified)
 
     def _bound_value(self, step: tree.LetStep) -> Type:
         value = step.value
         try:
-            type_ = self.infer(value)
-            if step.annotation is not None:
-                reader = self.reader()
-                written = Instantiation(self.unifier).type(reader.type(step.annotation))
-                self.diagnostics += lowercase_uses(self.db, self.module, reader.variables)
-                self.unify(written, type_, value.start, value.end)
-                type_ = written
-            return SOLVED.type(type_)
+            if step.annotation is None:
+                return SOLVED.type(self.infer(value))
+            reader, own = self.reader(), Instantiation(self.unifier)
+            written = own.type(reader.type(step.annotation))
+            for name, variable in own.variables.items():
+                if name in self.type_variables:
+                    self.namesakes.append((variable, self.type_variables[name]))
+            self.diagnostics += lowercase_uses(self.db, self.module, reader.variables)
+            self.expect(value, written)
+            return SOLVED.type(written)
         except TypeTooLargeError:
             raise Stop(type_too_large(value)) from None
 

@@ -24,12 +24,11 @@ from hird_queries.types.terms import (
     PURE,
     UNKNOWN,
     UNKNOWN_ROW,
-    Fn,
     Row,
     Type,
     builtin,
 )
-from hird_queries.types.walk import Instantiation, Rewriter, Substitution, find
+from hird_queries.types.walk import Instantiation, Rewriter, Substitution
 from hird_queries.wording import counted, listed
 
 
@@ -39,13 +38,6 @@ def infer_form(cx: Context, node: tree.Form) -> Type:
     if cx.typing is not None:
         cx.typing.rows[node] = row
     return result
-
-
-def check_argument(cx: Context, node: tree.Expr, expected: Type) -> None:
-    """Check an argument against its parameter, which gives a lambda its parameters' types."""
-    wanted = find(expected)
-    params = None if wanted is UNKNOWN else wanted.params if isinstance(wanted, Fn) else ()
-    cx.unify(expected, cx.infer_argument(node, params), node.start, node.end)
 
 
 def stands_in_actor(where: tree.Node, actor: str) -> Diagnostic:
@@ -131,7 +123,7 @@ def _spawned(cx: Context, node: tree.Form) -> Type | None:
         cx.fail(at(node, "C0039", message, f"expected {needed} after the actor"))
         signature = None
     for index, arg in enumerate(node.args):
-        check_argument(cx, arg, UNKNOWN if signature is None else signature.params[index])
+        cx.expect(arg, UNKNOWN if signature is None else signature.params[index])
     return None if signature is None else signature.message
 
 

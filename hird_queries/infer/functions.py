@@ -5,7 +5,10 @@ A row written `! {..}` is found first, and the function is then checked as if it
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
+from itertools import count
+from typing import Final
 
 from attrs import field, frozen
 
@@ -16,11 +19,13 @@ from hird_queries.infer import messages
 from hird_queries.infer.bodies import bind_parameters, compare_rows, run_unit
 from hird_queries.infer.context import Context
 from hird_queries.infer.expressions import Inferencer
+from hird_queries.infer.generalising import settle_namesakes
 from hird_queries.infer.groups import Group, cycle_of, group_of, left_to_inference
 from hird_queries.infer.row_fixpoint import Assumptions, InferredRow, Outcome, least_rows
 from hird_queries.infer.signature_terms import row_to_declare
+from hird_queries.infer.type_uses import Doubts
 from hird_queries.infer.typing_record import Typing
-from hird_queries.infer.values import examine_deferred
+from hird_queries.infer.values import give_late_warnings
 from hird_queries.problems import at, type_too_large
 from hird_queries.resolve.outline import infers
 from hird_queries.resolve.resolver import resolve_bodies
@@ -44,34 +49,51 @@ from hird_queries.types.terms import (
     TypeTooLargeError,
     Var,
 )
-from hird_queries.types.unify import Unifier
-from hird_queries.types.walk import SOLVED, Instantiation, as_written, holds_unknown, open_parts
+from hird_queries.types.unify import Unifier, UnifyError
+from hird_queries.types.variance import COVARIANT
+from hird_queries.types.walk import (
+    SOLVED,
+    Instantiation,
+    as_written,
+    find,
+    holds_unknown,
+    open_parts,
+)
+
+_MOST_RESTARTS: Final = 16
 
 
 @frozen
 class Inferred:
     type: Type = field(eq=as_written)
     diagnostics: tuple[Diagnostic, ...]
+    doubts: Doubts = frozenset()
 
 
 def new_context(
     db: Database, module: str, root: tree.Decl, typing: Typing | None, shared: Unifier | None = None
 ) -> Context:
     names = resolve_bodies(db, module, root)
-    return Inferencer(db, module, names, shared or Unifier(), inferred_type, typing)
+    cx = Inferencer(db, module, names, shared or Unifier(), inferred_type, typing)
+    if typing is not None:
+        typing.type_uses[root] = cx.uses
+    return cx
 
 
 def check_annotated(cx: Context, node: tree.FnDecl, signature: Fn) -> None:
     rigid = Instantiation(cx.unifier, rigid=True)
     type_ = signature if signature.ground else rigid.function(signature)
     cx.row_names = {variable: name for name, variable in rigid.tails.items()}
+    cx.fitter.named, cx.fitter.rigid = set(cx.row_names), True
+    if not signature.ground:
+        cx.type_variables = {it.name: it for it in open_parts(signature) if isinstance(it, Param)}
     if cx.typing is not None:
         cx.typing.signature_variables[node] = rigid
 
     def check() -> None:
         if _check_body(cx, node, type_) and rigid.tails:
             _check_row_variables(cx, node, rigid.tails)
-        examine_deferred(cx)
+        give_late_warnings(cx)
 
     run_unit(cx, node.body, check)
 
@@ -163,7 +185,7 @@ def infer_group(db: Database, group: Group) -> dict[DeclId, Inferred]:
 def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclId, Inferred]:
     unifier = Unifier()
     placeholders: dict[DeclId, Fn] = {}
-    members: list[tuple[DeclId, tree.FnDecl, Context]] = []
+    written_as: dict[DeclId, tuple[tree.FnDecl, Instantiation]] = {}
     for decl in group:
         node, signature = parse(db, decl), function_signature(db, decl)
         if signature is not None and isinstance(node, tree.FnDecl):
@@ -175,29 +197,60 @@ def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclI
                 typing.signature_variables[node] = variables
             hints = variables.function(Fn(written.params, written.result, row))
             placeholders[decl] = Fn(hints.params, unifier.fresh(), hints.row)
+            written_as[decl] = node, variables
+    named: set[Tail] = {it for _, own in written_as.values() for it in own.tails.values()}
+    for restarts in count():
+        members: list[tuple[DeclId, tree.FnDecl, Context]] = []
+        for decl, (node, variables) in written_as.items():
             cx = new_context(db, decl.module, node, typing, unifier)
-            cx.placeholders = placeholders
+            cx.placeholders, cx.type_variables = placeholders, {**variables.variables}
+            cx.fitter.named = named
             members.append((decl, node, cx))
-    stopped: set[DeclId] = set()
-    for decl, node, cx in members:
-        if not run_unit(cx, node.body, partial(_check_body, cx, node, placeholders[decl])):
-            stopped.add(decl)
-            run_unit(cx, node.body, partial(unifier.make_unknown, placeholders[decl].result))
+        stopped = _check_members(members, restarts < _MOST_RESTARTS)
+        if stopped is not None:
+            break
     for _, node, cx in members:
-        run_unit(cx, node.body, partial(examine_deferred, cx))
+        run_unit(cx, node.body, partial(give_late_warnings, cx))
     generaliser = _Generaliser()
     results: dict[DeclId, Inferred] = {}
     for decl, node, cx in members:
         type_ = placeholders[decl]
-        if decl in stopped:
+        if stopped and decl in stopped:
             type_ = Fn(type_.params, UNKNOWN, type_.row)
         try:
             general = generaliser.generalise(type_)
+            doubts = cx.uses.doubts(db, len(members) > 1)
         except TypeTooLargeError:
-            general = UNKNOWN
+            general, doubts = UNKNOWN, frozenset()
             cx.diagnostics += [] if cx.has_error() else [type_too_large(node.body)]
-        results[decl] = Inferred(general, tuple(cx.diagnostics))
+        results[decl] = Inferred(general, tuple(cx.diagnostics), doubts)
     return results
+
+
+class _LargerResultError(Exception):
+    """A recursive call took the result to have smaller rows than the whole body gives it."""
+
+    def __init__(self, result: Type) -> None:
+        super().__init__()
+        self.result = result
+
+
+def _check_members(
+    members: list[tuple[DeclId, tree.FnDecl, Context]], may_restart: bool
+) -> set[DeclId] | None:
+    """Those that an error stopped. None if a result has grown, and all must be inferred again."""
+    stopped: set[DeclId] = set()
+    for decl, node, cx in members:
+        type_ = cx.placeholders[decl]
+        check = partial(_check_body, cx, node, type_, may_restart and not stopped)
+        try:
+            if not run_unit(cx, node.body, check):
+                stopped.add(decl)
+                run_unit(cx, node.body, partial(cx.unifier.make_unknown, type_.result))
+        except _LargerResultError as larger:
+            cx.placeholders[decl] = Fn(type_.params, larger.result, type_.row)
+            return None
+    return stopped
 
 
 class _Generaliser:
@@ -216,14 +269,23 @@ class _Generaliser:
         return SOLVED.type(type_)
 
 
-def _check_body(cx: Context, node: tree.FnDecl, type_: Fn) -> bool:
+def _check_body(cx: Context, node: tree.FnDecl, type_: Fn, may_grow: bool = False) -> bool:
     """Whether the body performs its row. Raises `Stop` for a type error."""
     signature = node.signature
     bind_parameters(cx, signature, type_.params)
     if cx.typing is not None:
         cx.typing.types[node.name] = type_
-    cx.expect(node.body, type_.result)
-    return compare_rows(cx, f"`{node.name.text}`", type_.row, signature.row or signature, node.body)
+    found = cx.infer(node.body, None if signature.result is None else type_.result)
+    if may_grow and not cx.fits(type_.result, found):
+        with suppress(UnifyError):
+            larger = cx.fitter.merge(type_.result, found, COVARIANT)
+            if larger is not find(type_.result):
+                raise _LargerResultError(larger)
+    cx.fit(type_.result, found, node.body)
+    written = signature.row or signature
+    performs_it = compare_rows(cx, f"`{node.name.text}`", type_.row, written, node.body)
+    settle_namesakes(cx, type_)
+    return performs_it
 
 
 def _check_row_variables(cx: Context, node: tree.FnDecl, variables: dict[str, RowVar]) -> None:

@@ -14,25 +14,37 @@ from hird_queries.infer.handler_warnings import (
     hides_in_tail,
     outlives_install,
 )
-from hird_queries.infer.values import instantiate, value_named, whole_mention
+from hird_queries.infer.type_uses import Demand, Supplier
+from hird_queries.infer.values import instantiate, is_lambda_or_name, value_named, whole_mention
 from hird_queries.problems import Stop, at
 from hird_queries.resolve.symbols import BUILTIN_HEADS
 from hird_queries.syntax import tree
 from hird_queries.types.definitions import declaration_of_type
 from hird_queries.types.display import in_display_order
 from hird_queries.types.interfaces import tool_signature
+from hird_queries.types.reach import wire_types
 from hird_queries.types.terms import (
     UNKNOWN,
     UNKNOWN_ROW,
     UNKNOWN_TAIL,
     Effect,
     Fn,
+    Param,
     Row,
     RowVar,
     Type,
+    Var,
 )
 from hird_queries.types.unify import UnifyError
-from hird_queries.types.walk import SOLVED, Instantiation, find, holds_unknown
+from hird_queries.types.variance import COVARIANT
+from hird_queries.types.walk import (
+    SOLVED,
+    Instantiation,
+    Substitution,
+    find,
+    holds_unknown,
+    open_parts,
+)
 
 _ANY_TOOL: Final = Effect("Tool", (UNKNOWN,))
 """Stands for the head of an arm that has a fault."""
@@ -42,6 +54,7 @@ class _Head(NamedTuple):
     effect: Effect
     tool: Fn | None = None
     """A fresh instance of the tool's function, for a `Tool<…>` head."""
+    generic: bool = False
 
 
 class _Arm(NamedTuple):
@@ -58,6 +71,8 @@ class Block:
         self.cx = cx
         self.step = step
         self.outer = cx.performed
+        self.result: Type = UNKNOWN
+        """What the body and the `Exn` arms so far all fit."""
         self.installed_outside = len(cx.installed)
         # A head's faults are reported after the body's, but an inner `install` needs it now.
         self.faults: list[list[Diagnostic]] = [[] for _ in step.arms]
@@ -69,15 +84,17 @@ class Block:
             ]
         cx.performed = Performed()
 
-    def close(self, result: Type, end: int) -> None:
+    def close(self, result: Type, end: int) -> Type:
+        """Give the block's type, from that of its body."""
         cx, step = self.cx, self.step
+        self.result = result
         body, cx.performed = cx.performed, self.outer
         installed = cx.installed[self.installed_outside :]
         del cx.installed[self.installed_outside :]
         arms: list[_Arm | None] = []
         for arm, head, faults in zip(step.arms, self.heads, self.faults, strict=True):
             cx.diagnostics += faults
-            arms.append(self._arm(arm, head, result))
+            arms.append(self._arm(arm, head))
         sound = [arm for arm in arms if arm is not None]
         performed = body.row()
         cx.performed = Performed()
@@ -100,6 +117,7 @@ class Block:
         cx.perform(row, step.start, end)
         if cx.typing is not None:
             cx.typing.rows[step] = row
+        return self.result
 
     def _warn_of_reach(self, head: tree.Node, effect: Effect, body: Performed, row: Row) -> None:
         cx = self.cx
@@ -137,10 +155,11 @@ class Block:
             return None
         if written is None:
             return None
-        effect = Instantiation(cx.unifier).effect(written)
+        head, catches = written.head, written.head == "Exn" and not self.step.install
+        variables = Substitution(cx.type_variables) if catches else Instantiation(cx.unifier)
+        effect = variables.effect(written)
         if cx.typing is not None:
             cx.typing.arm_effects[arm] = effect
-        head, catches = effect.head, effect.head == "Exn" and not self.step.install
         if head in BUILTIN_HEADS and head != "Tool" and not catches:
             block = "install" if self.step.install else "handle"
             message = f"`{block}` cannot have an arm for `{head}`: the effect would still happen"
@@ -149,9 +168,12 @@ class Block:
             return None
         if holds_unknown(effect):
             return None
-        if catches and not effect.ground:
-            faults.append(messages.open_error_type(node, written.args[0], {}))
-            return None
+        if catches and not written.ground:
+            for part in open_parts(written):
+                if not isinstance(part, Param) or part.name not in cx.type_variables:
+                    faults.append(messages.open_error_type(node, written.args[0], ""))
+                    return None
+            cx.uses.add(arm, node, "").demands.append(Demand("tag", effect.args[0]))
         if head != "Tool":
             return _Head(effect)
         marker = written.args[0]
@@ -164,21 +186,28 @@ class Block:
         signature = tool_signature(cx.db, tool)
         if signature is None:
             return None
-        return _Head(effect, Instantiation(cx.unifier).function(signature.function))
+        cx.unifier.level += 1  # to tell the handler's own variables from those around it
+        function = Instantiation(cx.unifier).function(signature.function)
+        cx.unifier.level -= 1
+        return _Head(effect, function, bool(signature.params))
 
-    def _arm(self, arm: tree.HandlerArm, head: _Head | None, result: Type) -> _Arm | None:
+    def _arm(self, arm: tree.HandlerArm, head: _Head | None) -> _Arm | None:
         """Check an arm's handler. None if the arm has a fault that makes the row unknown."""
         cx, node = self.cx, arm.handler
         if head is None:
-            cx.unifier.make_unknown(self._extern(node) or cx.infer_argument(node, None))
+            cx.unifier.make_unknown(self._extern(node) or cx.infer(node, UNKNOWN))
             return None
+        extern = None if head.tool is None else self._extern(node)
+        is_generic = head.generic and extern is None
+        chooses = is_generic and is_lambda_or_name(cx, node)
+        cx.unifier.level += int(chooses)
         wanted: Fn | None = None
         if head.tool is not None:
             wanted = Fn(head.tool.params, head.tool.result, Row((), cx.unifier.fresh_tail()))
         elif head.effect.head == "Exn":
-            wanted = Fn(head.effect.args, result, Row((), cx.unifier.fresh_tail()))
-        extern = None if head.tool is None else self._extern(node)
-        found = find(extern or cx.infer_argument(node, () if wanted is None else wanted.params))
+            wanted = Fn(head.effect.args, self.result, Row((), cx.unifier.fresh_tail()))
+        found = find(extern or cx.infer(node, wanted))
+        cx.unifier.level -= int(chooses)
         if found is UNKNOWN:
             if wanted is not None:
                 cx.unifier.make_unknown(wanted)
@@ -191,14 +220,35 @@ class Block:
             return None
         if wanted is not None:
             try:
-                cx.unifier.unify(wanted, found)
+                self._fit(wanted, found, head.tool is None)
             except UnifyError:
                 cx.diagnostics.append(self._misfit(node, head, wanted, found))
                 return None
         sound = head.tool is None or self._declares_errors(node, head, head.tool, found.row)
         if self.step.install and extern is None:
             self._check_installable(node, head, found.row)
+        if is_generic and head.tool is not None:
+            self._note_types(arm, head.tool, chooses)
         return _Arm(head, found.row, extern is not None) if sound else None
+
+    def _fit(self, wanted: Fn, found: Fn, catches: bool) -> None:
+        """An `Exn` arm is one more branch of the block."""
+        fitter = self.cx.fitter
+        fitter.fit(
+            Fn(wanted.params, found.result if catches else wanted.result, wanted.row), found, False
+        )
+        if catches:
+            self.result = fitter.merge(self.result, found.result, COVARIANT)
+
+    def _note_types(self, arm: tree.HandlerArm, tool: Fn, chooses: bool) -> None:
+        """With `chooses`, each call of the tool gives the handler the types that it leaves open."""
+        cx = self.cx
+        use = cx.uses.add(arm, arm.handler, "")
+        use.demands += [Demand("serve", type_) for _, type_ in wire_types(tool)]
+        if chooses:
+            free = [*open_parts(tool.params[0]), *open_parts(tool.result)]
+            variables = [part for part in dict.fromkeys(free) if isinstance(part, Var)]
+            cx.uses.suppliers[arm] = Supplier(arm.handler, variables, cx.unifier.level)
 
     def _extern(self, node: tree.Expr) -> Type | None:
         """The type of the extern that a handler consists of, if it is one."""

@@ -23,7 +23,7 @@ from hird_queries.types.unify import (
     TypeMismatch,
     UnifyError,
 )
-from hird_queries.types.walk import SOLVED, find
+from hird_queries.types.walk import find
 from hird_queries.wording import counted, listed
 
 RowNames = Mapping[RowVar, str]
@@ -78,14 +78,17 @@ def unification_failure(
         show = printer(row_names, error.expected, error.found)
         wanted, given = show.row(error.expected), show.row(error.found)
         effect = show.effect(error.offending)
+        help = "a function fits only where its effects are allowed: list them, or use `! {r}`"
+        if not error.extra:
+            help = "a smaller row does not fit here, since such a function is taken in, not given"
         return Diagnostic(
             "C0025",
             where.start,
             where.end,
             f"expected a function with effects `{wanted}`, found one with `{given}`,"
-            f" which {'performs' if error.extra else 'does not perform'} `{effect}`",
+            f" which {'performs' if error.extra else 'does not allow'} `{effect}`",
             f"{'performs' if error.extra else 'lacks'} {effect}",
-            "rows must be equal: a row variable, as in `! {r}`, lets a parameter take any effects",
+            help,
             expected=row_fact(show, error.expected),
             actual=row_fact(show, error.found),
         )
@@ -265,10 +268,13 @@ def shadows(where: tree.Node, name: str, earlier: tree.Node | None) -> Diagnosti
     return at(where, "C0011", message, "bound again", "give it another name", related)
 
 
-def open_error_type(where: tree.Node, error: Type, row_names: RowNames) -> Diagnostic:
-    text = brief(printer(row_names, SOLVED.type(error)).type(error))
-    message = f"errors are caught by type, so the error type must be fixed here, but is `{text}`"
-    return at(where, "C0100", message, "holds a type variable", "use a concrete error type")
+def open_error_type(where: tree.Node, error: Type, raiser: str) -> Diagnostic:
+    """`raiser` is the generic function that raises or catches it, unless this code itself does."""
+    text = brief(printer({}, error).type(error))
+    subject = f"the error type of `{raiser}`" if raiser else "the error type"
+    message = f"errors are caught by type, so {subject} must be fixed here, but is `{text}`"
+    help = "use a concrete type or the signature's type variables, and no variable inside a row"
+    return at(where, "C0100", message, "holds a type variable", help)
 
 
 def with_call_help(problem: Diagnostic, callee: Type, piped: bool) -> Diagnostic:

@@ -7,7 +7,7 @@ from functools import partial
 from hird_queries.infer import messages
 from hird_queries.infer.bodies import run_unit
 from hird_queries.infer.context import Context
-from hird_queries.infer.values import examine_deferred
+from hird_queries.infer.values import give_late_warnings
 from hird_queries.problems import at
 from hird_queries.syntax import tree
 from hird_queries.types.interfaces import actor_signature
@@ -24,7 +24,7 @@ def check_supervisor(cx: Context, node: tree.SupervisorDecl) -> None:
         if child.start_args is not None:
             check = partial(_check_start_args, cx, child.start_args, parameter, subject)
             run_unit(cx, child.start_args, check)
-    run_unit(cx, node.name, partial(examine_deferred, cx))
+    run_unit(cx, node.name, partial(give_late_warnings, cx))
 
 
 def _init_parameter(cx: Context, child: ChildSpec, subject: str) -> Type | None:
@@ -50,11 +50,11 @@ def _init_parameter(cx: Context, child: ChildSpec, subject: str) -> Type | None:
 
 
 def _check_start_args(cx: Context, value: tree.Expr, parameter: Type | None, subject: str) -> None:
-    found = cx.infer(value)
+    found = cx.infer(value, parameter)
     if parameter is None:
         cx.unifier.make_unknown(found)
         return
-    cx.unify(parameter, found, value.start, value.end)
+    cx.fit(parameter, found, value)
     row = cx.performed.row()
     if cx.typing is not None:
         cx.typing.start_rows.append(row)

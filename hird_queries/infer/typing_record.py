@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from hird_queries.ids import DeclId
+from hird_queries.infer.type_uses import TypeUses
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.syntax import tree
 from hird_queries.types.signatures import Value
@@ -50,5 +51,7 @@ class Typing:
         """What each body performs, as it was before it met its declared row."""
         self.body_sources: dict[tree.Expr, list[Row]] = {}
         """The rows that it is the union of."""
+        self.type_uses: dict[tree.Decl, TypeUses] = {}
+        """Where each declaration needs types at run time."""
         self.signature_variables: dict[tree.FnDecl, Instantiation] = {}
         """What a function's named variables stand for in its body."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context
+from hird_queries.infer.type_uses import Demand
 from hird_queries.names import is_upper, snake
 from hird_queries.problems import at
 from hird_queries.resolve.exports import module_exists
@@ -13,13 +14,13 @@ from hird_queries.resolve.resolver import Mention
 from hird_queries.resolve.symbols import Symbol
 from hird_queries.sources import is_standard, standard_modules
 from hird_queries.syntax import tree
-from hird_queries.types.display import show
-from hird_queries.types.interfaces import not_recordable, value_as_written, value_of
+from hird_queries.syntax.parens import bare_expr
+from hird_queries.types.interfaces import value_as_written, value_of
 from hird_queries.types.predeclared import PREDECLARED_VALUES, RAISE
-from hird_queries.types.reach import wire_fault, wire_types
+from hird_queries.types.reach import wire_types
 from hird_queries.types.signatures import Value
-from hird_queries.types.terms import UNKNOWN, Fn, Type
-from hird_queries.types.walk import SOLVED, Instantiation, holds_variable
+from hird_queries.types.terms import UNKNOWN, Fn, Param, Type, Var
+from hird_queries.types.walk import Instantiation
 from hird_queries.wording import listed
 
 
@@ -28,6 +29,12 @@ def whole_mention(cx: Context, node: tree.Expr) -> Mention | None:
     if isinstance(node, tree.Postfix) and len(node.suffixes) == 1:
         return cx.names.mentions.get(node.suffixes[0])
     return cx.names.mentions.get(node)
+
+
+def is_lambda_or_name(cx: Context, node: tree.Expr) -> bool:
+    """Whether it can be evaluated again for each use, since that computes nothing."""
+    node = bare_expr(node)
+    return isinstance(node, (tree.Lambda, tree.Var)) or whole_mention(cx, node) is not None
 
 
 def value_named(cx: Context, symbol: Symbol) -> Value | None:
@@ -46,12 +53,22 @@ def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
     elif decl is not None and value.symbol.kind == "inferred":
         placeholder = cx.placeholders.get(decl)
         type_ = cx.inferred_type(cx.db, decl) if placeholder is None else placeholder
+    general = type_
+    chosen: dict[str, Var] = {}
     if not type_.ground:
-        type_ = Instantiation(cx.unifier).type(type_)
-    if (value is RAISE or value.generic_tool) and isinstance(type_, Fn):
-        cx.deferred.append((mention.span(), value, type_))
-        if value is RAISE:
-            cx.open_errors.append(type_.params[0])
+        instance = Instantiation(cx.unifier)
+        type_, chosen = instance.type(type_), instance.variables
+    if value is RAISE and isinstance(type_, Fn):
+        use = cx.uses.add(mention.token, mention.span(), mention.name)
+        use.demands.append(Demand("tag", type_.params[0]))
+        cx.open_errors.append(type_.params[0])
+    elif decl is not None and value.generic_tool and isinstance(type_, Fn):
+        use = cx.uses.add(mention.token, mention.span(), decl.name)
+        use.demands += [Demand("record", part, role) for role, part in wire_types(type_)]
+    elif decl is not None and decl.kind == "fn" and (chosen or decl in cx.placeholders):
+        use = cx.uses.add(mention.token, mention.span(), mention.name)
+        use.callee, use.general = decl, general
+        use.arguments = {Param(name): it for name, it in chosen.items()}
     if cx.typing is not None:
         cx.typing.types[mention.token] = type_
     return type_
@@ -108,30 +125,8 @@ def _module_called(cx: Context, qualifier: str) -> str:
     return standard if is_meant else qualifier
 
 
-def examine_deferred(cx: Context) -> None:
-    """Check that each error and each generic tool call has a fixed type, and give late warnings."""
-    if not (cx.deferred or cx.late_warnings) or cx.has_error():
-        return
-    for ask in cx.late_warnings:
-        warning = ask()
-        cx.diagnostics += [] if warning is None else [warning]
-    for where, value, function in cx.deferred:
-        if value is not RAISE:
-            problem = _generic_use(cx, where, value, function)
-            cx.diagnostics += [] if problem is None else [problem]
-        elif holds_variable(function.params[0]):
-            cx.diagnostics.append(messages.open_error_type(where, function.params[0], cx.row_names))
-
-
-def _generic_use(cx: Context, where: tree.Node, value: Value, function: Fn) -> Diagnostic | None:
-    tool = value.symbol.name if value.symbol.decl is None else value.symbol.decl.name
-    for role, type_ in wire_types(function):
-        fault = wire_fault(cx.db, type_)
-        if fault is not None:
-            return not_recordable(where, tool, role, fault)
-        if holds_variable(type_):
-            text = messages.brief(show(SOLVED.type(type_), aliases=True))
-            message = f"the {role} of tool `{tool}` must have a fixed type here, but is `{text}`"
-            help = "each call is recorded at its types: annotate the value, as in `let x: Int = …`"
-            return at(where, "C0062", message, "holds a type variable", help)
-    return None
+def give_late_warnings(cx: Context) -> None:
+    """Those that had to wait until all types are known."""
+    if cx.late_warnings and not cx.has_error():
+        warnings = [ask() for ask in cx.late_warnings]
+        cx.diagnostics += [it for it in dict.fromkeys(warnings) if it is not None]

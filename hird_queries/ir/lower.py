@@ -8,6 +8,7 @@ from hird_db import Database, query
 from hird_queries.check import has_errors
 from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import actor_rows, body_typing
+from hird_queries.infer.type_needs import type_parameters
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower_body import BodyLowering
 from hird_queries.resolve.extern_modules import extern_target, read_path
@@ -52,7 +53,7 @@ def lower(db: Database, decl: DeclId) -> ir.Decl | None:
             return None
         return ir.Extern(decl.name, signature.type, *target)
     if isinstance(node, tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl):
-        body = BodyLowering(db, body_typing(db, decl))
+        body = BodyLowering(db, body_typing(db, decl), node)
         lowered = _with_bodies(db, decl, body, node)
         return None if body.broken else lowered
     if isinstance(
@@ -74,7 +75,7 @@ def lower_partly(db: Database, decl: DeclId) -> ir.Decl | None:
     ):
         return whole
     try:
-        return _with_bodies(db, decl, BodyLowering(db, body_typing(db, decl)), node)
+        return _with_bodies(db, decl, BodyLowering(db, body_typing(db, decl), node), node)
     except TypeTooLargeError:
         return None
 
@@ -86,7 +87,9 @@ def _with_bodies(
     node: tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl,
 ) -> ir.Decl | None:
     if isinstance(node, tree.FnDecl):
-        return lower_function(body, node)
+        function = lower_function(body, node)
+        function.type_parameters = type_parameters(db, decl)
+        return function
     if isinstance(node, tree.ActorDecl):
         return _actor(db, decl, body, node)
     return _supervisor(db, decl, body, node)

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Final, assert_never
 
 from hird_db import Database
 from hird_queries.forms import FORMS
 from hird_queries.ids import DeclId
 from hird_queries.infer.functions import inferred_type
+from hird_queries.infer.type_needs import needed_variables, type_parameters
+from hird_queries.infer.type_uses import TypeUses
 from hird_queries.infer.typing_record import Typing
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import bound_names
 from hird_queries.resolve.extern_modules import extern_target
 from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_expr
+from hird_queries.syntax.parens import bare_expr, bare_pattern
 from hird_queries.syntax.strings import string_body
 from hird_queries.types.interfaces import value_of
 from hird_queries.types.predeclared import PREDECLARED_VALUES
 from hird_queries.types.reach import error_types
-from hird_queries.types.terms import BOOL, STRING, UNKNOWN, UNKNOWN_ROW, Con, Effect, Fn, Type
+from hird_queries.types.terms import BOOL, STRING, UNKNOWN, UNKNOWN_ROW, Con, Effect, Fn, Type, Var
 from hird_queries.types.walk import SOLVED
 
 _PIPED: Final = "piped@"
@@ -30,11 +33,27 @@ _MOST_NESTED_STAGES: Final = 16
 class BodyLowering:
     """Goes on past whatever is faulty, or names something that is, and then sets `broken`."""
 
-    def __init__(self, db: Database, typing: Typing) -> None:
+    def __init__(self, db: Database, typing: Typing, root: tree.Decl) -> None:
         self.db = db
         self.typing = typing
         self.broken = False
         self._piped: list[ir.Expr] = []
+        self._uses = typing.type_uses.get(root) or TypeUses()
+
+    @cached_property
+    def _needed(self) -> set[Var]:
+        return needed_variables(self.db, self._uses)
+
+    def _type_parameters(self, binder: tree.Node) -> tuple[Type, ...]:
+        """Of a `let`'s name or an arm."""
+        supplier = self._uses.suppliers.get(binder)
+        variables = [] if supplier is None else supplier.own_variables()
+        return tuple([variable for variable in variables if variable in self._needed])
+
+    def _type_arguments(self, name: tree.Node, parameters: tuple[Type, ...]) -> tuple[Type, ...]:
+        use = self._uses.by_node.get(name)
+        given = {} if use is None else use.arguments
+        return tuple([SOLVED.type(given.get(it, it)) for it in parameters])
 
     def type_of(self, node: tree.Node) -> Type:
         type_ = self.typing.types.get(node)
@@ -50,8 +69,9 @@ class BodyLowering:
         if isinstance(node, tree.Paren):
             return self.expr(node.inner)
         if isinstance(node, tree.Var):
-            if node in self.typing.binders:
-                return ir.Local(node.start, self.type_of(node), node.name)
+            if binder := self.typing.binders.get(node):
+                types = self._type_arguments(node, self._type_parameters(binder))
+                return ir.Local(node.start, self.type_of(node), node.name, types)
             return self._global(node, node.start)
         if isinstance(node, tree.Postfix):
             return self._postfix(node)
@@ -167,7 +187,8 @@ class BodyLowering:
         if symbol.kind == "tool_function":
             errors = error_types(type_.row)
             return ir.ToolRef(at, type_, decl.module, decl.name, name, errors, value.generic_tool)
-        return ir.FunctionRef(at, type_, decl.module, name, own.row.is_pure)
+        types = () if own.ground else self._type_arguments(token, type_parameters(self.db, decl))
+        return ir.FunctionRef(at, type_, decl.module, name, own.row.is_pure, types)
 
     def _postfix(self, node: tree.Postfix) -> ir.Expr:
         at, suffixes = node.start, node.suffixes
@@ -241,7 +262,8 @@ class BodyLowering:
 
     def _binding(self, step: tree.LetStep | tree.SeqStep) -> ir.Binding:
         if isinstance(step, tree.LetStep):
-            return ir.Binding(self.pattern(step.pattern), self.expr(step.value))
+            types = self._type_parameters(bare_pattern(step.pattern))
+            return ir.Binding(self.pattern(step.pattern), self.expr(step.value), types)
         value = self.expr(step.value)
         return ir.Binding(ir.WildcardPattern(value.type), value)
 
@@ -251,7 +273,7 @@ class BodyLowering:
         for arm in step.arms:
             self.broken = self.broken or arm not in typing.arm_effects
             effect = SOLVED.effect(typing.arm_effects.get(arm, Effect("Tool", (UNKNOWN,))))
-            arms.append(ir.HandlerArm(effect, self.expr(arm.handler)))
+            arms.append(ir.HandlerArm(effect, self.expr(arm.handler), self._type_parameters(arm)))
         discharged = tuple([SOLVED.effect(effect) for effect in typing.discharged.get(step, ())])
         row = SOLVED.row(typing.rows.get(step, UNKNOWN_ROW))
         return ir.Handle(step.start, type_, step.install, tuple(arms), body, row, discharged)

@@ -61,6 +61,8 @@ class Local(_Expr):
     """A name with an `@` is made up: for a value in a pipe, or a parameter that is a pattern."""
 
     name: str
+    type_arguments: tuple[Type, ...] = ()
+    """What it gives for the `type_parameters` of its binding."""
 
 
 @define(eq=False)
@@ -71,6 +73,8 @@ class FunctionRef(_Expr):
     name: str
     pure: bool
     """Whether the function's own row, before instantiation, is closed and empty."""
+    type_arguments: tuple[Type, ...] = ()
+    """What it gives for the function's `type_parameters`."""
 
 
 @define(eq=False)
@@ -147,6 +151,8 @@ class Binding:
 
     pattern: Pattern
     value: Expr
+    type_parameters: tuple[Type, ...] = ()
+    """The variables that the value, a lambda or a name, needs from each use at run time."""
 
 
 @define(eq=False)
@@ -175,6 +181,8 @@ class HandlerArm:
     effect: Effect
     """`Tool<T>` with `T` a `Con` naming the tool and its module, `Exn<E>`, or a declared head."""
     handler: Expr
+    type_parameters: tuple[Type, ...] = ()
+    """The variables of a generic tool's handler that it needs from each call at run time."""
 
 
 @define(eq=False)
@@ -333,6 +341,8 @@ class Function(_Decl):
     result: Type
     row: Row
     body: Expr
+    type_parameters: tuple[Type, ...] = ()
+    """The type variables that it needs from its callers at run time. Most functions need none."""
 
 
 @define(eq=False)

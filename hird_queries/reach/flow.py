@@ -21,7 +21,6 @@ from hird_queries.types.reach import reachable
 from hird_queries.types.terms import (
     UNKNOWN,
     Con,
-    Effect,
     Fn,
     Param,
     Record,
@@ -33,7 +32,7 @@ from hird_queries.types.terms import (
     Unknown,
     Var,
 )
-from hird_queries.types.walk import parts
+from hird_queries.types.walk import parts, same_shape
 
 # Recursion makes contexts and paths without end, so both are cut. A cut loses answers and
 # invents none.
@@ -315,25 +314,15 @@ def is_instance(term: Term, scope: Scope, wanted: Term) -> bool:
         term, scope = scope.types[term]
     if term == wanted or isinstance(term, Var):
         return True
-    if term.ground or isinstance(term, Param) or _shape(term) != _shape(wanted):
+    rows = isinstance(term, Row) and isinstance(wanted, Row)
+    if (
+        term.ground
+        or not (rows or same_shape(term, wanted))
+        or len(parts(term)) != len(parts(wanted))
+    ):
         return False
     pairs = zip(parts(term), parts(wanted), strict=True)
     return all(is_instance(part, scope, other) for part, other in pairs)
-
-
-def _shape(term: Term) -> tuple[object, ...]:
-    match term:
-        case Con():
-            name: object = (term.module, term.name)
-        case Effect():
-            name = term.head
-        case Record():
-            name = term.labels
-        case Var() | Param() | Unknown() | Tuple() | Fn() | Row() | RowArg():
-            name = None
-        case _:
-            assert_never(term)
-    return type(term), name, len(parts(term))
 
 
 def _instances(general: Term, instance: Term) -> Iterator[tuple[Term, Term]]:
@@ -343,7 +332,7 @@ def _instances(general: Term, instance: Term) -> Iterator[tuple[Term, Term]]:
     elif not general.ground:
         if isinstance(general, Row):  # its effects have no order, and its tail may add some
             pairs = list(product(parts(general), parts(instance)))
-        elif _shape(general) == _shape(instance):
+        elif same_shape(general, instance):
             pairs = list(zip(parts(general), parts(instance), strict=True))
         else:
             return

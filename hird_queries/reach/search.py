@@ -169,6 +169,11 @@ class Search:
         which = "which can be" if several else "which is"
         for function in functions:
             if function is not None and not self._may_perform(function):
+                if self._lists(callee) and not self._own_tool:  # Its row is a smaller one.
+                    name = _name(callee.expr, callee.scope)
+                    action = f"calls {_quoted(name)}, whose type allows the effect"
+                    hop = _hop(call.site, call.scope, "value", name, action)
+                    self._loose_ends.setdefault(1, Trail(hop, trail))
                 continue
             written = _name(callee.expr, callee.scope)
             name = written if function is None else _name(function.expr, callee.scope)

@@ -53,11 +53,12 @@ class _Assuming(Inferencer):
         self._handlers = {n.handler for n in descendants(root) if isinstance(n, tree.HandlerArm)}
         self._fields_read: dict[Var, dict[str, Type]] = {}
 
-    def infer_argument(self, node: tree.Expr, params: tuple[Type, ...] | None) -> Type:
-        type_ = super().infer_argument(node, params)
+    def infer(self, node: tree.Expr, hint: Type | None = None) -> Type:
+        type_ = super().infer(node, hint)
         if node in self._handlers and node in self.assumed:
+            params = hint.params if isinstance(hint, Fn) else (self._variable(),)
             row = Row((), self.unifier.fresh_tail())
-            handler = Fn(params or (self._variable(),), self._variable(), row)
+            handler = Fn(params, self._variable(), row)
             self.unify(handler, type_, node.start, node.end)
         return type_
 

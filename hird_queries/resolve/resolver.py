@@ -123,12 +123,14 @@ class _Resolver:
         self._shared: dict[str, Local] = {}
         """In an alternative of a pattern, what those before it have bound."""
         self._variables: dict[tuple[VariableSpace, str], tree.Name] = {}
+        self._signature_variables: dict[tuple[VariableSpace, str], tree.Name] = {}
         self._capabilities: dict[str, Local] = {}
         """The parameters that may stand for their types in an effect."""
 
     def declaration(self, node: tree.Decl) -> Names:
         if isinstance(node, tree.FnDecl):
             self._signature(node.signature)
+            self._signature_variables = self._variables
             self._expr(node.body)
         elif isinstance(node, tree.ExternDecl | tree.BrokenDecl):
             if node.signature is not None:
@@ -300,7 +302,9 @@ class _Resolver:
         elif isinstance(node, tree.HandleStep):
             self.names.innermost[node] = self._innermost
             for arm in node.arms:
-                self._variables = {}
+                head = bare_type(arm.head)
+                catches = isinstance(head, tree.TypeName) and head.name.text == "Exn"
+                self._variables = {**self._signature_variables} if catches else {}
                 self._effect(arm.head)
                 self._expr(arm.handler, "handler")
         else:

@@ -83,6 +83,11 @@ class Unifier(Supply):
         self._budget = MAX_TYPE_SIZE
         return self._attempt(expected, found)
 
+    def surplus(self, first: Row, second: Row) -> tuple[tuple[Effect, ...], tuple[Effect, ...]]:
+        """The effects that only the one solved row has, and those that only the other has."""
+        self._budget = MAX_TYPE_SIZE
+        return self._surplus(first.effects, second.effects)
+
     def merge_tails(self, first: RowVar, second: RowVar) -> None:
         """Make two unsolved row variables one. The older lives on, since it may have a name."""
         older, younger = (first, second) if first.serial < second.serial else (second, first)

@@ -95,6 +95,49 @@ def as_written(terms: Term | tuple[Term, ...]) -> object:
     return terms, tuple(aliases)
 
 
+def with_parts(type_: Type, new: list[Term]) -> Type:
+    """A type of the same shape, with these in place of its `parts`."""
+    types = tuple([part for part in new if isinstance(part, Type)])
+    rows = [part for part in new if isinstance(part, Row)]
+    if isinstance(type_, Con):
+        return Con(type_.module, type_.name, types)
+    if isinstance(type_, Fn):
+        return Fn(types[:-1], types[-1], rows[0])
+    if isinstance(type_, Tuple):
+        return Tuple(types)
+    if isinstance(type_, Record):
+        return Record(type_.labels, types)
+    if isinstance(type_, RowArg):
+        return RowArg(rows[0])
+    if isinstance(type_, (Var, Param, Unknown)):
+        return type_
+    assert_never(type_)
+
+
+def same_shape(first: Term, second: Term) -> bool:
+    """Whether two terms have `parts` that correspond, and differ in nothing else. Rows do not."""
+    if isinstance(first, Con):
+        return (
+            isinstance(second, Con)
+            and first.name == second.name
+            and first.module == second.module
+            and len(first.args) == len(second.args)
+        )
+    if isinstance(first, Fn):
+        return isinstance(second, Fn) and len(first.params) == len(second.params)
+    if isinstance(first, Tuple):
+        return isinstance(second, Tuple) and len(first.elems) == len(second.elems)
+    if isinstance(first, Record):
+        return isinstance(second, Record) and first.labels == second.labels
+    if isinstance(first, RowArg):
+        return isinstance(second, RowArg)
+    if isinstance(first, Effect):
+        return isinstance(second, Effect) and first.head == second.head
+    if isinstance(first, (Row, Var, Param, Unknown)):
+        return False
+    assert_never(first)
+
+
 def open_parts(term: Term, through_generalised: bool = True) -> list[Type | Tail]:
     """The unsolved variables, `Param`s and unknowns in a term, in order, with repeats."""
     found: list[Type | Tail] = []
@@ -259,15 +302,16 @@ class Supply:
 
     def __init__(self) -> None:
         self.level = 0
-        self._serial = 0
+        self.serial = 0
+        """That of the latest variable."""
 
     def fresh(self) -> Var:
-        self._serial += 1
-        return Var(self.level, self._serial)
+        self.serial += 1
+        return Var(self.level, self.serial)
 
     def fresh_tail(self) -> RowVar:
-        self._serial += 1
-        return RowVar(self.level, self._serial)
+        self.serial += 1
+        return RowVar(self.level, self.serial)
 
 
 class Instantiation(Rewriter):
@@ -296,20 +340,27 @@ class Instantiation(Rewriter):
         return variable
 
 
-class LocalInstantiation(Rewriter):
-    """Replaces the variables that a `let` generalised, whatever has happened to them since."""
+class Replacement(Rewriter):
+    """Replaces the variables that it is given, whatever has happened to them since."""
 
-    def __init__(self, supply: Supply, quantified: tuple[Var | RowVar, ...]) -> None:
-        self.variables: dict[int, Type] = {}
-        self.tails: dict[int, Tail] = {}
-        for variable in quantified:
-            if isinstance(variable, Var):
-                self.variables[variable.serial] = supply.fresh()
-            else:
-                self.tails[variable.serial] = supply.fresh_tail()
+    def __init__(self) -> None:
+        self.variables: dict[Type, Type] = {}
+        self.tails: dict[Tail, Row | Tail] = {}
 
     def leaf(self, type_: Type) -> Type:
-        return self.variables.get(type_.serial, type_) if isinstance(type_, Var) else type_
+        return self.variables.get(type_, type_)
 
     def tail(self, tail: Tail) -> Row | Tail:
-        return self.tails.get(tail.serial, tail) if isinstance(tail, RowVar) else tail
+        return self.tails.get(tail, tail)
+
+
+class LocalInstantiation(Replacement):
+    """Replaces the variables that a `let` generalised with fresh ones."""
+
+    def __init__(self, supply: Supply, quantified: tuple[Var | RowVar, ...]) -> None:
+        super().__init__()
+        for variable in quantified:
+            if isinstance(variable, Var):
+                self.variables[variable] = supply.fresh()
+            else:
+                self.tails[variable] = supply.fresh_tail()

@@ -95,3 +95,23 @@ def test_a_body_edit_does_not_even_verify_other_modules(project, edit):
     before = verified()
     edit("core.hird", "= 7", "= 8")
     assert verified() - before <= CORE.count("\n")
+
+
+def test_a_generic_body_reaches_its_callers_only_if_it_needs_other_types(project, edit):
+    project.write(
+        "kit.hird",
+        "tool Keep<a> : a → ()\n"
+        "pub fn kept(x: a, y: b) → b = handle { Tool<Keep> → λ_ → () } in keep([x]); y\n",
+    )
+    project.write("app.hird", "use Kit\nfn run() → Int = Kit.kept([1], λn → n + 1)(1)\n")
+    project.check()
+    assert edit("kit.hird", "[x]", "[x, x]") == ["Kit.kept"]
+    assert edit("kit.hird", "[x, x]", "(x, y)") == ["App.run", "Kit.kept"]
+    assert "C0032" in [it.diagnostic.code for it in project.check()]
+
+
+def test_a_need_for_a_type_is_passed_along_a_long_chain(project):
+    links = [f"fn f{n + 1}(x: a) → () ! {{Tool<Keep>}} = f{n}([x])\n" for n in range(100)]
+    start = "tool Keep<a> : a → ()\nfn f0(x: a) → () ! {Tool<Keep>} = keep(x)\n"
+    project.write("a.hird", start + "".join(links) + "pub fn run() ! {Tool<Keep>} = f100(not)")
+    assert [it.diagnostic.code for it in project.check()] == ["C0032"]

@@ -32,7 +32,7 @@ fn run() → Int = handle { Tool<Ask> → serve } in ask(1)
 PAIRED = """\
 fn pick(f: () → () ! {Send<a>, Send<b>}) → List<(a, b)> = []
 fn both(u: ()) → () ! {Send<Int>, Send<String>} = both(u)
-fn run() → List<(Int, String)> = pick(both)
+fn run() → List<(Int, String)> = let picked = pick(both) in picked
 """
 ALIASES = "use Lib as First\nuse Lib as Second\n"
 

@@ -27,6 +27,7 @@ fn each(g: a → b ! {r}, xs: List<a>) → () ! {r} =
   match xs { [] → (), [x, ..more] → let _ = g(x) in each(g, more) }
 fn post(p: Pid<m>, m: m) → () ! {Send<m>} = send(p, m)
 fn both(p: Pid<a>, x: a, q: Pid<b>, y: b) → () ! {Send<a>, Send<b>} = send(p, x); post(q, y)
+fn fail(error: e) → Int ! {Exn<e>} = raise(error)
 fn maker() → (Int → Int ! {Tool<Ask>}) = far
 """
 ASK = "Tool<Ask>"
@@ -83,6 +84,10 @@ def outline(chain):
         (ASK, "handle { Tool<Log> → ask } in far(1)", "f>far far>near near>Ask"),
         (ASK, "f() + far(1)", "f>far far>near near>Ask"),
         (ASK, "f()", "f>f f>f"),
+        (ASK, "match Box(λn → n) { Box(g) → g(1) }", "f>g"),
+        (ASK, "match Box(λn → n) { Box(g) → g(1) + far(1) }", "f>far far>near near>Ask"),
+        (ASK, "(if True then λn → n else near)(1)", "f>near near>Ask"),
+        ("Exn<Busy>", "fail(Busy)", "f>fail fail>raise"),
         ("Exn<Busy>, Tool<Risky>", "risky(1)", "f>Risky"),
         ("Exn<Busy>", "handle { Tool<Risky> → λn → raise(Busy) } in risky(1)", "f>Risky"),
         ("Exn<Busy>", "apply(λn → raise(Busy), 1)", "f>apply apply>λ f>raise"),

@@ -25,7 +25,7 @@ CASES = {
     "forged": ('handle { Tool<Pass> → Auth.owner } in pass(Token("root"))', FORGED),
     "through_functions": ("relay(Auth.owner)", FORGED),
     "through_a_let": ("let via = λh → relay(h) in via(Auth.owner)", FORGED),
-    "through_a_record": ("let via = { f: relay } in via.f(Auth.owner)", "(a type that varies) →"),
+    "through_a_record": ("let via = { f: relay } in via.f(Auth.owner)", FORGED),
     "read": ("answer(Auth.guest())", "() → Token\n  the call needs () → Token, with a type"),
 }
 

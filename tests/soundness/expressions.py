@@ -1,6 +1,6 @@
 """Expressions of a wanted type, each with its row and its meaning.
 
-Inference is bottom-up, so every expression made here has a type that is known from its text alone.
+Every expression made here has a type that is known from its text alone.
 """
 
 import operator
@@ -252,8 +252,8 @@ def _pipe(scope, type_):
 # Functions
 
 
-def lambda_(scope, params, make_body):
-    """Return it, and the row of a call."""
+def lambda_(scope, params, make_body, hinted=True):
+    """Return it, and the row of a call. Unless `hinted`, its place must give it its types."""
     names = []
     for param in params:
         names.append(_local(scope))
@@ -262,7 +262,7 @@ def lambda_(scope, params, make_body):
         scope = scope.bind({names[-1]: param})
     body = make_body(scope)
     typed = zip(names, map(scope.module.type, params), strict=True)
-    hints = "".join(f"let _: {type_} = {name} in " for name, type_ in typed)
+    hints = "".join(f"let _: {type_} = {name} in " for name, type_ in typed if hinted)
 
     def run(env, _):
         return lambda args, context: body.run(env | dict(zip(names, args, strict=True)), context)
@@ -284,6 +284,14 @@ def _function_value(scope, type_):
         return confined(inner, made, result, type_.detail)
 
     return lambda_(scope, params, body)[0]
+
+
+def fitting(scope, type_):
+    """An expression for a place that expects the type, where a function's row may be smaller."""
+    if type_.head == "fn":
+        kept = [it for it in in_order(type_.detail) if scope.chance.random() < 0.6]
+        type_ = type_._replace(detail=frozenset(kept))
+    return expression(scope, type_)
 
 
 def _callback(scope, type_):
@@ -325,7 +333,7 @@ def _call(scope, type_, functions=None):
                 callback, performed = _callback(scope, wanted)
                 args, row = [*args, callback], row | performed
             else:
-                args.append(expression(scope, wanted))
+                args.append(fitting(scope, wanted))
         return application(_named_function(scope, function), args, row)
     return None
 
@@ -367,6 +375,63 @@ def _let_polymorphic(scope, type_):
         calls.append(application(applied, [callback, expression(scope, param)], row))
     both = sequence(*calls)
     return both._replace(text=f"(let apply_to = λcallee given → callee(given) in\n  {both.text})")
+
+
+_ONE_OF = "fn one_of(first: Bool, this: a, that: a) → a = if first then this else that"
+_IN_TURN = "fn in_turn(this: a → b ! {r}, that: b → c ! {r}) → (a → c ! {r}) = λit → that(this(it))"
+_CHOICES = [
+    "(if {0} then {1} else {2})",
+    "(match {0} {{ False → {2}, True → {1} }})",
+    "one_of({0}, {1}, {2})",
+    "(one_of({0}, {{ held: {1} }}, {{ held: {2} }}).held)",
+    '(match ({0}, [{1}, {2}]) {{ (True, [it, _]) → it, (_, [_, it]) → it, _ → crash!("two") }})',
+]
+
+
+def _joined_functions(scope, type_):
+    """A call of one of two functions performs the rows of both."""
+    scope.module.helper(_ONE_OF)
+    param, test = scope.any_type(), expression(scope, BOOL)
+    (this, own), (that, other) = (
+        _callback(scope, model.function_type([param], type_)) for _ in "12"
+    )
+    text = scope.chance.choice(_CHOICES).format(test.text, this.text, that.text)
+    chosen = combine(text, [test, this, that], lambda v, _: v[1] if v[0] == model.TRUE else v[2])
+    return application(chosen, [expression(scope, param)], own | other)
+
+
+def _composed(scope, type_):
+    """Two functions with rows of their own share one row variable."""
+    scope.module.helper(_IN_TURN)
+    param, between = scope.any_type(), scope.any_type()
+    this, own = _callback(scope, model.function_type([param], between))
+    that, other = _callback(scope, model.function_type([between], type_))
+
+    def composition(values, _):
+        return lambda args, context: values[1]([values[0](args, context)], context)
+
+    both = combine(f"in_turn({this.text}, {that.text})", [this, that], composition)
+    return application(both, [expression(scope, param)], own | other)
+
+
+def _annotated_function(scope, type_):
+    """The annotation gives a lambda its types, and a call its row, which may be a larger one."""
+    params = [scope.world.any_type() for _ in range(scope.chance.randint(1, 2))]
+    if model.variables(type_):
+        return None
+    inner = scope.only(HANDLEABLE | PROCESSES)
+    value, row = lambda_(inner, params, lambda it: expression(it, type_), hinted=False)
+    for function in filter(_is_plain, scope.world.functions):
+        if function.type.args == (type_,) and inner.allows(row_of(function)):
+            params, row = [UNIT], row_of(function)
+            value = Expr(scope.module.spell(function), PURE, _taking_unit(function))
+    row |= {scope.chance.choice(scope.world.effects())}
+    callee = _annotated(scope, model.function_type(params, type_, row), value)
+    return application(callee, [expression(scope, it) for it in params], row)
+
+
+def _taking_unit(function):
+    return lambda *_: lambda _, context: function.call([], context)
 
 
 _COUNT_DOWN = """\
@@ -430,6 +495,40 @@ def single_type_mock(scope, served, called):
     return Expr(text, given.row | (tool.row - {effect}), run)
 
 
+def _wrapped_call(scope, type_):
+    """A generic tool's call from generic code, which is passed its type."""
+    if model.variables(type_):
+        return None
+    wrapper = scope.world.wrapper(scope.module)
+    args = [expression(scope, type_)]
+    return application(_named_function(scope, wrapper), args, row_of(wrapper))
+
+
+_RESCUE = """\
+fn rescue(job: () → a ! {Exn<e>, r}, mend: e → a ! {r}) → a ! {r} =
+  handle { Exn<e> → mend } in job(())"""
+_GIVE_UP = "fn give_up(reason: e) → a ! {Exn<e>} = raise(reason)"
+
+
+def _rescued(scope, type_):
+    """Generic code catches one error of a job, which need not raise it, and passes on the rest."""
+    scope.module.helper(_RESCUE)
+    effect = Effect("Exn", scope.chance.choice(scope.world.errors))
+
+    def body(inner):
+        made = expression(inner, type_)
+        return _performing(inner, effect, made) if inner.chance.random() < 0.8 else made
+
+    job, row = lambda_(scope, [UNIT], body)
+    mend, added = lambda_(scope, [effect.argument], lambda inner: expression(inner, type_))
+
+    def rescue(values, context):
+        return model.run_handled([(effect, values[0])], lambda it: values[1]([None], it), context)
+
+    text = f"(let mend_it = {mend.text} in\n  rescue({job.text}, mend_it))"
+    return combine(text, [mend, job], rescue, (row - {effect}) | added)
+
+
 def _mocked_call(scope, type_):
     return not model.variables(type_) and single_type_mock(scope, type_, type_)
 
@@ -461,7 +560,9 @@ def _performing(scope, effect, then):
     def throw(values, _):
         raise model.Raised(effect.argument, *values)
 
-    raising = combine(f"raise({error.text})", [error], throw, frozenset([effect]))
+    scope.module.helper(_GIVE_UP)
+    word = scope.chance.choice(["raise", "raise", "give_up"])
+    raising = combine(f"{word}({error.text})", [error], throw, frozenset([effect]))
     return conditional(expression(scope, BOOL), raising, then)
 
 
@@ -562,4 +663,5 @@ _FORMS = [
     *[tool_call, _raise, _handle, _handle, _ask_actor],
     *[_let_polymorphic, _recursion, _thrown_function, _mocked_call],
     *[_interpolation, _pipe],
+    *[_joined_functions, _composed, _annotated_function, _wrapped_call, _rescued],
 ]

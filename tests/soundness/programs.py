@@ -14,6 +14,14 @@ from tests.soundness.model import BOOL, FLOAT, INT, PURE, STRING, TAIL, UNIT, A,
 from tests.soundness.spelling import LABELS, MODULES, Module, in_order, row_text, unused
 from tests.soundness.standard import STANDARD_FUNCTIONS
 
+_WRAPPINGS = [
+    "{}(given)",
+    "let named = {} in named(given)",
+    "let local = λit → {}(it) in local(given)",
+    "let kept = {{ call: {} }} in kept.call(given)",
+    "let later = λ_ → {}(given) in let got = later(()) in got",
+]
+
 
 class Row(NamedTuple):
     """A row as it is written."""
@@ -75,7 +83,7 @@ class World:
         self.module_names = set() if module_names is None else module_names
         self.adts, self.errors = [model.OPTION, model.RESULT], [STRING]
         self.functions = chance.sample(STANDARD_FUNCTIONS, 3)
-        self.tools, self.actors, self.rows = [], [], []
+        self.tools, self.actors, self.rows, self.wrappers = [], [], [], []
 
     def program(self):
         modules = [self._module() for _ in range(self.chance.randint(1, 3))]
@@ -102,6 +110,26 @@ class World:
 
     def effects(self):
         return [Effect("Tool", it) for it in self.tools] + [Effect("Exn", it) for it in self.errors]
+
+    def wrapper(self, module):
+        """A function `a → a` that calls the generic tool, by itself or through an earlier one."""
+        chance, tool = self.chance, self.tools[0]
+        if self.wrappers and chance.random() < 0.5:
+            return chance.choice(self.wrappers)
+        name, inner = module.claim("function"), chance.choice([None, *self.wrappers])
+
+        def call(args, context):
+            if inner is not None:
+                return inner.call(args, context)
+            return model.call_tool(tool, f"{module.name}.{name}", *args, context)
+
+        callee = module.spell(inner) if inner else module.spell(tool, tool.function)
+        head = f"pub fn {name}(given: a) " + chance.choice(["", "→ a "])
+        body = chance.choice(_WRAPPINGS).format(callee)
+        module.declarations.append(f"{self._with_row(module, head, tool.row)} = {body}")
+        type_ = model.function_type([A], A, tool.row)
+        self.wrappers.append(model.Function(module.name, name, type_, call))
+        return self.wrappers[-1]
 
     def _module(self):
         name = unused(self.chance, MODULES, lambda it: snake(it) in self.module_names)
@@ -160,7 +188,8 @@ class World:
         scope = Scope(self, module, f"{module.name}.{owner}", self.depth)
         scope = replace(scope, heads=scope.heads | {it.head for it in tail})
         scope = scope.bind(dict(zip(names, params, strict=True)))
-        body = make.expression(scope, result)
+        is_inferred = not variables and not tail and chance.random() < 0.3
+        body = (make.expression if is_inferred else make.fitting)(scope, result)
         if tail:
             body = sequence(make.local_call(replace(scope, depth=1), names[-1]), body)
 
@@ -170,7 +199,6 @@ class World:
         type_ = model.function_type(params, result, body.row)
         self.functions.append(model.Function(module.name, name, type_, call))
         written = ", ".join(f"{it}: {module.type(scope.locals[it])}" for it in names)
-        is_inferred = not variables and not tail and chance.random() < 0.3
         signature = f"({written}) " + ("" if is_inferred else f"→ {module.type(result)} ")
         head = self._with_row(module, f"pub fn {name}{signature}", body.row)
         if owner == name:

@@ -30,6 +30,7 @@ class Module:
         self.declarations = []
         self._imports, self._qualifiers, self._listed = [], {}, set()
         self._taken = {"tool", "supervisor", "actor"}  # no tool's function may be a keyword
+        self._taken.add("Tool")  # nor an effect alias a built-in effect
         self._locals, self._atoms = set(), set()
 
     def text(self):

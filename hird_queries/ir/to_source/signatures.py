@@ -64,7 +64,7 @@ def _checks_alike(db: Database, decl: DeclId) -> bool:
     check_annotated(cx, node, type_)
     if cx.has_error():
         return False
-    annotated = lower_function(BodyLowering(db, typing), node)
+    annotated = lower_function(BodyLowering(db, typing, node), node)
     return _same(function_json(decl.module, annotated, inferred=True), declaration_json(db, decl))
 
 

@@ -18,8 +18,10 @@
 -type handler() ::
     {extern, erlang, module(), atom()}
     | {extern, hird_host_port:kind(), atom(), binary()}
-    | {mock | wrapper, code() | {served(), code()}}.
+    | {mock | wrapper, code() | {served(), code() | generic_code()}}.
 -type code() :: fun((term(), handlers()) -> term()).
+%% It is given the shapes that a call has for these variables of its type.
+-type generic_code() :: {[binary()], fun((tuple()) -> code())}.
 %% The input, output and errors of a generic tool's handler.
 -type served() :: {hird_shape:shape(), hird_shape:shape(), [hird_shape:shape()]}.
 
@@ -167,9 +169,15 @@ serve({extern, Host, Module, Function}, Args, _, #{errors := Errors} = Site) ->
     end;
 serve({Kind, {Served, Fun}}, Args, RunsUnder, #{input := Input, output := Output} = Site) ->
     Called = {Input, Output, [Shape || {_, Shape} <- map_get(errors, Site)]},
-    hird_shape:serves(Served, Called) orelse
-        crash(handler_type, #{served => Served, called => Called}, Site),
-    serve({Kind, Fun}, Args, RunsUnder, Site);
+    case {hird_shape:serves(Served, Called), Fun} of
+        {false, _} ->
+            crash(handler_type, #{served => Served, called => Called}, Site);
+        {Bound, {Variables, Make}} ->
+            Types = list_to_tuple([map_get(Variable, Bound) || Variable <- Variables]),
+            serve({Kind, Make(Types)}, Args, RunsUnder, Site);
+        _ ->
+            serve({Kind, Fun}, Args, RunsUnder, Site)
+    end;
 serve({Kind, Fun}, Args, RunsUnder, #{errors := Errors} = Site) ->
     try
         {ok, Fun(Args, RunsUnder)}

@@ -4,7 +4,7 @@
 %% declaring module of the predeclared ADTs.
 -module(hird_shape).
 
--export(['$type'/1, bind/2, serves/2, display/1]).
+-export(['$type'/1, bind/2, serves/2, key/1, display/1]).
 -export_type([shape/0]).
 
 -type shape() ::
@@ -17,9 +17,10 @@
     | {record, [{atom(), binary(), shape()}]}
     | {adt, module(), binary(), [shape()]}
     | {param, pos_integer()}
-    %% Only in the type of a handler: a variable that any type fits, and two that no call has.
+    %% Never in a call: a variable that any type fits, and types that are not data.
     | {any, binary()}
-    | function
+    | {function, Params :: [shape()], Result :: shape(), Row :: shape()}
+    | {row, binary()}
     | unknown.
 
 -spec '$type'(binary()) -> [{atom(), binary(), [shape()]}].
@@ -45,12 +46,14 @@ substitute({adt, Module, Name, Own}, Args) ->
 substitute(Scalar, _) ->
     Scalar.
 
-%% Whether a handler of the first input, output and errors can serve a call of the second.
--spec serves(Type, Type) -> boolean() when Type :: {shape(), shape(), [shape()]}.
+%% Whether a handler of the first input, output and errors can serve a call of the second. If
+%% so, gives what each `any' stands for.
+-spec serves(Type, Type) -> #{binary() => shape()} | false when
+    Type :: {shape(), shape(), [shape()]}.
 serves({Input, Output, Errors}, {Given, Wanted, Declared}) ->
     Bound = fit([Input, Output], [Given, Wanted], #{}),
     Known = fun(Error) -> lists:any(fun(D) -> fit(Error, D, Bound) =/= false end, Declared) end,
-    Bound =/= false andalso lists:all(Known, Errors).
+    Bound =/= false andalso lists:all(Known, Errors) andalso Bound.
 
 %% Compares two terms part by part. Gives what each `any' stands for, or false.
 fit(_, _, false) ->
@@ -66,6 +69,35 @@ fit(General, Shape, Bound) when tuple_size(General) =:= tuple_size(Shape) ->
 fit(_, _, _) ->
     false.
 
+%% The tag of an error that generic code raises or catches. Other code has the same text as a
+%% literal, from the compiler's `type_key'.
+-spec key(shape()) -> hird_error:type_key().
+key(Shape) ->
+    iolist_to_binary(qualified(Shape)).
+
+qualified({any, Name}) -> [$_, Name];
+qualified({list, Element}) -> ["List<", qualified(Element), ">"];
+qualified({tuple, Elements}) -> ["(", all_qualified(Elements), ")"];
+qualified({adt, ?MODULE, Name, Args}) -> [Name | type_arguments(Args)];
+qualified({adt, Module, Name, Args}) ->
+    [map_get(name, Module:'$module'()), $., Name | type_arguments(Args)];
+qualified({record, [_ | _] = Fields}) ->
+    ["{ ", lists:join(", ", [[Name, ": ", qualified(Shape)] || {_, Name, Shape} <- Fields]), " }"];
+qualified({function, [], Result, Row}) -> ["fn", qualified({function, [unit], Result, Row})];
+qualified({function, Params, Result, Row}) ->
+    [lists:join(<<" → "/utf8>>, [operand(Shape) || Shape <- Params ++ [Result]]),
+     [[" ! ", qualified(Row)] || Row =/= {row, <<"{}">>}]];
+qualified(Scalar) -> text(Scalar, 1).
+
+operand({function, _, _, _} = Function) -> ["(", qualified(Function), ")"];
+operand(Shape) -> qualified(Shape).
+
+type_arguments([]) -> [];
+type_arguments(Args) -> ["<", all_qualified(Args), ">"].
+
+all_qualified(Shapes) ->
+    lists:join(", ", [qualified(Shape) || Shape <- Shapes]).
+
 %% The type as Hirð writes it.
 -spec display(shape()) -> binary().
 display(Shape) ->
@@ -79,7 +111,8 @@ text(float, _) -> "Float";
 text(string, _) -> "String";
 text({param, N}, _) -> [$t, integer_to_binary(N)];
 text({any, _}, _) -> "_";
-text(function, _) -> "(a function)";
+text({function, _, _, _}, _) -> "(a function)";
+text({row, Text}, _) -> Text;
 text(unknown, _) -> "(a type that varies)";
 text({list, Element}, Depth) -> ["List<", texts([Element], Depth), ">"];
 text({tuple, Elements}, Depth) -> ["(", texts(Elements, Depth), ")"];
