@@ -361,3 +361,13 @@ def test_taking_a_name_in_use_is_refused_or_harmless():
                 for name, text in files.items():
                     project.write(name, text)
     assert outcomes == {list, Refusal}
+
+
+def test_an_error_arm_shares_the_type_variables_of_the_signature_and_an_annotation_does_not():
+    text = (
+        "fn f(job: () → a ! {Exn<e>}, mend: e → a) → a =\n"
+        "  let _: List<e> = [] in handle { Exn<e> → mend } in job(())\n"
+    )
+    edits = rename(Project({"a.hird": text}).db, "A", text.index("e>"), "fault")
+    renamed = [text.index("e>"), text.index("e →"), text.rindex("e>")]
+    assert [edit.start for edit in edits] == renamed
