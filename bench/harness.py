@@ -37,14 +37,18 @@ class Scale(NamedTuple):
     slow_runs: int  # of work that takes seconds
     fast_runs: int
     edits: int
+    tasks: int
+    members: int
 
     @property
     def largest(self) -> int:
         return self.sizes[-1]
 
 
-FULL = Scale((1_000, 10_000, 100_000), 10_000, 5_000, 500_000, 4_000, 10, 15, 3, 9, 40)
-QUICK = Scale((1_000, 2_000), 1_000, 900, 500_000, 1_000, 5, 1, 1, 2, 4)
+FULL = Scale(
+    (1_000, 10_000, 100_000), 10_000, 5_000, 500_000, 4_000, 10, 15, 3, 9, 40, 1_000, 100_000
+)
+QUICK = Scale((1_000, 2_000), 1_000, 900, 500_000, 1_000, 5, 1, 1, 2, 4, 50, 5_000)
 
 
 class Ran(NamedTuple):

@@ -33,7 +33,7 @@ class Argument(NamedTuple):
     name: str
     type: Type
     is_constructor: bool = False
-    """Whether it must be the name of a constructor, which is then not evaluated."""
+    """Whether it is a constructor without its last field, which the form fills in."""
     optional: bool = False
 
 
@@ -81,7 +81,7 @@ _SPECS: Final = (
         "request",
         (
             _TO,
-            Argument("constructor", Fn((_REPLY_TO,), MESSAGE, PURE), is_constructor=True),
+            Argument("message", Fn((_REPLY_TO,), MESSAGE, PURE), is_constructor=True),
             Argument("timeout_ms", INT, optional=True),
         ),
         _ANY,
@@ -100,7 +100,9 @@ _SPECS: Final = (
         (Effect("Schedule", (MESSAGE,)),),
     ),
     FormSpec("supervise", (), UNIT, (Effect("Supervise"),), "supervisor"),
-    FormSpec("child", (), _PID, (), "supervisor", names_child=True),
+    FormSpec(
+        "child", (Argument("key", _ANY, optional=True),), _PID, (), "supervisor", names_child=True
+    ),
     FormSpec("stand", (), UNIT, (Effect("Stand"),), place="outside_actor"),
     FormSpec("clock", (), CLOCK, (Effect("Clock"),)),
     FormSpec("self", (), _PID, place="in_actor"),

@@ -6,6 +6,7 @@ from bench.harness import Bench
 from bench.results import Findings
 from bench.sections import (
     cold_check,
+    concurrency,
     durable,
     effect_graph,
     hello,
@@ -28,6 +29,7 @@ SECTIONS: dict[str, Callable[[Bench], Findings]] = {
     "hello": hello.measure,
     "replay": replay.measure,
     "durable": durable.measure,
+    "concurrency": concurrency.measure,
     "effect-graph": effect_graph.measure,
     "references": references.measure,
     "mcp": mcp.measure,

@@ -50,7 +50,11 @@ def handler_block(writer: Writer, block: ir.Handle) -> str:
     tools, errors = _arms(writer, block)
     if block.install:
         body = layout.fun([], writer.body(block.body))
-        return layout.call("hird_registry:install", layout.list_of(tools), body)
+        arms = layout.list_of(tools)
+        called = [it.args[0] for it in block.by_handlers if it.head == "Tool"]
+        if keys := [shapes.tool_key(it.module, it.name) for it in called if isinstance(it, Con)]:
+            arms = layout.call("hird_tool:keeping", layout.list_of(keys), frame.use(HANDLERS), arms)
+        return layout.call("hird_registry:install", arms, body)
     outer = frame.use(HANDLERS) if tools or errors else ""
     scope = frame.open_scope()
     if tools:
@@ -127,9 +131,13 @@ def process_form(writer: Writer, expr: ir.Form) -> str:
         case "send" | "reply" | "clock":
             return layout.call(f"hird_actor:{keyword}", *args)
         case "request":
-            message, timeout = expr.args[1], args[1] if args[1:] else _DEFAULT_TIMEOUT_MS
+            message = expr.args[1]
             assert isinstance(message, ir.Constructor)
-            return layout.call("hird_actor:request", args[0], names.tag(message.name), timeout, at)
+            pid, *fields = args
+            timeout = fields.pop() if expr.args[2:] else _DEFAULT_TIMEOUT_MS
+            tag = names.tag(message.name)
+            head = layout.tuple_of(tag, *fields) if fields else tag
+            return layout.call("hird_actor:request", pid, head, timeout, at)
         case "spawn":
             return layout.call("hird_actor:spawn", owner, layout.list_of(args), at)
         case "schedule":
@@ -137,7 +145,8 @@ def process_form(writer: Writer, expr: ir.Form) -> str:
         case "supervise":
             return layout.call("hird_supervisor:supervise", owner, at)
         case "child":
-            return layout.call("hird_supervisor:child", owner, names.atom(expr.child_id), at)
+            finder = "hird_family:address" if args else "hird_supervisor:child"
+            return layout.call(finder, owner, names.atom(expr.child_id), *args, at)
         case "stand":
             return layout.call("hird_supervisor:stand", at)
         case "crash" | "panic":

@@ -100,7 +100,7 @@ class ExpressionWriter(Writer):
                 return layout.call(callee, *types, *args, *([] if func.pure else [handlers]))
             case ir.Primitive():
                 callee = f"{names.atom(func.target_module)}:{names.atom(func.target_function)}"
-                return layout.call(callee, *args)
+                return layout.call(callee, *args, *([handlers] if _takes_handlers(func) else []))
             case ir.ToolRef():
                 return effects.tool_call(self, func, args[0], handlers)
             case ir.Constructor():
@@ -215,6 +215,8 @@ class ExpressionWriter(Writer):
 
 
 def _takes_handlers(func: Named) -> bool:
+    if isinstance(func, ir.Primitive):
+        return not effects.signature(func).row.is_pure
     return isinstance(func, ir.ToolRef) or (isinstance(func, ir.FunctionRef) and not func.pure)
 
 

@@ -79,6 +79,8 @@ def _is_outward(node: ir.Expr) -> bool:
     match node:
         case ir.ToolRef():
             return True
+        case ir.Primitive(type=Fn(row=row)):
+            return not row.is_pure
         case ir.Handle():
             return node.install
         case ir.Form():

@@ -8,9 +8,8 @@ from hird_codegen.erlang.conditions import plain_handler
 from hird_codegen.erlang.frame import SELF, Template, render
 from hird_codegen.erlang.source import description, source_text
 from hird_codegen.erlang.writer import Writer
-from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
-from hird_queries.types.terms import UNIT
+from hird_queries.types.terms import PURE, UNIT, Fn
 
 _GEN_SERVER: Final = {
     "init": ("Start",),
@@ -52,24 +51,23 @@ def actor_text(writer: Writer, name: str, actor: ir.Actor) -> str:
 
 def supervisor_text(writer: Writer, name: str, module: str, supervisor: ir.Supervisor) -> str:
     writer.start_clause("start_args", f"{module}.{supervisor.name}")
-    values = ir.List(0, UNIT, tuple(child.start_args for child in supervisor.children), None)
-    start_args = layout.function("start_args", [], writer.body(values))
+    start_args = layout.function("start_args", [], writer.body(_start_values(supervisor)))
     writer.lines["start_args"] = writer.line(0)
-    children = (
-        layout.map_of(
-            [
-                ("id", names.atom(child.id)),
-                ("actor", names.callback_module(DeclId(child.module, "actor", child.actor))),
-                ("restart", child.restart),
-            ]
-        )
-        for child in supervisor.children
-    )
+    children, families, earlier = [], [], list[str]()
+    for child in supervisor.children:
+        id_, module_name = names.atom(child.id), names.callback_module(child.decl)
+        entries = [("id", id_), (child.decl.kind, module_name), ("restart", child.restart)]
+        if child.key is None:
+            children.append(layout.map_of(entries))
+            earlier.append(id_)
+        else:
+            families.append(layout.map_of([*entries, ("follows", layout.list_of(earlier))]))
     settings = [
         ("strategy", supervisor.strategy),
         ("intensity", str(supervisor.intensity)),
         ("period", str(supervisor.period)),
         ("children", layout.list_of(children)),
+        *([("families", layout.list_of(families))] if families else []),
     ]
     exports, callbacks = _callbacks(writer, "hird_supervisor", _SUPERVISOR)
     forms = [
@@ -80,6 +78,19 @@ def supervisor_text(writer: Writer, name: str, module: str, supervisor: ir.Super
     ]
     exports = ["start_args/0", *exports, "'$module'/0"]
     return source_text(name, writer.file_name, exports, forms, "supervisor")
+
+
+def _start_values(supervisor: ir.Supervisor) -> ir.Expr:
+    """One for each child but the families. That of a nested supervisor is the list of its own."""
+    values: list[ir.Expr] = []
+    for child in supervisor.children:
+        if child.start_args is not None:
+            values.append(child.start_args)
+        elif child.key is None:
+            target = names.callback_module(child.decl), "start_args"
+            own = ir.Primitive(child.offset, Fn((), UNIT, PURE), "", "", "erlang", *target)
+            values.append(ir.App(child.offset, UNIT, own, ()))
+    return ir.List(0, UNIT, tuple(values), None)
 
 
 def _handler_clause(writer: Writer, actor: ir.Actor, handler: ir.MessageHandler) -> str:

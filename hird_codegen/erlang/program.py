@@ -11,7 +11,6 @@ from hird_codegen.erlang.declarations import emit_declaration
 from hird_codegen.erlang.extern_names import PlacedExtern, placed_extern
 from hird_codegen.erlang.source import description, file_label, source_text
 from hird_db import Database, query
-from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
@@ -20,6 +19,7 @@ from hird_queries.resolve.extern_modules import Language
 from hird_queries.resolve.import_graph import modules_in_use, standard_modules_in_use
 from hird_queries.sources import file_name, is_standard, module_decls, source_of
 from hird_queries.types.display import show, show_effect
+from hird_queries.types.predeclared import needs_a_handler
 from hird_queries.types.terms import UNIT
 
 _EMITTED_KINDS: Final = ("fn", "type", "tool", "actor", "supervisor")

@@ -16,7 +16,7 @@ from hird_queries.infer.declarations import actor_rows
 from hird_queries.reach.references import declarer, tools_among
 from hird_queries.resolve.import_graph import module_ranks, modules_seeing
 from hird_queries.sources import module_decls, source_of
-from hird_queries.types.supervisors import supervised_actors
+from hird_queries.types.supervisors import children_of
 
 _CONTACTS: Final = [head for head, arity in FORM_HEADS.items() if arity]
 
@@ -35,14 +35,14 @@ def actor_graph(db: Database, root: DeclId) -> dict[str, list[Json]]:
 
 
 def _neighbours(db: Database, decl: DeclId) -> Iterator[DeclId]:
-    if decl.kind == "supervisor":
-        yield from filter(None, supervised_actors(db, decl).actors.values())
-    elif decl.kind == "actor":
+    yield from children_of(db, decl)
+    if decl.kind == "actor":
         effects = actor_rows(db, decl).summary.effects
         yield from tools_among(db, effects)
         for effect in effects:
             if effect.head in _CONTACTS and (actor := declarer(db, effect.args[0], "actor")):
                 yield actor
+    if decl.kind != "tool":
         for module in modules_seeing(db, decl.module):
             yield from _supervisors_in(db, module).get(decl, ())
 
@@ -52,8 +52,8 @@ def _supervisors_in(db: Database, module: str) -> dict[DeclId, list[DeclId]]:
     """A module's supervisors, by child."""
     index: dict[DeclId, list[DeclId]] = {}
     for decl in module_decls(db, module) or ():
-        for actor in _neighbours(db, decl) if decl.kind == "supervisor" else ():
-            index.setdefault(actor, []).append(decl)
+        for child in children_of(db, decl):
+            index.setdefault(child, []).append(decl)
     return index
 
 

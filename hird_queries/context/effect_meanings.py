@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from hird_queries.resolve.symbols import BUILTIN_HEADS
+from hird_queries.resolve.symbols import PREDECLARED_HEADS
 from hird_queries.types.display import Printer
 from hird_queries.types.terms import Effect
 
@@ -18,11 +18,12 @@ _BUILT_IN: Final = {
     "Clock": "Obtains the clock, the capability to schedule messages.",
     "Install": "Installs tool handlers that serve every process of the program.",
     "Supervise": "Starts a supervisor and the actors under it.",
+    "Tasks": "Runs work in processes of its own, none of which outlives the call.",
     "Stand": "Keeps the program running until it is told to stop.",
 }
 
 
 def explain_effect(printer: Printer, effect: Effect) -> str:
-    if effect.head not in BUILTIN_HEADS:
+    if effect.head not in PREDECLARED_HEADS:
         return f"Performs `{effect.head}`, an effect that the program itself declares."
     return _BUILT_IN[effect.head].format(*map(printer.type, effect.args))

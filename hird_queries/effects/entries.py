@@ -127,14 +127,17 @@ def _supervisor(db: Database, decl: DeclId) -> Json | None:
         "period": lowered.period,
         "children": [_child(db, decl.module, child) for child in lowered.children],
         "effects": Shapes(decl.module).row(lowered.row),
-        **block_keys(db, decl.module, [child.start_args for child in lowered.children]),
+        **block_keys(db, decl.module, [it.start_args for it in lowered.children if it.start_args]),
     }
 
 
 def _child(db: Database, module: str, child: ir.ChildSpec) -> Json:
-    entry = {"id": child.id, "actor": child.actor, "restart": child.restart}
-    if child.module != module and has_namesake(db, child.module, "actor", child.actor):
-        entry["actor_module"] = child.module
+    home, kind, name, _ = child.decl
+    entry: Json = {"id": child.id, kind: name, "restart": child.restart}
+    if child.key is not None:
+        entry["key"] = Shapes(module).type(child.key)
+    if home != module and has_namesake(db, home, kind, name):
+        entry[f"{kind}_module"] = home
     return entry
 
 

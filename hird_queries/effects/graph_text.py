@@ -47,9 +47,15 @@ def _supervisor(node: Json) -> list[str]:
     return [
         f"supervisor {node['name']}",
         f"strategy {node['strategy']} (intensity {node['intensity']}, period {node['period']})",
-        *[f"child {it['id']}: {it['actor']} ({it['restart']})" for it in node["children"]],
+        *map(_child, node["children"]),
         f"effects {_row(node)}",
     ]
+
+
+def _child(child: Json) -> str:
+    what = child.get("actor") or f"supervisor {child['supervisor']}"
+    each = f" for each {child['key']['display']}" if "key" in child else ""
+    return f"child {child['id']}: {what}{each} ({child['restart']})"
 
 
 def _tool(node: Json) -> list[str]:

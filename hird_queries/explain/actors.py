@@ -14,6 +14,9 @@ actor Clerk {
 } ! {Tool<Log>}
 """
 _INSTALL: Final = "install { Tool<Log> → λ_ → () } in"
+_QUERY: Final = "type Query = Stock(Int, ReplyTo<Int>)\n"
+_ASK: Final = "fn ask(pid: Pid<Query>) → Int ! {Send<Query>, Await<Int>} =\n "
+_REQUEST: Final = "request(pid, Stock(7))"
 
 ENTRIES: Final = (
     Entry(
@@ -119,62 +122,40 @@ ENTRIES: Final = (
     Entry(
         "C0042",
         "`request` needs a constructor",
-        "The second argument of `request` is just the name of a constructor that holds a"
-        " `ReplyTo`. It is not a call, a variable or a lambda.",
+        "The second argument of `request` is a constructor whose last field is a `ReplyTo`, with"
+        " its other fields, if it has any. It is not a variable, a lambda or another call.",
         "`request` makes the reply address and builds the message itself, so each answer"
         " reaches the caller that waits for it.",
         example(
-            """
-            type Query = Total(ReplyTo<Int>)
-            fn ask(pid: Pid<Query>) → Int ! {Send<Query>, Await<Int>} = request(pid, Total())
-            """,
-            ("Total()", "Total"),
+            _QUERY + _ASK + " request(pid, λback → Stock(7, back))",
+            ("λback → Stock(7, back)", "Stock(7)"),
         ),
     ),
     Entry(
         "C0043",
-        "A request is built by hand",
-        "A constructor with a `ReplyTo` field appears only in a pattern, or as the second"
-        " argument of `request`.",
-        "Each such message then has a caller that waits for its answer, with a time limit.",
-        example(
-            """
-            type Query = Total(ReplyTo<Int>)
-            fn ask(pid: Pid<Query>, back: ReplyTo<Int>) → () ! {Send<Query>} =
-              send(pid, Total(back))
-            """,
-            ("{Send<Query>}", "{Send<Query>, Await<Int>}"),
-            ("send(pid, Total(back))", "reply(back, request(pid, Total))"),
-            ("Await<Int>}", "Await<Int>, Send<Int>}"),
-        ),
+        "A request is sent without its `ReplyTo`",
+        "Only `request` fills in a message's `ReplyTo`. `send` and `schedule` take a whole message,"
+        " which may pass on a `ReplyTo` that the sender was given.",
+        "A message that asks for an answer must say where that goes.",
+        example(_QUERY + _ASK + " send(pid, Stock(7)); 0", ("send(pid, Stock(7)); 0", _REQUEST)),
     ),
     Entry(
         "C0044",
-        "A nested or repeated `ReplyTo`",
-        "A message constructor holds at most one `ReplyTo`, directly as a field and never"
-        " inside another type.",
-        "A request has one caller and one answer, and the runtime must know where the address is.",
+        "A message that `request` cannot build",
+        "The constructor of a `request` has a `ReplyTo` as its last field, and not inside another"
+        " type.",
+        "That is where `request` puts the address for the answer.",
         example(
-            tally(
-                message="Total(Option<ReplyTo<Int>>)", handler="Total(_), total = Continue(total)"
-            ),
-            ("Option<ReplyTo<Int>>", "ReplyTo<Int>"),
+            f"type Query = Stock(ReplyTo<Int>, Int)\n{_ASK} {_REQUEST}",
+            ("ReplyTo<Int>, Int", "Int, ReplyTo<Int>"),
         ),
     ),
     Entry(
         "C0045",
-        "A `ReplyTo` beside other fields",
-        "A message constructor with a `ReplyTo` has no other field. Send the data first, in a"
-        " message of its own.",
-        "`request` builds the message from the reply address alone, and could not fill in the"
-        " rest.",
-        example(
-            tally(
-                message="Total(Int, ReplyTo<Int>)", handler="Total(_, _), total = Continue(total)"
-            ),
-            ("Total(Int, ", "Total("),
-            ("Total(_, _)", "Total(_)"),
-        ),
+        "A request has the wrong number of fields",
+        "`request` is given every field of the constructor but the last, which is the `ReplyTo`.",
+        "`request` fills in the reply address, and could not fill in the rest.",
+        example(_QUERY + _ASK + " request(pid, Stock)", ("request(pid, Stock)", _REQUEST)),
     ),
     Entry(
         "C0054",

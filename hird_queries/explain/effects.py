@@ -131,9 +131,9 @@ ENTRIES: Final = (
         "C0051",
         "An installed handler has effects",
         "A handler in `install` is an extern, or has a closed row that holds only its tool's"
-        " errors and the tools of an enclosing `install`.",
-        "It runs inside whichever process calls the tool, where no row would account for its"
-        " own effects.",
+        " errors, the tools of an enclosing `install` or of `Std.Sys`, `Send`, `Await`"
+        " and `Tasks`.",
+        "It runs inside whichever process calls the tool, so it can do only what works in any.",
         example(
             """
             tool Log : String → ()

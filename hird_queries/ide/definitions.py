@@ -221,8 +221,8 @@ def _parameters(names: list[str]) -> str:
 def _supervisor(node: tree.SupervisorDecl) -> str:
     spec = read_supervisor(node, [])
     children = [
-        f"{child.id.name if child.id else '?'}: {child.actor.name if child.actor else '?'}"
-        f" ({child.restart or '?'})"
+        f"{child.id.name if child.id else '?'}: {child.name.name if child.name else '?'}"
+        f" ({'' if child.kind == 'actor' else f'{child.kind}, '}{child.restart or '?'})"
         for child in spec.children
     ]
     return (

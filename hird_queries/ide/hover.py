@@ -20,7 +20,7 @@ from hird_queries.infer.declarations import actor_rows, real_rows
 from hird_queries.infer.messages import source_row
 from hird_queries.resolve.lookup import lookup
 from hird_queries.resolve.occurrences import occurrence_at
-from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
+from hird_queries.resolve.symbols import BUILTIN_TYPES, PREDECLARED_HEADS
 from hird_queries.resolve.targets import Occurrence, Target
 from hird_queries.sources import module_decls, source_file
 from hird_queries.syntax import tree
@@ -130,7 +130,7 @@ def _undeclared(db: Database, target: Target) -> str | None:
         return f"{'' if name[0].isupper() else 'fn '}{name} : {scheme_of(db, target).text}"
     if adt := PREDECLARED_ADTS.get(name):
         return f"type {show_adt(adt)}"
-    arity = (BUILTIN_HEADS if space == "effect" else BUILTIN_TYPES)[name]
+    arity = (PREDECLARED_HEADS if space == "effect" else BUILTIN_TYPES)[name]
     return f"{space} {show(Con('', name, (Param('a'),) * arity))}"
 
 

@@ -6,9 +6,9 @@ from hird_db import Database
 from hird_queries.ide.definitions import declared_types, scheme_of
 from hird_queries.ide.types_at import closest_typed, spot_at
 from hird_queries.resolve.occurrences import occurrence_at, occurrences, occurrences_at
-from hird_queries.resolve.targets import Location, Target
+from hird_queries.resolve.targets import Location, Space, Target
 from hird_queries.sources import module_decls, source_file
-from hird_queries.types.supervisors import supervised_actors
+from hird_queries.types.supervisors import supervised
 from hird_queries.types.terms import Fn, Type
 
 
@@ -27,8 +27,9 @@ def type_definitions_at(db: Database, module: str, offset: int) -> list[Location
     if target is None or target.space == "local":
         type_ = _written_type(db, module, offset)
     elif target.space == "child" and target.decl is not None:
-        actor = supervised_actors(db, target.decl).actors.get(target.name)
-        return _locations(db, [Target("actor", actor.name, actor)] if actor else [])
+        kind, decl = supervised(db, target.decl).children.get(target.name, ("actor", None))
+        space: Space = "supervisor" if kind == "supervisor" else "actor"
+        return _locations(db, [Target(space, decl.name, decl)] if decl else [])
     elif target.space == "value":
         type_ = _written_type(db, module, offset) or scheme_of(db, target).type
     else:

@@ -20,39 +20,12 @@ from hird_queries.resolve.outline import infers
 from hird_queries.resolve.resolver import Mention
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import alternatives_of, handler_name
-from hird_queries.types.display import show
 from hird_queries.types.interfaces import actor_members, actor_row, read_actor
-from hird_queries.types.reach import holds_reply_to
-from hird_queries.types.signatures import ActorSignature, AdtInfo, is_reply_to
-from hird_queries.types.terms import UNKNOWN_TAIL, Con, Effect, Row, Type, builtin
+from hird_queries.types.signatures import ActorSignature
+from hird_queries.types.terms import UNKNOWN_TAIL, Effect, Row, Type, builtin
 from hird_queries.types.unify import UnifyError
 from hird_queries.types.walk import make_row
 from hird_queries.wording import listed
-
-
-def check_reply_fields(cx: Context, node: tree.TypeDecl, message: AdtInfo) -> None:
-    """A `ReplyTo` is made by `request` alone, so it must be a message's one and only field."""
-    for written, ctor in zip(node.ctors, message.constructors, strict=True):
-        direct = [field for field in ctor.fields if is_reply_to(field)]
-        nesting = [f for f in ctor.fields if any(holds_reply_to(cx.db, p) for p in _inside(f))]
-        name = written.name
-        if nesting or len(direct) > 1:
-            fault = (
-                f"has one inside `{show(nesting[0], aliases=True)}`"
-                if nesting
-                else f"has {len(direct)}"
-            )
-            text = f"a message can hold one `ReplyTo`, as a direct field, but `{name.text}` {fault}"
-            help = f"write `{name.text}(ReplyTo<…>)`, and send it with `request`"
-            cx.diagnostics.append(at(name, "C0044", text, "a misplaced ReplyTo", help))
-        if direct and len(direct) < len(ctor.fields):
-            text = f"`{name.text}` has a `ReplyTo`, so it can have no other field"
-            help = "`send` the data in one message, and `request` the answer with another"
-            cx.diagnostics.append(at(name, "C0045", text, "a request with a payload", help))
-
-
-def _inside(field: Type) -> tuple[Type, ...]:
-    return field.args if isinstance(field, Con) and is_reply_to(field) else (field,)
 
 
 def check_actor(cx: Context, decl: DeclId, node: tree.ActorDecl) -> None:

@@ -206,7 +206,7 @@ class Context:
         self, binder: tree.Node, type_: Type, quantified: tuple[Var | RowVar, ...] = ()
     ) -> None:
         local = self.names.locals[binder]
-        if local.hidden is not None:
+        if local.hidden is not None and local.name != "_":
             self.diagnostics.append(messages.shadows(binder, local.name, local.hidden.binder))
         else:
             symbol = lookup(self.db, self.module, "value", local.name)

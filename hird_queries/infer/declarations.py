@@ -10,7 +10,7 @@ from typing import Final, assert_never
 from hird_db import Database, Trace, query
 from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
-from hird_queries.infer.actors import check_actor, check_reply_fields
+from hird_queries.infer.actors import check_actor
 from hird_queries.infer.bodies import checked_signature
 from hird_queries.infer.context import Context
 from hird_queries.infer.externs import check_extern, check_extern_module
@@ -197,9 +197,7 @@ def _check_structure(
         names = [(ctor.name.text, ctor.name) for ctor in declared.ctors]
         for later, first in merged_by_snake(names):
             found.append(erlang_clash(later, later.text, first.text, also(first, "the other")))
-        info = read_adt(db, decl, declared, cx.diagnostics)
-        if isinstance(node, tree.ActorDecl):
-            check_reply_fields(cx, declared, info)
+        read_adt(db, decl, declared, cx.diagnostics)
     infer_bodies(cx, decl, node)
     if declared is not node and len(snake(decl.name)) <= MAX_NAME < len(_erlang_path(decl)):
         found.append(name_too_long(node.name, "this name, together with its module's,"))

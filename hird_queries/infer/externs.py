@@ -50,7 +50,7 @@ def check_extern(db: Database, decl: DeclId, node: tree.ExternDecl) -> list[Diag
     problems += _binding_problems(db, decl, node)
     heads = [effect.head for effect in row.effects]
     allowed = row.tail is UNKNOWN_TAIL or (row.tail is None and heads in ([], ["Exn"]))
-    if written.row is not None and not allowed:
+    if written.row is not None and not allowed and not is_standard(decl.module):
         message = f"the row of extern `{name}` must be empty or one `Exn<E>`, not `{show_row(row)}`"
         help = "the tool that it serves already accounts for its contact with the world"
         problems.append(at(written.row, "C0067", message, "not allowed for an extern", help))

@@ -8,18 +8,11 @@ from hird_queries.diagnostic import Diagnostic
 from hird_queries.forms import FORMS, MESSAGE, FormSpec
 from hird_queries.ids import DeclId
 from hird_queries.infer.context import Context
-from hird_queries.infer.values import (
-    hidden_constructor,
-    instantiate,
-    unresolved,
-    value_named,
-    whole_mention,
-)
+from hird_queries.infer.requests import refuse_unasked, request_message
 from hird_queries.problems import at
 from hird_queries.syntax import tree
-from hird_queries.syntax.parens import bare_expr
 from hird_queries.types.interfaces import actor_signature
-from hird_queries.types.supervisors import supervised_actors
+from hird_queries.types.supervisors import Child, supervised
 from hird_queries.types.terms import (
     PURE,
     UNKNOWN,
@@ -58,11 +51,13 @@ def _form(cx: Context, node: tree.Form, spec: FormSpec) -> tuple[Type, Row]:
             _owner(cx, spec.owner, node.names[0])
     if spec.place == "outside_actor" and cx.actor is not None:
         cx.fail(stands_in_actor(node, cx.actor[0]))
-    for argument, arg in zip(spec.arguments, node.args, strict=False):
+    for argument, arg in zip(() if spec.names_child else spec.arguments, node.args, strict=False):
         wanted = signature.type(argument.type)
         if argument.is_constructor:
-            cx.unify(wanted, _request_constructor(cx, arg), arg.start, arg.end)
+            cx.unify(wanted, request_message(cx, arg), arg.start, arg.end)
         else:
+            if argument.type == MESSAGE:
+                refuse_unasked(cx, arg)
             cx.expect(arg, wanted)
     return signature.type(spec.result), signature.row(spec.row)
 
@@ -80,27 +75,6 @@ def _message_type(cx: Context, node: tree.Form, spec: FormSpec) -> Type | None:
     help = "pass the pid to this function as a parameter"
     cx.fail(at(node, "C0055", text, "outside an actor", help))
     return None
-
-
-def _request_constructor(cx: Context, argument: tree.Expr) -> Type:
-    node = bare_expr(argument)
-    mention = whole_mention(cx, node)
-    if mention is not None:
-        symbol = mention.symbol
-        if symbol is not None and symbol.kind in ("constructor", "broken"):
-            value = value_named(cx, symbol)
-            return UNKNOWN if value is None else instantiate(cx, mention, value)
-        if symbol is None and (
-            mention.qualifier is not None or hidden_constructor(cx, node, "C0022", mention.name)
-        ):
-            return cx.fail(unresolved(cx, mention, False))
-    message = "the second argument of `request` must be the name of a message constructor"
-    if mention is not None and mention.symbol is None:
-        message += f", and `{mention.name}` is not defined"
-    help = "name a constructor whose one field is a `ReplyTo`, without arguments"
-    cx.fail(at(argument, "C0042", message, "not a constructor in scope", help))
-    cx.infer(argument)
-    return UNKNOWN
 
 
 def _owner(cx: Context, kind: Literal["actor", "supervisor"], name: tree.Name) -> DeclId | None:
@@ -128,14 +102,36 @@ def _spawned(cx: Context, node: tree.Form) -> Type | None:
 
 
 def _child(cx: Context, node: tree.Form) -> Type | None:
-    supervisor, child = _owner(cx, "supervisor", node.names[0]), node.names[1]
+    child = _named_child(cx, node)
+    signature = None if child is None or child.decl is None else actor_signature(cx.db, child.decl)
+    for key in node.args:
+        fits = signature is not None and len(signature.params) == 1
+        cx.expect(key, signature.params[0] if signature is not None and fits else UNKNOWN)
+    return None if signature is None else signature.message
+
+
+def _named_child(cx: Context, node: tree.Form) -> Child | None:
+    supervisor, name = _owner(cx, "supervisor", node.names[0]), node.names[1]
     if supervisor is None:
         return None
-    children = supervised_actors(cx.db, supervisor)
-    if child.text not in children.actors and children.complete:
-        message = f"supervisor `{supervisor.name}` has no child `{child.text}`"
-        help = f"its children are {listed(children.actors)}" if children.actors else None
-        cx.fail(at(child, "C0053", message, "no such child", help))
-    actor = children.actors.get(child.text)
-    signature = None if actor is None else actor_signature(cx.db, actor)
-    return None if signature is None else signature.message
+    children, complete = supervised(cx.db, supervisor)
+    child, owner, id_ = children.get(name.text), node.names[0].text, name.text
+    if child is None:
+        if complete:
+            message = f"supervisor `{supervisor.name}` has no child `{id_}`"
+            help = f"its children are {listed(children)}" if children else None
+            cx.fail(at(name, "C0053", message, "no such child", help))
+        return None
+    if child.kind == "supervisor":
+        message = f"`{id_}` is a supervisor, which takes no messages"
+        help = f"ask it for one of its own: `child({child.decl.name if child.decl else '…'}, …)`"
+    elif child.kind == "family" and not node.args:
+        message = f"`{id_}` is a family, so `child` needs the key of one member"
+        help = f"write `child({owner}, {id_}, key)`"
+    elif child.kind == "actor" and node.args:
+        message = f"`{id_}` is one actor, so it takes no key"
+        help = f"write `child({owner}, {id_})`, or declare it with `key` in place of `start_args`"
+    else:
+        return child
+    cx.fail(at(node, "C0182", message, "not that kind of child", help))
+    return None

@@ -17,11 +17,14 @@ from hird_queries.infer.handler_warnings import (
 from hird_queries.infer.type_uses import Demand, Supplier
 from hird_queries.infer.values import instantiate, is_lambda_or_name, value_named, whole_mention
 from hird_queries.problems import Stop, at
-from hird_queries.resolve.symbols import BUILTIN_HEADS
+from hird_queries.resolve.import_graph import import_closure
+from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.symbols import BUILTIN_HEADS, TASKS
 from hird_queries.syntax import tree
 from hird_queries.types.definitions import declaration_of_type
 from hird_queries.types.display import in_display_order
 from hird_queries.types.interfaces import tool_signature
+from hird_queries.types.predeclared import is_system_tool
 from hird_queries.types.reach import wire_types
 from hird_queries.types.terms import (
     UNKNOWN,
@@ -73,6 +76,8 @@ class Block:
         self.outer = cx.performed
         self.result: Type = UNKNOWN
         """What the body and the `Exn` arms so far all fit."""
+        self.by_handlers: list[Effect] = []
+        """What an `install` block's handlers perform, which no other row would show."""
         self.installed_outside = len(cx.installed)
         # A head's faults are reported after the body's, but an inner `install` needs it now.
         self.faults: list[list[Diagnostic]] = [[] for _ in step.arms]
@@ -99,7 +104,9 @@ class Block:
         performed = body.row()
         cx.performed = Performed()
         if step.install:
-            additions = [performed, Row((Effect("Install"),))]
+            additions = [performed, Row((Effect("Install"), *self.by_handlers))]
+            if cx.typing is not None:
+                cx.typing.by_handlers[step] = tuple(self.by_handlers)
             cx.late_warnings += [
                 partial(outlives_install, cx, handler, it.effect, result, performed)
                 for it in installed
@@ -160,7 +167,7 @@ class Block:
         effect = variables.effect(written)
         if cx.typing is not None:
             cx.typing.arm_effects[arm] = effect
-        if head in BUILTIN_HEADS and head != "Tool" and not catches:
+        if (head in BUILTIN_HEADS and head != "Tool" and not catches) or self._is_tasks(effect):
             block = "install" if self.step.install else "handle"
             message = f"`{block}` cannot have an arm for `{head}`: the effect would still happen"
             help = "arms serve tools and declared effects; `handle` also catches `Exn<E>`"
@@ -190,6 +197,14 @@ class Block:
         function = Instantiation(cx.unifier).function(signature.function)
         cx.unifier.level -= 1
         return _Head(effect, function, bool(signature.params))
+
+    def _is_tasks(self, effect: Effect) -> bool:
+        """A program's own `Tasks` keeps its meaning wherever no task can be started."""
+        db, module = self.cx.db, self.cx.module
+        return effect == TASKS and (
+            lookup(db, module, "effect", TASKS.head) is None
+            or "Std.Task" in import_closure(db, [module])
+        )
 
     def _arm(self, arm: tree.HandlerArm, head: _Head | None) -> _Arm | None:
         """Check an arm's handler. None if the arm has a fault that makes the row unknown."""
@@ -300,19 +315,26 @@ class Block:
         for effect in row.effects:
             if effect in nearest and nearest[effect].lambdas < cx.lambdas:
                 nearest[effect].needed_by.append(node)
-        if row.tail is UNKNOWN_TAIL or (
-            row.tail is None
-            and all(
-                (effect.head == "Exn" and head.tool is not None)
-                or (effect.head == "Tool" and (_ANY_TOOL in nearest or effect in nearest))
-                for effect in row.effects
-            )
-        ):
+        own = [
+            effect
+            for effect in row.effects
+            if not (effect.head == "Exn" and head.tool is not None)
+            and not (effect.head == "Tool" and (_ANY_TOOL in nearest or effect in nearest))
+        ]
+        allowed = [effect for effect in own if _works_in_any_process(effect)]
+        self.by_handlers += allowed
+        if row.tail is UNKNOWN_TAIL or (row.tail is None and allowed == own):
             return
-        text = messages.printer(cx.row_names, row).row(row)
+        refused = Row(tuple([effect for effect in own if effect not in allowed]), row.tail)
+        text = messages.printer(cx.row_names, refused).row(refused)
         message = f"an installed handler runs in any process, so it cannot perform `{text}`"
         help = (
-            "move that to the code that calls the tool; the handler may only raise its tool's"
-            " errors, and call tools that an enclosing `install` serves"
+            "move that to the code that calls the tool; the handler may raise its tool's errors,"
+            " use `Std.Sys`, `Std.Task`, `send` and `request`, and call tools that an enclosing"
+            " `install` serves"
         )
         cx.diagnostics.append(at(node, "C0051", message, "has effects", help))
+
+
+def _works_in_any_process(effect: Effect) -> bool:
+    return effect.head in ("Send", "Await") or effect == TASKS or is_system_tool(effect)

@@ -45,6 +45,7 @@ class Typing:
         of each of its members."""
         self.arm_effects: dict[tree.HandlerArm, Effect] = {}
         self.discharged: dict[tree.HandleStep, tuple[Effect, ...]] = {}
+        self.by_handlers: dict[tree.HandleStep, tuple[Effect, ...]] = {}
         self.start_rows: list[Row] = []
         """What each of a supervisor's `start_args` performs."""
         self.body_rows: dict[tree.Expr, Row] = {}

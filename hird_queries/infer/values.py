@@ -86,10 +86,6 @@ def infer_mention(cx: Context, mention: Mention, qualifies: bool = False) -> Typ
         message = f"the extern `{name}` can only be a tool's handler"
         help = f"so that its calls are recorded: `handle {{ Tool<Name> → {name} }} in …`"
         cx.fail(at(mention.span(), "C0066", message, "used as a value", help))
-    elif value.replies:
-        message = f"`{name}` carries a `ReplyTo`, so only `request` can build it"
-        help = f"write `request(pid, {name})`"
-        cx.fail(at(mention.span(), "C0043", message, "used as a value", help))
     return instantiate(cx, mention, value)
 
 

@@ -191,9 +191,10 @@ class BodyEncoder:
         fields: Json = {} if form.owner is None else {form.owner.kind: form.owner.name}
         if form.child_id:
             fields["child_id"] = form.child_id
-        fields |= (
-            {"args": args} if FORMS[form.keyword].passes_to_init else zip_longest(labels, args)
-        )
+        if FORMS[form.keyword].passes_to_init:
+            fields["args"] = args
+        elif args:
+            fields |= zip_longest(labels, args)
         return self.node(kind=kind, **fields, result_type=form.type)
 
 
@@ -212,7 +213,9 @@ def _layout_of(keyword: Keyword) -> tuple[str, ...]:
             return "Crash", "message"
         case "self":
             return ("SelfRef",)
-        case "spawn" | "supervise" | "child" | "stand" | "clock":
+        case "child":
+            return "Child", "key"
+        case "spawn" | "supervise" | "stand" | "clock":
             return (keyword.capitalize(),)
         case _:
             assert_never(keyword)

@@ -12,8 +12,11 @@ from hird_queries.types.walk import Substitution
 
 def evaluated(form: ir.Form) -> Sequence[ir.Expr]:
     """The arguments that are evaluated, in order."""
-    named = [at for at, it in enumerate(FORMS[form.keyword].arguments) if it.is_constructor]
-    return [arg for at, arg in enumerate(form.args) if at not in named]
+    found: list[ir.Expr] = []
+    partial = [at for at, it in enumerate(FORMS[form.keyword].arguments) if it.is_constructor]
+    for at, arg in enumerate(form.args):
+        found += arg.args if at in partial and isinstance(arg, ir.Constructor) else [arg]
+    return found
 
 
 def receiver(form: ir.Form) -> ir.Expr | None:

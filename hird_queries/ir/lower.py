@@ -22,7 +22,7 @@ from hird_queries.types.interfaces import (
     function_signature,
     tool_signature,
 )
-from hird_queries.types.supervisors import child_actor, read_supervisor, supervised_actors
+from hird_queries.types.supervisors import child_declaration, read_supervisor, supervision_tree
 from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Fn, Row, TypeTooLargeError
 from hird_queries.types.walk import SOLVED, make_row
 
@@ -104,9 +104,12 @@ def lower_function(body: BodyLowering, node: tree.FnDecl) -> ir.Function:
 
 def supervisor_row(db: Database, decl: DeclId) -> Row:
     """All that its children and their `start_args` are known to perform."""
-    actors = filter(None, supervised_actors(db, decl).actors.values())
-    rows = [SOLVED.row(row) for row in body_typing(db, decl).start_rows]
-    rows += [actor_rows(db, actor).summary for actor in actors]
+    rows: list[Row] = []
+    for part in supervision_tree(db, decl):
+        if part.kind == "supervisor":
+            rows += [SOLVED.row(row) for row in body_typing(db, part).start_rows]
+        else:
+            rows.append(actor_rows(db, part).summary)
     return make_row([effect for row in rows for effect in row.effects], None)
 
 
@@ -141,13 +144,15 @@ def _supervisor(
     spec = read_supervisor(node, [])
     children: list[ir.ChildSpec] = []
     for child in spec.children:
-        actor = child_actor(db, decl.module, child)
-        body.broken = body.broken or actor is None or actor_signature(db, actor) is None
-        if child.id and child.actor and child.start_args and child.restart:
-            module, name = ("" if actor is None else actor.module), child.actor.name
-            start_args, at = body.expr(child.start_args), child.actor.start
+        named = child_declaration(db, decl.module, child)
+        signature = None if named is None else actor_signature(db, named)
+        body.broken = body.broken or named is None or (child.space == "actor" and not signature)
+        if child.id and child.name and child.restart:
+            named = named or DeclId("", child.space, child.name.name)
+            start_args = None if child.start_args is None else body.expr(child.start_args)
+            key = (*(signature.params if signature else ()), UNKNOWN)[0] if child.key else None
             children.append(
-                ir.ChildSpec(child.id.name, module, name, start_args, child.restart, at)
+                ir.ChildSpec(child.id.name, named, start_args, key, child.restart, child.name.start)
             )
     policy = (spec.strategy or "", spec.intensity or 0, spec.period or 0)
     return ir.Supervisor(decl.name, *policy, tuple(children), supervisor_row(db, decl))

@@ -276,7 +276,8 @@ class BodyLowering:
             arms.append(ir.HandlerArm(effect, self.expr(arm.handler), self._type_parameters(arm)))
         discharged = tuple([SOLVED.effect(effect) for effect in typing.discharged.get(step, ())])
         row = SOLVED.row(typing.rows.get(step, UNKNOWN_ROW))
-        return ir.Handle(step.start, type_, step.install, tuple(arms), body, row, discharged)
+        added = tuple([SOLVED.effect(effect) for effect in typing.by_handlers.get(step, ())])
+        return ir.Handle(step.start, type_, step.install, tuple(arms), body, row, discharged, added)
 
     def _form(self, node: tree.Form, type_: Type) -> ir.Expr:
         at, args = node.start, self._all(node.args)

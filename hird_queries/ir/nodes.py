@@ -102,7 +102,7 @@ class ExternRef(_Expr):
 
 @define(eq=False)
 class Primitive(ExternRef):
-    """An extern of a standard module, which that module calls as it would a pure function."""
+    """An extern of a standard module, which that module calls as it would a function."""
 
 
 @define(eq=False)
@@ -114,7 +114,10 @@ class Builtin(_Expr):
 
 @define(eq=False)
 class Constructor(_Expr):
-    """A constructor with all its fields, or with none of them as a function value."""
+    """A constructor with all its fields, or with none of them as a function value.
+
+    In a `request` it has all but the last, and the type of a function from that one.
+    """
 
     module: str
     type_name: str
@@ -196,6 +199,8 @@ class Handle(_Expr):
     """What the whole block performs."""
     discharged: tuple[Effect, ...]
     """The effects of the body that the arms remove."""
+    by_handlers: tuple[Effect, ...]
+    """The effects that the handlers of an `install` add."""
 
 
 @define(eq=False)
@@ -407,13 +412,14 @@ class Actor(_Decl):
 @define(eq=False)
 class ChildSpec:
     id: str
-    module: str
-    """Empty if the actor is missing or broken."""
-    actor: str
-    start_args: Expr
+    decl: DeclId
+    """Its actor or supervisor. The module is empty if that is missing or broken."""
+    start_args: Expr | None
+    key: Type | None
+    """Of a family."""
     restart: str
     offset: int
-    """Of the actor's name."""
+    """Of the actor's or supervisor's name."""
 
 
 @define(eq=False)

@@ -120,14 +120,18 @@ def _supervisor(encoder: BodyEncoder, decl: ir.Supervisor) -> Json:
         strategy=decl.strategy,
         intensity=decl.intensity,
         period=decl.period,
-        children=[
-            node(
-                id=it.id, actor=it.actor, start_args=encoder.expr(it.start_args), restart=it.restart
-            )
-            for it in decl.children
-        ],
+        children=[_child(encoder, child) for child in decl.children],
         effect_row=decl.row,
     )
+
+
+def _child(encoder: BodyEncoder, child: ir.ChildSpec) -> Json:
+    fields: Json = {"id": child.id, child.decl.kind: child.decl.name}
+    if child.start_args is not None:
+        fields["start_args"] = encoder.expr(child.start_args)
+    if child.key is not None:
+        fields["key"] = child.key
+    return encoder.node(**fields, restart=child.restart)
 
 
 def _adt(adt: ir.Adt) -> Json:

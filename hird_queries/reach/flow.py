@@ -279,7 +279,7 @@ def _primitive_sources(
 ) -> Sequence[Value | None]:
     """A primitive makes no value of a type variable: each comes from one of its arguments."""
     node = lower(db, DeclId(primitive.module, "extern", primitive.name))
-    if not isinstance(node, ir.Extern) or not call.args:
+    if not isinstance(node, ir.Extern) or not call.args or not node.type.row.is_pure:
         return [None]
     wanted = tuple([Item(0, onward=True) if isinstance(it, Item) else it for it in path])
     return [

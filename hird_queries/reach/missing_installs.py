@@ -13,7 +13,6 @@ from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, query
 from hird_queries.diagnostic import Diagnostic
-from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.forms import FORMS
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
@@ -23,6 +22,7 @@ from hird_queries.ir.walk import children
 from hird_queries.reach.references import bodies, declarer, member_rows, tools_among
 from hird_queries.reach.why import shortest_hops
 from hird_queries.sources import decl_text, is_standard
+from hird_queries.types.predeclared import needs_a_handler
 from hird_queries.types.reach import reachable
 from hird_queries.types.terms import Con, Effect, Fn, RowArg, Type
 
@@ -163,8 +163,10 @@ def _placed_steps(db: Database, decl: DeclId) -> Iterator[tuple[_Step, tuple[int
     """In the order of evaluation, each with the span of its name or keyword."""
     node = lower(db, decl)
     for spec in node.children if isinstance(node, ir.Supervisor) else ():
-        actor = DeclId(spec.module, "actor", spec.actor)
-        yield _Step("start", None, actor, "init", True, frozenset()), (spec.offset, spec.offset)
+        member = "init" if spec.decl.kind == "actor" else None
+        # A member of a family starts at its first message, and not here.
+        around: frozenset[DeclId] | None = frozenset() if spec.key is None else None
+        yield _Step("start", None, spec.decl, member, True, around), (spec.offset, spec.offset)
     for member, body in bodies(node):
         # With each expression go the tools installed around it, and whether it is called there.
         pending: list[tuple[ir.Expr, frozenset[DeclId] | None, bool]] = [(body, frozenset(), False)]

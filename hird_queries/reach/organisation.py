@@ -15,7 +15,9 @@ from hird_queries.ir.lower import lower
 from hird_queries.ir.walk import descendants
 from hird_queries.reach.references import Link, bodies, declarer, links, reached, tools_among
 from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.resolve.symbols import TASKS
 from hird_queries.sources import is_standard, module_decls
+from hird_queries.types.display import show
 
 BoxKind = Literal["main", "supervisor", "actor", "tool", "extern"]
 ArrowKind = Literal["child", "message", "tool"]
@@ -75,6 +77,8 @@ def organisation(db: Database) -> Organisation:
             lines += [node.strategy, f"intensity {node.intensity}, period {node.period}"]
         elif kind == "extern":
             lines.append("extern")
+        elif isinstance(node, ir.Actor | ir.Function) and TASKS in node.row.effects:
+            lines.append("with tasks")
         boxes.append(Box(ids[decl], kind, tuple(lines)))
         for target, arrow, label in leaving.get(decl, ()):
             if target in ids:
@@ -88,7 +92,8 @@ def _arrows_from(
     if isinstance(node, ir.Supervisor):
         for number, spec in enumerate(node.children, 1):
             restart = "" if spec.restart == "permanent" else f" ({spec.restart})"
-            yield DeclId(spec.module, "actor", spec.actor), "child", f"{number}: {spec.id}{restart}"
+            each = "" if spec.key is None else f" for each {show(spec.key)}"
+            yield spec.decl, "child", f"{number}: {spec.id}{each}{restart}"
     if not isinstance(node, ir.Actor | ir.Function):
         return
     # A row leaves out the tools that a `handle` serves, so the calls are followed as well.

@@ -45,9 +45,9 @@ def references(db: Database, decl: DeclId) -> tuple[PlacedLink, ...]:
     found = [ref for member, body in bodies(node) for ref in _references_in(db, body, member)]
     if isinstance(node, ir.Supervisor):
         found += [
-            PlacedLink(DeclId(spec.module, "actor", spec.actor), "child", spec.offset, spec.id)
+            PlacedLink(spec.decl, "child", spec.offset, spec.id)
             for spec in node.children
-            if spec.module
+            if spec.decl.module
         ]
     return tuple(sorted(found, key=lambda reference: reference.offset))
 
@@ -75,7 +75,7 @@ def bodies(node: ir.Decl | None) -> list[tuple[str | None, ir.Expr]]:
         handlers = [(handler.message.name, handler.body) for handler in node.handlers]
         return [("init", node.init.body), *handlers]
     if isinstance(node, ir.Supervisor):
-        return [(spec.id, spec.start_args) for spec in node.children]
+        return [(spec.id, spec.start_args) for spec in node.children if spec.start_args]
     if node is None or isinstance(node, ir.Adt | ir.Tool | ir.Extern | ir.ExternModule):
         return []
     assert_never(node)

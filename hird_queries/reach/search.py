@@ -15,6 +15,7 @@ from hird_queries.ir.walk import children
 from hird_queries.reach import flow
 from hird_queries.reach.flow import Call, Scope, Value
 from hird_queries.reach.references import named_by
+from hird_queries.resolve.symbols import TASKS
 from hird_queries.sources import is_standard
 from hird_queries.types.display import show_effect
 from hird_queries.types.terms import Con, Effect, Fn
@@ -67,7 +68,7 @@ def _without_library(hops: list[Hop]) -> tuple[Hop, ...]:
         call, last = kept[-1], run[-1]
         target = last.target.removeprefix(f"{call.decl.module}.")
         what = "a function from outside" if last.kind == "value" else _quoted(target)
-        action = f"has `{call.target}` call {what}"
+        action = f"has `{call.target}` {'start tasks' if last.kind == 'form' else f'call {what}'}"
         kept.append(call._replace(kind=last.kind, target=target, action=action))
     return tuple(kept)
 
@@ -90,9 +91,9 @@ class Search:
         """The first chain that stops short of a tool or form, by how little it explains."""
 
     def run(self, starts: Sequence[tuple[Value, Trail | None]]) -> tuple[Hop, ...] | None:
-        """Each start is a body, with at most one step behind it."""
+        """Each start is a body, with the supervisors' steps behind it."""
         for start, behind in starts:
-            self._push(1 if behind is None else 2, start, behind)
+            self._push(1 if behind is None else 1 + len(behind.hops()), start, behind)
         while self._queue or self._idle_arms:
             if not self._queue:
                 idle, self._idle_arms = self._idle_arms, []
@@ -119,6 +120,9 @@ class Search:
                         self._arm(arm, scope, trail)
                     else:
                         self._idle_arms.append((arm, scope, trail))
+            elif isinstance(expr, ir.Handle) and self._among(expr.by_handlers, scope):
+                for arm in expr.arms:
+                    self._arm(arm, scope, trail)
             elif self._among(_performed_by_form(expr), scope):
                 word = expr.keyword if isinstance(expr, ir.Form) else "install"
                 hop = _hop(expr, scope, "form", word, f"uses `{word}`")
@@ -186,6 +190,11 @@ class Search:
                 self._loose_ends.setdefault(0 if self._lists(callee) else 1, Trail(hop, trail))
             elif isinstance(function.expr, ir.Lambda | ir.FunctionRef):
                 self._descend(flow.enter(self._db, function, call), hop, trail)
+            elif isinstance(function.expr, ir.Primitive) and self._effect != TASKS:
+                for (
+                    work
+                ) in call.args:  # A primitive with a row calls the function that it is given.
+                    self._call(Value(work, call.scope), Call(call.site, (), call.scope), trail)
             elif end := self._last_hop(function):
                 alone = direct and not serves
                 before = trail if alone else Trail(hop, trail)
@@ -212,6 +221,8 @@ class Search:
             action = f"calls the tool `{expr.tool}`" + ("" if own else ", whose row has the effect")
             counts = own or not self._own_tool
             return _hop(expr, scope, "tool", expr.tool, action) if counts else None
+        if isinstance(expr, ir.Primitive):
+            return _hop(expr, scope, "form", TASKS.head, "starts tasks")
         if isinstance(expr, ir.ExternRef):
             return _hop(expr, scope, "extern", expr.name, f"binds the extern `{expr.name}`")
         return _hop(expr, scope, "form", "raise", "uses `raise`")

@@ -71,13 +71,16 @@ def shortest_hops(
     db: Database, decl: DeclId, member: str | None, effect: Effect, own_tool: bool
 ) -> tuple[Hop, ...] | None:
     """Moving lines keeps it, and so does editing a body that the search did not enter."""
-    node = lower(db, decl)
-    starts: list[tuple[Value, Trail | None]] = [(body, None) for body in _roots(db, decl, member)]
-    for spec in node.children if isinstance(node, ir.Supervisor) else ():
-        hop = Hop(decl, spec.id, spec.offset, "child", spec.actor, f"starts `{spec.actor}`")
-        actor = DeclId(spec.module, "actor", spec.actor)
-        if any(effect == own for _, own in performed(db, actor, None)):
-            starts += [(body, Trail(hop, None)) for body in _roots(db, actor, None)]
+    starts: list[tuple[Value, Trail | None]] = []
+    pending: list[tuple[DeclId, Trail | None]] = [(decl, None)]
+    for part, trail in pending:  # It grows on the way.
+        starts += [(body, trail) for body in _roots(db, part, None if trail else member)]
+        node = lower(db, part)
+        for spec in node.children if isinstance(node, ir.Supervisor) else ():
+            name = spec.decl.name
+            if any(effect == own for _, own in performed(db, spec.decl, None)):
+                hop = Hop(part, spec.id, spec.offset, "child", name, f"starts `{name}`")
+                pending.append((spec.decl, Trail(hop, trail)))
     return Search(db, effect, own_tool).run(starts)
 
 

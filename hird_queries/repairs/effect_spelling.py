@@ -13,7 +13,7 @@ from hird_queries.resolve.exporters import qualifier_of
 from hird_queries.resolve.exports import exported, own_name
 from hird_queries.resolve.import_graph import import_closure
 from hird_queries.resolve.lookup import lookup
-from hird_queries.resolve.symbols import BUILTIN_HEADS
+from hird_queries.resolve.symbols import PREDECLARED_HEADS
 from hird_queries.resolve.visible import qualifiers, written_as
 from hird_queries.types.display import Printer, TypeWriter, show_effect
 from hird_queries.types.predeclared import PREDECLARED_ADTS
@@ -90,7 +90,7 @@ class EffectSpeller(TypeWriter):
     def head_of(self, effect: Effect) -> str:
         head = effect.head
         symbol = lookup(self.db, self.module, "effect", head)
-        if head in BUILTIN_HEADS or (symbol is not None and symbol.kind != "alias"):
+        if head in PREDECLARED_HEADS or (symbol is not None and symbol.kind != "alias"):
             return head
         return self._reach(Wanted(_declarer(self.db, self.module, head), "effect", head))
 

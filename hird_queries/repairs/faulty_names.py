@@ -16,6 +16,7 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_type
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import descendants
+from hird_queries.types.supervisors import read_supervisor
 
 Role = Literal[
     "value", "constructor", "message", "type", "tool", "effect", "actor", "supervisor", "qualifier"
@@ -68,8 +69,6 @@ def faulty_mention(db: Database, site: Site) -> WrittenName | None:
         return None
     if code == "C0033":
         return _served_tool(db, site.decl, mention)
-    if code == "C0047":
-        return WrittenName("actor", mention.name) if mention.name.end == site.end else None
     qualifier = mention.qualifier
     if qualifier is None or lookup(db, site.module, "qualifier", qualifier.text):
         return mention if code != "C0003" or qualifier is None else None
@@ -124,7 +123,14 @@ def _roles(node: tree.Node) -> Iterator[tuple[tree.Node, Role]]:
         if spec.owner is not None:
             yield node.names[0], spec.owner
         pairs = zip(spec.arguments, node.args, strict=False)
-        yield from ((arg, "constructor") for argument, arg in pairs if argument.is_constructor)
+        for arg in [arg for argument, arg in pairs if argument.is_constructor]:
+            applied = isinstance(arg, tree.Postfix) and isinstance(arg.suffixes[0], tree.Call)
+            yield arg.base if isinstance(arg, tree.Postfix) and applied else arg, "constructor"
+    elif isinstance(node, tree.SupervisorDecl):
+        for child in read_supervisor(node, []).children:
+            yield from [(child.name, child.space)] if child.name else []
+            if child.key is not None:
+                yield child.key, "type"
 
 
 def _as_mention(node: tree.Node, role: Role) -> WrittenName | None:

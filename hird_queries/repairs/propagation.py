@@ -195,7 +195,7 @@ class _Propagation:
                     )
                     return Refusal(
                         f"no repair is offered, because the new effects would reach {where},"
-                        " which must be pure: handle them before they get there"
+                        " where they are not allowed: handle them before they get there"
                     )
         return None
 

@@ -22,7 +22,7 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parens import alternatives_of
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.sugar import is_shorthand
-from hird_queries.types.supervisors import supervised_actors
+from hird_queries.types.supervisors import supervised
 
 _Guess = tuple[tree.Name, str | None]
 """A name as written, and its near match if it has one."""
@@ -163,7 +163,7 @@ def _child_id(db: Database, site: Site) -> _Guess | None:
     _, named = _names(db, site.decl).children[child]
     if named is None or named.symbol is None or named.symbol.decl is None:
         return None
-    return child, nearest(child.text, [NameIndex(supervised_actors(db, named.symbol.decl).actors)])
+    return child, nearest(child.text, [NameIndex(supervised(db, named.symbol.decl).children)])
 
 
 @query

@@ -6,7 +6,6 @@ from bisect import bisect_right
 from functools import partial
 
 from hird_db import Database
-from hird_queries.effects.entry_point import needs_a_handler
 from hird_queries.ids import DeclId
 from hird_queries.infer.messages import source_row
 from hird_queries.repairs.effect_spelling import EffectSpeller, UnwritableError
@@ -19,6 +18,7 @@ from hird_queries.resolve.outline import infers
 from hird_queries.sources import source_of
 from hird_queries.types.display import Printer, in_display_order, show_effect
 from hird_queries.types.interfaces import function_signature
+from hird_queries.types.predeclared import needs_a_handler
 from hird_queries.types.terms import PURE, UNKNOWN_TAIL, Effect, Row, RowParam, Type
 from hird_queries.wording import counted, listed
 

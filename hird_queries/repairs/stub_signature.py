@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hird_db import Database
-from hird_queries.resolve.symbols import BUILTIN_HEADS
+from hird_queries.resolve.symbols import PREDECLARED_HEADS
 from hird_queries.resolve.visible import top_level_names, written_as
 from hird_queries.types.display import TypeWriter, row_variable_names, type_variable_names
 from hird_queries.types.predeclared import type_module
@@ -92,6 +92,6 @@ class _Writer(TypeWriter):
 
     def _is_exact(self, effect: Effect) -> bool:
         """A built-in effect needs its argument by name; a variable will not do."""
-        return effect.head not in BUILTIN_HEADS or all(
+        return effect.head not in PREDECLARED_HEADS or all(
             isinstance(arg, Con) and arg.ground and self.name_of(arg) for arg in effect.args
         )

@@ -181,8 +181,9 @@ class _Resolver:
             if child.id is not None:
                 self.names.children[child.id] = (child.id.name, None)
                 self.names.kinds[child.id] = "definition"
-            if child.actor is not None:
-                self._mention(child.actor, child.actor.name, "actor", None, "child")
+            if child.name is not None:
+                self._mention(child.name, child.name.name, child.space, None, "child")
+            self._type(child.key)
             if child.start_args is not None:
                 self._expr(child.start_args)
 

@@ -6,6 +6,7 @@ from typing import Final, Literal, NamedTuple
 
 from hird_queries.forms import FORM_HEADS
 from hird_queries.ids import DeclId
+from hird_queries.types.terms import Effect
 
 Namespace = Literal["value", "type", "actor", "supervisor", "effect", "qualifier", "opaque"]
 """`opaque` holds the constructors of imported opaque types, so that using one can be explained."""
@@ -38,6 +39,9 @@ BUILTIN_TYPES: Final = {
     "ReplyTo": 1,
 }
 BUILTIN_HEADS: Final = {"Tool": 1, "Exn": 1, "Install": 0, **FORM_HEADS}
+TASKS: Final = Effect("Tasks")
+"""`Std.Task` declares it, and it is also predeclared. A module's own `Tasks` hides that."""
+PREDECLARED_HEADS: Final = {**BUILTIN_HEADS, TASKS.head: 0}
 
 
 class Symbol(NamedTuple):

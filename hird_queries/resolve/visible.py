@@ -6,7 +6,7 @@ from collections import OrderedDict
 
 from hird_db import Database, query
 from hird_queries.resolve.lookup import lookup, scope
-from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Namespace, Symbol
+from hird_queries.resolve.symbols import BUILTIN_TYPES, PREDECLARED_HEADS, Namespace, Symbol
 from hird_queries.types.predeclared import PREDECLARED_ADTS, PREDECLARED_VALUES
 
 
@@ -27,7 +27,9 @@ def _predeclared(namespace: Namespace) -> dict[str, Symbol]:
         arities = BUILTIN_TYPES | {name: len(adt.params) for name, adt in PREDECLARED_ADTS.items()}
         return {name: Symbol("adt", name, None, arity) for name, arity in arities.items()}
     if namespace == "effect":
-        return {name: Symbol("effect", name, None, arity) for name, arity in BUILTIN_HEADS.items()}
+        return {
+            name: Symbol("effect", name, None, arity) for name, arity in PREDECLARED_HEADS.items()
+        }
     return {}
 
 

@@ -2203,6 +2203,9 @@ def parse_supervise(tokens: Tokens, at: int, depth: int) -> tree.Expr:
 
 def parse_child(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kinds = tokens.kinds
+    if depth >= MAX_DEPTH:
+        raise TooDeep(at)
+    depth += 1
     v1 = tokens.starts[at]
     if not kinds[at] == 'child':
         raise Unexpected(at, ('child',))
@@ -2222,12 +2225,23 @@ def parse_child(tokens: Tokens, at: int, depth: int) -> tree.Expr:
         raise Unexpected(at, ('name',))
     v4 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
     at += 1
+    v5: tree.Expr | None
+    kind = kinds[at]
+    if kind == ',':
+        at += 1
+        v6 = parse_expr(tokens, at, depth)
+        at = tokens.at
+        v5 = v6
+    elif kind == ')':
+        v5 = None
+    else:
+        raise Unexpected(at, (',', ')'))
     if not kinds[at] == ')':
         raise Unexpected(at, (')',))
     at += 1
-    v5 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4)
+    v7 = actions.form(v1, tokens.ends[at - 1], v2, v3, v4, v5)
     tokens.at = at
-    return v5
+    return v7
 
 
 def parse_schedule(tokens: Tokens, at: int, depth: int) -> tree.Expr:

@@ -23,7 +23,7 @@ LEVELS: Final = frozenset(
     {"type_args", "type_parens", "type_record", "row", "sub_patterns", "pattern_parens"}
     | {"list_pattern", "let_step", "if_step", "handle_step", "install_step", "inner_chain"}
     | {"call", "parens", "list", "record", "match", "lambda", "negate", "message_form", "crash"}
-    | {"request", "schedule", "spawn", "interpolation", "record_pattern"}
+    | {"request", "schedule", "spawn", "child", "interpolation", "record_pattern"}
     | {"piped_message", "piped_request", "piped_schedule"}
 )
 """The rules that count toward the nesting limit."""

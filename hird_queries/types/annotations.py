@@ -13,7 +13,7 @@ from hird_queries.names import is_variable
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.resolve.lookup import lookup, member_of, no_member
 from hird_queries.resolve.outline import infers
-from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Namespace, Symbol
+from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, TASKS, Namespace, Symbol
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_type, bare_variable
 from hird_queries.types import terms
@@ -179,6 +179,8 @@ class TypeReader:
         arity = BUILTIN_HEADS.get(head) if node.qualifier is None else None
         if arity is None:
             symbol = self._symbol(node, "effect", "C0027")
+            if symbol is None and head == TASKS.head:
+                symbol = Symbol("effect", head, None)
         args = self._arguments(node, symbol, self._effect_argument)
         if arity is None:
             if symbol is None:

@@ -7,12 +7,12 @@ from typing import Final
 from hird_db import Database, firewall
 from hird_queries import ranks
 from hird_queries.ids import DeclId
-from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, Symbol
+from hird_queries.resolve.symbols import BUILTIN_TYPES, PREDECLARED_HEADS, Symbol
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_type
 from hird_queries.syntax.parse import parse
 from hird_queries.types.signatures import AdtInfo, CtorInfo, Value
-from hird_queries.types.terms import BOOL, PURE, Effect, Fn, Param, Row, builtin
+from hird_queries.types.terms import BOOL, PURE, Con, Effect, Fn, Param, Row, builtin
 
 _A: Final = Param("a")
 _E: Final = Param("e")
@@ -51,9 +51,20 @@ PREDECLARED_VALUES: Final = {
 PREDECLARED_NAMES: Final = frozenset(
     [("value", name) for name in PREDECLARED_VALUES]
     + [("type", name) for name in (*BUILTIN_TYPES, *PREDECLARED_ADTS)]
-    + [("effect", name) for name in BUILTIN_HEADS]
+    + [("effect", name) for name in PREDECLARED_HEADS]
 )
 """Each with its namespace."""
+
+
+def is_system_tool(effect: Effect) -> bool:
+    """Whether it calls a tool of `Std.Sys`, which has a built-in handler of last resort."""
+    tool = effect.args[0] if effect.head == "Tool" else None
+    return isinstance(tool, Con) and tool.module == "Std.Sys"
+
+
+def needs_a_handler(effect: Effect) -> bool:
+    """Whether an effect is the call of a tool that nothing serves unless the program does."""
+    return effect.head == "Tool" and not is_system_tool(effect)
 
 
 def type_module(db: Database, decl: DeclId, name: str) -> str:

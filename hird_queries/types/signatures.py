@@ -21,8 +21,8 @@ class CtorInfo:
 
     @property
     def replies(self) -> bool:
-        """Whether a field is a `ReplyTo`, so that only `request` may build it."""
-        return any(is_reply_to(it) for it in self.fields)
+        """Whether its last field is a `ReplyTo`, so that `request` can build it."""
+        return bool(self.fields) and is_reply_to(self.fields[-1])
 
 
 @frozen

@@ -70,7 +70,7 @@ _EXPR.schema = union(
         **{kind: {**own, "result_type": STRING} for kind, own in _WITH_RESULT_TYPE.items()},
         "Lambda": {"params": _PARAMS, "body": _EXPR, "body_type": STRING, "effect_row": STRING},
     },
-    {"List": {"tail": _EXPR}, "Record": {"base": _EXPR}},
+    {"List": {"tail": _EXPR}, "Record": {"base": _EXPR}, "Child": {"key": _EXPR}},
 )
 _PATTERN.schema = union(
     "kind",
@@ -93,7 +93,10 @@ _ADT: Final[Fields] = {
     "constructors": array(fields({"name": STRING, "fields": STRINGS})),
 }
 _BODY: Final[Fields] = {"effect_row": STRING, "body": _EXPR}
-_CHILD: Final = fields({"id": STRING, "actor": STRING, "start_args": _EXPR, "restart": STRING})
+_CHILD: Final = fields(
+    {"id": STRING, "restart": STRING},
+    {"actor": STRING, "start_args": _EXPR, "key": STRING, "supervisor": STRING},
+)
 _DECLARATIONS: Final[dict[str, Fields]] = {
     "Fn": {"name": STRING, "params": _PARAMS, "return_type": STRING, **_BODY},
     "Type": _ADT,

@@ -37,8 +37,8 @@ fn main() → () ! {Tool<Print>} =
 ```
 
 - The subject comes first, and a miss is an `Option`.
-- All but `Std.Sys` are pure. A function that takes a function performs what that one does, the
-  `r` of its row, and calls it under the caller's handlers.
+- All but `Std.Sys` and `Std.Task` are pure. A function that takes a function performs what
+  that one does, the `r` of its row, and calls it under the caller's handlers.
 - `f: b → a → b` is a function of two arguments, such as `λtotal item → total + item`."""
 
 

@@ -24,7 +24,7 @@ class Builder:
         self._project = Project({WORLD.name: WORLD.read_text(encoding="utf-8")})
         # Read once, so that an edit of the runtime does not reach a soak that is under way.
         ours = [Unit(path.stem, path.read_bytes()) for path in WORLD.parent.glob("*.erl")]
-        self._library = [*ours, *support_library({"hird_std_map"})]
+        self._library = [*ours, *support_library({"hird_std_map", "hird_std_string"})]
 
     def build(self, program, out_dir):
         self._project.write("main.hird", program.text)

@@ -44,6 +44,8 @@ class Place:
     """Those that it may ask, or send to."""
     listeners: tuple[Address, ...] = ()
     """Those that it may only send to."""
+    members: tuple[Address, ...] = ()
+    """Those of the peers that are a family's, which it may also stop."""
     in_main: bool = False
     depth: int = 0
 
@@ -172,6 +174,66 @@ def timer(place):
 @form(4)
 def request(place):
     return observe(ask(place.chance.choice(place.peers))) if place.peers else None
+
+
+@form(2)
+def request_with_a_field(place):
+    if not place.peers:
+        return None
+    pid, actor = place.chance.choice(place.peers)
+    text = f"request({pid}, Quiz{actor}(c.h), {PATIENT_MS})"
+    return observe(code(text, f"Send<Message{actor}>", "Await<Int>"))
+
+
+@form(2)
+def stop_member(place):
+    members = [member for member in place.members if member in place.peers]
+    return halt(place.chance.choice(members)) if members else None
+
+
+def _work(place):
+    """A lambda that gives an `Int`. A task is another process, so it has a history of its own."""
+    body = _inner(place)
+    if place.faults and "spawn(" in body.text:
+        place.features.add("cancels")  # the actors that a crashed task has spawned
+    text = f"λ_ → let c = mix(begin(), c.h) in let c = ({body.text}) in c.h"
+    return code(text, "Tool<Fresh>", "Tasks", body)
+
+
+def _task_timeout(place):
+    if "timeout" not in place.faults or place.chance.random() < 0.3:
+        return PATIENT_MS
+    place.features.add("cancels")
+    return place.chance.choice([1, 3, 8, 20])
+
+
+@form(1.5)
+def task_attempt(place):
+    if place.depth > 1:
+        return None
+    work = _work(place)
+    return observe(code(f"number_of(Task.attempt({work.text}, {_task_timeout(place)}))", work))
+
+
+@form(1)
+def task_map(place):
+    if place.depth > 0:
+        return None
+    work, limit = _work(place), place.chance.randint(1, 3)
+    options = f"{{ limit: {limit}, timeout: {_task_timeout(place)} }}"
+    return code(
+        f"mix_all(c, List.map(Task.map([1, 2, 3], {work.text}, {options}), number_of))", work
+    )
+
+
+@form(1)
+def task_race(place):
+    if place.depth > 0 or not place.faults:
+        return None
+    place.features.add("cancels")
+    work = _work(place)
+    race = f"Task.race([{work.text}, {work.text}], {_task_timeout(place)})"
+    return observe(code(f"number_of({race})", work))
 
 
 @form(5)

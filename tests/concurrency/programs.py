@@ -1,8 +1,8 @@
 """Whole programs, made of the forms in `forms.py`. The same seed gives the same text.
 
 There are three kinds of actor. A *child* is supervised, a *survivor* is spawned by `main` and
-outlives its stand, and both tick for ever. A *worker* is spawned for a few messages. The *farewell*
-is what `main` does after its stand.
+outlives its stand, and both tick for ever. A *worker* is spawned for a few messages, or is a
+member of a family. The *farewell* is what `main` does after its stand.
 
 A standing program always has a permanent child that makes a call on each tick. So it either keeps
 making calls or ends, and a run that does neither has hung.
@@ -21,8 +21,8 @@ WORLD = Path(__file__).with_name("world.hird")
 _FAULTS = ("bug", "outage", "timeout", "stop")
 _STRATEGIES = ("one_for_one", "rest_for_one", "one_for_all")
 _FROM_WORLD = (
-    "Aux, Fresh, Op, State, begin, failing_op, flaky_op, mix, mix_all, mock, other_mock, "
-    "pay_debt, real_fresh, retrying, steady_op, step, wrapper"
+    "Aux, Fresh, Limiter, LimiterMsg, Op, State, begin, failing_op, flaky_op, limited, mix, "
+    "mix_all, mock, number_of, other_mock, pay_debt, real_fresh, retrying, steady_op, step, wrapper"
 )
 
 
@@ -66,7 +66,7 @@ class _Generator:
             self.add_worker()
         supervisors, survivors = [], []
         if stands or self.maybe(0.5):
-            inner = self.supervisor(1) if self.maybe(0.15) else None
+            inner = self.supervisor(1) if self.maybe(0.3) else None
             for size in self.chance.choice([[1], [2], [2], [2], [1, 1]]):
                 name, children = self.supervisor(size, inner)
                 self.place = replace(self.place, peers=self.place.peers + children)
@@ -75,8 +75,7 @@ class _Generator:
             survivors = self.survivors()
         self.main(supervisors, survivors, stands)
         imports = [f"use World.{{{_FROM_WORLD}}}"]
-        imports += ["use Std.Sys.{Sleep}"] * ("sleep" in self.features)
-        imports += ["use Std.Map"] * ("map_of_pids" in self.features)
+        imports += ["use Std.List", "use Std.Map", "use Std.Sys.{Sleep}", "use Std.Task"]
         text = "\n\n".join(["\n".join(imports), *self.declarations]) + "\n"
         return Program(text, frozenset(self.features))
 
@@ -96,10 +95,18 @@ class _Generator:
     def supervisor(self, size, inner=None):
         """Declare one with `size` kinds of child, and give its name and its lasting children.
 
-        Its first child starts the supervisor `inner`, which is another result of this method.
+        The supervisor `inner` is another result of this method. It is nested in this one, or the
+        first child starts it.
         """
-        name, place = f"Supervisor{self.actors}", self.place
-        rows, lasting = [], ()
+        name, rows, lasting = f"Supervisor{self.actors}", [], ()
+        if inner and self.maybe(0.6):
+            self.features.add("nested")
+            rows.append(f"    {{ id: inner, supervisor: {inner[0]}, restart: permanent }},\n")
+            lasting, inner = inner[1], None
+        family = self.family(name, replace(self.place, peers=self.place.peers + lasting))
+        if family:
+            lasting += self.place.members[-1:]
+        place = self.place
         last = Address(f"child({name}, child{self.actors + size - 1}_0)", self.actors + size - 1)
         for _ in range(size):
             peers = place.peers + lasting + (inner[1] if inner else ())
@@ -118,6 +125,7 @@ class _Generator:
                     f"restart: {restart} }},\n"
                 )
             inner = None
+        rows.insert(self.chance.randint(0, len(rows)), family)
         strategy = self.chance.choice(_STRATEGIES)
         intensity, period = 1000, 1
         if self.tight:
@@ -129,16 +137,29 @@ class _Generator:
         )
         return name, lasting
 
+    def family(self, supervisor, place):
+        """Perhaps declare a family's actor, and give its row among the children."""
+        if self.maybe(0.55):
+            return ""
+        actor = self.actor(place, ticks=False)
+        restart = self.chance.choice(["permanent", "transient", "transient", "temporary"])
+        self.features.update(["family", f"{restart}_family"])
+        address = Address(f"child({supervisor}, family, c.h % 3)", actor)
+        self.place = replace(self.place, members=(*self.place.members, address))
+        return f"    {{ id: family, actor: Actor{actor}, key: Int, restart: {restart} }},\n"
+
     def actor(self, place, ticks, listener=None, starts=None):
         n = self.actors
         self.actors += 1
-        messages = f"Poke{n}(Int) | Ask{n}(ReplyTo<Int>) | Halt{n}" + f" | Tick{n}" * ticks
+        messages = f"Poke{n}(Int) | Ask{n}(ReplyTo<Int>) | Quiz{n}(Int, ReplyTo<Int>) | Halt{n}"
+        messages += f" | Tick{n}" * ticks
         poked = some_forms(place, 1, 2)
         handlers = {
             f"Poke{n}(h), s": code(
                 f"let c = mix(s.c, h) in\n    Continue({{ c: {poked.text}, ..s }})", poked
             ),
             f"Ask{n}(asker), s": self.answer(place, may_defer=ticks),
+            f"Quiz{n}(h, asker), s": self.share(place),
             # No call here: a resume takes back a step in which a farewell made an actor stop.
             f"Halt{n}, _": code("Stop"),
         }
@@ -191,6 +212,18 @@ class _Generator:
         text = f"let c = mix(s.c, 1) in\n    let c = {body.text} in\n    {end}"
         return code(text, "Send<Int>", body)
 
+    def share(self, place):
+        """Answer a request, perhaps after passing its `ReplyTo` on, so that two answers race."""
+        steps = [forms.call(place)] * self.maybe(0.6)
+        if place.peers and self.maybe(0.7):
+            self.features.add("forwarded_reply")
+            peer = self.chance.choice(place.peers)
+            steps.insert(0, forms.tell(peer, f"Quiz{peer.actor}(c.h, asker)"))
+        body = sequence(*steps)
+        end = "reply(asker, c.h); Continue({ c: c, ..s })"
+        text = f"let c = mix(s.c, h) in\n    let c = ({body.text}) in\n    {end}"
+        return code(text, "Send<Int>", body)
+
     def main(self, supervisors, survivors, stands):
         place = replace(self.place, in_main=True, peers=(*self.place.peers, *survivors))
         body = self.stand(place, survivors) if stands else some_forms(place, 6, 10)
@@ -201,14 +234,18 @@ class _Generator:
         op = "steady_op"
         if "outage" in place.faults:
             op = "flaky_op" if stands and not self.tight else "failing_op"
-        aux = self.chance.choice(["mock", "wrapper", "retrying"])
+        aux = self.chance.choice(["mock", "wrapper", "retrying", "limited"])
         self.features.update([op, f"installed_{aux}"])
+        effects, first = body.effects | {"Tool<Fresh>", "Install"}, []
+        if aux == "limited":
+            aux, first = "λc → limited(limiter, c)", ["let limiter = spawn(Limiter) in"]
+            effects |= {"Spawn<LimiterMsg>", "Send<LimiterMsg>", "Await<Int>", "Tool<Sleep>"}
+        elif "Tool<Aux>" in effects and aux != "mock":
+            effects |= {"Tool<Op>"}
         # `main` may leave no tool in its row, and an `install` block removes none.
         own = {"Tool<Fresh>": "real_fresh", "Tool<Op>": op, "Tool<Aux>": aux}
-        effects = body.effects | {"Tool<Fresh>", "Install"}
-        if "Tool<Aux>" in effects and aux != "mock":
-            effects |= {"Tool<Op>"}
         blocks = [
+            *first,
             f"install {{ Tool<Fresh> → real_fresh, Tool<Op> → {op} }} in",
             f"install {{ Tool<Aux> → {aux} }} in",
             *(f"handle {{ {tool} → {own[tool]} }} in" for tool in own if tool in effects),

@@ -36,10 +36,10 @@ def test_a_program_survives_real_signals_to_the_command(hird, tmp_path):
 def test_programs_check_and_use_every_form(project):
     project.write(WORLD.name, WORLD.read_text(encoding="utf-8"))
     used = set()
-    for seed in range(30):
+    for seed in range(40):
         program = generate(seed)
         assert program == generate(seed)
         project.write("main.hird", program.text)
         assert [it for it in project.check() if it.diagnostic.severity == "error"] == [], seed
         used |= program.features
-    assert used >= {form.__name__ for form in FORMS}
+    assert used >= {form.__name__ for form in FORMS} | {"family", "nested", "forwarded_reply"}

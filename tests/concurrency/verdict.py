@@ -267,7 +267,7 @@ def _is_orderly(features, run):
 
 def _loses_nothing(features, run):
     """A link or a supervisor kills in mid-call only after a crash, or after a child's `Stop`."""
-    may_kill = "stop" in features or _ACTOR_CRASH.search(run.stderr)
+    may_kill = features & {"stop", "cancels"} or _ACTOR_CRASH.search(run.stderr)
     return _is_orderly(features, run) and not may_kill
 
 

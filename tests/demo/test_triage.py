@@ -120,7 +120,7 @@ def test_an_endpoint_that_misbehaves_costs_only_the_reports_concerned(hird, tmp_
     rows = [row[2:-2].split(" | ") for row in refused["args"]["text"].splitlines()[6:]]
     expected = [
         ("binary.txt", "unknown", "not UTF-8"),
-        ("crashing.txt", "unknown", "its worker crashed"),
+        ("crashing.txt", "unknown", "its task crashed: RecursionError"),
         ("down.txt", "unknown", "HTTP 500"),
         ("stubborn.txt", "unknown", "$.answer.severity"),
         ("busy.txt", "high", "fine"),

@@ -10,7 +10,7 @@ import pytest
 from tests.replay.stage import LOG, Stage
 
 PROGRAMS = Path(__file__).with_name("programs")
-DEADLINE = re.compile(r"^\d+ (?:timer|sleeps|asks .*?) ?(\d{13})$", re.MULTILINE)
+DEADLINE = re.compile(r"^\d+ (?:timer|sleeps|(?:asks|task) .*?) ?(\d{13})$", re.MULTILINE)
 LONG_AGO = 10**12
 
 both_modes = pytest.mark.parametrize("mode", ["--audit-file", "--resume"])
@@ -78,6 +78,9 @@ class Service(Stage):
 
     def recorded(self):
         return [call["args"]["name"] for call in self.calls() if call["tool"] == "Act"]
+
+    def printed(self):
+        return [call["args"]["text"] for call in self.calls() if call["tool"] == "Print"]
 
     def traced(self):
         return self._read(self.trace.name)

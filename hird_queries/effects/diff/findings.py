@@ -81,8 +81,10 @@ def children(old: Sequence[Node], new: Sequence[Node], origins: bool) -> Finding
         places = {id_: at for at, id_ in enumerate(it["id"] for it in side if it["id"] in shared)}
         return {
             it["id"]: (
-                it["actor"],
-                origins and it.get("actor_module"),
+                it.get("actor"),
+                it.get("supervisor"),
+                origins and (it.get("actor_module"), it.get("supervisor_module")),
+                it.get("key", {}).get("display"),
                 it["restart"],
                 places.get(it["id"]),
             )

@@ -59,7 +59,10 @@ _CONSTRUCTORS: Final = _named(Fields({"name": str, "fields": Array(TYPE)}))
 _BINDING: Final = Fields(
     {"block": str, "effect": str, "extern": Nullable(str), "performs": str}, {"tool_module": str}
 )
-_CHILD: Final = Fields({"id": str, "actor": str, "restart": str}, {"actor_module": str})
+_CHILD: Final = Fields(
+    {"id": str, "restart": str},
+    {"actor": str, "actor_module": str, "key": TYPE, "supervisor": str, "supervisor_module": str},
+)
 BODY_KEYS: Final[Mapping[str, Shape]] = {"bindings": Array(_BINDING), "discharges": Array(str)}
 _HEAD: Final[Mapping[str, Shape]] = {"name": str, "line": int}
 

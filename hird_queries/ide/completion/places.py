@@ -37,6 +37,11 @@ from hird_queries.types.terms import UNKNOWN, Record, Tuple, Type
 from hird_queries.types.walk import SOLVED, find
 
 _ACTOR_MEMBERS: Final = ("state", "message", "init")
+_SETTING_SPACES: Final[dict[str, Namespace]] = {
+    "actor": "actor",
+    "supervisor": "supervisor",
+    "key": "type",
+}
 _SETTING_VALUES: Final = {"strategy": supervisors.STRATEGIES, "restart": supervisors.RESTARTS}
 _UNWRITTEN: Final = frozenset({STAND_IN, HOLE, "_"})
 
@@ -215,8 +220,9 @@ def _form_name(cursor: Cursor, form: tree.Form) -> Iterable[Candidate]:
     if symbol is None or symbol.decl is None:
         return ()
     return [
-        plain(child, "child", Tier.EXPECTED, None if actor is None else f"actor {actor.name}")
-        for child, actor in supervisors.supervised_actors(cursor.db, symbol.decl).actors.items()
+        plain(id_, "child", Tier.EXPECTED, None if decl is None else f"{kind} {decl.name}")
+        for id_, (kind, decl) in supervisors.supervised(cursor.db, symbol.decl).children.items()
+        if kind != "supervisor"
     ]
 
 
@@ -228,13 +234,16 @@ def _setting(cursor: Cursor) -> Iterable[Candidate] | None:
     if not isinstance(entry, tree.Entry):
         return ()
     if word is entry.value:
-        if entry.label.text == "actor":
-            return top_level(cursor, "actor")
+        if space := _SETTING_SPACES.get(entry.label.text):
+            return top_level(cursor, space, lambda symbol: not is_tool(symbol))
         return [
             plain(v, "keyword", Tier.EXPECTED) for v in _SETTING_VALUES.get(entry.label.text, ())
         ]
     holder = outer[0]
     assert isinstance(holder, tree.SupervisorDecl | tree.RecordExpr)
-    labels = supervisors.CHILD_FIELDS if isinstance(holder, tree.RecordExpr) else supervisors.FIELDS
-    given = {other.label.text for other in holder.entries}
+    given = {other.label.text for other in holder.entries if other is not entry}
+    shapes: Iterable[tuple[str, ...]] = [supervisors.FIELDS]
+    if isinstance(holder, tree.RecordExpr):
+        shapes = [shape for shape in supervisors.CHILD_FIELDS.values() if given <= set(shape)]
+    labels = dict.fromkeys([label for shape in shapes for label in shape])
     return [plain(label, "field", Tier.EXPECTED) for label in labels if label not in given]

@@ -95,8 +95,10 @@ class _Rewriting:
                 rest = [(it, self.node(it)) for it in (node.output, node.row) if it]
                 return self._splice(node, [(node.input, self._type(node.input, True)), *rest])
             case tree.SupervisorDecl():
-                actors = [child.actor for child in read_supervisor(node, []).children]
-                self._speller.needs += [Need("actor", actor.name) for actor in actors if actor]
+                specs = read_supervisor(node, []).children
+                self._speller.needs += [Need(it.space, it.name.name) for it in specs if it.name]
+                for key in [it.key for it in specs if it.key]:
+                    self.node(key)  # It needs the names in it.
         return self._parts(node)
 
     def _parts(self, node: tree.Node) -> str:

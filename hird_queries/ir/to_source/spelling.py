@@ -9,7 +9,7 @@ from hird_db import Database
 from hird_queries.names import is_variable
 from hird_queries.resolve.exports import exported
 from hird_queries.resolve.lookup import lookup
-from hird_queries.resolve.symbols import BUILTIN_HEADS, Namespace
+from hird_queries.resolve.symbols import BUILTIN_HEADS, TASKS, Namespace
 from hird_queries.resolve.visible import qualifiers
 from hird_queries.types import terms
 from hird_queries.types.aliases import type_reader
@@ -78,9 +78,9 @@ class Speller(TypeWriter):
 
     def head_of(self, effect: terms.Effect) -> str:
         head, arity = effect.head, len(effect.args)
-        if head in BUILTIN_HEADS:
-            return head
         symbol = lookup(self.db, self.module, "effect", head)
+        if head in BUILTIN_HEADS or (symbol is None and effect == TASKS):
+            return head
         if (
             symbol is not None
             and symbol.kind == "effect"

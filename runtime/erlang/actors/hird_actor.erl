@@ -2,8 +2,8 @@
 -module(hird_actor).
 
 -export([spawn/3, self/0, send/2, request/4, reply/2, clock/0, schedule/5]).
--export([address/2, number/1, start_server/3, start_conducted/3, starting_under/0]).
--export([reason/1, class/1, reprieve_ms/0]).
+-export([address/2, number/1, start_server/3, start_conducted/3, serve_member/3, starting_under/0]).
+-export([with_reply_to/2, reason/1, class/1, kill/1, reprieve_ms/0, max_delay_ms/0]).
 -export([init/2, handle_call/4, handle_cast/3, handle_info/3]).
 -export_type([address/0, parent/0, fate/0]).
 
@@ -11,7 +11,7 @@
 
 %% The longest wait that `receive' takes: 49 days.
 -define(MAX_TIMEOUT_MS, 16#FFFFFFFF).
-%% The emulator refuses timers a few centuries ahead. One beyond a century is simply not set.
+%% The emulator refuses timers a few centuries ahead. One beyond a century never fires.
 -define(MAX_DELAY_MS, (100 * 365 * 24 * 3600 * 1000)).
 
 %% How often a request whose timeout a drain holds back looks again.
@@ -19,8 +19,8 @@
 
 %% A `Pid'. In a traced run it begins with the process's number, so that pids have the same order
 %% in the run and in its replays.
--type address() :: {'$pid', hird_trace:id(), pid() | conducted} | pid().
--type parent() :: main | actor | {supervisor, module(), ChildId :: atom()}.
+-type address() :: {'$pid', hird_trace:id(), pid() | conducted} | pid() | hird_family:address().
+-type parent() :: main | actor | {supervisor, module(), ChildId :: atom()} | hird_family:address().
 -type fate() :: stop | {crashed, init | {handling, term()}, {term(), list()}} | {exited, term()}.
 
 -spec spawn(module(), [term()], hird_error:at()) -> address().
@@ -66,6 +66,22 @@ start_conducted(Actor, Args, Parent) ->
 name(_, {supervisor, _, Child}) -> {start, Child};
 name(Actor, _) -> {spawn, Actor}.
 
+%% The whole life of a member's process. Nobody waits for its `init'.
+-spec serve_member(hird_family:address(), hird_trace:id() | undefined, boolean()) -> no_return().
+serve_member({_, _, _, Key} = Address, Number, Farewell) ->
+    hird_trace:adopt(Number),
+    hird_family:begin_member(Address, Number, Farewell),
+    Actor = hird_family:actor(Address),
+    case {hird_gate:conducted(), run_init(Actor, [Key], Address)} of
+        {true, Started} ->
+            act(Actor, Started, none);
+        {false, {continue, State}} ->
+            hird_family_server:ready(),
+            gen_server:enter_loop(Actor, [], State);
+        {false, Fate} ->
+            exit(leave(Fate))
+    end.
+
 %% What stands in for `gen_server' in a conducted run. A `Stop' that a resume takes back leaves the
 %% state as it was.
 act(Actor, {continue, State}, _) ->
@@ -76,17 +92,19 @@ act(Actor, Fate, Earlier) ->
 
 -spec self() -> address().
 self() ->
-    case hird_gate:conducted() of
-        true -> address(hird_trace:id(), conducted);
-        false -> address(hird_trace:id(), erlang:self())
+    case {get(hird_member), hird_gate:conducted()} of
+        {undefined, true} -> address(hird_trace:id(), conducted);
+        {undefined, false} -> address(hird_trace:id(), erlang:self());
+        {Member, _} -> Member
     end.
 
 -spec address(hird_trace:id() | undefined, pid() | conducted) -> address().
 address(undefined, Pid) -> Pid;
 address(Number, Pid) -> {'$pid', Number, Pid}.
 
--spec number(address()) -> hird_trace:id() | outside.
+-spec number(address()) -> hird_trace:id() | member | outside.
 number({'$pid', Number, _}) -> Number;
+number({'$member', _, _, _}) -> member;
 number(_) -> outside.
 
 pid({'$pid', _, Pid}) -> Pid;
@@ -96,6 +114,7 @@ pid(Pid) -> Pid.
 send(To, Message) ->
     case hird_gate:conducted() of
         true -> hird_gate:tell({send, To, Message});
+        false when element(1, To) =:= '$member' -> hird_family_server:post(To, signed([], Message));
         false -> gen_server:cast(pid(To), signed([], Message))
     end.
 
@@ -104,39 +123,48 @@ signed(Serial, Message) ->
     Source = case hird_trace:id() of undefined -> [outside]; Id -> [Id | Serial] end,
     {'$hird', Source, {Message, hird_call:in_farewell()}}.
 
--spec request(address(), atom(), integer(), hird_error:at()) -> term().
-request(_, Tag, Timeout, At) when Timeout < 0 ->
-    hird_error:crash({request_failed, Tag, {negative_timeout, Timeout}}, At);
-request(To, Tag, Timeout, At) ->
+%% Head is the message without its `ReplyTo': a tag, or a tuple of the tag and the other fields.
+-spec request(address(), atom() | tuple(), integer(), hird_error:at()) -> term().
+request(_, Head, Timeout, At) when Timeout < 0 ->
+    hird_error:crash({request_failed, tag(Head), {negative_timeout, Timeout}}, At);
+request(To, Head, Timeout, At) ->
     Serial = case get(hird_requests) of undefined -> 1; Last -> Last + 1 end,
     put(hird_requests, Serial),
+    Message = fun(Alias) -> with_reply_to(Head, reply_to(Serial, Alias)) end,
     Ask = fun() ->
         case hird_gate:conducted() of
-            true ->
-                hird_gate:pass({request, To, {Tag, reply_to(Serial, conducted)}, Serial, Timeout});
-            false ->
-                call(To, Tag, Serial, Timeout)
+            true -> hird_gate:pass({request, To, Message(conducted), Serial, Timeout});
+            false -> call(To, Message, Timeout)
         end
     end,
     case hird_drain:needing_actors(Ask) of
         {ok, Reply} -> Reply;
-        {failed, timeout} -> hird_error:crash({request_failed, Tag, {timeout, Timeout}}, At);
-        {failed, Reason} -> hird_error:crash({request_failed, Tag, Reason}, At)
+        {failed, timeout} -> hird_error:crash({request_failed, tag(Head), {timeout, Timeout}}, At);
+        {failed, Reason} -> hird_error:crash({request_failed, tag(Head), Reason}, At)
     end.
+
+-spec with_reply_to(atom() | tuple(), term()) -> tuple().
+with_reply_to(Tag, ReplyTo) when is_atom(Tag) -> {Tag, ReplyTo};
+with_reply_to(Head, ReplyTo) -> erlang:append_element(Head, ReplyTo).
 
 %% Like an address, a `ReplyTo' begins with what is the same in every replay.
 reply_to(Serial, Alias) ->
     {'$reply', hird_trace:id(), Serial, Alias}.
 
 %% Not `gen_server:call/3', whose timeout a drain could not hold back.
-call(To, Tag, Serial, Timeout) ->
+call(To, Message, Timeout) ->
     hird_trace:event([asks, number(To), hird_trace:deadline(Timeout)]),
-    case pid(To) of
-        Pid when Pid =:= erlang:self() ->
+    case To =:= self() orelse pid(To) =:= erlang:self() orelse pid(To) of
+        true ->
             unanswered(calling_self);
+        {'$member', _, _, _} ->
+            Alias = hird_family_server:ask(To, fun(Own) -> signed([], Message(Own)) end),
+            Answer = await_reply(Alias, Timeout, false),
+            hird_family_server:stop_asking(To, Alias),
+            Answer;
         Pid ->
             Alias = monitor(process, Pid, [{alias, reply_demonitor}]),
-            send(To, {Tag, reply_to(Serial, Alias)}),
+            send(To, Message(Alias)),
             await_reply(Alias, Timeout, false)
     end.
 
@@ -146,7 +174,10 @@ await_reply(Alias, Timeout, Held) ->
             hird_trace:event([replied | hird_trace:with_message(Source, Letter)]),
             {ok, Reply};
         {'DOWN', Alias, process, _, Reason} ->
-            unanswered(Reason)
+            unanswered(Reason);
+        {Alias, abandoned, Culprit, Reason} ->
+            hird_trace:event(hird_trace:unanswered(Reason) ++ [Culprit]),
+            {failed, Reason}
     after min(Timeout, ?MAX_TIMEOUT_MS) ->
         case hird_drain:holds_steps() of
             _ when Timeout > ?MAX_TIMEOUT_MS -> await_reply(Alias, Timeout - ?MAX_TIMEOUT_MS, Held);
@@ -164,6 +195,10 @@ unanswered(Reason) ->
 -spec reprieve_ms() -> pos_integer().
 reprieve_ms() ->
     5000.
+
+-spec max_delay_ms() -> pos_integer().
+max_delay_ms() ->
+    ?MAX_DELAY_MS.
 
 -spec reply(term(), term()) -> ok.
 reply({'$reply', Asker, Serial, conducted}, Value) ->
@@ -190,11 +225,16 @@ schedule(_Clock, To, Message, Delay, _) ->
             hird_gate:pass({schedule, Serial, To, Message, Delay});
         false ->
             hird_trace:event([timer, hird_trace:deadline(Delay)]),
-            _ = erlang:send_after(Delay, pid(To), signed([Serial], Message)),
+            Signed = signed([Serial], Message),
+            _ =
+                case pid(To) of
+                    {'$member', _, _, _} -> hird_family_server:post_after(Delay, To, Signed);
+                    Pid -> erlang:send_after(Delay, Pid, Signed)
+                end,
             ok
     end.
 
-%% While the calling process runs an actor's `init', who is waiting for it.
+%% While the calling process runs an actor's `init', or a task of one, who is waiting for it.
 -spec starting_under() -> parent() | undefined.
 starting_under() ->
     get(hird_starting_under).
@@ -234,6 +274,12 @@ reason({exited, Reason}) -> Reason.
 class(Fate) ->
     hird_trace:class(reason(Fate)).
 
+%% Shuts a process down, even if an extern has made it trap exits.
+-spec kill(pid()) -> true.
+kill(Pid) ->
+    exit(Pid, shutdown),
+    exit(Pid, kill).
+
 %% Callbacks
 
 -type step() :: {noreply, State :: term()} | {stop, Reason :: term(), State :: term()}.
@@ -249,21 +295,29 @@ init(Actor, {Args, Parent, Number, Lineage}) ->
         Fate -> {stop, leave(Fate)}
     end.
 
--spec handle_call(module(), atom(), gen_server:from(), term()) -> step().
-handle_call(Actor, Tag, From, State) -> take(Actor, [outside], {{Tag, From}, false}, State).
+-spec handle_call(module(), atom() | tuple(), gen_server:from(), term()) -> step().
+handle_call(Actor, Head, From, State) ->
+    take(Actor, [outside], {with_reply_to(Head, From), false}, State).
 
 -spec handle_cast(module(), term(), term()) -> step().
 handle_cast(Actor, {'$hird', Source, Letter}, State) -> take(Actor, Source, Letter, State);
 handle_cast(Actor, Message, State) -> take(Actor, [outside], {Message, false}, State).
 
-%% Anything but a timer is a late reply, or was left behind by an extern.
+%% Anything but a timer or a member's message is a late reply, or was left behind by an extern.
 -spec handle_info(module(), term(), term()) -> step().
 handle_info(Actor, {'$hird', Source, Letter}, State) -> take(Actor, Source, Letter, State);
+handle_info(Actor, {hird_family_server, Message}, State) ->
+    Step = step(Actor, Message, State),
+    element(1, Step) =:= noreply andalso hird_family_server:ready(),
+    Step;
 handle_info(_, _, State) -> {noreply, State}.
 
 take(Actor, Source, {Message, _} = Letter, State) ->
     hird_drain:await_step(),
     hird_trace:event([take | hird_trace:with_message(Source, Letter)]),
+    step(Actor, Message, State).
+
+step(Actor, Message, State) ->
     case run_handler(Actor, Message, State) of
         {continue, Next} -> {noreply, Next};
         Fate -> {stop, leave(Fate), State}
@@ -271,5 +325,8 @@ take(Actor, Source, {Message, _} = Letter, State) ->
 
 leave(Fate) ->
     hird_trace:event([exit, class(Fate)]),
-    Fate =/= stop andalso hird_run:actor_crashed(Fate),
+    case get(hird_member) of
+        undefined -> Fate =/= stop andalso hird_run:actor_crashed(Fate);
+        _ -> hird_family_server:leaving(Fate)
+    end,
     reason(Fate).

@@ -2,16 +2,21 @@
 -module(hird_supervisor).
 
 -export([supervise/2, child/3, stand/1]).
--export([init/2, start_child/4]).
+-export([init/2, start_child/3, nest/3]).
+-export_type([nesting/0]).
 
 %% How long a child that traps exits may take to go.
 -define(SHUTDOWN_MS, 5000).
+
+%% The supervisors around one, the nearest first, each with the id under which it holds the last.
+-type nesting() :: [{module(), ChildId :: atom()}].
 
 -spec supervise(module(), hird_error:at()) -> ok.
 supervise(Sup, At) ->
     StartArgs = Sup:start_args(),
     case hird_drain:needing_actors(fun() -> start_link(Sup, StartArgs) end) of
         {ok, Process} ->
+            persistent_term:erase({?MODULE, Sup}),
             put(hird_supervisors, [{Sup, Process} | lists:keydelete(Sup, 1, started())]),
             ok;
         {error, {already_started, _}} ->
@@ -24,21 +29,48 @@ supervise(Sup, At) ->
 
 %% Gives the supervisor's pid, or the number by which the conductor knows it.
 start_link(Sup, StartArgs) ->
-    case hird_gate:conducted() andalso hird_conducted_supervisor:start(Sup, StartArgs) of
-        false -> start_server(Sup, StartArgs, hird_call:descend(Sup), whereis(Sup));
-        {ok, Number, _} -> {ok, Number};
-        Error -> Error
+    case hird_gate:conducted() of
+        true ->
+            case hird_conducted_supervisor:start({supervise, Sup}, Sup, StartArgs) of
+                {ok, Number, _} -> {ok, Number};
+                Error -> Error
+            end;
+        false ->
+            case start_server({supervise, Sup}, Sup, StartArgs, none) of
+                {ok, _, Pid} -> {ok, Pid};
+                Error -> Error
+            end
     end.
 
 %% As `supervisor:start_link/3', which takes no debug option. One installed later would miss exits.
-start_server(Sup, StartArgs, Lineage, undefined) ->
-    Start = {{local, Sup}, Sup, {StartArgs, hird_trace:starting(supervise, Sup), Lineage}},
-    Options = [{debug, [{install, {fun observe/3, none}}]}],
-    hird_trace:started(gen_server:start_link({local, Sup}, supervisor, Start, Options));
-start_server(_, _, _, Pid) ->
-    hird_trace:accompany(),
-    hird_trace:event([refused]),
-    {error, {already_started, Pid}}.
+start_server({How, Name}, Sup, StartArgs, Root) ->
+    Lineage = hird_call:descend(Name),
+    case whereis(Sup) of
+        undefined ->
+            Number = hird_trace:starting(How, Name),
+            Start = {{local, Sup}, Sup, {StartArgs, Number, Lineage, Root}},
+            Options = [{debug, [{install, {fun observe/3, none}}]}],
+            Started = gen_server:start_link({local, Sup}, supervisor, Start, Options),
+            case hird_trace:started(Started) of
+                {ok, Pid} -> {ok, Number, Pid};
+                Error -> Error
+            end;
+        Pid ->
+            hird_trace:accompany(),
+            hird_trace:event([refused]),
+            {error, {already_started, Pid}}
+    end.
+
+%% Notes that Inner is about to start as the child Id of Outer.
+-spec nest(Inner :: module(), Outer :: module(), Id :: atom()) -> ok.
+nest(Inner, Outer, Id) ->
+    persistent_term:put({?MODULE, Inner}, {Outer, Id}).
+
+nesting(Sup) ->
+    case persistent_term:get({?MODULE, Sup}, none) of
+        none -> [];
+        {Outer, _} = Place -> [Place | nesting(Outer)]
+    end.
 
 %% The caller's supervisors, the most recent first.
 started() ->
@@ -49,32 +81,48 @@ started() ->
 
 -spec child(module(), atom(), hird_error:at()) -> hird_actor:address().
 child(Sup, Id, At) ->
-    Found =
-        case {hird_actor:starting_under(), hird_gate:conducted()} of
-            {{supervisor, Sup, _}, _} -> hird_error:crash({child_in_init, Sup}, At);
-            {_, true} -> hird_drain:needing_actors(fun() -> hird_gate:pass({child, Sup, Id}) end);
-            {_, false} -> trace_child(Id, hird_drain:needing_actors(fun() -> find(Sup, Id) end))
+    Blocked =
+        case hird_actor:starting_under() of
+            {supervisor, Own, _} -> [Own | [Outer || {Outer, _} <- nesting(Own)]];
+            _ -> []
         end,
+    lists:member(Sup, Blocked) andalso hird_error:crash({child_in_init, Sup}, At),
+    IsFree = fun({Outer, _}) -> not lists:member(Outer, Blocked) end,
+    Nesting = lists:takewhile(IsFree, nesting(Sup)),
+    Found = hird_drain:needing_actors(fun() ->
+        case hird_gate:conducted() of
+            true -> hird_gate:pass({child, Sup, Id, Nesting});
+            false -> trace_child(Id, find(Sup, Id, Nesting))
+        end
+    end),
     case Found of
         no_child -> hird_error:crash({no_child, Id}, At, #{supervisor => Sup});
         no_supervisor -> hird_error:crash({no_supervisor, Sup}, At);
         Address -> Address
     end.
 
-find(Sup, Id) ->
+%% A supervisor that is not running is waited for if the one around it is restarting it.
+find(Sup, Id, Nesting) ->
     try lists:keyfind(Id, 1, supervisor:which_children(Sup)) of
         {_, Pid, _, _} when is_pid(Pid) ->
             case hird_trace:id() =/= undefined andalso ets:lookup(hird_children, {Sup, Id}) of
                 false -> Pid;
                 [{_, Pid, Number}] -> hird_actor:address(Number, Pid);
-                _ -> find(Sup, Id)
+                _ -> find(Sup, Id, Nesting)
             end;
         {_, restarting, _, _} ->
-            find(Sup, Id);
+            find(Sup, Id, Nesting);
         _ ->
             no_child
     catch
-        exit:_ -> no_supervisor
+        exit:_ when Nesting =:= [] ->
+            no_supervisor;
+        exit:_ ->
+            [{Outer, Own} | Further] = Nesting,
+            case is_atom(find(Outer, Own, Further)) of
+                true -> no_supervisor;
+                false -> find(Sup, Id, Nesting)
+            end
     end.
 
 trace_child(Id, Found) ->
@@ -85,6 +133,7 @@ trace_child(Id, Found) ->
 
 -spec stand(hird_error:at()) -> ok.
 stand(At) ->
+    get(hird_role) =:= task andalso hird_error:crash(stand_in_task, At),
     Started = started(),
     erase(hird_supervisors),
     case hird_gate:conducted() andalso hird_gate:pass({stand, Started}) of
@@ -106,12 +155,12 @@ stand_by(Started) ->
     case Outcome of
         {stop, CutOff} ->
             hird_trace:event([stop]),
-            shut_down([Pid || {_, Pid} <- Started], CutOff),
+            hird_shutdown:trees([Pid || {_, Pid} <- Started], CutOff),
             hird_drain:finish(),
             {stop, 0};
         {down, Sup} ->
             hird_trace:event([down, Sup]),
-            shut_down([Pid || {_, Pid} <- Started], []),
+            hird_shutdown:trees([Pid || {_, Pid} <- Started], []),
             Outcome
     end.
 
@@ -123,69 +172,33 @@ wait(Stop, Watched) ->
             {down, map_get(Monitor, Watched)}
     end.
 
-%% A supervisor that waits for a hung `init' hears of nothing, so its children are ended for it. So
-%% are the actors that those spawned, or one might take a step before its link ends it.
-shut_down(Started, CutOff) ->
-    {Supervisors, Actors} = lists:partition(fun is_supervisor/1, freeze(Started, #{self() => []})),
-    Monitors = [monitor(process, Pid) || Pid <- Supervisors ++ Actors ++ CutOff],
-    _ = [exit(Pid, hird_trace:reason(cut)) || Pid <- CutOff],
-    _ = [exit(Pid, shutdown) || Pid <- Actors],
-    _ = [exit(Pid, kill) || Pid <- lists:reverse(Supervisors)],
-    Deadline = erlang:monotonic_time(millisecond) + ?SHUTDOWN_MS,
-    lists:foreach(fun(Monitor) -> await_exit(Monitor, Deadline) end, Monitors).
-
-%% Gives the program's processes in these trees, parents first. Their supervisors restart no more.
-freeze([], _) ->
-    [];
-freeze([Pid | Others], Seen) ->
-    case not is_map_key(Pid, Seen) andalso role(Pid) of
-        false -> freeze(Others, Seen);
-        _ -> [Pid | freeze(links(Pid) ++ Others, Seen#{Pid => []})]
-    end.
-
-links(Pid) ->
-    try
-        is_supervisor(Pid) andalso unlink(Pid) andalso erlang:suspend_process(Pid),
-        {links, Links} = process_info(Pid, links),
-        [Linked || Linked <- Links, is_pid(Linked)]
-    catch
-        error:_ -> []
-    end.
-
-role(Pid) ->
-    case process_info(Pid, dictionary) of
-        {_, Entries} -> proplists:get_value(hird_role, Entries, false);
-        undefined -> false
-    end.
-
-is_supervisor(Pid) ->
-    case role(Pid) of {supervisor, _} -> true; _ -> false end.
-
-await_exit(Monitor, Deadline) ->
-    receive
-        {'DOWN', Monitor, process, _, _} -> ok
-    after max(0, Deadline - erlang:monotonic_time(millisecond)) -> demonitor(Monitor, [flush])
-    end.
-
 %% In the supervisor's process
 
--spec init(module(), {[term()], hird_trace:id() | undefined, hird_call:lineage()}) ->
+%% Root is the top of the tree that it is nested in.
+-spec init(module(), {[term()], hird_trace:id() | undefined, hird_call:lineage(), pid() | none}) ->
     {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
-init(Sup, {StartArgs, Number, Lineage}) ->
+init(Sup, {StartArgs, Number, Lineage, Root}) ->
     hird_trace:adopt(Number),
     hird_call:inherit(Lineage, 0),
     put(hird_role, {supervisor, Sup}),
+    put(hird_root, if Root =:= none -> self(); true -> Root end),
     put(hird_budget, hird_restart_budget:new()),
     put(hird_numbers, #{}),
     hird_run:watch(supervisor),
     #{children := Children, strategy := Strategy, intensity := Intensity} = Sup:'$module'(),
-    Specs = [
-        #{id => Id, start => {?MODULE, start_child, [Sup, Id, Actor, Arg]}, restart => Restart,
-          modules => [Actor]}
-     || {#{id := Id, actor := Actor, restart := Restart}, Arg} <- lists:zip(Children, StartArgs)
-    ],
+    has_families(Sup) andalso hird_family_server:open(Sup, get(hird_root)),
+    Specs = [spec(Sup, Child, Arg) || {Child, Arg} <- lists:zip(Children, StartArgs)],
     %% Our own budget always runs out before this one.
     {ok, {#{strategy => Strategy, intensity => 2 * Intensity + 2, period => 1}, Specs}}.
+
+spec(Sup, #{id := Id, restart := Restart} = Child, Arg) ->
+    {Type, Module} =
+        case Child of
+            #{actor := Actor} -> {worker, Actor};
+            #{supervisor := Inner} -> {supervisor, Inner}
+        end,
+    #{id => Id, start => {?MODULE, start_child, [Sup, Child, Arg]}, restart => Restart,
+      type => Type, shutdown => ?SHUTDOWN_MS, modules => [Module]}.
 
 %% Runs before the supervisor handles each message.
 observe(none, {in, {'EXIT', Pid, Reason}}, _) ->
@@ -205,10 +218,19 @@ before_restart(Events) ->
     none.
 
 %% Each start and restart of a child. The first start after an exit is charged to the budget.
--spec start_child(module(), atom(), module(), term()) -> {ok, pid()} | {error, term()}.
-start_child(Sup, Id, Actor, Arg) ->
-    erase(hird_restarting) =:= true andalso spend(Sup),
-    case hird_actor:start_server(Actor, [Arg], {supervisor, Sup, Id}) of
+-spec start_child(module(), #{id := atom(), atom() => term()}, term()) ->
+    {ok, pid()} | {error, term()}.
+start_child(Sup, #{id := Id} = Child, Arg) ->
+    erase(hird_restarting) =:= true andalso begin_restart(Sup, Id),
+    Started =
+        case Child of
+            #{actor := Actor} ->
+                hird_actor:start_server(Actor, [Arg], {supervisor, Sup, Id});
+            #{supervisor := Inner} ->
+                nest(Inner, Sup, Id),
+                start_server({start, Id}, Inner, Arg, get(hird_root))
+        end,
+    case Started of
         {ok, Number, Pid} ->
             put(hird_numbers, (get(hird_numbers))#{Id => {Pid, Number}}),
             Number =/= undefined andalso ets:insert(hird_children, {{Sup, Id}, Pid, Number}),
@@ -216,6 +238,14 @@ start_child(Sup, Id, Actor, Arg) ->
         Error ->
             Error
     end.
+
+begin_restart(Sup, Id) ->
+    spend(Sup),
+    has_families(Sup) andalso
+        hird_family_server:shut_down(Sup, hird_family:restarted_with(Sup, Id)).
+
+has_families(Sup) ->
+    is_map_key(families, Sup:'$module'()).
 
 spend(Sup) ->
     #{intensity := Intensity, period := Period} = Sup:'$module'(),

@@ -10,7 +10,7 @@
 
 -type block() :: {Owner :: hird_trace:id(), Serial :: pos_integer()}.
 %% Its arms, and whether it was opened in a farewell.
--type content() :: {[{hird_tool:tool(), hird_tool:handler()}], boolean()}.
+-type content() :: {[hird_tool:arm()], boolean()}.
 -type view() :: [{block(), content()}].
 %% For each block that another process sees, where the trace says so for the last time.
 -type sightings() :: #{block() => Offset :: non_neg_integer()}.

@@ -2,11 +2,13 @@
 %% and every look at the clock left to the conductor.
 -module(hird_conducted_supervisor).
 
--export([start/2]).
+-export([start/3]).
 
--spec start(module(), [term()]) -> {ok, hird_trace:id(), pid()} | {error, term()}.
-start(Sup, StartArgs) ->
-    hird_gate:start(supervise, Sup, {supervisor, Sup}, fun() -> supervise(Sup, StartArgs) end).
+%% How and Name are those of the event that starts it.
+-spec start({supervise | start, atom()}, module(), [term()]) ->
+    {ok, hird_trace:id(), pid()} | {error, term()}.
+start({How, Name}, Sup, StartArgs) ->
+    hird_gate:start(How, Name, {supervisor, Sup}, fun() -> supervise(Sup, StartArgs) end).
 
 %% Each child is its declaration with `arg' and `process': `{Number, Pid}', `restarting' or `none'.
 supervise(Sup, StartArgs) ->
@@ -21,17 +23,22 @@ supervise(Sup, StartArgs) ->
 
 start_all(_, [], Started) ->
     {ok, lists:reverse(Started)};
-start_all(Sup, [#{id := Id, actor := Actor, arg := Arg} = Child | Rest], Started) ->
-    case hird_actor:start_conducted(Actor, [Arg], {supervisor, Sup, Id}) of
+start_all(Sup, [#{id := Id} = Child | Rest], Started) ->
+    case start_child(Sup, Child) of
         {ok, Number, Pid} ->
             start_all(Sup, Rest, [Child#{process := {Number, Pid}} | Started]);
         {error, Reason} ->
             {{failed, Id, Reason}, lists:reverse(Started, [Child#{process := restarting} | Rest])}
     end.
 
+start_child(Sup, #{id := Id, actor := Actor, arg := Arg}) ->
+    hird_actor:start_conducted(Actor, [Arg], {supervisor, Sup, Id});
+start_child(Sup, #{id := Id, supervisor := Inner, arg := StartArgs}) ->
+    hird_supervisor:nest(Inner, Sup, Id),
+    start({start, Id}, Inner, StartArgs).
+
 watch(Sup, Children) ->
-    Listing = [{Id, pid(P), worker, [A]} || #{id := Id, process := P, actor := A} <- Children],
-    Message = hird_gate:pass({watch, lists:reverse(Listing)}),
+    Message = hird_gate:pass({watch, lists:reverse([listed(Child) || Child <- Children])}),
     case {Message, lists:splitwith(fun(Child) -> not concerns(Message, Child) end, Children)} of
         {_, {_, []}} ->
             watch(Sup, Children);
@@ -45,6 +52,9 @@ watch(Sup, Children) ->
             watch(Sup, restart(Sup, Before, Child#{process := none}, After))
     end.
 
+listed(#{id := Id, process := P, actor := Actor}) -> {Id, pid(P), worker, [Actor]};
+listed(#{id := Id, process := P, supervisor := Inner}) -> {Id, pid(P), supervisor, [Inner]}.
+
 pid({_, Pid}) -> Pid;
 pid(none) -> undefined;
 pid(restarting) -> restarting.
@@ -56,6 +66,8 @@ concerns(_, _) -> false.
 restart(Sup, Before, Child, After) ->
     #{strategy := Strategy, intensity := Intensity, period := Period} = Sup:'$module'(),
     ok = hird_gate:pass({budget, Intensity, Period}),
+    Families = hird_family:restarted_with(Sup, map_get(id, Child)),
+    Families =/= [] andalso hird_gate:tell({shut_down_members, Families}),
     case Strategy of
         one_for_one -> Before ++ renew(Sup, [Child]) ++ After;
         rest_for_one -> Before ++ renew(Sup, [Child | After]);

@@ -115,14 +115,15 @@ act({_, C}) -> C.
 leave(Why, #conductor{kind = Kind, event = Event, used = Used, recording = Recording} = C) ->
     Begun = [[Id, calls, Used | At] || Kind =:= resume, Used > 0, [Id, calls, _ | At] <- [Event]],
     Whole = Why =:= ended andalso consumed(C),
-    Left = hird_processes:recheck_all(hird_exits:leave_trace(C#conductor{
+    Off = hird_exits:leave_trace(C#conductor{
         mode = by_log,
         unwritten = Begun,
         note = if Whole -> none; true -> Why end,
         unsure = not Whole andalso hird_recording:hides_deadlines(C#conductor.offset, Recording),
         blocks = hird_blocks:leave_trace(C#conductor.blocks),
         search = (C#conductor.search)#search{strayed = Why =:= strayed}
-    })),
+    }),
+    Left = hird_members:leave_trace(hird_processes:recheck_all(Off)),
     case Whole andalso Kind =:= resume of
         true -> go_live(Left);
         false -> speak(Left)
@@ -151,7 +152,7 @@ go_live(#conductor{recording = Recording, processes = Processes, unwritten = Unw
         trace = none, unwritten = [], note = none
     },
     Timed = hird_timers:go_live(hird_recording:restarts_timers(Recording), Live),
-    hird_processes:recheck_all(Timed).
+    hird_processes:recheck_all(hird_members:afresh(Timed)).
 
 %% Verdicts
 

@@ -2,8 +2,8 @@
 
 -record(process, {
     id :: hird_trace:id(),
-    pid :: pid(),
-    role :: main | {supervisor, module()} | {module(), hird_actor:parent()},
+    pid = none :: pid() | none,
+    role :: main | task | {supervisor, module()} | {module(), hird_actor:parent()},
     parent = none :: hird_trace:id() | none,
     gate = running :: hird_processes:gate(),
     %% A `buried' process is dead in the trace, but has yet to send all that it sent before it died.
@@ -15,6 +15,9 @@
     askers = #{} :: #{hird_trace:id() => Request :: pos_integer()},
     inquirers = [] :: [hird_trace:id()],
     timers = #{} :: #{hird_timers:key() => []},
+    %% Its tasks that are running, each with its tag, and those that it has yet to join.
+    tasks = #{} :: #{hird_trace:id() => term()},
+    outcomes = hird_queue:new() :: hird_queue:queue(),
     %% The outcome of the request or start that it waits for.
     answer = none :: hird_processes:answer() | none,
     %% The Unix time at which its request or `Sleep' ends.
@@ -23,7 +26,7 @@
     since = none :: hird_timers:evidence() | none,
     %% How many messages and replies it has sent, and who got those since its last gate.
     sent = 0 :: non_neg_integer(),
-    outbox = [] :: [hird_trace:id() | none],
+    outbox = [] :: [hird_processes:target()],
     %% The `install' blocks that its last call found.
     saw = none :: [hird_blocks:block()] | none,
     %% Whether it is `main' after a stop, or was started then.
@@ -33,9 +36,26 @@
     restarts = hird_restart_budget:new() :: hird_restart_budget:budget()
 }).
 
+%% One key of a family.
+-record(member, {
+    %% With no process, when it starts again. One that is `leaving' waits for its `left' event.
+    process = on_mail ::
+        hird_trace:id() | {leaving, CrashedInInit :: boolean()} | restart | on_mail | on_new_mail,
+    last = {0, noproc} :: {hird_trace:id(), Reason :: term()},
+    mail = hird_queue:new() :: hird_queue:queue(),
+    askers = #{} :: #{hird_trace:id() => Request :: pos_integer()},
+    %% Whether a message has come since it was last started for one.
+    recalled = false :: boolean(),
+    budget = hird_restart_budget:new() :: hird_restart_budget:budget()
+}).
+
 -record(timer, {
     due :: integer(),
-    action :: {post, hird_trace:id(), hird_processes:letter()} | timeout | wake,
+    action ::
+        {post, hird_processes:target(), hird_processes:letter()}
+        | {expire, Task :: hird_trace:id(), Ms :: pos_integer()}
+        | timeout
+        | wake,
     %% Whether the recorded run may have set it for another time.
     guessed = false :: boolean(),
     %% The monotonic time until which a timeout waits for a target that is at work.
@@ -71,6 +91,9 @@
     processes = #{} :: #{hird_trace:id() => #process{}},
     numbers = #{} :: #{pid() => hird_trace:id()},
     supervisors = #{} :: #{module() => hird_trace:id()},
+    %% For each of those, the top of its tree, and whether a farewell started it.
+    trees = #{} :: #{module() => {hird_trace:id(), boolean()}},
+    members = #{} :: #{hird_family:address() => #member{}},
     last = 0 :: hird_trace:id(),
     running = 0 :: non_neg_integer(),
     %% Who waits to call a tool, each with its turn.
@@ -78,9 +101,9 @@
     %% Answers that are sent once their event has been written.
     granted = [] :: [{pid(), term()}],
     %% Off the trace: who is to die, who may be able to move, and who waits for a drain to end.
-    dying = [] :: [hird_trace:id()],
-    agenda = queue:new() :: queue:queue(hird_trace:id()),
-    held = [] :: [hird_trace:id()],
+    dying = [] :: [hird_trace:id() | {cleared, Supervisor :: hird_trace:id()}],
+    agenda = queue:new() :: queue:queue(hird_processes:target()),
+    held = [] :: [hird_processes:target()],
     stop = none :: none | awaited | {drained, CutOff :: [pid()]} | shutting_down,
     stopped = false :: boolean(),
 

@@ -18,8 +18,15 @@
 %% `wait' means that another process must get further first, and `unfit' that the event's own
 %% process is not at a gate where this can happen.
 -spec apply(hird_trace:event(), #conductor{}) -> {ok, #conductor{}} | wait | unfit.
+apply([damaged], _) ->
+    unfit;
 apply([Id | Words] = Event, C) ->
-    case effect(Words, find(Id, C), C) of
+    Effect =
+        case lists:member(hd(Words), [member, left, cleared]) of
+            true -> hird_members:effect(Words, Id, C);
+            false -> effect(Words, find(Id, C), C)
+        end,
+    case Effect of
         #conductor{} = Changed when hd(Words) =:= calls -> {ok, Changed};
         #conductor{} = Changed -> {ok, hird_processes:flush(write(Event, Changed))};
         Neither -> Neither
@@ -74,7 +81,7 @@ effect([How, New, Name], #process{gate = {start, How, Offered, _, _}} = P, C) wh
         none -> hird_processes:start(P, New, retries(C), C);
         _ -> unfit
     end;
-effect([refused], #process{gate = {start, supervise, _, _, _}} = P, C) ->
+effect([refused], #process{gate = {start, _, _, {supervisor, _}, _}} = P, C) ->
     grant(P, {error, {already_started, none}}, C);
 effect([started], #process{gate = {starting, _}, answer = {started, Id, Pid}} = P, C) ->
     grant(P, {ok, Id, Pid}, C);
@@ -88,6 +95,20 @@ effect([failed], #process{gate = {starting, Child}} = P, C) ->
             Reason = cause(P, Child, killed, C),
             doom(Child, {exited, Reason}, grant(P, {error, Reason}, C))
     end;
+
+%% Tasks
+effect([task, New, Due], #process{gate = {task, _, _, _}} = P, C) ->
+    case find(New, C) of
+        none -> hird_tasks:start(P, {New, Due}, retries(C), C);
+        _ -> unfit
+    end;
+effect([exit, Class], #process{gate = {done, Outcome}} = P, C) ->
+    case hird_task:class(Outcome) of
+        Class -> hird_tasks:finish(P, C);
+        _ -> unfit
+    end;
+effect([joined, Task | Words], #process{gate = join} = P, C) ->
+    hird_tasks:join(P, Task, Words, C);
 
 %% Messages and timers
 effect([take, exit, Child, Class], #process{id = Id, gate = {watch, _}}, C) ->
@@ -104,8 +125,9 @@ effect([take | Words], #process{id = Id, gate = take} = P, #conductor{stopped = 
         {_, {term, Message}} when not Stopped ->
             grant(P#process{taken_back = true}, Message, C);
         {Source, _} ->
+            Own = hird_processes:target_of(P),
             case hird_queue:find(Source, C#conductor.timers) of
-                #timer{action = {post, Id, _}, due = Due} ->
+                #timer{action = {post, Own, _}, due = Due} ->
                     Fired = hird_timers:saw_time(Due, hird_timers:fire(Source, C)),
                     take(find(Id, Fired), Source, Fired);
                 _ ->
@@ -114,11 +136,15 @@ effect([take | Words], #process{id = Id, gate = take} = P, #conductor{stopped = 
     end;
 effect([timer, Due], #process{id = Id, gate = {schedule, Serial, To, Message, Delay}} = P, C) ->
     Granted = grant(P, ok, hird_timers:saw_time(Due - Delay - 1, C)),
-    case find(hird_processes:number(To, C), Granted) of
-        #process{id = Target, timers = Timers} = Waiting ->
-            Timer = #timer{due = Due, action = {post, Target, {Message, P#process.farewell}}},
+    Target = hird_processes:target(To, C),
+    Timer = #timer{due = Due, action = {post, Target, {Message, P#process.farewell}}},
+    case find(Target, Granted) of
+        #process{timers = Timers} = Waiting ->
             Aimed = store(Waiting#process{timers = Timers#{[Id, Serial] => []}}, Granted),
             hird_timers:set([Id, Serial], Delay, Timer, Aimed);
+        %% A member's timers outlast its process.
+        none when is_tuple(Target) ->
+            hird_timers:set([Id, Serial], Delay, Timer, Granted);
         none ->
             Granted
     end;
@@ -133,17 +159,25 @@ effect([replied, _, {term, Value}], #process{gate = {asking, _, _, _}} = P, C) w
     not C#conductor.stopped
 ->
     end_request(P, {ok, Value}, C);
-effect([replied | _], #process{answer = {replied, _, {Value, _}}} = P, C) ->
+%% Version 1 does not say who replied.
+effect([replied], #process{answer = {replied, [{_, {Value, _}} | _]}} = P, C) ->
     end_request(P, {ok, Value}, C);
+effect([replied, From | _], #process{answer = {replied, Replies}} = P, C) ->
+    case lists:keyfind(From, 1, Replies) of
+        {_, {Value, _}} -> end_request(P, {ok, Value}, C);
+        false -> wait
+    end;
 effect([replied | _], #process{gate = {asking, _, _, _}}, _) ->
     wait;
-effect([unanswered, crashed], #process{gate = {asking, Target, _, _}} = P, C) ->
+effect([unanswered, crashed | _], #process{gate = {asking, Target, _, _}} = P, C) ->
     end_request(P, {failed, cause(P, Target, crashed, C)}, C);
-effect([unanswered, Why], #process{gate = {asking, _, _, _}} = P, C) ->
+effect([unanswered, Why | _], #process{gate = {asking, _, _, _}} = P, C) ->
     end_request(P, {failed, hird_trace:reason(Why)}, C);
-effect([child, Name, Found], #process{gate = {child, _, Name}} = P, C) when is_atom(Found) ->
+effect([child, Name, Found], #process{gate = {family, _, Name}} = P, C) ->
     grant(P, Found, C);
-effect([child, Name, Found], #process{gate = {child, _, Name}} = P, C) ->
+effect([child, Name, Found], #process{gate = {child, _, Name, _}} = P, C) when is_atom(Found) ->
+    grant(P, Found, C);
+effect([child, Name, Found], #process{gate = {child, _, Name, _}} = P, C) ->
     grant(P, hird_actor:address(Found, conducted), C);
 
 %% Ends
@@ -186,7 +220,9 @@ take(#process{mail = Mail} = P, Source, C) ->
 end_request(#process{id = Id, gate = {asking, Target, _, _}} = P, Answer, C) ->
     forget_asker(Id, Target, grant(P, Answer, C)).
 
--spec forget_asker(hird_trace:id(), hird_trace:id() | none, #conductor{}) -> #conductor{}.
+-spec forget_asker(hird_trace:id(), hird_processes:target(), #conductor{}) -> #conductor{}.
+forget_asker(Id, {'$member', _, _, _} = Address, C) ->
+    hird_members:forget_asker(Address, Id, C);
 forget_asker(Id, Target, C) ->
     Forget = fun(#process{askers = Askers} = P) -> P#process{askers = maps:remove(Id, Askers)} end,
     hird_processes:update(Target, Forget, C).
@@ -198,6 +234,11 @@ end_stand(#process{gate = {stand, Started}} = P, Outcome, C) ->
 %% The trace keeps no reason for the end of a process, but the replay has usually come to it too.
 cause(#process{answer = {failed, Reason}}, _, _, _) ->
     Reason;
+cause(#process{answer = {abandoned, _, Reason}}, _, _, _) ->
+    Reason;
+cause(_, Other, Default, #conductor{members = Members}) when is_map_key(Other, Members) ->
+    #member{last = {_, Reason}} = map_get(Other, Members),
+    if is_tuple(Reason) -> Reason; true -> Default end;
 cause(_, Other, Default, C) ->
     case find(Other, C) of
         #process{life = {doomed, Fate}} -> hird_actor:reason(Fate);

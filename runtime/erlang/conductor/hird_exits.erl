@@ -31,10 +31,13 @@ leave_trace(#conductor{processes = Processes} = C) ->
 %% Owed is how many messages and replies it sent in its life, if the trace says.
 -spec bury(#process{}, hird_actor:fate(), integer() | unknown, #conductor{}) -> #conductor{}.
 bury(#process{id = Id, role = Role, askers = Askers, links = Links} = Process, Fate, Owed, C) ->
-    Reason = hird_actor:reason(Fate),
-    Gone = remove_if_done(Id, store(Process#process{life = {buried, Owed}}, C)),
+    Exit = hird_actor:reason(Fate),
+    Reason = case hird_trace:class(Exit) of expired -> shutdown; _ -> Exit end,
+    Removed = remove_if_done(Id, store(Process#process{life = {buried, Owed}}, C)),
+    Gone = hird_members:buried(Process, Exit, hird_tasks:buried(Process, Exit, Removed)),
     Reported =
         case Role of
+            task -> Gone;
             {supervisor, _} -> recheck_all([0 | Process#process.inquirers], Gone);
             {_, _} -> hird_run:actor_ended(Role, Fate), Gone
         end,
@@ -87,8 +90,7 @@ remove_if_done(Id, C) ->
 
 %% The replay has run ahead of the kill, and sent a message that the recorded run never did.
 unsend(Sender, Target, C) ->
-    Drop = fun(P) -> P#process{mail = hird_queue:drop_last([Sender], P#process.mail)} end,
-    update(Target, Drop, C).
+    hird_processes:update_mail(Target, fun(Mail) -> hird_queue:drop_last([Sender], Mail) end, C).
 
 remove(#process{id = Id, pid = Pid, gate = Gate, timers = Timers}, C) ->
     Running = C#conductor.running,

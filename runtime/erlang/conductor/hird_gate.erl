@@ -15,7 +15,11 @@
     | {start, spawn | supervise | start, Name :: atom(), Role :: term(), Body :: fun((_) -> term())}
     | {request, hird_actor:address(), Message :: term(), Request :: pos_integer(), Ms :: integer()}
     | {schedule, Serial :: pos_integer(), hird_actor:address(), Message :: term(), Ms :: integer()}
-    | {child, module(), atom()}
+    | {task, Tag :: term(), Ms :: pos_integer(), Body :: fun((_) -> term())}
+    | join
+    | {done, hird_task:outcome()}
+    | {child, module(), atom(), hird_supervisor:nesting()}
+    | {family, module(), atom()}
     | {watch, Children :: list()}
     | {budget, Intensity :: non_neg_integer(), Period :: pos_integer()}
     | {stand, [{module(), hird_trace:id()}]}
@@ -28,6 +32,8 @@
     | {outside, term()}
     | {retry, Child :: atom()}
     | {shut_down, hird_trace:id()}
+    | {shut_down_members, Families :: [atom()]}
+    | cancel
     | {open, hird_blocks:block(), hird_blocks:content()}
     | {close, hird_blocks:block()}
     | {unused, non_neg_integer()}
@@ -70,8 +76,8 @@ await(Gate) ->
         {'$gen_cast', Message} when Gate =:= take ->
             send({outside, Message}),
             await(Gate);
-        {'$gen_call', From, Tag} when Gate =:= take ->
-            send({outside, {Tag, From}}),
+        {'$gen_call', From, Head} when Gate =:= take, is_atom(Head) orelse is_tuple(Head) ->
+            send({outside, hird_actor:with_reply_to(Head, From)}),
             await(Gate);
         {'$gen_call', From, which_children} when element(1, Gate) =:= watch ->
             gen_server:reply(From, element(2, Gate)),

@@ -2,9 +2,9 @@
 -module(hird_processes).
 
 -export([find/2, gate/2, store/2, update/3, recheck/2, recheck_all/1, recheck_all/2]).
--export([start_main/2, start/4, grant/3, flush/1, arrive/3, hear/3]).
--export([number/2, post/4, settle/4]).
--export_type([gate/0, answer/0, letter/0]).
+-export([start_main/2, start/4, launch/4, grant/3, flush/1, arrive/3, hear/3]).
+-export([target/2, target_of/1, post/4, update_mail/3, settle/4]).
+-export_type([gate/0, answer/0, letter/0, target/0]).
 
 -include("hird_conductor.hrl").
 
@@ -12,9 +12,15 @@
     running
     | hird_gate:gate()
     | {starting, hird_trace:id()}
-    | {asking, Target :: hird_trace:id() | none, Request :: pos_integer(), Timeout :: integer()}.
+    | {asking, target(), Request :: pos_integer(), Timeout :: integer()}.
+%% Of the replies, the first comes first. A member's request is `abandoned' by a named process.
 -type answer() ::
-    {started, hird_trace:id(), pid()} | {replied, hird_trace:id(), letter()} | {failed, term()}.
+    {started, hird_trace:id(), pid()}
+    | {replied, [{hird_trace:id(), letter()}]}
+    | {failed, term()}
+    | {abandoned, hird_trace:id() | none, term()}.
+%% Whom a message is for.
+-type target() :: hird_trace:id() | hird_family:address() | none.
 %% A message, and whether its sender was in a farewell.
 -type letter() :: {term(), boolean()}.
 
@@ -42,7 +48,7 @@ update(Id, Change, C) ->
     end.
 
 %% Notes that the process may be able to move. The trace needs no such hint.
--spec recheck(hird_trace:id(), #conductor{}) -> #conductor{}.
+-spec recheck(target(), #conductor{}) -> #conductor{}.
 recheck(_, #conductor{mode = by_trace} = C) -> C;
 recheck(Id, #conductor{agenda = Agenda} = C) -> C#conductor{agenda = queue:in(Id, Agenda)}.
 
@@ -51,7 +57,7 @@ recheck_all(#conductor{processes = Processes} = C) ->
     lists:foldl(fun recheck/2, C, lists:sort(maps:keys(Processes))).
 
 %% The list has the newest first.
--spec recheck_all([hird_trace:id()], #conductor{}) -> #conductor{}.
+-spec recheck_all([target()], #conductor{}) -> #conductor{}.
 recheck_all(Waiting, C) ->
     lists:foldr(fun recheck/2, C, Waiting).
 
@@ -59,38 +65,44 @@ recheck_all(Waiting, C) ->
 
 -spec start_main(fun(() -> term()), #conductor{}) -> #conductor{}.
 start_main(Body, C) ->
-    flush(add(#process{id = 0, pid = launch(0, fun(_) -> Body() end), role = main}, 0, C)).
+    flush(launch(#process{id = 0, role = main}, fun(_) -> Body() end, 0, C)).
 
 %% Starts the process that Parent is waiting to start, as number Id, after that many Retries.
 -spec start(#process{}, hird_trace:id(), non_neg_integer(), #conductor{}) -> #conductor{}.
 start(#process{id = Starter, links = Links} = Parent, Id, Retries, C) ->
     {start, _, _, Role, Body} = Parent#process.gate,
     Child = #process{
-        id = Id, pid = launch(Id, Body), role = Role, parent = Starter, starter = Starter,
-        links = #{Starter => []}, farewell = Parent#process.farewell
+        id = Id, role = Role, parent = Starter, starter = Starter, links = #{Starter => []},
+        farewell = Parent#process.farewell
     },
     Waiting = Parent#process{gate = {starting, Id}, answer = none, links = Links#{Id => []}},
-    name(Child, add(Child, Retries, store(Waiting, C))).
+    Launched = launch(Child, Body, Retries, store(Waiting, C)),
+    name(find(Id, Launched), Parent, Launched).
 
-launch(Id, Body) ->
+-spec launch(#process{}, fun((non_neg_integer()) -> term()), non_neg_integer(), #conductor{}) ->
+    #conductor{}.
+launch(#process{id = Id} = Process, Body, Retries, #conductor{processes = Processes} = C) ->
     Conductor = self(),
     {Pid, _} = spawn_monitor(fun() -> Body(hird_gate:enter(Conductor, Id)) end),
-    Pid.
-
-add(#process{id = Id, pid = Pid} = Process, Retries, #conductor{processes = Processes} = C) ->
     Added = C#conductor{
         processes = Processes#{Id => Process},
         numbers = (C#conductor.numbers)#{Pid => Id},
         last = max(Id, C#conductor.last)
     },
-    grant(Process, Retries, Added).
+    grant(Process#process{pid = Pid}, Retries, Added).
 
-name(#process{id = Id, pid = Pid, role = {supervisor, Sup}}, #conductor{supervisors = Named} = C) ->
+name(#process{id = Id, pid = Pid, role = {supervisor, Sup}} = Supervisor, Parent, C) ->
     %% The name may be free already, and its holder may have just ended.
     try unregister(Sup) catch error:badarg -> true end,
     register(Sup, Pid),
-    C#conductor{supervisors = Named#{Sup => Id}};
-name(_, C) ->
+    Root =
+        case Parent of
+            #process{role = {supervisor, Outer}} -> element(1, map_get(Outer, C#conductor.trees));
+            _ -> Id
+        end,
+    Named = C#conductor{supervisors = (C#conductor.supervisors)#{Sup => Id}},
+    hird_members:open(Supervisor, Root, Named);
+name(_, _, C) ->
     C.
 
 %% Gates
@@ -132,12 +144,14 @@ arrived({call, _}, #process{id = Id}, #conductor{callers = Callers} = C) ->
 arrived({look, alone}, Process, #conductor{blocks = Blocks} = C) ->
     flush(grant(Process, hird_blocks:open_now(Blocks), C));
 arrived({request, To, Message, Request, Timeout}, #process{id = Id} = Process, C) ->
-    Target = number(To, C),
+    Target = target(To, C),
     Asking = Process#process{gate = {asking, Target, Request, Timeout}},
     Waiting = recheck(Id, store(Asking, C)),
-    case find(Target, Waiting) of
-        _ when Target =:= Id ->
+    case Target =:= target_of(Process) orelse find(Target, Waiting) of
+        true ->
             settle(Id, Request, {failed, calling_self}, Waiting);
+        none when is_tuple(Target) ->
+            send(Asking, Target, Message, hird_members:add_asker(Target, Id, Request, Waiting));
         #process{askers = Askers, life = Life} = Asked when
             Life =:= alive; element(1, Life) =:= doomed
         ->
@@ -164,16 +178,20 @@ idle(#process{id = Id, pid = Pid, starter = Starter} = Process, C) ->
 %% What a process says without waiting.
 -spec hear(#process{}, hird_gate:news(), #conductor{}) -> #conductor{}.
 hear(#process{id = Id} = Process, {send, To, Message}, C) ->
-    hird_exits:remove_if_done(Id, send(Process, number(To, C), Message, C));
+    hird_exits:remove_if_done(Id, send(Process, target(To, C), Message, C));
 hear(#process{id = Id, farewell = Farewell} = Process, {reply, Asker, Request, Value}, C) ->
-    Settled = settle(Asker, Request, {replied, Id, {Value, Farewell}}, sent(Process, none, C)),
-    hird_exits:remove_if_done(Id, Settled);
+    Reply = {replied, [{Id, {Value, Farewell}}]},
+    hird_exits:remove_if_done(Id, settle(Asker, Request, Reply, sent(Process, none, C)));
 hear(#process{id = Id}, {outside, Message}, C) ->
     post(Id, [outside], {Message, false}, C);
 hear(#process{id = Id}, {retry, Child}, C) ->
     post(Id, [retry, Child], {[retry, Child], false}, C);
 hear(#process{id = Id}, {shut_down, Child}, C) ->
     hird_exits:doom(Child, {exited, shutdown}, hird_exits:unlink(Id, Child, C));
+hear(#process{id = Id}, {shut_down_members, Families}, C) ->
+    hird_members:shut_down(Id, Families, C);
+hear(Process, cancel, C) ->
+    hird_tasks:cancel(Process, C);
 hear(_, {open, Block, Arms}, #conductor{blocks = Blocks} = C) ->
     C#conductor{blocks = hird_blocks:open(Block, Arms, Blocks)};
 hear(_, {close, Block}, #conductor{blocks = Blocks} = C) ->
@@ -187,9 +205,14 @@ hear(#process{pid = Pid}, pace, C) ->
 %% Messages
 
 %% Erlang code knows an actor by its pid.
--spec number(hird_actor:address(), #conductor{}) -> hird_trace:id() | none.
-number({'$pid', Id, _}, _) -> Id;
-number(Pid, #conductor{numbers = Numbers}) -> maps:get(Pid, Numbers, none).
+-spec target(hird_actor:address(), #conductor{}) -> target().
+target({'$pid', Id, _}, _) -> Id;
+target({'$member', _, _, _} = Address, _) -> Address;
+target(Pid, #conductor{numbers = Numbers}) -> maps:get(Pid, Numbers, none).
+
+-spec target_of(#process{}) -> target().
+target_of(#process{role = {_, {'$member', _, _, _} = Address}}) -> Address;
+target_of(#process{id = Id}) -> Id.
 
 send(#process{id = Id, farewell = Farewell} = Sender, Target, Message, C) ->
     post(Target, [Id], {Message, Farewell}, sent(Sender, Target, C)).
@@ -199,7 +222,9 @@ sent(#process{sent = Sent, outbox = Outbox} = Sender, Target, #conductor{mode = 
     store(Sender#process{sent = Sent + 1, outbox = Kept}, C).
 
 %% Source is what follows `take' in the trace.
--spec post(hird_trace:id() | none, hird_trace:event(), letter(), #conductor{}) -> #conductor{}.
+-spec post(target(), hird_trace:event(), letter(), #conductor{}) -> #conductor{}.
+post({'$member', _, _, _} = Address, Source, Letter, C) ->
+    hird_members:post(Address, Source, Letter, C);
 post(To, Source, Letter, C) ->
     case find(To, C) of
         #process{mail = Mail, gate = Gate} = Process ->
@@ -213,13 +238,25 @@ post(To, Source, Letter, C) ->
             C
     end.
 
-%% The first reply stands, even if it comes from a process that is already buried.
+-spec update_mail(target(), fun((Q) -> Q), #conductor{}) -> #conductor{} when
+    Q :: hird_queue:queue().
+update_mail({'$member', _, _, _} = Address, Change, C) ->
+    hird_members:update_mail(Address, Change, C);
+update_mail(Id, Change, C) ->
+    update(Id, fun(P) -> P#process{mail = Change(P#process.mail)} end, C).
+
+%% The first reply stands, even if it comes from a process that is already buried. Those of other
+%% processes are kept, since one of them may have been the first in the recorded run.
 -spec settle(hird_trace:id(), pos_integer(), answer(), #conductor{}) -> #conductor{}.
 settle(Asker, Request, Answer, C) ->
-    case find(Asker, C) of
-        #process{answer = {replied, _, _}} ->
+    case {find(Asker, C), Answer} of
+        {#process{gate = {asking, _, Request, _}, answer = {replied, Old}} = P, {replied, New}} ->
+            store(P#process{answer = {replied, Old ++ New}}, C);
+        {#process{answer = {replied, _}}, _} ->
             C;
-        #process{gate = {asking, _, Request, _}} = Process ->
+        {#process{answer = {abandoned, _, _}}, {abandoned, _, _}} ->
+            C;
+        {#process{gate = {asking, _, Request, _}} = Process, _} ->
             recheck(Asker, store(Process#process{answer = Answer}, C));
         _ ->
             C

@@ -109,7 +109,8 @@ give_up(C) ->
 judge(C) ->
     {judge, C}.
 
-%% A request ends one way or the other, whatever the log's span, unless a waiting call explains it.
+%% A request or a task ends one way or the other, whatever the log's span, unless a waiting call
+%% explains it.
 pass_time(#conductor{callers = Callers} = C, Otherwise) ->
     Due =
         case next_timer(C) of
@@ -123,7 +124,8 @@ pass_time(#conductor{callers = Callers} = C, Otherwise) ->
     end.
 
 asks(C) ->
-    lists:any(fun({_, Timer}) -> Timer#timer.action =:= timeout end, hird_timers:all(C)).
+    Ends = fun({expire, _, _}) -> true; (Action) -> Action =:= timeout end,
+    lists:any(Ends, [Action || {_, #timer{action = Action}} <- hird_timers:all(C)]).
 
 next_timer(C) ->
     case hird_timers:first(C) of
@@ -144,6 +146,7 @@ fire(#conductor{search = #search{early = Early} = Search} = C) ->
     Fired = hird_timers:fire(Key, C#conductor{search = Counted}),
     case Action of
         timeout -> {moved, happen([Key, unanswered, timeout], Fired)};
+        {expire, Task, _} -> {moved, hird_tasks:expire(Task, Fired)};
         _ -> {moved, Fired}
     end.
 

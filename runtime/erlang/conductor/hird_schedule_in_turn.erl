@@ -12,15 +12,24 @@
 -spec bury(#conductor{}) -> #conductor{}.
 bury(#conductor{dying = []} = C) ->
     C;
+bury(#conductor{dying = [{cleared, Supervisor} | Others]} = C) ->
+    bury(happen([Supervisor, cleared], C#conductor{dying = Others}));
 bury(#conductor{dying = [Id | Others]} = C) ->
-    #process{life = {doomed, Fate}, gate = Gate, sent = Sent} = find(Id, C),
-    Event = [Id, died, hird_actor:class(Fate) | [Sent || Gate =:= running]],
-    bury(happen(Event, C#conductor{dying = Others})).
+    case find(Id, C) of
+        #process{life = {doomed, Fate}, gate = Gate, sent = Sent} ->
+            Event = [Id, died, hird_actor:class(Fate) | [Sent || Gate =:= running]],
+            bury(happen(Event, C#conductor{dying = Others}));
+        %% It went with the other idle members of its supervisor.
+        none ->
+            bury(C#conductor{dying = Others})
+    end.
 
 %% Moves the process that has waited longest, if it can move.
 -spec step(#conductor{}) -> #conductor{} | none.
 step(#conductor{agenda = Agenda} = C) ->
     case queue:out(Agenda) of
+        {{value, {'$member', _, _, _} = Address}, Rest} ->
+            hird_members:review(Address, C#conductor{agenda = Rest});
         {{value, Id}, Rest} ->
             Later = C#conductor{agenda = Rest},
             case move(find(Id, C), Later) of
@@ -39,8 +48,15 @@ happen(Event, C) ->
     Applied.
 
 %% The process's next event, or the state after a move that leaves none.
-move(#process{life = alive, gate = Gate} = P, C) -> move(Gate, P, C);
-move(_, _) -> none.
+move(#process{id = Id, role = task, life = alive, gate = {call, _} = Gate} = P, C) ->
+    case hird_tasks:is_overdue(Id, C) of
+        true -> hird_tasks:expire(Id, C);
+        false -> move(Gate, P, C)
+    end;
+move(#process{life = alive, gate = Gate} = P, C) ->
+    move(Gate, P, C);
+move(_, _) ->
+    none.
 
 move({call, #{sleep := Ms}}, #process{due = none} = P, #conductor{mode = live}) ->
     [sleeps, hird_timers:deadline(P, Ms)];
@@ -58,34 +74,52 @@ move({look, Look}, #process{saw = Saw} = P, #conductor{blocks = Blocks} = C) ->
         false -> hird_trace:sees(Open)
     end;
 move(Gate, #process{id = Id, mail = Mail}, C) when Gate =:= take; element(1, Gate) =:= watch ->
-    case {hird_queue:first(Mail), C#conductor.mode =:= live andalso hird_drain:holds_steps()} of
+    case {hird_queue:first(Mail), hird_schedule_live:holds_steps(C)} of
         {none, _} -> none;
         {_, true} -> hird_schedule_live:hold(Id, C);
         {{_, Source, Letter}, false} -> [take | hird_trace:with_message(Source, Letter)]
     end;
-move({start, How, Name, _, _}, _, #conductor{last = Last} = C) ->
-    case How =:= supervise andalso supervisor(Name, C) =/= none of
-        true -> [refused];
-        false -> [How, Last + 1, Name]
+move({start, How, Name, Role, _}, _, #conductor{last = Last} = C) ->
+    case Role of
+        {supervisor, Sup} ->
+            case supervisor(Sup, C) of none -> [How, Last + 1, Name]; _ -> [refused] end;
+        _ ->
+            [How, Last + 1, Name]
     end;
+move({task, _, Ms, _}, #process{id = Id} = P, #conductor{last = Last} = C) ->
+    case hird_schedule_live:holds_steps(C) of
+        true -> hird_schedule_live:hold(Id, C);
+        false -> [task, Last + 1, hird_timers:deadline(P, Ms)]
+    end;
+move(join, #process{outcomes = Outcomes}, _) ->
+    case hird_queue:first(Outcomes) of
+        {_, Task, {_, Outcome}} -> hird_task:joined(Task, Outcome);
+        none -> none
+    end;
+move({done, Outcome}, _, _) ->
+    [exit, hird_task:class(Outcome)];
 move({starting, _}, #process{answer = {started, _, _}}, _) ->
     [started];
 move({starting, _}, #process{answer = {failed, _}}, _) ->
     [failed];
 move({asking, Target, _, Timeout}, #process{due = none} = P, _) ->
-    [asks, if Target =:= none -> outside; true -> Target end, hird_timers:deadline(P, Timeout)];
-move({asking, _, _, _}, #process{answer = {replied, From, Letter}}, _) ->
+    Asked = if Target =:= none -> outside; is_tuple(Target) -> member; true -> Target end,
+    [asks, Asked, hird_timers:deadline(P, Timeout)];
+move({asking, _, _, _}, #process{answer = {replied, [{From, Letter} | _]}}, _) ->
     [replied | hird_trace:with_message([From], Letter)];
 move({asking, _, _, _}, #process{answer = {failed, Reason}}, _) ->
     hird_trace:unanswered(Reason);
+move({asking, _, _, _}, #process{answer = {abandoned, Culprit, Reason}}, _) ->
+    hird_trace:unanswered(Reason) ++ [Culprit];
 move({schedule, _, _, _, Delay}, _, _) ->
     [timer, hird_trace:deadline(Delay)];
-move({child, Sup, Name}, #process{id = Id}, C) ->
-    Supervisor = supervisor(Sup, C),
-    case find_child(Name, Supervisor, C) of
-        busy -> store(Supervisor#process{inquirers = [Id | Supervisor#process.inquirers]}, C);
+move({child, Sup, Name, Nesting}, #process{id = Id}, C) ->
+    case find_child(Sup, Name, Nesting, C) of
+        #process{inquirers = Earlier} = Busy -> store(Busy#process{inquirers = [Id | Earlier]}, C);
         Found -> [child, Name, Found]
     end;
+move({family, Sup, Name}, _, #conductor{supervisors = Supervisors}) ->
+    [child, Name, maps:get(Sup, Supervisors, no_supervisor)];
 move({exit, stop}, #process{taken_back = true}, _) ->
     [revived];
 move({exit, Fate}, _, _) ->
@@ -107,13 +141,22 @@ move(_, _, _) ->
 supervisor(Sup, #conductor{supervisors = Supervisors} = C) ->
     find(maps:get(Sup, Supervisors, none), C).
 
-find_child(_, none, _) ->
-    no_supervisor;
-find_child(Name, #process{gate = {watch, Listing}}, #conductor{numbers = Numbers}) ->
-    case lists:keyfind(Name, 1, Listing) of
-        {_, Pid, _, _} when is_map_key(Pid, Numbers) -> map_get(Pid, Numbers);
-        {_, Dead, _, _} when Dead =/= undefined -> busy;
-        _ -> no_child
-    end;
-find_child(_, _, _) ->
-    busy.
+%% Gives the supervisor to wait for, if it or the one that is restarting it is busy.
+find_child(Sup, Name, Nesting, #conductor{numbers = Numbers} = C) ->
+    case {supervisor(Sup, C), Nesting} of
+        {none, []} ->
+            no_supervisor;
+        {none, [{Outer, Own} | Further]} ->
+            case find_child(Outer, Own, Further, C) of
+                #process{} = Busy -> Busy;
+                _ -> no_supervisor
+            end;
+        {#process{gate = {watch, Listing}} = Supervisor, _} ->
+            case lists:keyfind(Name, 1, Listing) of
+                {_, Pid, _, _} when is_map_key(Pid, Numbers) -> map_get(Pid, Numbers);
+                {_, Dead, _, _} when Dead =/= undefined -> Supervisor;
+                _ -> no_child
+            end;
+        {Busy, _} ->
+            Busy
+    end.

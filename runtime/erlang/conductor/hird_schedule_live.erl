@@ -1,7 +1,7 @@
 %% What a live run adds to taking turns: the real clock, and stopping on a signal.
 -module(hird_schedule_live).
 
--export([step/1, until_due/1, hold/2, release/1, stand/1, drained/2]).
+-export([step/1, until_due/1, holds_steps/1, hold/2, release/1, stand/1, drained/2]).
 
 -import(hird_processes, [find/2, grant/3, flush/1]).
 -import(hird_schedule_in_turn, [happen/2]).
@@ -38,6 +38,13 @@ expire(_, #timer{action = {post, _, _}}, _, C) ->
     C;
 expire(Id, #timer{action = wake, due = Due}, _, C) ->
     flush(grant(find(Id, C), {slept, Due}, C));
+%% A task that was overdue when this run began may be about to give the result of its last record.
+expire(Key, #timer{action = {expire, Id, _}, patience = Patience} = Timer, Now, C) ->
+    Patient = Patience =/= none andalso Now < Patience,
+    case (Patient andalso hird_processes:gate(Id, C) =:= running) orelse hird_drain:holds_steps() of
+        true -> postpone(Key, ?POLL_MS, Timer, C);
+        false -> hird_tasks:expire(Id, C)
+    end;
 expire(Id, #timer{action = timeout, patience = Patience} = Timer, Now, C) ->
     #process{gate = {asking, Target, _, _}} = find(Id, C),
     case {hird_drain:holds_steps(), Patience =/= none andalso is_at_work(Target, [Id], C)} of
@@ -48,6 +55,8 @@ expire(Id, #timer{action = timeout, patience = Patience} = Timer, Now, C) ->
     end.
 
 %% Whether the process, or one that it waits for, has something to do other than wait.
+is_at_work({'$member', _, _, _} = Address, Waiting, C) ->
+    hird_members:is_at_work(Address, fun(Id) -> is_at_work(Id, Waiting, C) end, C);
 is_at_work(Id, Waiting, C) ->
     case not lists:member(Id, Waiting) andalso find(Id, C) of
         #process{gate = take, mail = Mail} -> not hird_queue:is_empty(Mail);
@@ -61,8 +70,12 @@ is_at_work(Id, Waiting, C) ->
 
 %% Stopping
 
-%% Keeps the process from its next message until the drain lets steps start again.
--spec hold(hird_trace:id(), #conductor{}) -> #conductor{}.
+-spec holds_steps(#conductor{}) -> boolean().
+holds_steps(#conductor{mode = Mode}) ->
+    Mode =:= live andalso hird_drain:holds_steps().
+
+%% Keeps it from its next step until the drain lets steps start again.
+-spec hold(hird_processes:target(), #conductor{}) -> #conductor{}.
 hold(Id, #conductor{held = Held} = C) ->
     Held =:= [] andalso hird_drain:tell_when_open(),
     C#conductor{held = [Id | Held]}.

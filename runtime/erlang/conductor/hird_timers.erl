@@ -1,4 +1,4 @@
-%% The conductor's deadlines: timers, and the ends of requests and of `Sleep'.
+%% The conductor's deadlines: timers, and the ends of requests, of tasks and of `Sleep'.
 %%
 %% The trace keeps each as a Unix time. Until the run is live they are ranked in virtual time, and
 %% from then on by the monotonic clock, so that a step of the wall clock moves none.
@@ -10,8 +10,9 @@
 
 -include("hird_conductor.hrl").
 
-%% A timer is `[Scheduler, Serial]'. The deadline that a process waits for has its number.
--type key() :: [non_neg_integer()] | hird_trace:id().
+%% A timer is `[Scheduler, Serial]', and a task's timeout `[task, Number]'. The deadline that a
+%% process waits for has its number.
+-type key() :: [non_neg_integer() | task] | hird_trace:id().
 %% The latest Unix time that the recorded run is known to have reached, and its latest timestamp.
 -type evidence() :: {integer(), binary() | none}.
 
@@ -105,7 +106,8 @@ guessed(#conductor{unsure = true, processes = Processes} = C) ->
 guessed(_) ->
     0.
 
-%% Moves every deadline to the real clock. With Restart, an overdue request has its whole timeout.
+%% Moves every deadline to the real clock. With Restart, an overdue request or task has its whole
+%% timeout.
 -spec go_live(Restart :: boolean(), #conductor{}) -> #conductor{}.
 go_live(Restart, #conductor{mode = live} = C) ->
     Wall = os:system_time(millisecond),
@@ -113,7 +115,11 @@ go_live(Restart, #conductor{mode = live} = C) ->
         ({Due, Id, #timer{action = timeout} = Timer}, Now) when Due =< Wall, Restart ->
             {asking, _, _, Timeout} = hird_processes:gate(Id, Now),
             postpone(Id, Timeout, Timer#timer{patience = patience()}, Now);
-        ({Due, Key, #timer{action = timeout} = Timer}, Now) when Due =< Wall ->
+        ({Due, Key, #timer{action = {expire, _, Ms}} = Timer}, Now) when Due =< Wall, Restart ->
+            postpone(Key, Ms, Timer, Now);
+        ({Due, Key, #timer{action = Action} = Timer}, Now) when
+            Due =< Wall, Action =:= timeout orelse element(1, Action) =:= expire
+        ->
             set(Key, 0, Timer#timer{patience = patience()}, Now);
         ({_, Key, Timer}, Now) ->
             set(Key, 0, Timer, Now)

@@ -7,7 +7,7 @@
 %% What the trace last said of a process.
 -record(history, {
     parent = none :: hird_trace:id() | none,
-    how = spawn :: spawn | supervise | start,
+    how = spawn :: spawn | supervise | start | member,
     children = [] :: [hird_trace:id()],
     %% Whom it last asked or started, or whose exit it last took.
     other = none :: term(),
@@ -145,7 +145,7 @@ suspects(History, Processes) -> sibling(History, Processes) ++ linked(History, P
 sibling(#history{how = How, parent = Parent, began = Began}, Processes) ->
     [
         Other
-     || How =:= start,
+     || How =:= start orelse How =:= member,
         #history{other = {exit, Other}, ending = none} <- [maps:get(Parent, Processes, none)],
         #history{ended = Ended} <- [maps:get(Other, Processes, none)],
         Began < Ended
@@ -184,6 +184,8 @@ note([How, New, Name], Id, Offset, History, #scan{named = Named} = Scan) when
             Children = [New | History#history.children],
             keep(Id, History#history{other = New, children = Children}, Started)
     end;
+note([member, Parent | _], Id, Offset, _, Scan) ->
+    keep(Id, #history{parent = Parent, how = member, began = Offset}, Scan);
 note([asks, Target, _], Id, _, History, Scan) ->
     keep(Id, History#history{other = {asks, Target}}, Scan);
 note([take, exit, Child, _], Id, _, History, Scan) ->
@@ -212,6 +214,8 @@ note(_, _, _, _, Scan) ->
 
 ending([unanswered, Why], _, _) when Why =:= timeout; Why =:= calling_self ->
     own;
+ending([unanswered, _, Culprit], _, _) ->
+    {like, [Culprit]};
 ending([unanswered, Why], #history{other = Other}, #scan{processes = Processes} = Scan) ->
     %% Version 1 does not say who was asked.
     Target = case Other of {asks, Asked} -> Asked; _ -> Scan#scan.crashed end,

@@ -67,7 +67,9 @@ note([_, stop], _, Reader, #{stop := none, calls := Calls} = Survey) ->
 note([Id, sees | Words], Offset, _, #{sightings := Sightings} = Survey) ->
     Others = [{Block, Offset} || {Owner, _} = Block <- hird_trace:blocks(Words), Owner =/= Id],
     Survey#{sightings := maps:merge(Sightings, maps:from_list(Others))};
-note([_, Verb | _], Offset, _, Survey) when Verb =:= timer; Verb =:= asks; Verb =:= sleeps ->
+note([_, Verb | _], Offset, _, Survey) when
+    Verb =:= timer; Verb =:= asks; Verb =:= sleeps; Verb =:= task
+->
     Survey#{last_deadline := Offset};
 note([0 | Words], _, _, Survey) ->
     Survey#{failed := hird_take_back:is_fatal(Words)};

@@ -23,13 +23,16 @@
     %% The offsets of the failures that are taken back, or the version of the trace with the stop.
     cause :: {failures, [non_neg_integer()]} | {stop, 1 | 2},
     %% From where each is touched. One that has `ended' has sent nothing since. One that is `new'
-    %% was started by a touched process, and is `unrelated' if that was for another's exit.
+    %% was started by a touched process, and is `unrelated' if its calls would be due anyway.
     touched = #{} :: #{id() => {non_neg_integer(), ended | going | new | unrelated}},
     %% Who has exited of its own accord, and whom each process last asked or started.
     exited = #{} :: #{id() => []},
     awaited = #{} :: #{id() => term()},
     %% Whether the exit that each supervisor last took follows from what is taken back.
-    related = #{} :: #{id() => boolean()}
+    related = #{} :: #{id() => boolean()},
+    %% The process that last left each member's address, and the members that are `new'.
+    left = #{} :: #{hird_trace:event() => id()},
+    members = #{} :: #{id() => []}
 }).
 
 %% Takes back the stop at Place. An actor that served the farewell keeps its events as far as its
@@ -77,12 +80,29 @@ read({Reader, Made}, Entries) ->
 
 %% Forwards: who is touched
 
+%% A member starts anew if its supervisor does, or if the end of the last at its address is undone.
+spread({Offset, _, [Id, member, Parent | Address]}, #spread{touched = Touched} = Spread) ->
+    Last = maps:get(Address, Spread#spread.left, none),
+    case is_map_key(Last, Touched) orelse is_new(Parent, Spread) of
+        true ->
+            Members = (Spread#spread.members)#{Id => []},
+            Spread#spread{touched = Touched#{Id => {Offset, new}}, members = Members};
+        false ->
+            Spread
+    end;
+%% The message stays in the mailbox, so it will be handled again.
+spread({_, _, [Id, take | _]}, #spread{touched = Touched, members = Members} = Spread) when
+    is_map_key(Id, Members)
+->
+    Spread#spread{touched = Touched#{Id := {element(1, map_get(Id, Touched)), unrelated}}};
 spread({Offset, _, [Id | Words]}, #spread{touched = Touched} = Before) ->
     Spread = remember(Id, Words, Before),
     case {Touched, started(Words)} of
         {#{Id := {_, Own}}, [New]} ->
             Related = Own =/= unrelated andalso maps:get(Id, Spread#spread.related, true),
-            How = if Related -> new; true -> unrelated end,
+            %% A task's calls count as those of its caller.
+            Anew = Related andalso (hd(Words) =/= task orelse Own =:= new orelse Id =:= 0),
+            How = if Anew -> new; true -> unrelated end,
             Spread#spread{touched = Touched#{New => {Offset, How}}};
         {#{Id := _}, []} ->
             Spread;
@@ -97,6 +117,10 @@ spread({Offset, _, [Id | Words]}, #spread{touched = Touched} = Before) ->
             end
     end.
 
+remember(Id, [unanswered, _, Culprit], #spread{awaited = Awaited} = Spread) ->
+    Spread#spread{awaited = Awaited#{Id => Culprit}};
+remember(Id, [left, _ | Address], #spread{left = Left} = Spread) ->
+    Spread#spread{left = Left#{Address => Id}};
 remember(Id, [Verb, Other, _], #spread{awaited = Awaited} = Spread) when
     Verb =:= asks; Verb =:= spawn; Verb =:= supervise; Verb =:= start
 ->
@@ -106,7 +130,7 @@ remember(Id, [take, exit, Child, _], #spread{related = Related, exited = Exited}
 remember(_, _, Spread) ->
     Spread.
 
-started([How, New, _]) when How =:= spawn; How =:= supervise; How =:= start -> [New];
+started([How, New, _]) when How =:= spawn; How =:= supervise; How =:= start; How =:= task -> [New];
 started(_) -> [].
 
 touches([stop], _, _, _) ->
@@ -134,14 +158,20 @@ touches([Verb, Sender | _] = Words, _, _, #spread{cause = Cause} = Spread) when
         _ when Sender =:= 0, Cause =:= {stop, 2} -> false;
         _ -> is_going(Sender, Spread) andalso going
     end;
-touches([child, _, Found], _, _, #spread{touched = Touched}) when is_integer(Found) ->
-    case Touched of
-        #{Found := {_, How}} when How =:= new; How =:= unrelated -> going;
-        _ -> false
-    end;
+touches([child, _, Found], _, _, Spread) when is_integer(Found) ->
+    is_new(Found, Spread) andalso going;
+touches([joined, Task | _], _, _, #spread{touched = Touched}) ->
+    is_map_key(Task, Touched) andalso going;
 touches([started], Id, _, #spread{awaited = Awaited} = Spread) ->
     is_going(maps:get(Id, Awaited, none), Spread) andalso going;
-touches([died | _], Id, _, #spread{exited = Exited}) ->
+%% Any process may have held the `ReplyTo', so after a stop no timeout is sure to have come anyway.
+touches([Verb, Why | _], _, _, #spread{cause = {stop, 2}}) when
+    {Verb, Why} =:= {unanswered, timeout}; {Verb, Why} =:= {died, expired}
+->
+    ended;
+touches([died, expired | _], Id, _, #spread{awaited = Awaited, touched = Touched}) ->
+    is_map_key(maps:get(Id, Awaited, none), Touched) andalso ended;
+touches([Verb | _], Id, _, #spread{exited = Exited}) when Verb =:= died; Verb =:= cleared ->
     not is_map_key(Id, Exited) andalso ended;
 touches([unanswered, timeout], Id, _, #spread{awaited = Awaited, touched = Touched}) ->
     (not is_map_key(Id, Awaited) orelse is_map_key(map_get(Id, Awaited), Touched)) andalso ended;
@@ -151,6 +181,12 @@ touches([Verb | _], Id, _, #spread{awaited = Awaited, exited = Exited}) when
     not is_map_key(maps:get(Id, Awaited, none), Exited) andalso ended;
 touches(Words, _, _, _) ->
     is_fatal(Words) andalso ended.
+
+is_new(Id, #spread{touched = Touched}) ->
+    case Touched of
+        #{Id := {_, How}} -> How =:= new orelse How =:= unrelated;
+        _ -> false
+    end.
 
 is_going(Id, #spread{touched = Touched}) ->
     case Touched of
@@ -174,6 +210,8 @@ lost_handlers([{Offset, _, [Id | Words]} | Entries], Next) ->
 %% `main', and the processes that it starts after the stop.
 farewell([], Members) ->
     Members;
+farewell([{_, _, [Id, member, Parent | _]} | Entries], Members) when is_map_key(Parent, Members) ->
+    farewell(Entries, Members#{Id => []});
 farewell([{_, _, [Id | Words]} | Entries], Members) ->
     Joining = [New || is_map_key(Id, Members), New <- started(Words)],
     farewell(Entries, maps:merge(Members, maps:from_keys(Joining, []))).
@@ -220,7 +258,9 @@ needed([{_, {_, _, [Id | _]}} | Marked], Farewell, Needs) when is_map_key(Id, Fa
 needed([{Anchor, {Offset, _, [Id | Words]}} | Marked], Farewell, Needs) ->
     Need = maps:get(Id, Needs, none),
     %% A call that sees no block is about to crash, because `main' has left its own.
-    Ends = is_fatal(Words) orelse Words =:= [sees] orelse lists:member(hd(Words), [exit, died]),
+    Ends =
+        is_fatal(Words) orelse Words =:= [sees] orelse
+            lists:member(hd(Words), [exit, died, left, cleared]),
     Stays =
         Anchor orelse is_integer(Need) orelse Need =:= 'end' orelse
             (Need =:= steps andalso not Ends) orelse
@@ -240,11 +280,17 @@ need({Id, How}, Needs) ->
     end.
 
 causes(_, [take, exit, Child, _], _) -> [{Child, 'end'}];
+causes(_, [joined, Task | _], _) -> [{Task, 'end'}];
+causes(_, [member, Parent | Address], Earlier) -> [{Parent, steps} | last_left(Address, Earlier)];
 causes(_, [Verb, Sender | _], _) when Verb =:= take; Verb =:= replied -> [{Sender, steps}];
 causes(_, [sees | Words], _) -> [{Owner, steps} || {Owner, _} <- hird_trace:blocks(Words)];
 causes(Id, [started], Earlier) -> [{Child, steps} || Child <- last_started(Id, Earlier)];
 causes(Id, [failed], Earlier) -> [{Child, 'end'} || Child <- last_started(Id, Earlier)];
 causes(_, _, _) -> [].
+
+last_left(Address, [{_, {_, _, [Id, left, _ | Address]}} | _]) -> [{Id, 'end'}];
+last_left(Address, [_ | Earlier]) -> last_left(Address, Earlier);
+last_left(_, []) -> [].
 
 last_started(Id, [{_, {_, _, [Id | Words]}} | _]) -> started(Words);
 last_started(Id, [_ | Earlier]) -> last_started(Id, Earlier);

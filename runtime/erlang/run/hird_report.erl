@@ -2,7 +2,8 @@
 %% A run in which nothing goes wrong never loads this module.
 -module(hird_report).
 
--export([main/2, actor/4, linked/3, gave_up/1, cut_off/1, sink/3, internal/1]).
+-export([main/2, actor/4, linked/3, gave_up/1, dropped/1, cut_off/1, sink/3, internal/1]).
+-export([failure/1, failure_by_link/1]).
 
 -type crash() :: {Reason :: term(), Stack :: list()}.
 
@@ -32,9 +33,25 @@ linked(Actor, Parent, Reason) ->
 
 -spec gave_up(module()) -> unicode:chardata().
 gave_up(Sup) ->
+    ["supervisor ", name(Sup), " gave up: ", budget(Sup)].
+
+-spec dropped(hird_family:address()) -> unicode:chardata().
+dropped({_, Sup, _, _} = Member) ->
+    [who(hird_family:actor(Member), Member), " is dropped until its next message: ", budget(Sup)].
+
+budget(Sup) ->
     #{file := File, line := Line, intensity := Intensity, period := Period} = Sup:'$module'(),
     Budget = io_lib:format("more than ~b restart(s) in ~b s", [Intensity, Period]),
-    ["supervisor ", name(Sup), " gave up: ", Budget, "\n  at ", place({File, Line})].
+    [Budget, "\n  at ", place({File, Line})].
+
+%% The text of a task's `Crashed'. It has no place, since an edit must not change a replay's values.
+-spec failure(crash()) -> binary().
+failure({Reason, Stack}) ->
+    unicode:characters_to_binary(message(Reason, cause(Stack))).
+
+-spec failure_by_link(term()) -> binary().
+failure_by_link(Reason) ->
+    unicode:characters_to_binary(["an actor that it spawned crashed: ", exit_reason(Reason)]).
 
 -spec cut_off(hird_call:flight()) -> unicode:chardata().
 cut_off(#{site := #{name := Tool, caller := Caller, at := At}, id := Id}) ->
@@ -70,6 +87,9 @@ internal(Crash) ->
 
 who(Actor, {supervisor, Sup, Id}) ->
     ["actor ", name(Actor), " (child ", atom_to_binary(Id), " of ", name(Sup), ")"];
+who(Actor, {'$member', Sup, Id, Key}) ->
+    Member = [hird_show:value(Key), " of ", atom_to_binary(Id), " in ", name(Sup)],
+    ["actor ", name(Actor), " (member ", Member, ")"];
 who(Actor, _) ->
     ["actor ", name(Actor)].
 
@@ -125,6 +145,9 @@ hint(_) ->
 
 %% Why another process ended.
 exit_reason({Reason, Stack}) when is_list(Stack) -> message(Reason, cause(Stack));
+exit_reason({shutdown, {failed_to_start_child, Id, Reason}}) ->
+    ["it could not start its child ", atom_to_binary(Id), ": ", exit_reason(Reason)];
+exit_reason({already_started, _}) -> "that supervisor is already running";
 exit_reason(shutdown) -> "it was shut down";
 exit_reason(Reason) -> message(Reason, #{}).
 
@@ -168,6 +191,8 @@ message({child_in_init, Sup}, _) ->
     ["an init cannot ask its own supervisor for a child: ", name(Sup), " is waiting for that init"];
 message({supervisor_down, Sup, Reason}, _) ->
     ["the supervisor ", name(Sup), " has exited ", hird_show:term({supervisor_down, Sup, Reason})];
+message(stand_in_task, _) ->
+    "a task cannot stand: call `stand()` from `main` itself";
 message({negative_delay, Delay}, _) ->
     ["schedule was given a negative delay, ", integer_to_binary(Delay), " ms"];
 message(division_by_zero, _) ->

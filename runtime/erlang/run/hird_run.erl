@@ -5,7 +5,7 @@
 -module(hird_run).
 
 -export([main/1, await_stop/0, request_stop/1, went_live/0]).
--export([watch/1, actor_crashed/1, actor_ended/2, supervisor_gave_up/1]).
+-export([watch/1, actor_crashed/1, actor_ended/2, supervisor_gave_up/1, member_dropped/1]).
 -export([open_sink/2, conclude/2, abort/1]).
 -export_type([outcome/0]).
 
@@ -196,7 +196,7 @@ watch(Role) ->
 actor_crashed(Fate) ->
     tell({actor_crashed, self(), Fate}).
 
-%% For the conductor, which watches its actors itself.
+%% For those who watch their actors themselves: the conductor, and the server of families.
 -spec actor_ended({module(), hird_actor:parent()}, hird_actor:fate()) -> ok.
 actor_ended(Actor, Fate) ->
     tell({actor_ended, Actor, Fate}).
@@ -204,6 +204,10 @@ actor_ended(Actor, Fate) ->
 -spec supervisor_gave_up(module()) -> ok.
 supervisor_gave_up(Sup) ->
     tell({gave_up, Sup}).
+
+-spec member_dropped(hird_family:address()) -> ok.
+member_dropped(Address) ->
+    tell({dropped, Address}).
 
 %% There is no run when Erlang code uses compiled modules as a library.
 tell(Event) ->
@@ -232,6 +236,8 @@ loop(#run{main = Main, watched = Watched} = Run) ->
             loop(ended(Actor, Fate, Run));
         {gave_up, Sup} ->
             loop(report(fun() -> hird_report:gave_up(Sup) end, false, Run));
+        {dropped, Address} ->
+            loop(report(fun() -> hird_report:dropped(Address) end, false, Run));
         went_live ->
             loop(Run#run{old_reports = live});
         {stop, Cause} ->

@@ -28,6 +28,8 @@ value(List, Depth) when length(List) >= 0 ->
     ["[", values(List, Depth), "]"];
 value({'$pid', Number, _}, _) ->
     ["<process ", integer_to_binary(Number), ">"];
+value({'$member', _, Id, _}, _) ->
+    ["<member of ", atom_to_binary(Id), ">"];
 value({'$reply', _, _, _}, _) ->
     "<reply>";
 value(Tuple, Depth) when is_tuple(Tuple) ->

@@ -10,7 +10,7 @@
 
 -export([install/2, current/0, current/1, forget/0]).
 
--spec install([{hird_tool:tool(), hird_tool:handler()}], fun(() -> T)) -> T.
+-spec install([hird_tool:arm()], fun(() -> T)) -> T.
 install(Arms, Body) ->
     Name = {hird_trace:id(), hird_trace:serial()},
     Content = {Arms, hird_call:in_farewell()},

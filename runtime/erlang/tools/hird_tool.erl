@@ -1,8 +1,8 @@
 %% The dispatcher. Every tool call finds its handler, is checked and is recorded here.
 -module(hird_tool).
 
--export([call/3, handle/2, install/2]).
--export_type([tool/0, site/0, handler/0, handlers/0]).
+-export([call/3, handle/2, install/2, keeping/3]).
+-export_type([arm/0, tool/0, site/0, handler/0, handlers/0]).
 
 -type tool() :: {module(), atom()}.
 -type site() :: #{
@@ -29,18 +29,29 @@
 %% holds the registry as it was outside that handler's block, and hides the live one.
 -type handlers() :: #{tool() => {handler(), handlers()}, registry => handlers()}.
 
+%% An installed wrapper may keep some handlers of the place where it was installed.
+-type arm() :: {tool(), handler()} | {tool(), handler(), Kept :: handlers()}.
+
 %% The set inside a `handle' block.
 -spec handle([{tool(), handler()}], handlers()) -> handlers().
 handle(Arms, Outer) ->
     add(Arms, Outer, Outer).
 
 %% The registry inside an `install' block.
--spec install([{tool(), handler()}], handlers()) -> handlers().
+-spec install([arm()], handlers()) -> handlers().
 install(Arms, Registry) ->
     add(Arms, #{registry => Registry}, Registry).
 
+%% The arms of an `install' block whose own row has these tools, because its handlers call them.
+%% A `handle' around the block removes them from that row, so it must serve them.
+-spec keeping([tool()], handlers(), [{tool(), handler()}]) -> [arm()].
+keeping(Tools, Handlers, Arms) ->
+    [{Tool, Handler, maps:with(Tools, Handlers)} || {Tool, Handler} <- Arms].
+
 add([], _, Entries) ->
     Entries;
+add([{Tool, Handler, Kept} | Arms], RunsUnder, Entries) ->
+    add(Arms, RunsUnder, add([{Tool, Handler}], maps:merge(RunsUnder, Kept), Entries));
 add([{Tool, {wrapper, _} = Wrapper} | Arms], RunsUnder, Entries) ->
     add(Arms, RunsUnder, Entries#{Tool => {Wrapper, RunsUnder}});
 %% Any other handler calls no tool. Keeping its set would make a loop through `handle' grow.

@@ -5,7 +5,8 @@
 
 -export([path/1, open/2, format_error/1]).
 -export([begin_main/0, id/0, adopt/1, alone/0, accompany/0, serial/0]).
--export([event/1, starting/2, started/1, deadline/1, sees/1, blocks/1, unanswered/1]).
+-export([event/1, event_of/2, new_id/0]).
+-export([starting/2, started/1, deadline/1, sees/1, blocks/1, unanswered/1]).
 -export([class/1, reason/1, with_message/2, split_message/1]).
 -export_type([id/0, event/0, class/0]).
 
@@ -14,7 +15,7 @@
 -type id() :: non_neg_integer().
 %% The words of one line.
 -type event() :: [integer() | atom() | binary() | {term, term()}].
--type class() :: normal | shutdown | cut | crashed.
+-type class() :: normal | shutdown | cut | expired | crashed.
 
 -spec path(file:filename()) -> file:filename().
 path(Log) ->
@@ -66,20 +67,26 @@ serial() ->
 %% Call this after the event's causes and before its consequences: that orders the trace.
 -spec event(event()) -> ok.
 event(Words) ->
-    case id() of
-        undefined -> ok;
-        Id -> hird_audit:trace([Id | Words])
-    end.
+    event_of(id(), Words).
 
-%% Gives a number to the process that the caller is about to start.
--spec starting(spawn | supervise | start, atom()) -> id() | undefined.
+%% For a process that another starts, or hands messages to.
+-spec event_of(id() | undefined, event()) -> ok.
+event_of(undefined, _) -> ok;
+event_of(Id, Words) -> hird_audit:trace([Id | Words]).
+
+-spec new_id() -> id().
+new_id() ->
+    atomics:add_get(persistent_term:get(?MODULE), 1, 1).
+
+%% Gives a number to the process that the caller is about to start. A task's Name is its deadline.
+-spec starting(spawn | supervise | start | task, atom() | integer()) -> id() | undefined.
 starting(How, Name) ->
     case id() of
         undefined ->
             undefined;
         _ ->
             accompany(),
-            New = atomics:add_get(persistent_term:get(?MODULE), 1, 1),
+            New = new_id(),
             event([How, New, Name]),
             New
     end.
@@ -117,12 +124,13 @@ unanswered(Reason) -> [unanswered, class(Reason)].
 class(normal) -> normal;
 class(shutdown) -> shutdown;
 class({shutdown, cut}) -> cut;
+class({shutdown, expired}) -> expired;
 class({shutdown, _}) -> shutdown;
 class(_) -> crashed.
 
 %% A reason of that class, or for that operand of `unanswered'.
 -spec reason(atom()) -> term().
-reason(cut) -> {shutdown, cut};
+reason(Class) when Class =:= cut; Class =:= expired -> {shutdown, Class};
 reason(overdue) -> timeout;
 reason(Class) -> Class.
 

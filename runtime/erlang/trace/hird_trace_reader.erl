@@ -177,8 +177,11 @@ sift([Id | _] = Event, Offset, Before, Next) ->
     end.
 
 count([_, How, New, _], #reader{highest = Highest} = Reader) when
-    is_integer(New), (How =:= spawn orelse How =:= supervise orelse How =:= start)
+    is_integer(New),
+    (How =:= spawn orelse How =:= supervise orelse How =:= start orelse How =:= task)
 ->
+    Reader#reader{highest = max(Highest, New)};
+count([New, member | _], #reader{highest = Highest} = Reader) ->
     Reader#reader{highest = max(Highest, New)};
 count(_, Reader) ->
     Reader.
@@ -243,7 +246,7 @@ is_sound([_, sees | Words]) ->
     lists:all(fun is_block/1, lists:append([Kept || {term, Kept} <- Words]));
 is_sound([_, child, _, Found]) ->
     is_integer(Found) orelse Found =:= no_child orelse Found =:= no_supervisor;
-is_sound([_, unanswered, Why]) ->
+is_sound([_, unanswered, Why | _]) ->
     lists:member(Why, [timeout, overdue, noproc, calling_self]) orelse is_class(Why);
 is_sound([_, died, How]) ->
     is_class(How);
@@ -253,10 +256,25 @@ is_sound([_, take, exit, _, How]) ->
     is_class(How);
 is_sound([_, Verb | Operands]) when Verb =:= timer; Verb =:= sleeps; Verb =:= asks ->
     is_integer(lists:last(Operands));
+is_sound([_, task | Operands]) ->
+    length(Operands) =:= 2 andalso lists:all(fun erlang:is_integer/1, Operands);
+is_sound([_, joined, _ | Words]) ->
+    Words =:= [] orelse is_binary(element(2, hd(Words)));
+is_sound([Id, member, Parent | Words]) ->
+    is_integer(Id) andalso is_integer(Parent) andalso is_member(Words);
+is_sound([_, left, Verdict | Words]) ->
+    lists:member(Verdict, [restart, rest, dropped]) andalso is_member(Words);
+is_sound([_, cleared | Words]) ->
+    Words =:= [];
+is_sound([_, Verb]) when Verb =:= member; Verb =:= left ->
+    false;
 is_sound([_, _ | _]) ->
     true;
 is_sound(_) ->
     false.
+
+is_member([Sup, Id, {term, _}]) ->
+    is_atom(Sup) andalso is_atom(Id).
 
 is_block({_, {Arms, true}}) ->
     is_list(Arms).
@@ -265,4 +283,4 @@ is_frame({Module, Function, Arity, Place}) ->
     is_atom(Module) andalso is_atom(Function) andalso is_integer(Arity) andalso is_list(Place).
 
 is_class(How) ->
-    lists:member(How, [normal, shutdown, cut, crashed]).
+    lists:member(How, [normal, shutdown, cut, expired, crashed]).

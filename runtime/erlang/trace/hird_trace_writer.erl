@@ -66,7 +66,7 @@ add(Event, Writer) ->
     Shared = Needed orelse is_shared(Event),
     Ended#writer{lines = [Lines | line(Event)], unsynced = true, needed = Shared}.
 
-is_shared([_, Verb | _]) -> Verb =:= spawn orelse Verb =:= supervise;
+is_shared([_, Verb | _]) -> Verb =:= spawn orelse Verb =:= supervise orelse Verb =:= task;
 is_shared(_) -> false.
 
 end_calls(#writer{calls = 0} = Writer) ->

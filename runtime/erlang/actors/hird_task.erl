@@ -1,0 +1,88 @@
+%% The primitives of Std.Task. The tasks that a process has at one time all belong to one call of
+%% that module, which starts them, joins them one at a time, and at its end cancels the rest.
+-module(hird_task).
+
+-export([start/4, join/1, cancel/1]).
+-export([class/1, killed/1, joined/2]).
+-export_type([outcome/0]).
+
+%% `inherited' is a crash that began in another process.
+-type outcome() ::
+    {returned, term()} | {raised, term()} | {crashed | inherited, binary()} | timed_out.
+
+%% A drain holds the start of a task back as it does a step.
+-spec start(Tag :: term(), fun((ok, map()) -> term()), pos_integer(), hird_tool:handlers()) -> ok.
+start(Tag, Work, Ms, Handlers) ->
+    hird_trace:accompany(),
+    Lineage = hird_call:descend('$task'),
+    Waiting = hird_actor:starting_under(),
+    Body = fun(Retries) -> hird_call:inherit(Lineage, Retries), run(Work, Handlers, Waiting) end,
+    hird_drain:needing_actors(fun() ->
+        case hird_gate:conducted() of
+            true ->
+                hird_gate:pass({task, Tag, Ms, fun(Retries) -> end_conducted(Body(Retries)) end});
+            false ->
+                hird_drain:await_step(),
+                Number = hird_trace:starting(task, hird_trace:deadline(Ms)),
+                hird_task_keeper:start(Number, Tag, Ms, Body)
+        end
+    end).
+
+end_conducted(Outcome) ->
+    hird_gate:pass({done, Outcome}).
+
+run(Work, Handlers, Waiting) ->
+    put(hird_role, task),
+    put(hird_starting_under, Waiting),
+    try
+        {returned, Work(ok, Handlers)}
+    catch
+        throw:{hird_raise, _, _, _} = Raised ->
+            {raised, Raised};
+        Class:Reason:Stack ->
+            {origin(Reason), hird_report:failure(hird_error:uncaught(Class, Reason, Stack))}
+    end.
+
+origin({request_failed, _, {timeout, _}}) -> crashed;
+origin({Kind, _, _}) when Kind =:= request_failed; Kind =:= spawn_failed -> inherited;
+origin({child_failed, _, _, _}) -> inherited;
+origin(_) -> crashed.
+
+%% Waits for the next task to end, and gives its tag and its `Result'.
+-spec join(hird_tool:handlers()) -> {Tag :: term(), {ok | err, term()}}.
+join(Handlers) ->
+    Wait = fun() ->
+        case hird_gate:conducted() of
+            true -> hird_gate:pass(join);
+            false -> hird_task_keeper:join()
+        end
+    end,
+    case hird_drain:needing_actors(Wait) of
+        {Tag, {returned, Value}} -> {Tag, {ok, Value}};
+        {_, {raised, Raised}} -> cancel(Handlers), throw(Raised);
+        {Tag, {_, Text}} -> {Tag, {err, {crashed, Text}}};
+        {Tag, timed_out} -> {Tag, {err, timed_out}}
+    end.
+
+-spec cancel(hird_tool:handlers()) -> ok.
+cancel(_) ->
+    case hird_gate:conducted() of
+        true -> hird_gate:tell(cancel);
+        false -> hird_task_keeper:cancel()
+    end.
+
+%% For the keeper and the conductor
+
+%% The operand of `exit', for a task that came to its own end.
+-spec class(outcome()) -> normal | crashed.
+class({How, _}) when How =:= returned; How =:= raised -> normal;
+class(_) -> crashed.
+
+-spec killed(Reason :: term()) -> outcome().
+killed({shutdown, expired}) -> timed_out;
+killed(Reason) -> {inherited, hird_report:failure_by_link(Reason)}.
+
+%% A replay cannot always tell why another process crashed, and the program may use the text.
+-spec joined(hird_trace:id() | undefined, outcome()) -> hird_trace:event().
+joined(Number, {inherited, Text}) -> [joined, Number, {term, Text}];
+joined(Number, _) -> [joined, Number].
