@@ -19,7 +19,7 @@ from hird_queries.types.lowercase import lowercase_uses
 from hird_queries.types.signatures import FunctionSignature
 from hird_queries.types.terms import UNKNOWN, Row, Type, TypeTooLargeError
 from hird_queries.types.unify import RowMismatch, UnifyError
-from hird_queries.types.walk import holds_variable
+from hird_queries.types.walk import SOLVED, holds_variable
 
 
 def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool:
@@ -36,6 +36,7 @@ def run_unit(cx: Context, where: tree.Node, check: Callable[[], object]) -> bool
         return True
     finally:
         cx.installed.clear()
+        cx.by_installed_handlers.clear()
         cx.open_holes.clear()
         cx.unifier.level = 0
     return False
@@ -64,6 +65,8 @@ def compare_rows(
     cx: Context, subject: str, declared: Row, written: tree.Node, body: tree.Expr
 ) -> bool:
     """Whether the body just inferred performs exactly the declared row."""
+    if listed := [it for it in cx.by_installed_handlers if SOLVED.effect(it) in declared.effects]:
+        cx.perform(Row(tuple(dict.fromkeys(listed))), body.start, body.end)
     performed = cx.performed.row()
     if cx.typing is not None:
         cx.typing.body_rows[body] = performed

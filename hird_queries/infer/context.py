@@ -114,6 +114,8 @@ class Context:
         self.actor: tuple[str, Type] | None = None
         """The name and message type of the actor whose body this is."""
         self.installed: list[Installed] = []
+        self.by_installed_handlers: list[Effect] = []
+        """What the body's installed handlers perform. Its row may list these, and need not."""
         self.lambdas = 0
         """How many lambdas enclose the expression being inferred."""
         self.type_variables: dict[str, Type] = {}

@@ -77,7 +77,7 @@ class Block:
         self.result: Type = UNKNOWN
         """What the body and the `Exn` arms so far all fit."""
         self.by_handlers: list[Effect] = []
-        """What an `install` block's handlers perform, which no other row would show."""
+        """What an `install` block's handlers perform beyond their tools' errors."""
         self.installed_outside = len(cx.installed)
         # A head's faults are reported after the body's, but an inner `install` needs it now.
         self.faults: list[list[Diagnostic]] = [[] for _ in step.arms]
@@ -104,7 +104,8 @@ class Block:
         performed = body.row()
         cx.performed = Performed()
         if step.install:
-            additions = [performed, Row((Effect("Install"), *self.by_handlers))]
+            additions = [performed, Row((Effect("Install"),))]
+            cx.by_installed_handlers += self.by_handlers
             if cx.typing is not None:
                 cx.typing.by_handlers[step] = tuple(self.by_handlers)
             cx.late_warnings += [

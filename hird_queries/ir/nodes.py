@@ -200,7 +200,7 @@ class Handle(_Expr):
     discharged: tuple[Effect, ...]
     """The effects of the body that the arms remove."""
     by_handlers: tuple[Effect, ...]
-    """The effects that the handlers of an `install` add."""
+    """What the handlers of an `install` perform, which is not in its row."""
 
 
 @define(eq=False)

@@ -151,3 +151,33 @@ def test_a_tool_that_always_hangs_leaves_a_bounded_number_of_threads(
     process.send_signal(signal.SIGTERM)
     assert process.wait(PATIENCE_SECONDS) == 0
     assert not any(map(is_running, set(hosts(tmp_path))))
+
+
+def test_a_task_that_loses_a_race_cancels_its_coroutine(program, run):
+    program(
+        """
+        use Std.Task
+        tool Step : String → String
+        extern fn py_step(name: String) → String = "support":"step"
+        fn main() → () ! {Tasks} =
+          handle { Tool<Step> → py_step } in
+          let _ = Task.race([λ_ → step("lose"), λ_ → step("win")], 600000) in
+          let _ = step("await") in ()
+        """,
+        """
+        import asyncio
+        started, cancelled = asyncio.Event(), asyncio.Queue()
+        async def step(name):
+            if name == "await":
+                return await cancelled.get()
+            if name == "win":
+                await started.wait()
+                return name
+            started.set()
+            try:
+                await asyncio.sleep(1e6)
+            finally:
+                cancelled.put_nowait("cancelled")
+        """,
+    )
+    assert [it["ok"] for it in run().results] == ["win", "cancelled"]

@@ -61,6 +61,7 @@ def test_why_timings_and_the_daemon(hird, tmp_path):
         CASES / "run/extern_terms/customs.hird",
         CASES / "run/map_effects.hird",
         CASES / "run/timer_reply.hird",
+        REPO / "tests/effects/golden/shop.hird",
     ],
     ids=lambda path: path.stem,
 )

@@ -42,8 +42,8 @@ handle(Arms, Outer) ->
 install(Arms, Registry) ->
     add(Arms, #{registry => Registry}, Registry).
 
-%% The arms of an `install' block whose own row has these tools, because its handlers call them.
-%% A `handle' around the block removes them from that row, so it must serve them.
+%% The arms of an `install' block whose handlers call these tools of `Std.Sys'. A `handle' around
+%% the block serves them, in whichever process.
 -spec keeping([tool()], handlers(), [{tool(), handler()}]) -> [arm()].
 keeping(Tools, Handlers, Arms) ->
     [{Tool, Handler, maps:with(Tools, Handlers)} || {Tool, Handler} <- Arms].
