@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from attrs import evolve
 
 from hird_db import Database, query
-from hird_queries.diagnostic import Diagnostic, Placed, Related
+from hird_queries.diagnostic import UNUSED, Diagnostic, Placed, Related
 from hird_queries.ids import DeclId
-from hird_queries.infer.declarations import actor_rows, check_declaration
+from hird_queries.infer.declarations import actor_rows, check_batch, check_declaration
 from hird_queries.infer.limits import MAX_NAME, erlang_clash, merged_by_snake, name_too_long
 from hird_queries.names import snake
 from hird_queries.packages import is_dependency
 from hird_queries.resolve.clashes import clash_diagnostics
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import (
+    BATCH,
     SourceFile,
     file_problems,
     module_decls,
@@ -24,22 +27,21 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.interfaces import function_signature
 from hird_queries.types.terms import Con, Effect
+from hird_queries.unused import unused_diagnostics, usages
 
 _FILE_START = tree.Node(0, 0)
-# Long lists are gathered in batches, so that an edit goes through one batch and the list of them.
-_BATCH = 32
 
 
 @query
 def program_diagnostics(db: Database) -> tuple[Placed, ...]:
     """Every module's diagnostics, by module name."""
-    starts = range(0, len(program_modules(db)), _BATCH)
+    starts = range(0, len(program_modules(db)), BATCH)
     return tuple([placed for start in starts for placed in _module_batch(db, start)])
 
 
 @query
 def _module_batch(db: Database, start: int) -> tuple[Placed, ...]:
-    modules = _sorted_modules(db)[start : start + _BATCH]
+    modules = _sorted_modules(db)[start : start + BATCH]
     return tuple([placed for module in modules for placed in module_diagnostics(db, module)])
 
 
@@ -55,6 +57,7 @@ def module_diagnostics(db: Database, module: str) -> tuple[Placed, ...]:
     unplaced = unplaced_diagnostics(db, module)
     if unplaced and is_dependency(db, module):
         unplaced = tuple([found for found in unplaced if found[1].severity == "error"])
+    unplaced = _without_unused(unplaced) if placed else unplaced
     source = source_file(db, module) if unplaced else None
     if source is not None:
         placed += [_place(source, decl, diagnostic) for decl, diagnostic in unplaced]
@@ -65,9 +68,19 @@ def module_diagnostics(db: Database, module: str) -> tuple[Placed, ...]:
 def unplaced_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnostic], ...]:
     """A module's diagnostics, each relative to its declaration."""
     found = list(name_diagnostics(db, module))
-    for start in range(0, len(module_decls(db, module) or ()), _BATCH):
-        found += _declaration_batch(db, module, start)
-    return (*found, *_main_diagnostics(db, module))
+    for start in range(0, len(module_decls(db, module) or ()), BATCH):
+        found += check_batch(db, module, start).diagnostics
+    found += _main_diagnostics(db, module)
+    if all(problem.severity != "error" for _, problem in found):
+        return (*found, *unused_diagnostics(db, module))
+    usages(db, module)  # kept alive, or the keystroke that mends the error would sum them all up
+    return _without_unused(found)
+
+
+def _without_unused(
+    found: Iterable[tuple[DeclId, Diagnostic]],
+) -> tuple[tuple[DeclId, Diagnostic], ...]:
+    return tuple([(decl, problem) for decl, problem in found if problem.code not in UNUSED])
 
 
 @query
@@ -95,14 +108,6 @@ def _may_start_tool_user(db: Database, effect: Effect) -> bool:
 
 
 @query
-def _declaration_batch(
-    db: Database, module: str, start: int
-) -> tuple[tuple[DeclId, Diagnostic], ...]:
-    decls = (module_decls(db, module) or ())[start : start + _BATCH]
-    return tuple([(decl, found) for decl in decls for found in check_declaration(db, decl)])
-
-
-@query
 def name_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnostic], ...]:
     """What is wrong between a module's declarations, rather than in one."""
     found = clash_diagnostics(db, module)
@@ -117,7 +122,7 @@ def name_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnosti
 
 @query
 def has_errors(db: Database, decl: DeclId) -> bool:
-    own = check_declaration(db, decl)
+    own = check_declaration(db, decl).diagnostics
     return decl in _clashing(db, decl.module) or any(item.severity == "error" for item in own)
 
 

@@ -8,7 +8,9 @@ from attrs import frozen
 
 from hird_queries.ids import DeclId
 
-WARNINGS: Final = frozenset(
+UNUSED: Final = frozenset({"C0150", "C0151", "C0152"})
+"""The warnings about code that could go. A module with an error has none."""
+WARNINGS: Final = UNUSED | frozenset(
     {"C0011", "C0016", "C0056", "C0102", "C0107", "C0108", "C0109", "C0110", "C0111", "C0112"}
 )
 

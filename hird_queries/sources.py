@@ -107,6 +107,9 @@ _STANDARD_FILES: Final[Input[None, Mapping[str, StandardFile]]] = Input("standar
 
 _STANDARD_PREFIX: Final = "Std."
 
+BATCH: Final = 32
+"""Long lists are gathered in batches, so that an edit goes through one, and the list of them."""
+
 
 def is_standard(module: str) -> bool:
     """Whether a name is one that only a standard module can have."""

@@ -160,7 +160,7 @@ def measure(bench: Bench) -> Findings:
     hird, scratch, per_kind = bench.hird, bench.folder(), bench.scale.slips_per_kind
     demos, conformance = copies(REPO / "demo", scratch), copies(REPO / "conformance/run", scratch)
     groups = [
-        [program for program in programs if not report_of(hird, "check", program)["diagnostics"]]
+        [program for program in programs if report_of(hird, "check", program)["ok"]]
         for programs in (demos, [bench.project("hird", 1000).root], conformance)
     ]
     total, rows = Counter[str](), []

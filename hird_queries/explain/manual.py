@@ -19,7 +19,8 @@ parse are in [parser diagnostics](parser-diagnostics.md). `hird explain CODE` pr
 and `hird fix` applies the [repairs](repairs.md).
 
 A code keeps its meaning for good, though its message may be reworded. A warning never rejects a
-program, and an error never keeps another declaration from being checked."""
+program, and an error never keeps another declaration from being checked. Most examples here
+are fragments, so they also give [C0152](#c0152) for what nothing calls."""
 _PARSER_OPENING: Final = """\
 # Parser diagnostics
 

@@ -200,4 +200,46 @@ ENTRIES: Final = (
             ("HttpError", "Timeout"),
         ),
     ),
+    Entry(
+        "C0150",
+        "An unused import",
+        "A module uses each qualifier and member that it imports. A type counts as used if one of"
+        " its constructors is. A plain `use` of a module that brings an `extern module` or `main`"
+        " is exempt, since it may be what keeps that code in the program.",
+        "The imports tell a reader what the module depends on.",
+        example(
+            """
+            use Std.Int
+            use Std.List
+            pub fn count(items: List<a>) → Int = List.length(items)
+            """,
+            ("use Std.Int\n", ""),
+        ),
+    ),
+    Entry(
+        "C0151",
+        "An unused local",
+        "A name that a pattern binds, in a `let`, a `match` or an actor's handler, is read or"
+        " starts with `_`. Parameters are exempt.",
+        "A value that is named and then forgotten is often a slip.",
+        example(
+            "pub fn gross(net: Int) → Int = let tax = net / 5 in net",
+            ("in net", "in net + tax"),
+        ),
+    ),
+    Entry(
+        "C0152",
+        "An unused private declaration",
+        "A declaration without `pub` is named by another, and not only by itself or by those that"
+        " it is recursive with. A constructor stands for its type, a message for its actor, and a"
+        " tool's function for the tool. `main` and names that start with `_` are exempt.",
+        "No other module can reach it, so it never runs, yet it is still read and reviewed.",
+        example(
+            """
+            fn fee() → Int = 5
+            pub fn total(price: Int) → Int = price
+            """,
+            ("= price", "= price + fee()"),
+        ),
+    ),
 )

@@ -39,7 +39,8 @@ def rewrites(db: Database, module: str, start: int, end: int) -> list[Plan]:
     """Writing out each `! {..}` whose header the span touches, unless that is already a repair."""
     plans = []
     for decl, base in source_of(db, module).decls_between(start, end):
-        faults = {it.start for it in check_declaration(db, decl) if it.code == "C0130"}
+        found = check_declaration(db, decl).diagnostics
+        faults = {it.start for it in found if it.code == "C0130"}
         for row, owner in rows_to_infer(parse(db, decl)).items():
             # An actor's summary is at the other end from its name.
             first = row.start if isinstance(owner, tree.ActorDecl) else owner.start

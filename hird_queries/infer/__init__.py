@@ -2,7 +2,7 @@
 
 Choose the query by what you need:
 
-- `declarations.check_declaration` gives a declaration's diagnostics, and keeps no types.
+- `declarations.check_declaration` gives its diagnostics and the names it uses, and keeps no types.
 - `declarations.body_typing` infers a body again and records the type of each node. It goes on past
   errors, and serves the IR and the editor.
 - `functions.function_type` gives what callers see of a function, which takes inference if it has

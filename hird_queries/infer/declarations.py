@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Final, assert_never
+from typing import Final, NamedTuple, assert_never
 
 from hird_db import Database, Trace, query
 from hird_queries.diagnostic import Diagnostic
@@ -39,8 +39,9 @@ from hird_queries.packages import local_name, package_of
 from hird_queries.problems import Stop, also, at, type_too_large
 from hird_queries.resolve.imports import resolve_use
 from hird_queries.resolve.outline import infers
-from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES
-from hird_queries.sources import decl_text, file_name
+from hird_queries.resolve.resolver import Names, resolve_all
+from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, NameKey
+from hird_queries.sources import BATCH, decl_text, file_name, module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import alias_problem
@@ -53,23 +54,49 @@ from hird_queries.types.terms import UNKNOWN_ROW, Row, TypeTooLargeError
 _MODULE_NAME: Final = re.compile(r"_*[A-Z][A-Za-z0-9]*(\._*[A-Z][A-Za-z0-9]*)*")
 
 
+class Checked(NamedTuple):
+    diagnostics: tuple[Diagnostic, ...] = ()
+    names: frozenset[NameKey] = frozenset()
+    """The top-level and imported names that it uses."""
+
+
 @query
-def check_declaration(db: Database, decl: DeclId) -> tuple[Diagnostic, ...]:
+def check_declaration(db: Database, decl: DeclId) -> Checked:
     """A declaration's own diagnostics. Moving it, or editing another body, does not reach them."""
     node = parse(db, decl)
     if node is None:
-        return ()
+        return Checked()
     if isinstance(node, tree.BrokenDecl):
-        return (node.error,)
+        return Checked((node.error,))
     found: list[Diagnostic] = []
+    names = resolve_all(db, decl.module, node)
     try:
-        _check(db, decl, node, found)
+        _check(db, decl, node, names, found)
     except Stop as stop:
         found.append(stop.diagnostic)
     if isinstance(node, (tree.FnDecl, tree.ActorDecl)):
         found += inferred_row_problems(db, decl, node, any(it.severity == "error" for it in found))
-    too_long = long_name(node, decl_text(db, decl) or "")
-    return tuple(found if too_long is None else [*found, too_long])
+    if (too_long := long_name(node, decl_text(db, decl) or "")) is not None:
+        found.append(too_long)
+    for local in names.unused_locals():
+        if not local.name.startswith("_"):
+            help = "if the value is not needed, match it with `_`, or a name that starts with `_`"
+            found.append(at(local.binder, "C0151", f"`{local.name}` is never used", "unused", help))
+    return Checked(tuple(found), names.bare_names())
+
+
+class CheckedBatch(NamedTuple):
+    diagnostics: tuple[tuple[DeclId, Diagnostic], ...]
+    names: dict[DeclId, frozenset[NameKey]]
+
+
+@query
+def check_batch(db: Database, module: str, start: int) -> CheckedBatch:
+    """`check_declaration` for a run of a module's declarations."""
+    decls = (module_decls(db, module) or ())[start : start + BATCH]
+    checked = {decl: check_declaration(db, decl) for decl in decls}
+    found = [(decl, problem) for decl, it in checked.items() for problem in it.diagnostics]
+    return CheckedBatch(tuple(found), {decl: it.names for decl, it in checked.items()})
 
 
 @query
@@ -137,7 +164,9 @@ def checked_in(trace: Trace) -> set[DeclId]:
     return {*trace.keys_of(check_declaration), *grouped}
 
 
-def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic]) -> None:
+def _check(
+    db: Database, decl: DeclId, node: tree.Decl, names: Names, found: list[Diagnostic]
+) -> None:
     if isinstance(node, tree.FnDecl):
         signature = checked_signature(db, decl, node.signature, found)
         if node.signature.result is None:
@@ -147,7 +176,7 @@ def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic])
         else:
             declared = declared_type(db, decl) if infers(node.signature.row) else None
             for shows_aliases in (False, True):  # Only a message needs the second pass.
-                cx = new_context(db, decl.module, node, None)
+                cx = new_context(db, decl.module, node, None, names=names)
                 cx.shows_aliases = shows_aliases
                 check_annotated(cx, node, declared or signature.type)
                 if not cx.diagnostics:
@@ -155,7 +184,7 @@ def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic])
             found += cx.diagnostics
             _check_needs(db, decl, node, partial(cx.uses.doubts, db, False), found)
     elif isinstance(node, tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl):
-        _check_structure(db, decl, node, found)
+        _check_structure(new_context(db, decl.module, node, None, names=names), decl, node, found)
     elif isinstance(node, tree.UseDecl):
         resolve_use(db, decl, found)
     elif isinstance(node, tree.AliasDecl):
@@ -186,12 +215,12 @@ def _check(db: Database, decl: DeclId, node: tree.Decl, found: list[Diagnostic])
 
 
 def _check_structure(
-    db: Database,
+    cx: Context,
     decl: DeclId,
     node: tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl,
     found: list[Diagnostic],
 ) -> None:
-    cx, declared = new_context(db, decl.module, node, None), type_declaration(node)
+    db, declared = cx.db, type_declaration(node)
     if declared is not None:
         found += _type_name_problems(declared.name, declared.params)
         names = [(ctor.name.text, ctor.name) for ctor in declared.ctors]

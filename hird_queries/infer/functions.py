@@ -28,7 +28,7 @@ from hird_queries.infer.typing_record import Typing
 from hird_queries.infer.values import give_late_warnings
 from hird_queries.problems import at, type_too_large
 from hird_queries.resolve.outline import infers
-from hird_queries.resolve.resolver import resolve_bodies
+from hird_queries.resolve.resolver import Names, resolve_bodies
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.display import row_variable_names, type_variable_names
@@ -71,9 +71,14 @@ class Inferred:
 
 
 def new_context(
-    db: Database, module: str, root: tree.Decl, typing: Typing | None, shared: Unifier | None = None
+    db: Database,
+    module: str,
+    root: tree.Decl,
+    typing: Typing | None,
+    shared: Unifier | None = None,
+    names: Names | None = None,
 ) -> Context:
-    names = resolve_bodies(db, module, root)
+    names = names or resolve_bodies(db, module, root)
     cx = Inferencer(db, module, names, shared or Unifier(), inferred_type, typing)
     if typing is not None:
         typing.type_uses[root] = cx.uses

@@ -131,6 +131,6 @@ def _is_broken(db: Database, symbol: Symbol) -> bool:
         return symbol.kind == "broken"
     if symbol.kind == "actor":
         return actor_signature(db, symbol.decl) is None
-    if any(problem.code == "C0107" for problem in check_declaration(db, symbol.decl)):
+    if any(it.code == "C0107" for it in check_declaration(db, symbol.decl).diagnostics):
         return True  # anything fits a type that was read as a variable
     return symbol.kind in ("alias", "tool") and has_errors(db, symbol.decl)

@@ -193,8 +193,28 @@ REPAIRS: Final = (
         "expressions",
         "Discard the value with `let _ = ... in`.",
     ),
+    Repair(
+        "remove-unused-import", ("C0150",), "safe", "unused", "Delete the `use`, or its member."
+    ),
+    Repair(
+        "remove-unused-local",
+        ("C0151",),
+        "safe",
+        "unused",
+        "Replace the name with `_`, or delete a `let` of plain data.",
+    ),
+    Repair(
+        "remove-unused-declaration",
+        ("C0152",),
+        "guess",
+        "unused",
+        "Delete the declaration and its doc comment.",
+    ),
 )
 """Where several apply to a diagnostic, the first is its repair and the others are alternatives."""
+
+ON_REQUEST: Final = frozenset([repair.id for repair in REPAIRS if repair.home == "unused"])
+"""These mend nothing, and delete what may be work in progress. Only naming one applies it."""
 
 _BY_CODE: Final = {
     code: tuple(repair for repair in REPAIRS if code in repair.codes)

@@ -14,7 +14,6 @@ from hird_queries.repairs.model import Edit, Plan
 from hird_queries.repairs.site import Site
 from hird_queries.resolve.lookup import lookup
 from hird_queries.syntax import tree
-from hird_queries.syntax.lexer import Token, scan
 from hird_queries.syntax.parse import parse
 from hird_queries.types.interfaces import actor_signature
 from hird_queries.types.predeclared import RAISE, repeats_predeclared
@@ -159,23 +158,8 @@ def remove_unreachable_arm(db: Database, site: Site) -> Plan | None:
     arm = next((parent for _, parent in site.nodes(db) if isinstance(parent, tree.MatchArm)), None)
     if arm is None:
         return None
-    following = _token_after(site, arm.end)
-    if following.kind == ",":
-        edit = site.remove(arm.start, following.end - site.origin)
-    else:
-        edit = site.remove(_with_comma_before(site, arm.start), arm.end)
+    edit = site.remove_item(arm.start, arm.end)
     return Plan("remove-unreachable-arm", "guess", "Delete the unreachable arm.", [edit])
-
-
-def _token_after(site: Site, offset: int) -> Token:
-    tokens = scan(site.source.text, site.origin + offset)
-    return next(token for token in tokens if token.kind != "comment")
-
-
-def _with_comma_before(site: Site, start: int) -> int:
-    """A last arm with no comma of its own takes the one before it, if that is on its line."""
-    before = site.text(0, start).rstrip(" \t")
-    return len(before) - 1 if before.endswith(",") else start
 
 
 def discard_with_let(db: Database, site: Site) -> Plan | None:

@@ -50,6 +50,11 @@ def _noticing(db: Database, placed: Placed, plan: Plan) -> set[DeclId] | None:
     if placed.decl is None:
         return None
     found = {placed.decl}
+    if placed.diagnostic.code in ("C0150", "C0152"):
+        # Nothing names what goes. Only a neighbour's plan could take the same blank line.
+        source = source_of(db, placed.module)
+        spans = [(edit.start - 1, edit.end) for edit in plan.edits]
+        return found | {decl for span in spans for decl, _ in source.decls_between(*span)}
     changed: list[_Name] = []
     for edit in plan.edits:
         names = _changed_functions(db, edit, found)

@@ -10,7 +10,7 @@ from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.repairs.model import Edit
 from hird_queries.repairs.style import file_style
-from hird_queries.sources import source_of
+from hird_queries.sources import SourceFile, source_of
 from hird_queries.syntax import lexer, tree
 from hird_queries.syntax.lines import margin_before
 
@@ -70,10 +70,15 @@ def lines_below(db: Database, decl: DeclId, added: Sequence[str]) -> Edit:
 def declaration_above(db: Database, decl: DeclId, text: str) -> Edit:
     """Add a declaration and a blank line above another, and above its doc comment."""
     source = source_of(db, decl.module)
+    margin = margin_before(source.text, source.offset_of(decl)) or ""
+    return insertion(db, decl.module, start_with_doc(source, decl), f"{margin}{text}\n\n")
+
+
+def start_with_doc(source: SourceFile, decl: DeclId) -> int:
+    """Where a declaration's lines begin, with its doc comment, unless it shares the first."""
     start = source.offset_of(decl)
-    margin = margin_before(source.text, start)
-    if margin is not None:
-        doc = source.doc_of(decl)
-        doc_lines = 0 if doc is None else doc.count("\n") + 1
-        start = source.lines.line_start(source.lines.line_of(start) - doc_lines)
-    return insertion(db, decl.module, start, f"{margin or ''}{text}\n\n")
+    if margin_before(source.text, start) is None:
+        return start
+    doc = source.doc_of(decl)
+    doc_lines = 0 if doc is None else doc.count("\n") + 1
+    return source.lines.line_start(source.lines.line_of(start) - doc_lines)

@@ -11,7 +11,7 @@ from hird_db import Database, query
 from hird_queries.check import module_diagnostics, program_diagnostics
 from hird_queries.diagnostic import Offer, Placed
 from hird_queries.packages import is_dependency
-from hird_queries.repairs.catalogue import repairs_for
+from hird_queries.repairs.catalogue import ON_REQUEST, repairs_for
 from hird_queries.repairs.model import Plan, Refusal
 from hird_queries.repairs.site import site_of
 
@@ -34,9 +34,14 @@ def program_plans(db: Database) -> tuple[tuple[Placed, tuple[Plan, ...]], ...]:
 
 @query
 def program_choices(db: Database, preferred: frozenset[str] | None) -> tuple[Choice, ...]:
-    """One plan for each diagnostic that has any: the first with a preferred id, or the first."""
-    choices = []
+    """One plan for each diagnostic that has any: the first with a preferred id, or the first.
+
+    A repair that is made on request must be preferred.
+    """
+    choices, unasked = [], ON_REQUEST - (preferred or frozenset())
     for placed in program_diagnostics(db):
+        if any(repair.id in unasked for repair in repairs_for(placed.diagnostic.code)):
+            continue
         plans = (found for found in _outcomes(db, placed) if isinstance(found, Plan))
         if (first := next(plans, None)) is not None:
             if preferred is not None and first.id not in preferred:

@@ -13,6 +13,7 @@ from hird_queries.ids import DeclId
 from hird_queries.repairs.model import Edit
 from hird_queries.sources import SourceFile, source_of
 from hird_queries.syntax import tree
+from hird_queries.syntax.lexer import scan
 from hird_queries.syntax.parse import parse
 from hird_queries.syntax.visit import children, descendants
 
@@ -44,24 +45,19 @@ class Site:
         """Insert text that starts with a word, keeping it apart from a word before it."""
         return self.insert(at, f" {words}" if self.text(at - 1, at).isalnum() else words)
 
-    def remove(self, start: int, end: int) -> Edit:
-        """Delete a span with the blanks on one side, or with its lines if it is alone on them."""
-        text, lines = self.source.text, self.source.lines
-        left = start = self.origin + start
-        right = end = self.origin + end
-        line_start = lines.line_start(lines.line_of(start))
-        while left > line_start and text[left - 1] in _BLANKS:
-            left -= 1
-        while right < len(text) and text[right] in _BLANKS:
-            right += 1
-        ends_line = right == len(text) or text[right] in "\r\n"
-        if left == line_start and ends_line:
-            start, end = left, lines.line_start(lines.line_of(end) + 1)
-        elif left == line_start:
-            end = right
-        elif ends_line or right > end:
-            start = left
-        return Edit(self.module, start, end, "")
+    def remove(self, start: int, end: int, joining: bool = False) -> Edit:
+        """Delete a span, as `deletion` widens it."""
+        span = deletion(self.source, self.origin + start, self.origin + end, joining)
+        return Edit(self.module, *span, "")
+
+    def remove_item(self, start: int, end: int) -> Edit:
+        """Delete an item of a list with its comma, or else with the one before it on its line."""
+        tokens = scan(self.source.text, self.origin + end)
+        following = next(token for token in tokens if token.kind != "comment")
+        if following.kind == ",":
+            return self.remove(start, following.end - self.origin, joining=True)
+        before = self.text(0, start).rstrip(" \t")
+        return self.remove(len(before) - 1 if before.endswith(",") else start, end)
 
     def text(self, start: int, end: int) -> str:
         return self.source.text[self.origin + start : self.origin + end]
@@ -70,6 +66,31 @@ class Site:
         """Each node with exactly the diagnostic's span, and its parent."""
         pairs = _nodes_by_start(db, self.decl).get(self.start, ())
         return ((node, parent) for node, parent in pairs if node.end == self.end)
+
+    def parent_of(self, db: Database, node: tree.Node) -> tree.Node:
+        return next(up for it, up in _nodes_by_start(db, self.decl)[node.start] if it is node)
+
+
+def deletion(source: SourceFile, start: int, end: int, joining: bool = False) -> tuple[int, int]:
+    """A span with the blanks on one side, or with its lines if it is alone on them.
+
+    With `joining`, what follows it on its line moves up to where it began.
+    """
+    text, lines = source.text, source.lines
+    left, right = start, end
+    line_start = lines.line_start(lines.line_of(start))
+    while left > line_start and text[left - 1] in _BLANKS:
+        left -= 1
+    while right < len(text) and text[right] in _BLANKS:
+        right += 1
+    ends_line = right == len(text) or text[right] in "\r\n"
+    if left == line_start and ends_line:
+        start, end = left, lines.line_start(lines.line_of(end) + 1)
+    elif left == line_start or (joining and not ends_line):
+        end = right
+    elif ends_line or right > end:
+        start = left
+    return start, end
 
 
 def site_of(db: Database, placed: Placed) -> Site | None:

@@ -13,7 +13,7 @@ from hird_db import Database
 from hird_queries.forms import FORMS
 from hird_queries.names import is_variable
 from hird_queries.resolve.lookup import lookup, member_of
-from hird_queries.resolve.symbols import Namespace, Symbol
+from hird_queries.resolve.symbols import NameKey, Namespace, Symbol
 from hird_queries.resolve.targets import OccurrenceKind
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_type, bare_variable
@@ -93,6 +93,23 @@ class Names:
     def symbols(self) -> dict[tree.Node, Symbol]:
         """The meanings of the mentions that have one."""
         return {node: it.symbol for node, it in self.mentions.items() if it.symbol is not None}
+
+    def bare_names(self) -> frozenset[NameKey]:
+        """The names that the module must define or import for the tree, qualifiers included."""
+        found: set[NameKey] = set()
+        for it in self.mentions.values():
+            symbol = it.symbol
+            if symbol is None or it.qualifier is not None:
+                continue
+            if symbol.decl is not None or it.namespace == "qualifier":
+                found.add((it.namespace, it.name))
+        return frozenset(found)
+
+    def unused_locals(self) -> list[Local]:
+        """The variables of patterns that nothing reads. A parameter is there for its caller."""
+        kinds = self.kinds
+        read = {local for node, local in self.locals.items() if kinds.get(node) != "definition"}
+        return [it for node, it in self.locals.items() if it not in read and node is it.binder]
 
 
 def resolve_all(db: Database, module: str, node: tree.Decl) -> Names:

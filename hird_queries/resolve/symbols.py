@@ -11,6 +11,9 @@ from hird_queries.types.terms import Effect
 Namespace = Literal["value", "type", "actor", "supervisor", "effect", "qualifier", "opaque"]
 """`opaque` holds the constructors of imported opaque types, so that using one can be explained."""
 
+NameKey = tuple[Namespace, str]
+"""A bare name, as a module's scope knows it."""
+
 MEMBER_NAMESPACES: Final[tuple[Namespace, ...]] = ("value", "type", "actor", "supervisor", "effect")
 
 SymbolKind = Literal[

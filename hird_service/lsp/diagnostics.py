@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Final, NamedTuple
 
 from hird_queries.check import module_diagnostics, program_diagnostics
-from hird_queries.diagnostic import Diagnostic, Placed
+from hird_queries.diagnostic import UNUSED, Diagnostic, Placed
 from hird_service.base.errors import Abandoned
 from hird_service.link import jsonrpc
 from hird_service.link.jsonrpc import Json
@@ -22,6 +22,7 @@ from hird_service.workspace.view import Source, View
 
 _SEVERITIES: Final = {"error": 1, "warning": 2}
 _WARNING_MESSAGE: Final = 2
+_UNNECESSARY: Final = 1
 
 
 class _Shown(NamedTuple):
@@ -154,6 +155,8 @@ def diagnostic_json(document: Document, diagnostic: Diagnostic) -> Json:
         "source": "hird",
         "message": brief(diagnostic.message) + hint,
     }
+    if diagnostic.code in UNUSED:
+        converted["tags"] = [_UNNECESSARY]
     if diagnostic.related:
         converted["relatedInformation"] = [
             {

@@ -58,9 +58,15 @@ def check_input(as_typed: str, request: Request, *, only_diagnostics: bool = Fal
 
 
 def sound_input(as_typed: str, request: Request) -> Program | None:
-    """Check INPUT and print its diagnostics. None if one of them is an error."""
+    """Check INPUT and print its diagnostics. None if one of them is an error.
+
+    It serves the commands that describe a program, to which unused code is like any other.
+    """
+    from hird_queries.diagnostic import UNUSED  # it brings attrs
+
     checked = check_input(as_typed, request)
-    print_diagnostics(checked, request)
+    shown = [it for it in checked.diagnostics if it.diagnostic.code not in UNUSED]
+    print_diagnostics(checked._replace(diagnostics=shown), request)
     return checked.program if checked.ok else None
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hird_service.workspace.cached_check import cached_diagnostics
-from hird_service.workspace.located import located_diagnostics
+from hird_service.workspace.located import error_count, located_diagnostics
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
 from hird_service.workspace.view import Source, module_of
@@ -178,7 +178,7 @@ def test_any_history_gives_the_answers_of_a_fresh_database(steps, starts_warm):
 
 
 def test_each_single_edit_gives_the_answer_of_a_fresh_database(tmp_path):
-    assert History(tmp_path).check()[0] == []
+    assert error_count(History(tmp_path).check()[0]) == 0
     for choice in CHOICES:
         history = History(tmp_path)
         history.edit("rewrite", choice)
@@ -207,7 +207,7 @@ def test_an_edit_checks_only_its_declaration(tmp_path, edit, checked):
 
 def test_leaving_a_recursive_group_changes_the_types_of_those_left(tmp_path):
     others = "\nfn g() = let n = f() in []\nfn h() -> List<String> = g()\n"
-    for body, codes in [("let xs = [1, ..g()] in 1", ["C0001"]), ("1", [])]:
+    for body, codes in [("let xs = [1, ..g()] in 1", ["C0001"]), ("1", ["C0151", "C0152"])]:
         view = {"A": Source("a.hird", f"fn f() = {body}{others}")}
         found = cached_diagnostics(program_of(view), tmp_path, WarmState())
         assert [each.diagnostic.code for each in found] == codes
@@ -246,4 +246,4 @@ def test_an_import_cycle_reaches_the_modules_that_were_not_edited(tmp_path):
         view["E"] = Source("e.hird", f"// {len(list(tmp_path.glob('*/*')))}")  # always a new text
         found = cached_diagnostics(program_of(view), tmp_path, WarmState())
         assert shown(found) == shown(located_diagnostics(program_of(view)))
-        assert bool(found) == bool(last)
+        assert bool(error_count(found)) == bool(last)

@@ -1,9 +1,13 @@
-"""Each case gives exactly the diagnostics that its `// expect:` comments mark."""
+"""Each case gives exactly the diagnostics that its `// expect:` comments mark.
+
+Most are fragments, so only those that mark some unused code are held to those warnings.
+"""
 
 import re
 
 import pytest
 
+from hird_queries.diagnostic import UNUSED
 from hird_queries.ir.lower import lower
 from hird_queries.sources import module_decls, module_name_of, program_modules
 from tests.support.cases import CHECK_CASES, load_case
@@ -24,11 +28,12 @@ def marked_in(files):
 @pytest.mark.parametrize("case", CHECK_CASES, ids=lambda path: path.stem)
 def test_diagnostics_match_the_comments(case):
     project = load_case(case)
+    marked = marked_in(project.files)
     found = [
         (item.module, project.position(item.module, item.diagnostic.start)[0], item.diagnostic.code)
-        for item in project.check()
+        for item in project.check(unused=any(code in UNUSED for _, _, code in marked))
     ]
-    assert sorted(found) == marked_in(project.files)
+    assert sorted(found) == marked
     sound = all(item.diagnostic.severity == "warning" for item in project.check())
     for module in program_modules(project.db):
         for decl in module_decls(project.db, module):

@@ -33,8 +33,8 @@ def edit(project):
     def checked_after(name, old, new):
         project.replace(name, old, new)
         with project.trace() as ran:
-            diagnostics = project.check()
-        assert diagnostics == project.check_from_scratch()
+            diagnostics = project.check(unused=True)
+        assert diagnostics == project.check_from_scratch(unused=True)
         return sorted(f"{decl.module}.{decl.name}" for decl in checked_in(ran))
 
     return checked_after

@@ -76,7 +76,7 @@ def mutate(text, rng):
 
 def answers(project):
     with deep_recursion():
-        diagnostics = project.check()
+        diagnostics = project.check(unused=True)
         sound = all(item.diagnostic.severity == "warning" for item in diagnostics)
         return diagnostics, erlang_program(project.db) if sound else None
 
@@ -104,7 +104,7 @@ def test_diagnostics_and_erlang_after_edits_equal_those_from_scratch(rng):
 
 
 def assert_only_diagnostics(project):
-    for item in project.check():
+    for item in project.check(unused=True):
         length = len(source_file(project.db, item.module).text)
         assert 0 <= item.diagnostic.start <= item.diagnostic.end <= length
     for module in program_modules(project.db):

@@ -10,7 +10,7 @@ from hird_service import __version__
 
 GOOD = "pub fn one() → Int = 1\n"
 GREET = 'module Greet\n\nfn banner() → String = "hello, " ++ nickname()\n'
-SHADOWS = "fn f(x: Int) → Int = let x = 1 in x\n"
+SHADOWS = "pub fn f(x: Int) → Int = let x = 1 in x\n"
 
 
 @pytest.fixture
@@ -38,8 +38,8 @@ def test_a_directory_is_its_visible_hird_files(hird, write, tmp_path):
 
 
 def test_a_file_brings_its_imports_and_no_other_sibling(hird, write, tmp_path):
-    write("top.hird", "use OrderBook\n")
-    write("order-book.hird", "use Leaf\n")
+    write("top.hird", "use OrderBook as _Book\n")
+    write("order-book.hird", "use Leaf as _Leaf\n")
     write("leaf.hird", GOOD)
     write("broken.hird", "not a program")
     os.mkfifo(tmp_path / "pipe.hird")

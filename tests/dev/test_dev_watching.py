@@ -18,7 +18,7 @@ from hird_service.workspace import standard
 from hird_service.workspace.watcher import Watched, Watcher
 from tests.support.waiting import PATIENCE_SECONDS
 
-GOOD = "fn one() -> Int = 1\nfn two() -> Int = one() + 1\n"
+GOOD = "fn one() -> Int = 1\npub fn two() -> Int = one() + 1\n"
 
 
 def broken(name):
@@ -123,7 +123,7 @@ def test_piped_output_appends_until_its_reader_goes(hird, source):
 def test_an_edit_of_a_standard_module_by_itself_is_seen(tmp_path, monkeypatch, wait_until):
     monkeypatch.setattr(standard, "_folder", lambda: tmp_path)
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "list.hird").write_text("fn one() -> Int = 1\n")
+    (tmp_path / "list.hird").write_text("pub fn one() -> Int = 1\n")
     shown, display = [], JsonLines()
     monkeypatch.setattr(display, "show", shown.append)
     compiler = Compiler(str(tmp_path), "list.hird", Executor(no_daemon=True, no_cache=True))

@@ -1,4 +1,7 @@
-"""Every `hird` block in the manual is a whole module that checks clean."""
+"""Every `hird` block in the manual is a whole module that checks clean.
+
+One that has a `main` is a whole program, and has no unused code either.
+"""
 
 import re
 
@@ -27,7 +30,7 @@ def file_name(source):
 @pytest.mark.parametrize("source", list(examples()))
 def test_the_example_checks_clean(project, source):
     project.write(file_name(source), source)
-    assert project.check() == ()
+    assert project.check(unused="fn main(" in source) == ()
 
 
 def test_the_readme_shows_hello_as_it_is():

@@ -23,7 +23,7 @@ def test_an_entry_is_found_in_any_case_and_its_examples_hold(hird, tmp_path):
         for file, source in entry["examples"][kind].items():
             (tmp_path / file).write_text(source, encoding="utf-8")
         found = json.loads(hird("check", "--json").stdout)["diagnostics"]
-        assert [problem["code"] for problem in found] == codes
+        assert [problem["code"] for problem in found if problem["severity"] == "error"] == codes
 
 
 def test_a_retired_code_still_has_an_entry(hird):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hird_queries.diagnostic import UNUSED
 from hird_queries.explain import projects
 from hird_queries.explain.codes import ENTRIES
 from hird_queries.explain.manual import pages
@@ -40,8 +41,8 @@ FACTS = {
 }
 
 
-def diagnostics(files):
-    return [placed.diagnostic for placed in Project(files).check()]
+def diagnostics(files, code):
+    return [placed.diagnostic for placed in Project(files).check(unused=code in UNUSED)]
 
 
 def test_the_codes_explained_are_those_that_the_compiler_reports():
@@ -67,7 +68,7 @@ def test_only_codes_that_no_short_program_raises_lack_examples():
 
 @pytest.mark.parametrize("code", ILLUSTRATED)
 def test_the_bad_example_reports_its_code_alone_with_the_promised_facts(code):
-    found = diagnostics(ENTRIES[code].examples.bad)
+    found = diagnostics(ENTRIES[code].examples.bad, code)
     assert {problem.code for problem in found} == {code}
     facts = tuple(fact and dict(fact) for fact in (found[0].expected, found[0].actual))
     assert facts == FACTS.get(code, (None, None))
@@ -75,7 +76,7 @@ def test_the_bad_example_reports_its_code_alone_with_the_promised_facts(code):
 
 @pytest.mark.parametrize("code", ILLUSTRATED)
 def test_the_good_example_reports_nothing(code):
-    assert diagnostics(ENTRIES[code].examples.good) == []
+    assert diagnostics(ENTRIES[code].examples.good, code) == []
 
 
 @pytest.mark.parametrize("name", pages())

@@ -18,7 +18,9 @@ def applied(lsp, action):
 
 def test_the_safe_repair_is_preferred_to_its_alternatives(lsp):
     lsp.write("lib.hird", "pub fn total() → Int = 1\n")
-    found = actions(lsp, "fn totals() → Int = 1\nfn f() → Int = ‸total()\n", only=["quickfix"])
+    found = actions(
+        lsp, "pub fn totals() → Int = 1\npub fn f() → Int = ‸total()\n", only=["quickfix"]
+    )
     assert [(it["data"]["id"], it["isPreferred"]) for it in found] == [
         ("add-import", True),
         ("rename-to-near-match", False),
@@ -43,6 +45,15 @@ def test_an_inferred_row_is_written_out_on_request(lsp):
     source = "fn f() → Clock ! {..} = clock()\npub fn g() → Clock ! {Clock} = f()\n"
     [action] = actions(lsp, source.replace("f()", "‸f()", 1), only=["refactor"])
     assert applied(lsp, action) == {"a.hird": source.replace("..", "Clock")}
+
+
+def test_unused_code_is_tagged_and_has_a_quick_fix_but_outlives_fix_all(lsp):
+    [action] = actions(lsp, "‸use Std.List\npub fn f() → Int = 1\n")
+    assert [(it["code"], it["tags"]) for it in lsp.diagnostics("a.hird")] == [("C0150", [1])]
+    assert (action["kind"], applied(lsp, action)) == (
+        "quickfix",
+        {"a.hird": "pub fn f() → Int = 1\n"},
+    )
 
 
 def test_fix_all_applies_the_safe_repairs_alone(lsp):

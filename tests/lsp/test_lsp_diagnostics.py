@@ -5,7 +5,7 @@ import json
 import pytest
 
 LIBRARY = "pub fn one() → Int = 1\n"
-USER = "use Lib\nfn two() → Int = Lib.one()\n"
+USER = "use Lib\npub fn two() → Int = Lib.one()\n"
 BROKEN = 'fn f() → Int = "x"\n'
 
 

@@ -11,7 +11,7 @@ from tests.lsp.client import ResponseError, framed
 from tests.support import REPO
 from tests.support.command import stop_daemons
 
-BROKEN = 'fn f() → Int = "😀"\n'
+BROKEN = 'pub fn f() → Int = "😀"\n'
 
 # Requests that misbehave. `hold` tells of its start, and ends when the file `go` appears.
 PROBES = """
@@ -160,7 +160,7 @@ def test_a_request_is_cancelled_whether_it_runs_or_waits(start_client, probed, w
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
 def test_losing_the_daemon_costs_only_a_pause(start_client, probed, daemon_pid, wait_until, blow):
     client = start_client(env=probed).initialize(encoding="utf-8")
-    client.write("user.hird", "use A\nfn g() → Int = A.one()\n")
+    client.write("user.hird", "use A\npub fn g() → Int = A.one()\n")
     client.open("a.hird", BROKEN + 'pub fn one() → String = ""\n')
     client.replace("a.hird", '😀"', '🦀😀"')
     client.wait_for_codes("user.hird", ["C0001"])

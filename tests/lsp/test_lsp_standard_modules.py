@@ -5,7 +5,7 @@ import pytest
 from hird_service.workspace.standard import standard_files
 from tests.lsp.client import ResponseError
 
-APP = 'use Std.String\nfn f() → Int = String.len‸gth("")\n'
+APP = 'use Std.String\npub fn f() → Int = String.len‸gth("")\n'
 
 
 def labels(answer):

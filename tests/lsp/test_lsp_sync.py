@@ -8,7 +8,7 @@ from tests.lsp.client import Client
 LINE = "a→ð😀\u2028🦀z"
 BROKEN = 'fn f() → Int = "x"\n'
 LIBRARY = "pub fn one() → Int = 1\n"
-USER = "use Lib\nfn two() → Int = Lib.one()\n"
+USER = "use Lib\npub fn two() → Int = Lib.one()\n"
 
 
 @pytest.fixture(scope="module", params=["utf-8", "utf-16", "utf-32"])

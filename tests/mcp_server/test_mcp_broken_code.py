@@ -38,10 +38,11 @@ def test_the_other_declarations_answer_as_before(agent, shop, body, code):
     assert [agent.call(tool, file=shop, **asked) for tool, asked in ABOUT_OTHERS] == before
     checked = agent.call("check_file", file=shop.with_stem("yard"))
     assert not checked["ok"]
-    assert [(it["file"], it["severity"]) for it in checked["diagnostics"]] == [(str(shop), "Error")]
+    errors = [it for it in checked["diagnostics"] if it["severity"] == "Error"]
+    assert [it["file"] for it in errors] == [str(shop)]
     edit(shop, "= f(n)", "= unbound")
     error = agent.error("render_ir_fragment", file=shop, name="restock")
-    assert (error["code"], error["data"]) == (code, {"diagnostics": checked["diagnostics"]})
+    assert (error["code"], error["data"]) == (code, {"diagnostics": errors})
 
 
 def test_a_type_error_leaves_its_declaration_a_signature_and_types(agent, shop):

@@ -45,9 +45,10 @@ def tokens(*texts):
     return sum((len(text) + 3) // 4 for text in texts)
 
 
-def test_a_sound_program_checks_clean(agent, shop):
+def test_a_sound_program_has_only_its_unused_code_reported(agent, shop):
     found = agent.call("check_file", file=shop)
-    assert found == {"file": str(shop), "ok": True, "diagnostics": []}
+    assert (found["file"], found["ok"]) == (str(shop), True)
+    assert {it["code"] for it in found["diagnostics"]} == {"C0150", "C0152"}
 
 
 def test_the_outline_has_every_definition_and_import(agent, shop):

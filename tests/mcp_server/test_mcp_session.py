@@ -71,7 +71,7 @@ class Wire:
 
 @pytest.fixture(autouse=True)
 def module_a(tmp_path):
-    (tmp_path / "a.hird").write_text("fn one() → Int = 1\n", "utf-8")
+    (tmp_path / "a.hird").write_text("pub fn one() → Int = 1\n", "utf-8")
 
 
 @pytest.fixture(scope="module")

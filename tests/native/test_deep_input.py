@@ -31,7 +31,7 @@ def test_deep_nesting_is_refused(hird, tmp_path, source):
 @pytest.mark.parametrize("options", [(), ("--no-cache",)])
 def test_a_chain_of_inferred_functions_may_call_from_deep_inside(hird, tmp_path, options):
     calls = [f"fn f{n}() = {'- ' * 90}f{n + 1}()\n" for n in range(600)]
-    assert codes(hird, tmp_path, "".join(calls) + "fn f600() = 1", *options) == []
+    assert codes(hird, tmp_path, "pub " + "".join(calls) + "fn f600() = 1", *options) == []
 
 
 def test_a_type_nested_through_its_variables_is_refused(hird, tmp_path):

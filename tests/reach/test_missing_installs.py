@@ -90,7 +90,8 @@ def test_the_cache_follows_an_edit_of_another_modules_body(hird):
         (hird.cwd / "shop.hird").write_text(SHOP.replace("spawn(Clerk, 0)", hire), "utf-8")
         done = hird("check", "--json", "--no-daemon")
         assert done.returncode == 0
-        return [it["message"] for it in json.loads(done.stdout)["diagnostics"]]
+        found = json.loads(done.stdout)["diagnostics"]
+        return [it["message"] for it in found if it["code"] == "C0111"]
 
     (hird.cwd / "main.hird").write_text(MAIN, "utf-8")
     (warning,) = warnings("spawn(Clerk, 0)")

@@ -33,7 +33,7 @@ def imported(*tools):
     text = module_text("Box", "box.mcp.json", "box", tools, names, Secrets())
     project = Project()
     project.write("box.hird", text)
-    assert not project.check(), text
+    assert not project.check(unused=True), text
     assert format_source(text) == text
     assert is_unedited(text)
     return text

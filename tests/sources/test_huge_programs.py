@@ -22,7 +22,7 @@ def lets(count):
 
 def inferred(count):
     links = "".join(f"fn f{n}() = f{n + 1}() + 1\n" for n in range(count))
-    return {"a": f"fn answer() = f0()\n{links}fn f{count}() = 0\n"}
+    return {"a": f"pub fn answer() = f0()\n{links}fn f{count}() = 0\n"}
 
 
 def imports(count):

@@ -19,7 +19,7 @@ use Std.List
 use Std.Map as Table
 use Std.Result.{Result, Ok, Err}
 use Std.Sys
-fn parsed(n: Int) → Result<Int, String> = if n > 0 then Ok(n) else Err("none")
+pub fn parsed(n: Int) → Result<Int, String> = if n > 0 then Ok(n) else Err("none")
 fn say(text: String) → () ! {Tool<Sys.Print>} = Sys.print({ text: text })
 fn main() → () ! {Tool<Sys.Print>} =
   let same = Table.from_list([(1, "a"), (2, "b")]) == Table.from_list([(2, "b"), (1, "a")]) in

@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from hird_queries import sources
 from hird_queries.check import program_diagnostics
+from hird_queries.diagnostic import UNUSED
 from hird_service.workspace.standard import standard_database
 from tests.support.stack import deep_recursion
 
@@ -31,13 +32,17 @@ class Project:
         sources.remove_module(self.db, _module_of(name))
         self._set_program()
 
-    def check(self):
-        """Return the program's diagnostics, reusing all that earlier checks left."""
-        with deep_recursion():
-            return program_diagnostics(self.db)
+    def check(self, unused=False):
+        """Return the program's diagnostics, reusing all that earlier checks left.
 
-    def check_from_scratch(self):
-        return Project(self.files).check()
+        Most tests are of fragments that nothing calls, so warnings of that must be asked for.
+        """
+        with deep_recursion():
+            found = program_diagnostics(self.db)
+        return tuple(it for it in found if unused or it.diagnostic.code not in UNUSED)
+
+    def check_from_scratch(self, unused=False):
+        return Project(self.files).check(unused)
 
     def trace(self):
         return self.db.trace()

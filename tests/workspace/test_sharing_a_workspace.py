@@ -61,7 +61,7 @@ def test_a_short_request_is_answered_in_the_middle_of_a_long_one(workspace):
 
 
 def test_a_check_finishes_although_each_keystroke_undoes_its_work(workspace):
-    body = "".join(f"fn f{n}() -> Int = Core.base() + {n}\n" for n in range(60))
+    body = "".join(f"pub fn f{n}() -> Int = Core.base() + {n}\n" for n in range(60))
     users = {f"M{n}": Source(f"m{n}.hird", "use Core\n" + body) for n in range(30)}
     with ThreadPoolExecutor() as pool:
         check = pool.submit(workspace.ask, INT_CORE | users, program_diagnostics)

@@ -47,6 +47,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.epilog = (
         "By default it applies safe and placeholder repairs, and never widens a row.\n"
+        "Unused code is deleted only by a repair that --only names.\n"
         "Needs no Erlang. The exit status is 1 if an error remains, except with --plan."
     )
 
@@ -78,7 +79,8 @@ def _policy(args: Namespace) -> Policy:
         raise CommandError("--safe admits safe alone; drop it or --allow", "invalid_params")
     allowed |= {"safe"} if args.safe else {"safe", "placeholder"}
     levels = frozenset(level for level in LEVELS if level in allowed or "all" in allowed)
-    return Policy(levels, _names(args.only, [repair.id for repair in REPAIRS], "repair") or None)
+    only = _names(args.only, [repair.id for repair in REPAIRS], "repair")
+    return Policy(levels, only or None, admits_named=not args.safe)
 
 
 def _names(lists: list[str], valid: Sequence[str], noun: str) -> frozenset[str]:

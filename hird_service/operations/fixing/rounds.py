@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import Final, Literal, NamedTuple
 
+from hird_queries.repairs.catalogue import ON_REQUEST
 from hird_queries.repairs.demands import crashes_after
 from hird_queries.repairs.model import Edit, Safety
 from hird_queries.repairs.offers import program_choices
@@ -24,6 +25,8 @@ class Policy(NamedTuple):
     only: frozenset[str] | None = None
     module: str | None = None
     """The one module that may be edited, if not all may."""
+    admits_named: bool = True
+    """Whether naming a repair that is made on request also admits it as a `guess`."""
 
     def objection(self, candidate: Candidate) -> Reason | None:
         plan = candidate.plan
@@ -31,7 +34,12 @@ class Policy(NamedTuple):
             return "not_selected"
         if self.module is not None and any(edit.module != self.module for edit in plan.edits):
             return "not_selected"
-        return None if candidate.levels <= self.levels else "not_allowed"
+        levels = self.levels
+        if plan.id in ON_REQUEST:
+            if self.only is None:
+                return "not_selected"
+            levels |= {"guess"} if self.admits_named else set()
+        return None if candidate.levels <= levels else "not_allowed"
 
 
 class Fixing:

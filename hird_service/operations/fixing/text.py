@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, Final
 
+from hird_queries.repairs.catalogue import ON_REQUEST
 from hird_queries.repairs.model import LEVELS
 from hird_service.operations.fixing.rounds import Fixing
 from hird_service.report.brevity import brief
@@ -53,6 +54,9 @@ def result_text(document: Document, fixing: Fixing, dry_run: bool) -> str:
         lines.append(
             "nothing was changed" if lines or document["diagnostics"] else "nothing to fix"
         )
+    offered = {it["repair"]["id"] for it in document["diagnostics"] if "repair" in it}
+    if unasked := sorted(offered & ON_REQUEST - (fixing.policy.only or frozenset())):
+        lines.append(f"to delete what is unused, run with --only {','.join(unasked)}")
     return as_lines(lines)
 
 

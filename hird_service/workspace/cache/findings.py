@@ -72,15 +72,16 @@ class Collector:
         self._results: dict[str, Plain] = {}
 
     def add_module(self, db: Database, module: str) -> None:
-        diagnostics, types = {}, {}
+        checked, types = {}, {}
         self.add_query(db, imported_modules, module)
         for decl in module_decls(db, module) or ():
-            if found := self.add_query(db, check_declaration, decl):
-                diagnostics[tuple(decl)] = flatten(found)
+            found, names = self.add_query(db, check_declaration, decl)
+            if found or names:
+                checked[tuple(decl)] = flatten(found) if found else None, names
             if decl.kind == "fn" and any(left_to_inference(db, decl)):
                 types[tuple(decl)] = flatten_type(self.add_query(db, inferred_result, decl).type)
         self._walk_summary(db.memo_of(unplaced_diagnostics, (module,)), module)
-        self._results[module] = module_results(db, module, marshal.dumps((diagnostics, types)))
+        self._results[module] = module_results(db, module, marshal.dumps((checked, types)))
 
     def add_query(self, db: Database, query: Query, *key: object) -> Any:
         """Note what a query depends on, and return its result."""

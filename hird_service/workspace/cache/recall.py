@@ -19,7 +19,7 @@ from hird_queries import sources
 from hird_queries.check import program_diagnostics, unplaced_diagnostics
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
-from hird_queries.infer.declarations import check_declaration
+from hird_queries.infer.declarations import Checked, check_declaration
 from hird_queries.infer.functions import inferred_result
 from hird_queries.resolve.imports import imported_modules
 from hird_queries.types.signatures import Shown
@@ -38,7 +38,7 @@ class _SavedModule:
 
     @cached_property
     def by_declaration(self) -> tuple[dict[Any, Plain], dict[Any, Plain]] | None:
-        """The diagnostics of those that have any, and the inferred types."""
+        """The diagnostics and the names used, where there are any; and the inferred types."""
         return None if self._by_declaration is None else marshal.loads(self._by_declaration)
 
     @cached_property
@@ -208,7 +208,10 @@ def _module_diagnostics(db: Database, module: str) -> object:
 
 def _declaration_diagnostics(db: Database, decl: DeclId) -> object:
     saved = _saved_beside(db, decl)
-    return saved and (restore(saved[0].get(decl)) or ())
+    if saved is None:
+        return None
+    found, names = saved[0].get(decl, (None, frozenset()))
+    return Checked(restore(found) or (), names)
 
 
 def _type(db: Database, decl: DeclId) -> object:
