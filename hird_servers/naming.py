@@ -19,7 +19,9 @@ _WORD: Final = re.compile(r"[A-Za-z0-9]+")
 _LOWER_NAME: Final = re.compile(rf"(?=.{{1,{_LONGEST}}}\Z)(?:_*[a-z]|_+[0-9])[a-z0-9_]*")
 _IGNORED: Final = str.maketrans("", "", "_-")
 _TAKEN_TYPES: Final = frozenset({*BUILTIN_TYPES, *PREDECLARED_ADTS, "Json"})
-_TAKEN_VALUES: Final = RESERVED.union(PREDECLARED_VALUES, {"body", "clock", "install_all", "main"})
+_OWN_VALUES: Final = ("body", "clock", "install_all", "main")
+# A tool called `debug` keeps its name: to hide that function does no harm.
+_TAKEN_VALUES: Final = RESERVED.union(PREDECLARED_VALUES, _OWN_VALUES) - {"debug"}
 
 
 class ToolNames(NamedTuple):

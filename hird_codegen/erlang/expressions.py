@@ -110,6 +110,9 @@ class ExpressionWriter(Writer):
                     return effects.raising(self, func, args[0])
                 if func.name == "not":
                     return operators.negation(args[0])
+                if func.name == "debug":
+                    shape = self.shape(effects.signature(func).result)
+                    return layout.call("hird_debug:show", args[0], shape, self.at(func))
                 assert_never(func.name)
             case _:
                 assert_never(func)

@@ -31,6 +31,7 @@ _OUTWARD: Final = Reach(outward=True, calls_values=True)
 
 
 def is_mock(db: Database, handler: ir.Expr) -> bool:
+    handler = _without_debug(handler)
     if not isinstance(handler, ir.Lambda | ir.FunctionRef | ir.Constructor | ir.Builtin):
         return False
     own = _mentions(handler)
@@ -70,8 +71,18 @@ def _mentions(expr: ir.Expr) -> Mentions:
         if isinstance(node, ir.FunctionRef):
             functions.add((node.module, node.name))
         elif isinstance(node, ir.App):
-            calls_values |= not isinstance(node.func, ir.FunctionRef | ir.Builtin | ir.Primitive)
+            named = ir.FunctionRef | ir.Builtin | ir.Primitive | ir.Constructor
+            calls_values |= not isinstance(_without_debug(node.func), named)
     return Mentions(Reach(False, calls_values), tuple(sorted(functions)))
+
+
+def _without_debug(expr: ir.Expr) -> ir.Expr:
+    """Showing a function must not turn a mock into a wrapper, which would change a replay."""
+    while (
+        isinstance(expr, ir.App) and isinstance(expr.func, ir.Builtin) and expr.func.name == "debug"
+    ):
+        expr = expr.args[0]
+    return expr
 
 
 def _is_outward(node: ir.Expr) -> bool:

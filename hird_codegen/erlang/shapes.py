@@ -7,11 +7,9 @@ from hird_codegen.erlang import layout, literals, names
 from hird_queries.ir import nodes as ir
 from hird_queries.types.display import type_key
 from hird_queries.types.reach import error_types
-from hird_queries.types.terms import Con, Fn, Param, Record, RowArg, Term, Tuple, Type, Unknown, Var
-from hird_queries.types.walk import parts
+from hird_queries.types.terms import Con, Fn, Param, Record, RowArg, Tuple, Type, Unknown, Var
 
 _SCALARS: Final = {"Int": "int", "Float": "float", "String": "string"}
-_CAPABILITIES: Final = ("Pid", "ReplyTo", "Clock")
 _PREDECLARED_HOME: Final = "hird_shape"
 
 
@@ -44,9 +42,11 @@ def shape(type_: Type, leaf: Leaf) -> str:
 
 
 def _declared(params: Sequence[str]) -> Leaf:
-    """Inside a declaration with these type parameters. No value on the wire has another leaf."""
+    """Inside a declaration with these type parameters. Of a function, only its kind matters."""
     shapes: dict[Type, str] = {Param(it): f"{{param, {n}}}" for n, it in enumerate(params, 1)}
-    return lambda type_: shapes.get(type_, "unit")
+    return lambda it: (
+        "{function, [], unit, unit}" if isinstance(it, Fn) else shapes.get(it, "unknown")
+    )
 
 
 def error_key(type_: Type) -> str:
@@ -78,25 +78,18 @@ def declared_tool(module: str, tool: ir.Tool) -> str:
     return layout.map_of(tool_entries(module, tool.name, *types, errors, bool(tool.params)))
 
 
-def type_clause(adt: ir.Adt) -> str | None:
-    """The clause of `'$type'/1` for an ADT, unless its own fields keep it from every tool."""
-    if any(_off_the_wire(field) for variant in adt.constructors for field in variant.fields):
-        return None
+def type_clause(adt: ir.Adt) -> str:
+    """The clause of `'$type'/1` for an ADT. An opaque one keeps its constructors to itself."""
     variants = (
         layout.tuple_of(
             names.tag(variant.name),
             literals.binary(variant.name),
             _shapes(variant.fields, _declared(adt.params)),
         )
-        for variant in adt.constructors
+        for variant in (() if adt.opaque else adt.constructors)
     )
     return layout.clause(f"'$type'({literals.binary(adt.name)})", layout.list_of(variants))
 
 
 def _shapes(types: Iterable[Type], leaf: Leaf) -> str:
     return layout.list_of(shape(type_, leaf) for type_ in types)
-
-
-def _off_the_wire(type_: Term) -> bool:
-    is_capability = isinstance(type_, Con) and not type_.module and type_.name in _CAPABILITIES
-    return is_capability or isinstance(type_, Fn | RowArg) or any(map(_off_the_wire, parts(type_)))

@@ -15,7 +15,7 @@ from hird_queries.infer.handlers import Block
 from hird_queries.infer.interpolation import infer_interpolation
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
 from hird_queries.infer.patterns import Patterns, literal_type, unguarded
-from hird_queries.infer.values import infer_mention, whole_mention
+from hird_queries.infer.values import calls_debug, infer_mention, whole_mention
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr, bare_pattern
@@ -380,6 +380,8 @@ class Inferencer(Context):
 
     def _discard(self, node: tree.Expr) -> None:
         type_ = find(self.infer(node))
+        if calls_debug(self, node):
+            return  # Its value is not lost, but shown.
         if isinstance(type_, Var):
             self.unifier.unify(UNIT, type_)
         elif type_ is not UNKNOWN and type_ != UNIT:

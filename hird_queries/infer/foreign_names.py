@@ -16,8 +16,10 @@ _ADVICE: Final = {
     "unit void pass": "the value that stands for nothing is `()`",
     "return yield": "Hirð has no `return`: a function's value is the value of its body",
     "print println printf puts echo console": (
-        "output is a tool call: `use Std.Sys.{Print}`, then `print({ text: … })`"
+        "output is a tool call: `use Std.Sys.{Print}`, then `print({ text: … })`."
+        " To look at a value, write `debug(value)`"
     ),
+    "dbg inspect": "to look at a value, write `debug(value)` and run with `--debug`",
     "throw": "raise an error with `raise(e)`, and list `Exn<E>` in the function's row",
     "try catch except": "catch an error with `handle { Exn<E> → λerror → … } in …`",
     "assert": 'write `if condition then () else crash!("why")`',

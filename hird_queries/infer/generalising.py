@@ -65,7 +65,7 @@ def _maybe_needed(cx: Context, first_use: int, needs: tuple[Need, ...]) -> list[
         if use.callee is None:
             types += [given for it, given in use.arguments.items() if it in cx.uses.maybe_needed]
         elif any(map(holds_variable, use.arguments.values())) and may_need_types(
-            cx.db, use.callee, use.general
+            cx.db, use.callee, use.general, False
         ):
             types += use.arguments.values()
     return [part for type_ in types for part in open_parts(type_) if isinstance(part, Var)]

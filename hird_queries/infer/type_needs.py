@@ -78,7 +78,7 @@ def unmet_needs(db: Database, decl: DeclId, doubts: Doubts) -> list[Diagnostic]:
 
 
 def _may_need(db: Database, decl: DeclId) -> bool:
-    return may_need_types(db, decl, function_type(db, decl))
+    return may_need_types(db, decl, function_type(db, decl), True)
 
 
 def _uses_in(db: Database, decl: DeclId) -> TypeUses:

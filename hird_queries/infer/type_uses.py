@@ -1,7 +1,8 @@
 """The places in a body that need a type at run time, or pass one to code that may.
 
-Types are erased but for three needs. A generic tool's call is recorded at its types (`record`), an
-error is tagged with its type (`tag`), and a generic tool's handler comes with its type (`serve`).
+Types are erased but for four needs. A generic tool's call is recorded at its types (`record`), an
+error is tagged with its type (`tag`), a generic tool's handler comes with its type (`serve`), and
+`debug` goes by its value's type (`show`). That last makes do with any, and so never restricts one.
 Inference only notes these uses. `type_needs` follows them through generic functions.
 """
 
@@ -22,11 +23,12 @@ from hird_queries.syntax.visit import descendants
 from hird_queries.types.aliases import type_reader
 from hird_queries.types.definitions import declaration_of_type
 from hird_queries.types.interfaces import tool_signature, value_of
+from hird_queries.types.predeclared import DEBUG
 from hird_queries.types.reach import error_types, reachable, wire_fault
 from hird_queries.types.terms import BOOL, FLOAT, INT, STRING, UNIT, UNKNOWN, Fn, Param, Type, Var
 from hird_queries.types.walk import find, holds_variable, open_parts
 
-Need = Literal["record", "tag", "serve"]
+Need = Literal["record", "tag", "serve", "show"]
 Doubts = frozenset[DeclId | None]
 """The callees that a body gives a type which may not suit them. None stands for its own needs."""
 
@@ -42,7 +44,7 @@ class Demand(NamedTuple):
 
 
 class Use:
-    """A mention of a generic tool, function or local, or of `raise`; or an arm."""
+    """A mention of a generic tool, function or local, of `raise` or `debug`; or an arm."""
 
     __slots__ = ("arguments", "callee", "demands", "general", "name", "where")
 
@@ -89,7 +91,7 @@ class TypeUses:
         found: set[DeclId | None] = set()
         for use in self.by_node.values():
             for need, type_, _ in use.demands:
-                if need != "serve" and (
+                if need in ("record", "tag") and (
                     holds_variable(type_) or (need == "record" and wire_fault(db, type_))
                 ):
                     found.add(None)
@@ -106,18 +108,23 @@ def _suits_any_need(type_: Type) -> bool:
     return isinstance(type_, Param) or (type_.size == 1 and type_ in _SUITS_ANY_NEED)
 
 
-def may_need_types(db: Database, decl: DeclId, type_: Type) -> bool:
-    """False if a function of this type surely needs none of its variables. It infers no body."""
+def may_need_types(db: Database, decl: DeclId, type_: Type, showing: bool) -> bool:
+    """False if a function of this type surely needs none of its variables. It infers no body.
+
+    `showing` says whether `debug` counts.
+    """
     if not any(isinstance(part, Param) for part in open_parts(type_)):
         return False
     functions = [part for part, _ in reachable(db, type_) if isinstance(part, Fn)]
     errors = [error for function in functions for error in error_types(function.row)]
-    return not all(error.ground for error in errors) or _leads_to_a_need(db, decl)
+    return not all(error.ground for error in errors) or _leads_to_a_need(db, decl, showing)
 
 
 class _Named(NamedTuple):
     needs: bool
     """Whether it names a generic tool, or has an arm for one or for a generic error."""
+    shows: bool
+    """Whether it names `debug`."""
     functions: tuple[DeclId, ...]
     """Those that are generic, or are inferred and so may be."""
 
@@ -127,10 +134,11 @@ def _named_by(db: Database, decl: DeclId) -> _Named:
     """Most edits of the body leave this equal, and so do not reach the function's callers."""
     node = parse(db, decl)
     if not isinstance(node, tree.FnDecl):
-        return _Named(False, ())
+        return _Named(False, False, ())
     needs = False
     functions: set[DeclId] = set()
-    for symbol in set(resolve_bodies(db, decl.module, node).symbols().values()):
+    symbols = set(resolve_bodies(db, decl.module, node).symbols().values())
+    for symbol in symbols:
         value = value_of(db, symbol)
         if value is not None and symbol.decl is not None:
             needs = needs or value.generic_tool
@@ -140,7 +148,7 @@ def _named_by(db: Database, decl: DeclId) -> _Named:
     if not needs and ("handle" in text or "install" in text):
         arms = [it for it in descendants(node) if isinstance(it, tree.HandlerArm)]
         needs = any(_is_generic(db, decl.module, arm) for arm in arms)
-    return _Named(needs, tuple(sorted(functions)))
+    return _Named(needs, DEBUG.symbol in symbols, tuple(sorted(functions)))
 
 
 def _may_be_generic(signature: Type) -> bool:
@@ -157,23 +165,23 @@ def _is_generic(db: Database, module: str, arm: tree.HandlerArm) -> bool:
 
 
 @query
-def _leads_to_a_need(db: Database, decl: DeclId) -> bool:
+def _leads_to_a_need(db: Database, decl: DeclId, showing: bool) -> bool:
     """A short search spares the rest of the module. One search of that serves all long chains."""
     steps = count()
     near = closure([decl], lambda it: siblings(db, it) if next(steps) < _FEW_FUNCTIONS else [])
     if len(near) > _FEW_FUNCTIONS:
-        return decl in _leading_to_needs(db, decl.module)
-    return any(_needs_by_itself(db, it) for it in near)
+        return decl in _leading_to_needs(db, decl.module, showing)
+    return any(_needs_by_itself(db, it, showing) for it in near)
 
 
 @query
-def _leading_to_needs(db: Database, module: str) -> frozenset[DeclId]:
+def _leading_to_needs(db: Database, module: str, showing: bool) -> frozenset[DeclId]:
     functions = [decl for decl in module_decls(db, module) or () if decl.kind == "fn"]
     callers: dict[DeclId, list[DeclId]] = {}
     for decl in functions:
         for callee in siblings(db, decl):
             callers.setdefault(callee, []).append(decl)
-    roots = [decl for decl in functions if _needs_by_itself(db, decl)]
+    roots = [decl for decl in functions if _needs_by_itself(db, decl, showing)]
     return frozenset(closure(roots, lambda decl: callers.get(decl, ())))
 
 
@@ -182,7 +190,8 @@ def siblings(db: Database, decl: DeclId) -> list[DeclId]:
     return [it for it in _named_by(db, decl).functions if it.module == decl.module]
 
 
-def _needs_by_itself(db: Database, decl: DeclId) -> bool:
+def _needs_by_itself(db: Database, decl: DeclId, showing: bool) -> bool:
     """Or through another module, which cannot lead back, since imports have no cycles."""
-    needs, functions = _named_by(db, decl)
-    return needs or any(_leads_to_a_need(db, it) for it in functions if it.module != decl.module)
+    needs, shows, functions = _named_by(db, decl)
+    foreign = [it for it in functions if it.module != decl.module]
+    return needs or (shows and showing) or any(_leads_to_a_need(db, it, showing) for it in foreign)

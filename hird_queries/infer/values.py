@@ -16,7 +16,7 @@ from hird_queries.sources import is_standard, standard_modules
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr
 from hird_queries.types.interfaces import value_as_written, value_of
-from hird_queries.types.predeclared import PREDECLARED_VALUES, RAISE
+from hird_queries.types.predeclared import DEBUG, PREDECLARED_VALUES, RAISE
 from hird_queries.types.reach import wire_types
 from hird_queries.types.signatures import Value
 from hird_queries.types.terms import UNKNOWN, Fn, Param, Type, Var
@@ -35,6 +35,16 @@ def is_lambda_or_name(cx: Context, node: tree.Expr) -> bool:
     """Whether it can be evaluated again for each use, since that computes nothing."""
     node = bare_expr(node)
     return isinstance(node, (tree.Lambda, tree.Var)) or whole_mention(cx, node) is not None
+
+
+def calls_debug(cx: Context, node: tree.Expr) -> bool:
+    """Whether it is `debug(…)`, or a pipe that ends in `debug`."""
+    node = bare_expr(node)
+    call = node.stages[-1] if isinstance(node, tree.Pipeline) else node
+    if not isinstance(call, tree.Postfix) or len(call.suffixes) > 1:
+        return False
+    mention = cx.names.mentions.get(call.base)
+    return mention is not None and mention.symbol == DEBUG.symbol
 
 
 def value_named(cx: Context, symbol: Symbol) -> Value | None:
@@ -62,6 +72,9 @@ def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
         use = cx.uses.add(mention.token, mention.span(), mention.name)
         use.demands.append(Demand("tag", type_.params[0]))
         cx.open_errors.append(type_.params[0])
+    elif value is DEBUG and isinstance(type_, Fn):
+        use = cx.uses.add(mention.token, mention.span(), mention.name)
+        use.demands.append(Demand("show", type_.result))
     elif decl is not None and value.generic_tool and isinstance(type_, Fn):
         use = cx.uses.add(mention.token, mention.span(), decl.name)
         use.demands += [Demand("record", part, role) for role, part in wire_types(type_)]

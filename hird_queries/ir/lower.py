@@ -116,7 +116,7 @@ def supervisor_row(db: Database, decl: DeclId) -> Row:
 def _adt(db: Database, decl: DeclId) -> ir.Adt:
     info = declared_adt(db, decl)
     assert info is not None
-    return ir.Adt(info.name, info.params, info.constructors)
+    return ir.Adt(info.name, info.params, info.constructors, info.opaque)
 
 
 def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl) -> ir.Actor | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Final, assert_never
+from typing import Final, assert_never, cast
 
 from hird_db import Database
 from hird_queries.forms import FORMS
@@ -173,7 +173,7 @@ class BodyLowering:
             owner = self._constructed(type_)
             return ir.Constructor(at, type_, owner.module, owner.name, name, value.arity, ())
         if decl is None:
-            return ir.Builtin(at, type_, "not" if name == "not" else "raise")
+            return ir.Builtin(at, type_, cast("ir.BuiltinName", name))
         if symbol.kind == "extern":
             target = extern_target(self.db, decl)
             if target is None:

@@ -105,11 +105,14 @@ class Primitive(ExternRef):
     """An extern of a standard module, which that module calls as it would a function."""
 
 
+BuiltinName = OneOf["not", "raise", "debug"]
+
+
 @define(eq=False)
 class Builtin(_Expr):
-    """The predeclared `not` or `raise`. The error type of `raise` is its parameter's."""
+    """A predeclared function. What `raise` raises, or `debug` shows, has its parameter's type."""
 
-    name: OneOf["not", "raise"]
+    name: BuiltinName
 
 
 @define(eq=False)
@@ -354,6 +357,7 @@ class Function(_Decl):
 class Adt(_Decl):
     params: tuple[str, ...]
     constructors: tuple[CtorInfo, ...]
+    opaque: bool
 
 
 @define(eq=False)

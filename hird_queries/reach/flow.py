@@ -243,6 +243,8 @@ def _sources(db: Database, value: Value) -> Sequence[Value | None]:
             if isinstance(first, Call) or not isinstance(first, tuple) or first[0] != expr.name:
                 return []
             return [Value(args[first[1]], scope, rest) if first[1] < len(args) else None]
+        case ir.Builtin(name="debug") if isinstance(first, Call) and first.args:
+            return [Value(first.args[0], first.scope, rest)]
         case ir.Form(keyword="crash" | "panic") | ir.Builtin() | ir.Literal() | ir.Operator():
             return []  # It gives no function.
         case ir.Interpolation():

@@ -37,9 +37,11 @@ def constructor_value(adt: AdtInfo, ctor: CtorInfo, decl: DeclId | None) -> Valu
 
 
 RAISE: Final = Value(Symbol("function", "raise", None), Fn((_E,), _A, Row((Effect("Exn", (_E,)),))))
+DEBUG: Final = Value(Symbol("function", "debug", None), Fn((_A,), _A, PURE))
 PREDECLARED_VALUES: Final = {
     "not": Value(Symbol("function", "not", None), Fn((BOOL,), BOOL, PURE)),
     "raise": RAISE,
+    "debug": DEBUG,
     **{
         ctor.name: constructor_value(adt, ctor, None)
         for adt in PREDECLARED_ADTS.values()

@@ -47,7 +47,8 @@ class Replayer(Step):
         if work is None:
             self._report(Outcome("build_failed", {}, None, said), start)
             return
-        replay = Replay(work["erl"], str(self._staging), str(self._log), self._arguments)
+        folder, log = str(self._staging), str(self._log)
+        replay = Replay(work["erl"], folder, log, self._arguments, self._display.messages)
         thread = threading.Thread(target=lambda: self._report(replay.run(), start), daemon=True)
         with self._lock:
             if not self._closed:

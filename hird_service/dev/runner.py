@@ -22,6 +22,7 @@ from hird_service.dev.display import Display
 from hird_service.dev.emulator import ProgramRun
 from hird_service.dev.events import Event, Tone, duration
 from hird_service.dev.session import Step
+from hird_service.operations.running.launcher import DEBUG_FLAG
 from hird_service.operations.running.log_guard import LogRefused, claim
 from hird_service.report.envelope import envelope
 from hird_service.report.printable import printable_lines
@@ -68,7 +69,8 @@ class Runner(Step):
                 self._publish(report)
                 lock = claim(work["logs"], lambda note: self._display.messages(note.encode()))
                 out_dir = str(self._options.out_dir)
-                emulator = ProgramRun(work["erl"], out_dir, work["launch"] or [], lock)
+                arguments = [DEBUG_FLAG, *(work["launch"] or ())]
+                emulator = ProgramRun(work["erl"], out_dir, arguments, lock)
             except (BuildError, LogRefused, OSError) as failure:
                 self._fail(f"hird: {printable_lines(str(failure))}\n")
                 return

@@ -1,6 +1,7 @@
 """`hird dev --replay`, on a real emulator."""
 
 import json
+from itertools import islice
 
 import psutil
 
@@ -38,6 +39,17 @@ def test_the_verdict_follows_the_program_and_the_log(dev, tmp_path):
     save(tmp_path / "shop.hird", SHOP.replace("pear", "plum"))
     parted = session.expect("replay", ok=False, kind="args_mismatch", position=0)
     assert "plum" in parted["message"]
+
+
+def test_the_run_and_the_replay_both_show_debug_values(dev, tmp_path):
+    save(
+        tmp_path / "shop.hird",
+        SHOP.replace("let _ = weigh", "let _ = debug(weigh").replace("}) in", "})) in"),
+    )
+    save(tmp_path / "calls.jsonl", recording("pear"))
+    stderr = dev("--replay", "calls.jsonl", "--run").process.stderr
+    shown = islice((line for line in stderr if line.startswith("debug: ")), 2)
+    assert sorted(shown) == ["debug: shop.hird:6: 1\n", "debug: shop.hird:6: 7\n"]
 
 
 def test_an_edit_or_a_signal_ends_an_endless_replay(dev, tmp_path, wait_until):

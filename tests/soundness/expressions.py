@@ -79,6 +79,11 @@ def _annotated(scope, type_, value):
     return value._replace(text=f"(let {name}: {scope.module.type(type_)} = {value.text} in {name})")
 
 
+def _debug(scope, type_):
+    value = expression(scope, type_)
+    return value._replace(text=f"debug({value.text})")
+
+
 def _field(scope, type_):
     label = scope.chance.choice(LABELS)
     record = expression(scope, Type("record", (type_,), (label,)))
@@ -662,6 +667,6 @@ _FORMS = [
     *[_let, _let, _let, _let_function, _call, _call_local, _call_local],
     *[tool_call, _raise, _handle, _handle, _ask_actor],
     *[_let_polymorphic, _recursion, _thrown_function, _mocked_call],
-    *[_interpolation, _pipe],
+    *[_interpolation, _pipe, _debug],
     *[_joined_functions, _composed, _annotated_function, _wrapped_call, _rescued],
 ]

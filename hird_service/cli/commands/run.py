@@ -9,7 +9,7 @@ from hird_service.cli import options
 from hird_service.operations.building.build import build_input
 from hird_service.operations.building.runnable import require_utf8
 from hird_service.operations.request import Request
-from hird_service.operations.running.launcher import program_arguments
+from hird_service.operations.running.launcher import DEBUG_FLAG, program_arguments
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,6 +40,11 @@ def configure(parser: ArgumentParser) -> None:
         "--restart-timers",
         action="store_true",
         help="with --resume, restart overdue requests, and waits whose deadlines are lost",
+    )
+    parser.add_argument(
+        "--debug",
+        action="store_true",
+        help="show the values of debug(...) on standard error, as --replay does",
     )
     options.add_timings(parser)
     parser.epilog = (
@@ -75,6 +80,8 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         if args.resume is None:
             raise CommandError("--restart-timers goes with --resume", "invalid_params")
         launch.append("-hird_restart_timers")
+    if args.debug or args.replay is not None:
+        launch.append(DEBUG_FLAG)
     launch += program_arguments(args.forwarded)
     for word in (str(request.path(out_dir)), *launch):
         require_utf8(word)

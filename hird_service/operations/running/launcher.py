@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 else:
     import _signal as signal  # the same functions, without the import of `enum`
 
+DEBUG_FLAG = "-hird_debug"
+"""With it among an emulator's arguments, `debug` shows its values."""
+
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _EMULATOR_FLAGS = (
     *("+Bi", "+fnu", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"),

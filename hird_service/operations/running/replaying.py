@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,9 +60,16 @@ class Outcome(NamedTuple):
 class Replay:
     """One replay of the program in `out_dir`. `run` blocks; any thread may `cancel` at any time."""
 
-    def __init__(self, erl: str, out_dir: str, log: str, arguments: Sequence[str] = ()) -> None:
-        """`arguments` are the program's own."""
-        self._run = QuietRun(erl, out_dir)
+    def __init__(
+        self,
+        erl: str,
+        out_dir: str,
+        log: str,
+        arguments: Sequence[str] = (),
+        debug: Callable[[bytes], None] | None = None,
+    ) -> None:
+        """`arguments` are the program's own. `debug` is as for `QuietRun`."""
+        self._run = QuietRun(erl, out_dir, debug)
         self._flags = ["-hird_replay", os.path.join(os.getcwd(), log)]
         self._flags += program_arguments(arguments)
 

@@ -89,7 +89,7 @@ definitions([], Found) ->
 definitions([{adt, Module, Name, Args} | Rest], Found) when is_map_key({Module, Name}, Found) ->
     definitions(Args ++ Rest, Found);
 definitions([{adt, Module, Name, Args} | Rest], Found) ->
-    Constructors = constructors(Module, Name),
+    Constructors = hird_shape:constructors(Module, Name),
     Fields = [Field || {_, _, Own} <- Constructors, Field <- Own],
     definitions(Fields ++ Args ++ Rest, Found#{{Module, Name} => Constructors});
 definitions([{list, Element} | Rest], Found) ->
@@ -100,11 +100,3 @@ definitions([{record, Fields} | Rest], Found) ->
     definitions([Shape || {_, _, Shape} <- Fields] ++ Rest, Found);
 definitions([_ | Rest], Found) ->
     definitions(Rest, Found).
-
-%% A type argument that no value uses need not be a wire type.
-constructors(Module, Name) ->
-    try
-        Module:'$type'(Name)
-    catch
-        error:Reason when Reason =:= undef; Reason =:= function_clause -> []
-    end.

@@ -4,7 +4,7 @@
 %% declaring module of the predeclared ADTs.
 -module(hird_shape).
 
--export(['$type'/1, bind/2, serves/2, key/1, display/1]).
+-export(['$type'/1, constructors/2, bind/2, serves/2, key/1, display/1]).
 -export_type([shape/0]).
 
 -type shape() ::
@@ -27,6 +27,15 @@
 '$type'(<<"Bool">>) -> [{true, <<"True">>, []}, {false, <<"False">>, []}];
 '$type'(<<"Option">>) -> [{some, <<"Some">>, [{param, 1}]}, {none, <<"None">>, []}];
 '$type'(<<"Next">>) -> [{continue, <<"Continue">>, [{param, 1}]}, {stop, <<"Stop">>, []}].
+
+%% None for a type whose inside is not the program's to see: an opaque one, or a capability.
+-spec constructors(module(), binary()) -> [{atom(), binary(), [shape()]}].
+constructors(Module, Name) ->
+    try
+        Module:'$type'(Name)
+    catch
+        error:Reason when Reason =:= undef; Reason =:= function_clause -> []
+    end.
 
 %% The shapes of a constructor's fields at the given type arguments.
 -spec bind([shape()], [shape()]) -> [shape()].
