@@ -52,7 +52,7 @@ def recovered(db: Database, decl: DeclId) -> Recovered | None:
 def lenient_typing(db: Database, decl: DeclId, node: tree.Decl) -> Typing:
     """Type the bodies of a mended tree, taking each faulty annotation by itself as unknown."""
     typing = Typing()
-    cx = new_context(db, decl.module, node, typing)
+    cx = new_context(db, decl, node, typing)
     if isinstance(node, tree.FnDecl):
         reader = type_reader(db, decl.module, None, typing.symbols)
         check_annotated(cx, node, _function(reader, node.signature))

@@ -123,6 +123,10 @@ class Context:
         self.namesakes: list[tuple[Var, Type]] = []
         """The variables of `let` annotations that are named like one of those, each with that."""
         self.uses = TypeUses()
+        self.decl: DeclId | None = None
+        """The declaration that `let_trials` may be asked about."""
+        self.generic_lets: bool | None = None
+        """The answer, or what a trial assumes."""
         self.visits: dict[tree.Expr, int] = {}
         """How often a lambda has been inferred again."""
         self.open_errors: list[Type] = []

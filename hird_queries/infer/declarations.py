@@ -110,7 +110,7 @@ def body_typing(db: Database, decl: DeclId) -> Typing:
         return _group_typing(db, group_of(db, decl))
     typing = Typing()
     if isinstance(node, tree.FnDecl | tree.ActorDecl | tree.SupervisorDecl):
-        infer_bodies(new_context(db, decl.module, node, typing), decl, node)
+        infer_bodies(new_context(db, decl, node, typing), decl, node)
     return typing
 
 
@@ -176,7 +176,7 @@ def _check(
         else:
             declared = declared_type(db, decl) if infers(node.signature.row) else None
             for shows_aliases in (False, True):  # Only a message needs the second pass.
-                cx = new_context(db, decl.module, node, None, names=names)
+                cx = new_context(db, decl, node, None, names=names)
                 cx.shows_aliases = shows_aliases
                 check_annotated(cx, node, declared or signature.type)
                 if not cx.diagnostics:
@@ -184,7 +184,7 @@ def _check(
             found += cx.diagnostics
             _check_needs(db, decl, node, partial(cx.uses.doubts, db, False), found)
     elif isinstance(node, tree.TypeDecl | tree.ActorDecl | tree.SupervisorDecl):
-        _check_structure(new_context(db, decl.module, node, None, names=names), decl, node, found)
+        _check_structure(new_context(db, decl, node, None, names=names), decl, node, found)
     elif isinstance(node, tree.UseDecl):
         resolve_use(db, decl, found)
     elif isinstance(node, tree.AliasDecl):

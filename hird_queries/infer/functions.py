@@ -72,14 +72,16 @@ class Inferred:
 
 def new_context(
     db: Database,
-    module: str,
+    decl: DeclId,
     root: tree.Decl,
     typing: Typing | None,
     shared: Unifier | None = None,
     names: Names | None = None,
 ) -> Context:
-    names = names or resolve_bodies(db, module, root)
-    cx = Inferencer(db, module, names, shared or Unifier(), inferred_type, typing)
+    names = names or resolve_bodies(db, decl.module, root)
+    cx = Inferencer(db, decl.module, names, shared or Unifier(), inferred_type, typing)
+    if typing is None or not typing.finds_rows:  # A trial would need the row that is being found.
+        cx.decl = decl
     if typing is not None:
         typing.type_uses[root] = cx.uses
     return cx
@@ -160,7 +162,7 @@ def _infer_assuming(db: Database, unit: Group, assumed: Assumptions) -> dict[Dec
     if left_to_inference(db, unit[0]).result:
         results = check_group(db, unit, typing)
     elif isinstance(first, tree.FnDecl) and signature is not None:
-        cx = new_context(db, unit[0].module, first, typing)
+        cx = new_context(db, unit[0], first, typing)
         check_annotated(cx, first, signature.type)
         results[unit[0]] = Inferred(UNIT, tuple(cx.diagnostics))
     outcomes = dict.fromkeys(unit, Outcome(Shown(UNKNOWN), UNKNOWN_ROW, None))
@@ -187,7 +189,9 @@ def infer_group(db: Database, group: Group) -> dict[DeclId, Inferred]:
     return check_group(db, group, None)
 
 
-def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclId, Inferred]:
+def check_group(
+    db: Database, group: Group, typing: Typing | None, generic_lets: bool | None = None
+) -> dict[DeclId, Inferred]:
     unifier = Unifier()
     placeholders: dict[DeclId, Fn] = {}
     written_as: dict[DeclId, tuple[tree.FnDecl, Instantiation]] = {}
@@ -207,9 +211,9 @@ def check_group(db: Database, group: Group, typing: Typing | None) -> dict[DeclI
     for restarts in count():
         members: list[tuple[DeclId, tree.FnDecl, Context]] = []
         for decl, (node, variables) in written_as.items():
-            cx = new_context(db, decl.module, node, typing, unifier)
+            cx = new_context(db, decl, node, typing, unifier)
             cx.placeholders, cx.type_variables = placeholders, {**variables.variables}
-            cx.fitter.named = named
+            cx.fitter.named, cx.generic_lets = named, generic_lets
             members.append((decl, node, cx))
         stopped = _check_members(members, restarts < _MOST_RESTARTS)
         if stopped is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hird_queries.infer.context import Context
+from hird_queries.infer.groups import group_of, left_to_inference
 from hird_queries.infer.type_uses import Need, Supplier, may_need_types
 from hird_queries.infer.values import is_lambda_or_name
 from hird_queries.syntax import tree
@@ -30,7 +31,12 @@ def generalise(
             cx.uses.suppliers[name] = Supplier(value, variables, level)
             cx.uses.maybe_needed.update(needed)
         else:
-            fixed.update(needed)
+            uses = cx.uses.in_order[first_use:]
+            types = [it.type for use in uses for it in use.demands if it.need != "serve"]
+            fixed.update([it for t in types for it in open_parts(t) if isinstance(it, Var)])
+            guessed = set(needed).intersection(free).difference(fixed)
+            if guessed and not _stays_generic(cx):
+                fixed.update(guessed)
     if cx.open_errors and any(isinstance(part, RowVar) for part in free):
         # No row is passed at run time, and the enclosing function's row may yet solve this one.
         cx.open_errors = [error for error in cx.open_errors if holds_variable(error)]
@@ -41,6 +47,16 @@ def generalise(
         elif isinstance(part, Var):
             part.generalised = True
     return tuple([part for part in dict.fromkeys(free) if part not in fixed])
+
+
+def _stays_generic(cx: Context) -> bool:
+    from hird_queries.infer.let_trials import lets_stay_generic  # It infers bodies.
+
+    db, decl = cx.db, cx.decl
+    if cx.generic_lets is None and decl is not None:
+        unit = group_of(db, decl) if left_to_inference(db, decl).result else (decl,)
+        cx.generic_lets = lets_stay_generic(db, unit)
+    return bool(cx.generic_lets)
 
 
 def settle_namesakes(cx: Context, own_type: Type) -> None:

@@ -134,7 +134,7 @@ def findings_assuming(
             inferred[decl] = result.type
             problems += [(decl, problem) for problem in result.diagnostics]
     elif node is not None:
-        cx = new_context(db, first.module, node, typing)
+        cx = new_context(db, first, node, typing)
         infer_bodies(cx, first, node)
         problems = [(first, problem) for problem in cx.diagnostics]
     performed = {site: _performed(site, typing) for decl in unit for site in sites_of(db, decl)}

@@ -60,7 +60,7 @@ def _checks_alike(db: Database, decl: DeclId) -> bool:
     """
     node, type_, typing = parse(db, decl), inferred_type(db, decl), Typing()
     assert isinstance(node, tree.FnDecl) and isinstance(type_, Fn)
-    cx = new_context(db, decl.module, node, typing)
+    cx = new_context(db, decl, node, typing)
     check_annotated(cx, node, type_)
     if cx.has_error():
         return False
