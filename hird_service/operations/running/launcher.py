@@ -22,6 +22,7 @@ DEBUG_FLAG = "-hird_debug"
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _EMULATOR_FLAGS = (
     *("+Bi", "+fnu", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"),
+    *("+P", "1048576"),  # OTP 25 and 26 would allow a quarter as many processes
     *("-boot", "no_dot_erlang", "-mode", "minimal", "-noinput"),
 )
 # Starting Erlang changes these, and `Env` must give the user's own.
