@@ -107,7 +107,7 @@ def complete(text, **others):
         ("supervisor S { strategy: one‸", ["one_for_one", "one_for_all", "rest_for_one"]),
         ("supervisor S { strategy: one_for_one, period: 1, ‸", ["intensity", "children"]),
         ("supervisor S { children: [{ id: a, actor: ‸", ["Worker"]),
-        ("supervisor S { children: [{ id: a, actor: Worker, ‸", ["start_args", "restart"]),
+        ("supervisor S { children: [{ id: a, actor: Worker, ‸", ["start_args", "restart", "key"]),
         ("pub opaque ‸", ["type"]),
         ("su‸", ["supervisor"]),
         ("fn ‸", []),

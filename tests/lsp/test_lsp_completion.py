@@ -80,9 +80,9 @@ def test_an_unimported_name_comes_with_its_use(lsp, text, completed):
         ),
         (
             "fn f(p: Int) = request(p, ‸",
-            "request(to: Pid<m>, constructor: ReplyTo<a> → m, timeout_ms?: Int)"
+            "request(to: Pid<m>, message: ReplyTo<a> → m, timeout_ms?: Int)"
             " → a ! {Await<a>, Send<m>}",
-            "constructor: ReplyTo<a> → m",
+            "message: ReplyTo<a> → m",
         ),
         ("fn f() = crash!(‸", "crash!(message: String) → a", "message: String"),
     ],

@@ -8,6 +8,7 @@ import pytest
 from hird_queries import sources
 from hird_queries.check import module_diagnostics
 from hird_queries.ir.lower import lower
+from hird_queries.resolve.symbols import TASKS
 from hird_queries.syntax.parse import parse
 from hird_queries.types.reach import reachable
 from hird_queries.types.terms import Fn
@@ -56,8 +57,8 @@ def test_every_form_of_use_runs_and_only_what_is_used_is_built(hird, app):
 
 def test_the_standard_modules_have_no_diagnostics(hird):
     db = standard_database()
-    assert [module_diagnostics(db, name) for name in standard_files()] == [()] * 9
-    assert hird("check", STD).stderr == "checked 9 module(s)\n"
+    assert [module_diagnostics(db, name) for name in standard_files()] == [()] * 10
+    assert hird("check", STD).stderr == "checked 10 module(s)\n"
 
 
 def test_no_primitive_is_public_or_can_hide_an_effect():
@@ -67,9 +68,12 @@ def test_no_primitive_is_public_or_can_hide_an_effect():
     assert primitives
     for decl in primitives:
         type_ = lower(db, decl).type
-        assert type_.row.is_pure and not parse(db, decl).public, decl
+        assert not parse(db, decl).public, decl
+        assert list(type_.row.effects) == [TASKS] * (decl.module == "Std.Task"), decl
         given = [part for param in type_.params for part, _ in reachable(db, param)]
-        assert not any(isinstance(part, Fn) for part in given), decl
+        for function in [part for part in given if isinstance(part, Fn)]:
+            assert function.row.tail is not None and not function.row.effects, decl
+            assert function.row.tail == type_.row.tail, decl
 
 
 @pytest.mark.parametrize("name", ["std.hird", "list.hird", "Std.List.hird", "std.Extra.hird"])
