@@ -31,8 +31,8 @@ def generalise(
             cx.uses.suppliers[name] = Supplier(value, variables, level)
             cx.uses.maybe_needed.update(needed)
         else:
-            uses = cx.uses.in_order[first_use:]
-            types = [it.type for use in uses for it in use.demands if it.need != "serve"]
+            demands = [it for use in cx.uses.in_order[first_use:] for it in use.demands]
+            types = [it.type for it in demands if it.need in ("record", "tag")]
             fixed.update([it for t in types for it in open_parts(t) if isinstance(it, Var)])
             guessed = set(needed).intersection(free).difference(fixed)
             if guessed and not _stays_generic(cx):
