@@ -30,7 +30,8 @@ ENTRIES: Final = (
         "C0163",
         "Clash of names",
         "A program has one package of each name, and one file for each module. No folder of"
-        " modules has the name of a dependency, and neither is named `std`.",
+        " modules has the name of a dependency, and neither is named `std`. Two `use`"
+        " lines do not bind one qualifier to modules of different folders or packages.",
         "A path in a `use` means one module, and an effect graph names each module once.",
     ),
     Entry(

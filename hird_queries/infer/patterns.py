@@ -23,6 +23,7 @@ from hird_queries.syntax.parens import bare_pattern
 from hird_queries.types import terms
 from hird_queries.types.annotations import unknown_qualifier
 from hird_queries.types.coverage import (
+    EITHER,
     LIST_FAMILY,
     NIL,
     Coverage,
@@ -113,8 +114,12 @@ class Patterns:
         self._binders.append(node)
         if local.binder is node:
             cx.bind(node, type_)
-        else:  # An earlier alternative has bound it.
-            cx.unify(cx.local_types[local], type_, node.start, node.end)
+        else:  # An earlier alternative has bound it, and this is one more branch.
+            joined = cx.local_types[local] = cx.join(
+                cx.local_types[local], type_, node.start, node.end
+            )
+            if cx.typing is not None:
+                cx.typing.types[local.binder] = joined
 
     def _record(self, node: tree.RecordPat, type_: Type) -> Shape | None:
         cx = self.cx
@@ -157,7 +162,7 @@ class Patterns:
             where = mention.span()
             cx.fail(no_member(cx.db, where, qualifier.name, qualifier.symbol, "constructor", name))
         elif qualifier is not None:
-            cx.fail(unknown_qualifier(node, "C0007", qualifier.name, name))
+            cx.fail(unknown_qualifier(cx.db, cx.module, node, "C0007", qualifier.name, name))
         else:
             cx.fail(hidden_constructor(cx, node, "C0021", name) or _unknown_constructor(node))
         return None
@@ -202,16 +207,27 @@ class Patterns:
     def report_unreachable(self, node: tree.Match, shapes: list[Shape | None], type_: Type) -> None:
         if self.broken or holds_unknown(type_):
             return
+        by_arm = [_choices(arm.pattern, shapes[index]) for index, arm in enumerate(node.arms)]
+        choices = [choice for own in by_arm for choice in own]
+        guarded = [node.arms[i].guard is not None for i, own in enumerate(by_arm) for _ in own]
         try:
-            positions = Coverage().unreachable(shapes, [arm.guard is not None for arm in node.arms])
+            positions = Coverage().unreachable([shape for _, shape in choices], guarded)
         except TooComplexError:
             self.cx.fail(_too_complex(node))
             return
-        help = _unreachable_help(node) if positions else None
-        for position in positions:
-            message = "this arm can never match: the arms above it cover all its values"
-            pattern = node.arms[position].pattern
-            self.cx.diagnostics.append(at(pattern, "C0016", message, "unreachable", help))
+        if not positions:
+            return
+        help, covered = _unreachable_help(node), {choices[position][0] for position in positions}
+        for index, arm in enumerate(node.arms):
+            idle = [pattern for pattern, _ in by_arm[index] if pattern in covered]
+            if len(idle) == len(by_arm[index]):
+                message = "this arm can never match: the arms above it cover all its values"
+                self.cx.diagnostics.append(at(arm.pattern, "C0016", message, "unreachable", help))
+            else:
+                message = "this alternative can never match: the patterns before it cover it"
+                self.cx.diagnostics += [
+                    at(it, "C0016", message, "unreachable", help) for it in idle
+                ]
 
     def _all(
         self, nodes: tuple[tree.Pattern, ...], types: tuple[Type, ...]
@@ -240,6 +256,14 @@ class Patterns:
 def unguarded(node: tree.Match, shapes: list[Shape | None]) -> list[Shape | None]:
     """The shapes that count toward coverage, of one for each arm."""
     return [shapes[index] for index, arm in enumerate(node.arms) if arm.guard is None]
+
+
+def _choices(node: tree.Pattern, shape: Shape | None) -> list[tuple[tree.Pattern, Shape | None]]:
+    """An arm's outermost alternatives, or else its whole pattern."""
+    bare = bare_pattern(node)
+    if isinstance(bare, tree.OrPat) and shape is not None and shape.tag == EITHER:
+        return list(zip(bare.alternatives, shape.fields, strict=True))
+    return [(node, shape)]
 
 
 def literal_type(cx: Context, node: tree.Expr) -> Type:

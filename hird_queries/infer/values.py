@@ -8,11 +8,11 @@ from hird_queries.infer.context import Context
 from hird_queries.infer.type_uses import Demand
 from hird_queries.names import is_upper, snake
 from hird_queries.problems import at
-from hird_queries.resolve.exports import module_exists
+from hird_queries.resolve.exporters import path_ending_in
 from hird_queries.resolve.lookup import lookup, no_member
 from hird_queries.resolve.resolver import Mention
 from hird_queries.resolve.symbols import Symbol
-from hird_queries.sources import is_standard, standard_modules
+from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr
 from hird_queries.types.interfaces import value_as_written, value_of
@@ -124,14 +124,8 @@ def unresolved(cx: Context, mention: Mention, qualifies: bool) -> Diagnostic:
     if type_ is not None and type_.kind == "tool":
         help = f"`{name}` is a tool; its function is {listed([snake(name)])}"
         return at(where, "C0003", f"`{name}` is not a value", "not in scope", help)
-    module = _module_called(cx, name) if qualifies and is_upper(name) else None
+    module = path_ending_in(cx.db, cx.module, name) if qualifies and is_upper(name) else None
     return messages.unbound(where, name, module)
-
-
-def _module_called(cx: Context, qualifier: str) -> str:
-    standard = f"Std.{qualifier}"
-    is_meant = standard in standard_modules(cx.db) and not module_exists(cx.db, qualifier)
-    return standard if is_meant else qualifier
 
 
 def give_late_warnings(cx: Context) -> None:

@@ -14,9 +14,11 @@ from hird_queries.packages import is_dependency
 from hird_queries.reach.references import bodies
 from hird_queries.reach.why import Chain, performed, shortest_chain
 from hird_queries.resolve.import_graph import modules_in_use
+from hird_queries.resolve.lookup import lookup, member_of
 from hird_queries.sources import module_decls
+from hird_queries.types.aliases import alias
 from hird_queries.types.display import show, type_key
-from hird_queries.types.terms import Effect
+from hird_queries.types.terms import Effect, RowArg
 from hird_queries.wording import listed
 
 
@@ -66,15 +68,30 @@ def find_subject(db: Database, name: str) -> Subject | str:
 
 
 def answer(db: Database, subject: Subject, effect: str) -> Answer:
-    """`effect` has any spacing, may qualify its types, and may be just a tool's name."""
+    """`effect` has any spacing, may qualify its types, and may be a tool's or an alias's name."""
     row, wanted = performed(db, *subject), _squeezed(effect)
     effects = tuple([shown for shown, _ in row])
     meant = {it: shown for shown, it in row if wanted in (_squeezed(shown), _qualified(it))}
     meant = meant or {it: shown for shown, it in row if wanted in _tool_names(it)}
+    if not meant:
+        aliased = _alias_effects(db, subject.decl.module, wanted)
+        meant = {it: shown for shown, it in row if it in aliased}
     found = shortest_chain(db, *subject, list(meant))
     if found is None:
         return Answer(subject, effect.strip(), (), effects)
     return Answer(subject, meant[found[0]], found[1], effects)
+
+
+def _alias_effects(db: Database, module: str, written: str) -> tuple[Effect, ...]:
+    """What an effect alias stands for, if a module can write its name so."""
+    qualifier, _, name = written.rpartition(".")
+    owner = lookup(db, module, "qualifier", qualifier)
+    symbol = (
+        member_of(db, owner, "effect", name) if owner else lookup(db, module, "effect", written)
+    )
+    decl = None if symbol is None else symbol.decl
+    found = alias(db, decl) if decl is not None and decl.kind == "effect_alias" else None
+    return found.body.row.effects if found and isinstance(found.body, RowArg) else ()
 
 
 def _squeezed(text: str) -> str:

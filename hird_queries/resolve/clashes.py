@@ -21,6 +21,7 @@ _CODES: Final = {
     "actor": "C0035",
     "supervisor": "C0046",
     "effect": "C0134",
+    "qualifier": "C0163",
 }
 
 
@@ -46,6 +47,8 @@ def clash_diagnostics(db: Database, module: str) -> list[tuple[DeclId, Diagnosti
         help = "rename one of them"
         if namespace == "value" and "tool" in (first.decl.kind, later.decl.kind):
             help = f"a tool also defines a function, here `{name}`: rename one of them"
+        elif namespace == "qualifier":
+            help = f"give one of the modules another, as in `use … as Other{name}`"
         elif how == "imported":
             help = "rename it, or import the module with plain `use` and qualify its name"
         related = (Related(f"first {how} here", first_name.start, first_name.end, first.decl),)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from hird_db import Database, query
+from hird_db import Database, firewall, query
+from hird_queries import ranks
 from hird_queries.packages import is_dependency, package_of
-from hird_queries.resolve.exports import own_names
+from hird_queries.resolve.exports import module_exists, own_names
 from hird_queries.resolve.symbols import Binding, Namespace
 from hird_queries.sources import is_standard, program_modules, standard_modules
 
@@ -17,7 +18,7 @@ def importable_modules(db: Database) -> tuple[str, ...]:
     return tuple([module for group in reversed(_by_nearness(db)) for module in group])
 
 
-@query
+@firewall(ranks.OUTLINE)
 def _by_nearness(db: Database) -> tuple[tuple[str, ...], ...]:
     """The standard modules, those of the project's own dependencies, and then its own."""
     direct = [module for module in program_modules(db) if not package_of(db, module).indirect]
@@ -55,6 +56,24 @@ def _by_name(
                 continue
             found.setdefault((binding.namespace, binding.name), []).append(module)
     return {key: tuple(owners) for key, owners in found.items()}
+
+
+def path_ending_in(db: Database, importer: str, last: str) -> str:
+    """For a hint: the path of the nearest module with this qualifier, or else the qualifier."""
+    package = package_of(db, importer)
+    if module_exists(db, package.module_at(last)):
+        return last
+    if package.name and not package.prefix and last in _by_qualifier(db):
+        return _by_qualifier(db)[last]
+    return f"Std.{last}" if f"Std.{last}" in standard_modules(db) else last
+
+
+@firewall(ranks.OUTLINE)
+def _by_qualifier(db: Database) -> dict[str, str]:
+    """A folder or a package is no module, so its path is left to be finished."""
+    modules = importable_modules(db)[::-1]
+    starts = {first: f"{first}.…" for first in [it.partition(".")[0] for it in modules]}
+    return starts | {qualifier_of(module): module for module in modules}
 
 
 def qualifier_of(module: str) -> str:

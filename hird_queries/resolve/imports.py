@@ -13,6 +13,7 @@ from hird_queries.ids import DeclId
 from hird_queries.names import is_upper, snake
 from hird_queries.packages import Package, is_dependency, package_of
 from hird_queries.problems import at
+from hird_queries.resolve.exporters import path_ending_in
 from hird_queries.resolve.exports import export_hint, module_exists, own_name
 from hird_queries.resolve.outline import hidden_constructors, may_be_hidden
 from hird_queries.resolve.symbols import MEMBER_NAMESPACES, Binding, Symbol
@@ -165,6 +166,10 @@ def _missing_module_hint(db: Database, importer: str, path: str) -> str:
         if not inside:
             return f"`{path}` is a package: name one of its modules, as in `use {path}.Name`"
         return f"the dependency `{first}` has no file `{inside}`"
+    if package.name and not parent:
+        whole = path_ending_in(db, importer, path)
+        if whole != path and not is_standard(whole):
+            return f"a path starts at the project's root or at a dependency: write `use {whole}`"
     if package.name:
         hint = f"a module is a file below hird.toml, here `{file}`"
         hint += f", or in a dependency `{snake(first)}`" if parent else ""

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from hird_db import Database
 from hird_queries.ids import DeclId
+from hird_queries.packages import package_of
 from hird_queries.resolve.outline import has_syntax_error
 from hird_queries.resolve.symbols import Binding, Namespace
+from hird_queries.sources import is_standard
 
 _LAST_COUNTS = ("effect", "qualifier", "opaque")
 
@@ -39,7 +41,7 @@ class NameTable:
             earlier = self.bindings.get(key)
             if earlier is not None and self._yields(binding):
                 continue
-            if earlier is None or _may_repeat(earlier, binding) or self._yields(earlier):
+            if earlier is None or self._may_repeat(decl, earlier, binding) or self._yields(earlier):
                 self.bindings[key] = binding
                 self._origins[key] = Origin(decl, position)
                 continue
@@ -54,9 +56,17 @@ class NameTable:
         decl = binding.symbol.decl
         return binding.weak or (decl is not None and has_syntax_error(self._db, decl))
 
+    def _may_repeat(self, decl: DeclId, earlier: Binding, later: Binding) -> bool:
+        """Effects of one name are one effect, but an effect alias shares its name with nothing.
 
-def _may_repeat(earlier: Binding, later: Binding) -> bool:
-    """Effects of one name are one effect, but an effect alias shares its name with nothing."""
-    owners = (earlier.symbol.decl, later.symbol.decl)
-    is_alias = any(decl is not None and decl.kind == "effect_alias" for decl in owners)
-    return later.namespace in _LAST_COUNTS and not is_alias
+        Of two modules with one qualifier the last counts, unless one is in a folder or a package.
+        """
+        first, second = earlier.symbol, later.symbol
+        if first.kind == second.kind == "module" and first.name != second.name:
+            prefix = package_of(self._db, decl.module).prefix
+            paths = [it.name.removeprefix(prefix) for it in (first, second)]
+            return all("." not in path or is_standard(path) for path in paths)
+        is_alias = any(
+            it is not None and it.kind == "effect_alias" for it in (first.decl, second.decl)
+        )
+        return later.namespace in _LAST_COUNTS and not is_alias

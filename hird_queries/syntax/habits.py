@@ -119,6 +119,8 @@ def foreign_form_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str
         return "Take a tuple apart with a pattern: `let (first, second) = pair in …`."
     if kind == "." and kinds[at + 1] == "int":
         return NUMBER
+    if kind == "]" and previous == ".." and "pattern" in expected:
+        return "To ignore the rest of a list, write `[first, .._]`."
     if kind == "|" and "]" in expected:
         return _REST
     if kind == "|" and "expression" in expected and kinds[at + 1] in NAME_KINDS:

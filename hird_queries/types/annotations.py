@@ -11,6 +11,7 @@ from hird_queries.diagnostic import Diagnostic
 from hird_queries.ids import DeclId
 from hird_queries.names import is_variable
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
+from hird_queries.resolve.exporters import path_ending_in
 from hird_queries.resolve.lookup import lookup, member_of, no_member
 from hird_queries.resolve.outline import infers
 from hird_queries.resolve.symbols import BUILTIN_HEADS, BUILTIN_TYPES, TASKS, Namespace, Symbol
@@ -306,7 +307,7 @@ class TypeReader:
         else:
             qualifier = lookup(self.db, self.module, "qualifier", written.text)
             if qualifier is None:
-                self._fail(unknown_qualifier(node, code, written.text, name))
+                self._fail(unknown_qualifier(self.db, self.module, node, code, written.text, name))
                 return Symbol("broken", name, None)
             if self.mentions is not None:
                 self.mentions[written] = qualifier
@@ -352,9 +353,12 @@ class TypeReader:
         return UNKNOWN
 
 
-def unknown_qualifier(node: tree.Node, code: str, qualifier: str, name: str) -> Diagnostic:
+def unknown_qualifier(
+    db: Database, module: str, node: tree.Node, code: str, qualifier: str, name: str
+) -> Diagnostic:
     message = f"`{qualifier}`, in `{qualifier}.{name}`, is not an imported module"
-    return at(node, code, message, "not in scope", f"import the module with `use {qualifier}`")
+    help = f"import the module with `use {path_ending_in(db, module, qualifier)}`"
+    return at(node, code, message, "not in scope", help)
 
 
 def _write_with_arguments(name: str, arity: int) -> str:

@@ -73,6 +73,7 @@ BODIES = [
     ('crash("a")', "P0001", "`crash!("),
     ("self.x", "P0001", "second pattern"),
     ("match xs { [a, ...rest] → 1 }", "P0002", "two dots"),
+    ("match xs { [a, ..] → 1 }", "P0002", ".._]"),
     ("match xs { [a | rest] → 1 }", "C0143", "two dots"),
 ]
 FILES = [

@@ -81,6 +81,10 @@ FAULTS = {
     "a folder": ({"shop/payments/card.hird": ""}, "C0163 hird.toml:5:1"),
     "std": ({"shop/std/list.hird": ""}, "C0163 hird.toml:1:2"),
     "two files": ({"shop/a-b/c.hird": "", "shop/a_b/c.hird": ""}, "C0163 a_b/c.hird:1:1"),
+    "two imports": (
+        {"shop/card.hird": "", "shop/a.hird": "use Card\nuse Payments.Card\n"},
+        "C0163 a.hird:2:14",
+    ),
     "no lock": (needing(PAYMENTS, SLACK), "C0164 hird.toml:6:1"),
     "another tag": (
         {**needing(PAYMENTS, SLACK.replace("v1", "v2")), LOCK: PIN},
@@ -116,6 +120,28 @@ def test_each_fault_is_one_error_at_its_place_until_it_is_mended(tmp_path, case)
         (tmp_path / name).unlink()
     write(tmp_path, SHOP)
     assert faults(workspace) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("use Refund", "use Billing.Refund"),
+        ("pub fn f() → Int = Refund.other()", "use Billing.Refund"),
+        ("pub fn f(x: Card.Kind) → Int = 1", "use Payments.Card"),
+        ("pub fn f() → Int = Billing.Refund.other()", "use Billing.…"),
+    ],
+)
+def test_a_hint_gives_a_module_s_whole_path(tmp_path, text, line):
+    write(tmp_path, {**SHOP, "shop/billing/a.hird": text})
+    ((_, _, found),) = located_diagnostics(load(Workspace(tmp_path / "shop")))
+    assert f"`{line}`" in found.help
+
+
+def test_a_dependency_may_hide_a_standard_module_as_it_may_alone(tmp_path):
+    hiding = "use Std.List\nuse List\npub fn one() → Int = List.own()\n"
+    own = "pub fn own() → Int = 1\n"
+    write(tmp_path, {**SHOP, "payments/list.hird": own, "payments/a.hird": hiding})
+    assert faults(Workspace(tmp_path / "shop")) == []
 
 
 def test_only_a_package_s_own_folders_hold_modules(tmp_path):

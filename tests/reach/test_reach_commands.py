@@ -39,6 +39,13 @@ def test_why_prints_a_place_for_each_step(hird, tmp_path):
     assert "it performs `Spawn<ClerkMsg>`" in denied.stderr
 
 
+def test_an_alias_asks_for_the_nearest_of_its_effects():
+    project = shop("pub effect alias Busy = {Clock, Tool<Ask>}\neffect alias Timed = {Clock}\n")
+    consult = find_subject(project.db, "consult")
+    assert answer(project.db, consult, "Busy").effect == "Tool<Ask>"
+    assert answer(project.db, consult, "Timed").chain == ()
+
+
 def test_names_may_be_members_and_must_be_unambiguous():
     project = shop("")
     assert answer(project.db, find_subject(project.db, "Clerk.init"), "Ask").chain == ()

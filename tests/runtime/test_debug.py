@@ -42,6 +42,7 @@ tool Same<a> : a → a
 SHOWN = {
     "debug((1, -2.5, True, ()))": ["(1, -2.5, True, ())"],
     r'debug("ð \"q\" \\{ \n \e[2J \u{202E}")': [r'"ð \"q\" \\{ \n \u{1B}[2J \u{202E}"'],
+    "debug((1,))": ["(1,)"],
     "debug([3.0, 0.00000001])": ["[3.0, 0.00000001]"],
     "debug({ b: [Some(1), None], a: {} })": ["{ a: {}, b: [Some(1), None] }"],
     "debug((Ok(()), HTTPFork(Tip, 2), []))": ["(Ok(()), HTTPFork(Tip, 2), [])"],

@@ -38,6 +38,8 @@ text(String, string) ->
     [$", escaped(String), $"];
 text(Items, {list, Shape}) ->
     [$[, commas([text(Item, Shape) || Item <- Items]), $]];
+text({Lone}, {tuple, [Shape]}) ->
+    [$(, text(Lone, Shape), ",)"];
 text(Tuple, {tuple, Shapes}) ->
     fields(tuple_to_list(Tuple), Shapes);
 text(_, {record, []}) ->
