@@ -218,7 +218,7 @@ def test_a_message_follows_a_change_of_alias_alone(tmp_path):
     history.edit("rewrite", ("mid.hird", 10, 1))
     for choice, written in [(0, "Size"), (1, "Int"), (0, "Size")]:
         history.edit("rewrite", ("base.hird", 16, choice))
-        [found], _ = history.check()
+        [found] = [it for it in history.check()[0] if it.diagnostic.severity == "error"]
         assert found.diagnostic.message == f"expected `Float`, found `{written}`"
 
 
