@@ -298,6 +298,9 @@ def _is_retried(runs, number):
     for run in runs[number + 1 :]:
         if any(execution.id in failed for execution in run.executions):
             return True
+        # A sibling's new crash can have the actor shut down before it makes its call again.
+        if any(execution.result == "crash" for execution in run.executions):
+            return None
         if run.option != "replay" and (run.signal is None or len(run.executions) >= CALLS_TO_RETRY):
             return False
     return None
