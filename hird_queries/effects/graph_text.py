@@ -25,9 +25,20 @@ def _module_text(db: Database, module: str) -> str:
         ("functions", _function),
     ):
         for node in graph[section]:
-            head, *details = describe(node)
+            head, *details = [*describe(node), *_installs(node)]
             paragraphs.append("\n  ".join([f"{head}  ({file}:{node['line']})", *details]) + "\n")
     return "\n".join(paragraphs)
+
+
+def _installs(node: Json) -> list[str]:
+    """What installed handlers do, since a row may say no more than `Install`."""
+    members = [node, node["init"], *node["handlers"]] if "init" in node else [node]
+    return [
+        f"install {arm['effect']} ! {arm['performs']}"
+        for member in members
+        for arm in member.get("bindings", ())
+        if arm["block"] == "install" and arm["extern"] is None and arm["performs"] != "{}"
+    ]
 
 
 def _actor(node: Json) -> list[str]:

@@ -101,15 +101,17 @@ def _arrows_from(
     started = {link.target for part in code for link in links(db, part) if link.form == "supervise"}
     for supervisor in sorted(started):
         yield supervisor, "child", "Supervise"
+    effects = [*node.row.effects]
+    effects += [it for part in code for block in _blocks(db, part) for it in block.by_handlers]
     contacts = {
         (actor, effect.head)
-        for effect in node.row.effects
+        for effect in effects
         if effect.head in MESSAGE_HEADS and (actor := declarer(db, effect.args[0], "actor"))
     }
     for actor, head in sorted(contacts):
         yield actor, "message", head
     called = {part for part in code if part.kind == "tool"}
-    for tool in sorted(called.union(tools_among(db, node.row.effects))):
+    for tool in sorted(called.union(tools_among(db, effects))):
         yield tool, "tool", ""
 
 
@@ -122,10 +124,14 @@ def _bound_in_module(db: Database, module: str) -> frozenset[DeclId]:
 @query
 def _bound_to_externs(db: Database, decl: DeclId) -> frozenset[DeclId]:
     """The tools that a declaration's `handle` and `install` blocks serve with an extern."""
+    arms = [arm for block in _blocks(db, decl) for arm in block.arms]
+    bound = [arm.effect for arm in arms if isinstance(arm.handler, ir.ExternRef)]
+    return frozenset(tools_among(db, bound))
+
+
+def _blocks(db: Database, decl: DeclId) -> list[ir.Handle]:
     own = bodies(lower(db, decl)) if may_hold_block(db, decl) else []
-    blocks = [it for _, body in own for it in descendants(body) if isinstance(it, ir.Handle)]
-    arms = [arm for block in blocks for arm in block.arms if isinstance(arm.handler, ir.ExternRef)]
-    return frozenset(tools_among(db, [arm.effect for arm in arms]))
+    return [it for _, body in own for it in descendants(body) if isinstance(it, ir.Handle)]
 
 
 def _in_same_process(link: Link) -> bool:

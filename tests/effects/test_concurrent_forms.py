@@ -29,6 +29,14 @@ def test_the_chart_draws_them(hird):
     assert 'supervisor2 ==>|"1: inner"| supervisor1' in chart
 
 
+def test_what_an_installed_handler_does_shows_though_no_row_has_it(hird, tmp_path):
+    setup = 'install { Tool<Charge> → λn → request(child(Carts, carts, "bank"), Add(n)) } in ()'
+    head = TEXT[: TEXT.index("fn main")]
+    (tmp_path / "shop.hird").write_text(f"{head}fn main() → () ! {{Install}} = {setup}", "utf-8")
+    assert "install Tool<Charge> ! {Await<Int>, Send<CartMsg>}" in hird("emit-effect-graph").stdout
+    assert 'main0 -->|"Send"| actor3' in hird("emit-effect-graph", "--format", "mermaid").stdout
+
+
 @pytest.mark.parametrize(
     ("edits", "reported"),
     [
