@@ -162,14 +162,15 @@ def stop_loses_no_call(features, runs):
 
 @rule
 def stop_leaves_nothing_to_repeat(features, runs):
-    """This holds in spite of kills, since a killed process stays dead."""
+    """A killed process stays dead, unless a crash in the farewell killed it: that is taken back."""
     settled = {}
     for number, run in enumerate(runs):
         for execution in run.executions:
             if execution.key in settled:
                 yield number, f"repeated {execution.key} of run {settled[execution.key]}"
         if _is_orderly(features, run):
-            settled |= {it.key: number for it in run.executions if it.result != "crash"}
+            open_ = ["crash", None] if "no handler" in run.stderr else ["crash"]
+            settled |= {it.key: number for it in run.executions if it.result not in open_}
 
 
 @rule

@@ -67,3 +67,16 @@ def test_a_call_through_a_farewell_s_own_wrapper_stays_made(service, mode):
     run.stop_cleanly(run.go_live())
     assert len(run.ids("flush-wrapped")) == len(set(run.ids("flush-wrapped"))) == 2
     run.assert_replays()
+
+
+def test_a_start_that_spans_a_stop_stays_made(service):
+    run = service("", "starting")
+    run.set("held", "a")
+    process = run.reach(run.begin(), "a")
+    process.terminate()
+    run.until(process, lambda: "in flight" in run.said())
+    run.clear("held", "a")
+    assert run.finish(process).returncode == 0
+    assert "cannot follow" not in run.stop_cleanly(run.go_live()).stderr
+    assert run.made() == ["a", "b", "started"]
+    run.assert_replays()

@@ -263,6 +263,7 @@ needed([{Anchor, {Offset, _, [Id | Words]}} | Marked], Farewell, Needs) ->
             lists:member(hd(Words), [exit, died, left, cleared]),
     Stays =
         Anchor orelse is_integer(Need) orelse Need =:= 'end' orelse
+            (Words =:= [started] andalso last_started(Id, Marked) =:= []) orelse
             (Need =:= steps andalso not Ends) orelse
             lists:any(fun(New) -> is_integer(maps:get(New, Needs, none)) end, started(Words)),
     case Stays of
@@ -284,13 +285,23 @@ causes(_, [joined, Task | _], _) -> [{Task, 'end'}];
 causes(_, [member, Parent | Address], Earlier) -> [{Parent, steps} | last_left(Address, Earlier)];
 causes(_, [Verb, Sender | _], _) when Verb =:= take; Verb =:= replied -> [{Sender, steps}];
 causes(_, [sees | Words], _) -> [{Owner, steps} || {Owner, _} <- hird_trace:blocks(Words)];
-causes(Id, [started], Earlier) -> [{Child, steps} || Child <- last_started(Id, Earlier)];
+causes(Id, [started], Earlier) -> [{Child, steps} || Child <- may_have_started(Id, Earlier)];
 causes(Id, [failed], Earlier) -> [{Child, 'end'} || Child <- last_started(Id, Earlier)];
 causes(_, _, _) -> [].
 
 last_left(Address, [{_, {_, _, [Id, left, _ | Address]}} | _]) -> [{Id, 'end'}];
 last_left(Address, [_ | Earlier]) -> last_left(Address, Earlier);
 last_left(_, []) -> [].
+
+%% A start that began before the stop is of some process that has taken no message since.
+may_have_started(Id, Earlier) ->
+    case last_started(Id, Earlier) of
+        [] ->
+            Takers = lists:usort([Own || {_, {_, _, [Own, take | _]}} <- Earlier]),
+            ordsets:subtract(lists:usort([Own || {_, {_, _, [Own | _]}} <- Earlier]), Takers);
+        Known ->
+            Known
+    end.
 
 last_started(Id, [{_, {_, _, [Id | Words]}} | _]) -> started(Words);
 last_started(Id, [_ | Earlier]) -> last_started(Id, Earlier);
