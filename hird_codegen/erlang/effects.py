@@ -3,6 +3,7 @@
 from typing import Final, assert_never
 
 from hird_codegen.erlang import layout, literals, names, shapes
+from hird_codegen.erlang.built_in import BuiltIn
 from hird_codegen.erlang.extern_names import placed_extern
 from hird_codegen.erlang.frame import HANDLERS, SELF
 from hird_codegen.erlang.mocks import is_mock
@@ -13,6 +14,7 @@ from hird_db import Database
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
+from hird_queries.sources import is_standard
 from hird_queries.types.interfaces import tool_signature
 from hird_queries.types.reach import error_types
 from hird_queries.types.terms import UNIT, Con, Fn
@@ -32,6 +34,8 @@ def tool_call(writer: Writer, tool: ir.ToolRef, argument: str, handlers: str) ->
     errors = (layout.tuple_of(writer.error_key(it), writer.shape(it)) for it in tool.errors)
     entries = shapes.tool_entries(tool.module, tool.tool, *types, errors, tool.generic)
     entries += [("caller", literals.binary(writer.caller)), ("at", writer.at(tool))]
+    if is_standard(tool.module):
+        entries.append(("built_in", BuiltIn(tool.module, tool.tool).handler))
     if not type_.ground:
         return layout.call("hird_tool:call", layout.map_of(entries), argument, handlers)
     site = writer.helper_name(f"calls@{tool.name}")

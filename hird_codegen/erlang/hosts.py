@@ -16,7 +16,7 @@ class HostedSource(NamedTuple):
     host: str
     name: str
     path: str
-    """Absolute."""
+    """Absolute, or empty for a module of built-in handlers, which is imported by its name."""
     written: str
     bindings: Sequence[tuple[str, str]]
     """Each extern's qualified name, and the function that it is bound to."""

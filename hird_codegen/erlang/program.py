@@ -7,6 +7,7 @@ from typing import Final, Literal
 from attrs import frozen
 
 from hird_codegen.erlang import layout, literals, names, places
+from hird_codegen.erlang.built_in import BuiltIn
 from hird_codegen.erlang.declarations import emit_declaration
 from hird_codegen.erlang.extern_names import PlacedExtern, placed_extern
 from hird_codegen.erlang.source import description, file_label, source_text
@@ -55,6 +56,8 @@ class ErlangProgram:
     externs: tuple[ExternSource, ...]
     primitives: frozenset[str]
     """The Erlang modules that the standard modules in use bind."""
+    built_ins: tuple[BuiltIn, ...]
+    """The handlers of those modules' tools."""
     has_main: bool
     problems: tuple[str, ...]
     """What is wrong with the entry point. A program with a problem must not be built."""
@@ -87,6 +90,12 @@ def erlang_program(db: Database) -> ErlangProgram:
         files=tuple(files),
         externs=externs,
         primitives=frozenset(name for module in emitted for name in module.primitives),
+        built_ins=tuple(
+            BuiltIn(module, decl.name)
+            for module in standard_modules_in_use(db)
+            for decl in module_decls(db, module) or ()
+            if decl.kind == "tool"
+        ),
         has_main=bool(mains),
         problems=tuple(problems),
     )

@@ -131,7 +131,7 @@ ENTRIES: Final = (
         "C0051",
         "An installed handler has effects",
         "A handler in `install` is an extern, or has a closed row that holds only its tool's"
-        " errors, the tools of an enclosing `install` or of `Std.Sys`, `Send`, `Await`"
+        " errors, the tools of an enclosing `install` or of `Std`, `Send`, `Await`"
         " and `Tasks`.",
         "It runs inside whichever process calls the tool, so it can do only what works in any.",
         example(

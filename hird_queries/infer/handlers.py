@@ -24,7 +24,7 @@ from hird_queries.syntax import tree
 from hird_queries.types.definitions import declaration_of_type
 from hird_queries.types.display import in_display_order
 from hird_queries.types.interfaces import tool_signature
-from hird_queries.types.predeclared import is_system_tool
+from hird_queries.types.predeclared import is_standard_tool
 from hird_queries.types.reach import wire_types
 from hird_queries.types.terms import (
     UNKNOWN,
@@ -331,11 +331,11 @@ class Block:
         message = f"an installed handler runs in any process, so it cannot perform `{text}`"
         help = (
             "move that to the code that calls the tool; the handler may raise its tool's errors,"
-            " use `Std.Sys`, `Std.Task`, `send` and `request`, and call tools that an enclosing"
-            " `install` serves"
+            " use `Std.Task`, `send` and `request`, and call the tools of `Std` and those that an"
+            " enclosing `install` serves"
         )
         cx.diagnostics.append(at(node, "C0051", message, "has effects", help))
 
 
 def _works_in_any_process(effect: Effect) -> bool:
-    return effect.head in ("Send", "Await") or effect == TASKS or is_system_tool(effect)
+    return effect.head in ("Send", "Await") or effect == TASKS or is_standard_tool(effect)

@@ -8,6 +8,7 @@ from hird_db import Database, firewall
 from hird_queries import ranks
 from hird_queries.ids import DeclId
 from hird_queries.resolve.symbols import BUILTIN_TYPES, PREDECLARED_HEADS, Symbol
+from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_type
 from hird_queries.syntax.parse import parse
@@ -58,15 +59,15 @@ PREDECLARED_NAMES: Final = frozenset(
 """Each with its namespace."""
 
 
-def is_system_tool(effect: Effect) -> bool:
-    """Whether it calls a tool of `Std.Sys`, which has a built-in handler of last resort."""
+def is_standard_tool(effect: Effect) -> bool:
+    """Whether it calls a tool of `Std`, which has a built-in handler."""
     tool = effect.args[0] if effect.head == "Tool" else None
-    return isinstance(tool, Con) and tool.module == "Std.Sys"
+    return isinstance(tool, Con) and is_standard(tool.module)
 
 
 def needs_a_handler(effect: Effect) -> bool:
     """Whether an effect is the call of a tool that nothing serves unless the program does."""
-    return effect.head == "Tool" and not is_system_tool(effect)
+    return effect.head == "Tool" and not is_standard_tool(effect)
 
 
 def type_module(db: Database, decl: DeclId, name: str) -> str:

@@ -15,6 +15,7 @@ from hird_codegen.beam.externs import Extern, report_extern
 from hird_codegen.beam.output import write_output
 from hird_codegen.beam.toolchain import Erlang
 from hird_codegen.beam.units import HOST_CALLERS, BuildError, Compiled, Unit, support_library
+from hird_codegen.erlang.built_in import BuiltIn
 from hird_codegen.erlang.extern_names import PlacedExtern, new_names, with_new_names
 from hird_codegen.erlang.hosts import HOSTS_MODULE, HostedSource, hosts_text
 from hird_codegen.erlang.program import ErlangProgram, ExternSource
@@ -47,9 +48,12 @@ def erlang_sources(program: ErlangProgram, workspace: Program) -> Sources:
     own = [Unit(file.name, file.source) for file in program.files]
     declared = _one_of_each_name(program, workspace)
     hosted = [extern for extern in declared if extern.language != "erlang"]
-    own += support_library(program.primitives | HOST_CALLERS if hosted else program.primitives)
-    if hosted:
-        own.append(_hosts_unit(hosted, workspace))
+    in_python = [it for it in program.built_ins if it.in_python]
+    extras = program.primitives | {it.target for it in program.built_ins if not it.in_python}
+    if hosted or in_python:
+        extras |= HOST_CALLERS
+        own.append(_hosts_unit(hosted, in_python, workspace))
+    own += support_library(extras)
     taken = {unit.name for unit in own}
     compiled = [extern.placed for extern in declared if extern.language == "erlang"]
     new = new_names(compiled)
@@ -156,12 +160,16 @@ def _read_extern(
     return Extern(Unit(declared.name, with_new_names(source, new)), path, shown)
 
 
-def _hosts_unit(hosted: list[ExternSource], workspace: Program) -> Unit:
+def _hosts_unit(hosted: list[ExternSource], built_ins: list[BuiltIn], workspace: Program) -> Unit:
     folder = workspace.directory.absolute()
     sources = [
         HostedSource(host, name, str(folder / path), path, one.bindings)
         for one in hosted
         for name, path, host, _ in [one.placed]
+    ]
+    sources += [
+        HostedSource(it.host, it.target, "", it.target, [(f"{it.module}.{it.tool}", it.function)])
+        for it in built_ins
     ]
     script = runtime_dir() / "python" / "hird_host_main.py"
     return Unit(HOSTS_MODULE, hosts_text(sources, sys.executable, str(script)).encode())

@@ -4,11 +4,13 @@
 
 -export([start/0, call/5, digest/2, stop/0]).
 
-%% Starts every host, and ends the run unless all their externs are ready.
+%% Starts the hosts of the program's externs, and ends the run unless all those are ready. A host
+%% of built-in handlers starts with its first call.
 -spec start() -> ok.
 start() ->
     _ = [digest(Kind, Module) || {Kind, Module, _} <- sources()],
-    Servers = [hird_host_port:server(Kind) || Kind <- maps:keys(hird_hosts:all())],
+    Kinds = [Kind || Kind <- maps:keys(hird_hosts:all()), hird_host_port:backend(Kind) =/= std],
+    Servers = [hird_host_port:server(Kind) || Kind <- Kinds],
     _ = [Server ! open || Server <- Servers],
     case lists:append([hird_server:call(Server, problems) || Server <- Servers]) of
         [] ->

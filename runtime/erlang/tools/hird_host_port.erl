@@ -5,7 +5,7 @@
 %% and is told to stop once those that it has are answered or abandoned.
 -module(hird_host_port).
 
--export([server/1]).
+-export([server/1, backend/1]).
 -export_type([kind/0]).
 
 %% How long a host may take to exit by itself, and then once its keeper is told to kill it.
@@ -32,7 +32,7 @@
 }).
 
 %% Each dependency has Python hosts of its own, so that it imports no module of another package.
--type kind() :: python | mcp | {python, Package :: atom()}.
+-type kind() :: python | mcp | {python, Package :: atom()} | {std, Module :: atom()}.
 -type from() :: {pid(), reference()}.
 
 %% It answers `problems', `stop' and `{call, Target, Types, Args, CallId}'. `open' starts a host.
@@ -42,9 +42,14 @@ server(Kind) ->
         case Kind of
             python -> hird_python_host;
             mcp -> hird_mcp_host;
-            {python, Package} -> list_to_atom("hird_python_host@" ++ atom_to_list(Package))
+            {python, Package} -> list_to_atom("hird_python_host@" ++ atom_to_list(Package));
+            {std, Module} -> list_to_atom("hird_std_host@" ++ atom_to_list(Module))
         end,
     hird_server:ensure(Name, fun() -> process_flag(trap_exit, true), loop(#state{kind = Kind}) end).
+
+-spec backend(kind()) -> python | mcp | std.
+backend({Backend, _}) -> Backend;
+backend(Backend) -> Backend.
 
 loop(State) ->
     receive
@@ -147,7 +152,7 @@ calls_on(Port, #state{calls = Calls}) ->
 %% The port is never busy, so that a host that reads nothing cannot hold up this process.
 open(#state{kind = Kind, port = none} = State) ->
     #{Kind := #{python := Own, script := Script, sources := Sources}} = hird_hosts:all(),
-    Backend = case Kind of {python, _} -> python; _ -> Kind end,
+    Backend = backend(Kind),
     {Python, Origin} = interpreter(Backend, Own),
     Command = [Python | flags(Backend)] ++ [Script, atom_to_list(Backend)],
     Args = ["-c", "exec \"$0\" \"$@\" >&2" | Command],
@@ -172,12 +177,12 @@ interpreter(python, Own) ->
         {"", Active} -> {filename:join([Active, "bin", "python"]), ", in VIRTUAL_ENV"};
         {Named, _} -> {Named, ", which HIRD_PYTHON names"}
     end;
-interpreter(mcp, Own) ->
+interpreter(_, Own) ->
     {Own, ""}.
 
 %% An entry's paths and arguments are UTF-8 in any locale. A user's own tools keep their settings.
-flags(mcp) -> ["-X", "utf8"];
-flags(python) -> [].
+flags(python) -> [];
+flags(_) -> ["-X", "utf8"].
 
 runnable(Python) when is_binary(Python) ->
     filelib:is_regular(Python);
@@ -206,6 +211,7 @@ tell_problems(Problems, #state{asking = Asking} = State) ->
 
 title(python) -> "the Python host";
 title({python, Package}) -> ["the Python host of ", atom_to_list(Package)];
+title({std, Module}) -> ["the host of Std.", string:titlecase(atom_to_list(Module))];
 title(mcp) -> "the MCP client".
 
 %% If the port has closed, `loop/1' is about to hear of it.

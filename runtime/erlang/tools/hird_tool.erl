@@ -13,7 +13,8 @@
     input := hird_shape:shape(),
     output := hird_shape:shape(),
     errors := [{hird_error:type_key(), hird_shape:shape()}],
-    generic => boolean()
+    generic => boolean(),
+    built_in => handler() | {last_resort, atom()}
 }.
 -type handler() ::
     {extern, erlang, module(), atom()}
@@ -42,7 +43,7 @@ handle(Arms, Outer) ->
 install(Arms, Registry) ->
     add(Arms, #{registry => Registry}, Registry).
 
-%% The arms of an `install' block whose handlers call these tools of `Std.Sys'. A `handle' around
+%% The arms of an `install' block whose handlers call these tools of `Std'. A `handle' around
 %% the block serves them, in whichever process.
 -spec keeping([tool()], handlers(), [{tool(), handler()}]) -> [arm()].
 keeping(Tools, Handlers, Arms) ->
@@ -60,14 +61,14 @@ add([{Tool, Handler} | Arms], RunsUnder, Entries) ->
 
 -spec call(site(), term(), handlers()) -> term().
 call(#{tool := Tool} = Site, Args, Handlers) ->
-    Entry = or_last_resort(find(Tool, Handlers), Tool),
+    Entry = or_built_in(find(Tool, Handlers), Site),
     case hird_gate:conducted() of
         false -> perform(Entry, Site, Args, now_us());
         true -> replay(Entry, Site, Args)
     end.
 
-or_last_resort(unhandled, {hird@std@sys, Function}) -> {{last_resort, Function}, #{}};
-or_last_resort(Entry, _) -> Entry.
+or_built_in(unhandled, #{built_in := Handler}) -> {Handler, #{}};
+or_built_in(Entry, _) -> Entry.
 
 find(Tool, Handlers) ->
     case Handlers of

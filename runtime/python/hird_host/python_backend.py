@@ -25,10 +25,10 @@ _CALL_ID: Final = "call_id"
 
 
 def backend() -> Backend:
-    return _Python()
+    return PythonBackend()
 
 
-class _Python:
+class PythonBackend:
     def __init__(self) -> None:
         self._modules: dict[str, ModuleType] = {}
 

@@ -1,0 +1,1 @@
+"""The built-in handlers that are written in Python: a module for each module of `Std`."""
