@@ -15,6 +15,7 @@ from hird_codegen.erlang.type_arguments import taking_types, type_arguments
 from hird_codegen.erlang.writer import MOST_ARGUMENTS, MOST_CAPTURES, MOST_STATEMENTS, Writer
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
+from hird_queries.types.predeclared import is_typed_primitive
 from hird_queries.types.terms import UNIT
 
 Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Primitive | ir.Constructor
@@ -100,6 +101,8 @@ class ExpressionWriter(Writer):
                 return layout.call(callee, *types, *args, *([] if func.pure else [handlers]))
             case ir.Primitive():
                 callee = f"{names.atom(func.target_module)}:{names.atom(func.target_function)}"
+                if is_typed_primitive(func.module, func.name):
+                    args = [self.shape(func.type), *args]
                 return layout.call(callee, *args, *([handlers] if _takes_handlers(func) else []))
             case ir.ToolRef():
                 return effects.tool_call(self, func, args[0], handlers)

@@ -79,16 +79,20 @@ def declared_tool(module: str, tool: ir.Tool) -> str:
 
 
 def type_clause(adt: ir.Adt) -> str:
-    """The clause of `'$type'/1` for an ADT. An opaque one keeps its constructors to itself."""
+    """The clause of `'$type'/1` for an ADT. An opaque one lists its own under another key."""
     variants = (
         layout.tuple_of(
             names.tag(variant.name),
             literals.binary(variant.name),
             _shapes(variant.fields, _declared(adt.params)),
         )
-        for variant in (() if adt.opaque else adt.constructors)
+        for variant in adt.constructors
     )
-    return layout.clause(f"'$type'({literals.binary(adt.name)})", layout.list_of(variants))
+    name, listed = literals.binary(adt.name), layout.list_of(variants)
+    if not adt.opaque:
+        return layout.clause(f"'$type'({name})", listed)
+    inside = layout.clause(f"'$type'({layout.tuple_of('inside', name)})", listed)
+    return ";\n".join([layout.clause(f"'$type'({name})", "[]"), inside])
 
 
 def _shapes(types: Iterable[Type], leaf: Leaf) -> str:

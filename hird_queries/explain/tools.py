@@ -46,6 +46,36 @@ ENTRIES: Final = (
         ),
     ),
     Entry(
+        "C0240",
+        "A type that is not data is encoded or decoded",
+        "`Json.encode`, `Json.decode` and the functions that call them take only data. That rules"
+        " out functions, `Pid`, `ReplyTo`, `Clock`, the opaque types of other modules except"
+        " `Map`, and whatever holds one of these.",
+        "Text could otherwise reveal a secret, or forge a capability.",
+        example(
+            """
+            use Std.Json
+            fn double(n: Int) → Int = n * 2
+            fn report() → String = Json.encode({ result: double })
+            """,
+            ("result: double", "result: double(2)"),
+        ),
+    ),
+    Entry(
+        "C0241",
+        "The type to decode is not fixed",
+        "`Json.decode` reads whatever type is expected of it, so something must say which. A type"
+        " variable of the enclosing function will do.",
+        "The type decides which texts are accepted.",
+        example(
+            """
+            use Std.Json
+            fn vet(text: String) → () ! {Exn<Json.DecodeError>} = let _ = Json.decode(text) in ()
+            """,
+            ("let _ =", "let _: Int ="),
+        ),
+    ),
+    Entry(
         "C0064",
         "An extern's binding is missing or malformed",
         'An `extern fn` ends in `= "module":"function"`. The function is not empty and has no'

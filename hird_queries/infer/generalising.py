@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hird_queries.infer.context import Context
 from hird_queries.infer.groups import group_of, left_to_inference
-from hird_queries.infer.type_uses import Need, Supplier, may_need_types
+from hird_queries.infer.type_uses import EXACT_NEEDS, Need, Supplier, may_need_types
 from hird_queries.infer.values import is_lambda_or_name
 from hird_queries.syntax import tree
 from hird_queries.types.terms import RowVar, Tail, Type, Var
@@ -25,14 +25,14 @@ def generalise(
         return ()
     fixed: set[Type | Tail] = set()
     if any(isinstance(part, Var) for part in free):
-        needed = _maybe_needed(cx, first_use, ("record", "tag", "serve"))
+        needed = _maybe_needed(cx, first_use, (*EXACT_NEEDS, "serve"))
         if is_lambda_or_name(cx, value):
             variables = [part for part in dict.fromkeys(free) if isinstance(part, Var)]
             cx.uses.suppliers[name] = Supplier(value, variables, level)
             cx.uses.maybe_needed.update(needed)
         else:
             demands = [it for use in cx.uses.in_order[first_use:] for it in use.demands]
-            types = [it.type for it in demands if it.need in ("record", "tag")]
+            types = [it.type for it in demands if it.need in EXACT_NEEDS]
             fixed.update([it for t in types for it in open_parts(t) if isinstance(it, Var)])
             guessed = set(needed).intersection(free).difference(fixed)
             if guessed and not _stays_generic(cx):
@@ -67,7 +67,7 @@ def settle_namesakes(cx: Context, own_type: Type) -> None:
     if not cx.namesakes or len(cx.placeholders) > 1:
         return
     given = [it for supplier in cx.uses.suppliers.values() for it in supplier.own_variables()]
-    unsolved: set[Type] = set(_maybe_needed(cx, 0, ("record", "tag")))
+    unsolved: set[Type] = set(_maybe_needed(cx, 0, EXACT_NEEDS))
     unsolved.difference_update(given, open_parts(own_type))
     for variable, namesake in cx.namesakes:
         if find(variable) in unsolved:

@@ -57,7 +57,7 @@ def needed_variables(db: Database, uses: TypeUses) -> set[Var]:
 
 
 def unmet_needs(db: Database, decl: DeclId, doubts: Doubts) -> list[Diagnostic]:
-    """A diagnostic for each use that gives a type which cannot be recorded, or tag an error."""
+    """A diagnostic for each use that gives a type which cannot meet the need for it."""
     if not any(callee is None or type_needs(db, callee) for callee in doubts):
         return []
     uses = _uses_in(db, decl)
@@ -72,7 +72,7 @@ def unmet_needs(db: Database, decl: DeclId, doubts: Doubts) -> list[Diagnostic]:
             and part not in own
             and not (isinstance(part, Var) and _encloses(scopes.get(part), use.where))
         ]
-        if use not in found and (problem := _problem(db, use, demand, unknown)) is not None:
+        if use not in found and (problem := _problem(db, decl, use, demand, unknown)) is not None:
             found[use] = problem
     return list(found.values())
 
@@ -140,7 +140,7 @@ def _encloses(outer: tree.Node | None, inner: tree.Node) -> bool:
 
 
 def _problem(
-    db: Database, use: Use, demand: Demand, unknown: list[Var | Param]
+    db: Database, decl: DeclId, use: Use, demand: Demand, unknown: list[Var | Param]
 ) -> Diagnostic | None:
     """`unknown` holds the variables of the type that nothing gives at run time."""
     need, type_, direct = demand.need, SOLVED.type(demand.type), bool(use.demands)
@@ -162,6 +162,17 @@ def _problem(
             message = f"{subject} must have a fixed type here, but is `{text}`"
             help = "each call is recorded at its types: annotate the value, as in `let x: Int = …`"
             return at(use.where, "C0062", message, "holds a type variable", help)
+    elif need in ("encode", "decode"):
+        text = messages.brief(show(type_, aliases=True))
+        if (fault := wire_fault(db, type_, decl.module)) is not None:
+            message = f"`{use.name}` cannot {need} `{text}` as JSON: {fault}"
+            help = "use plain data; only the module that declares an opaque type sees inside it"
+            return at(use.where, "C0240", message, "not plain data", help)
+        # No value has a type that nothing solves, so `Json.encode([])` need not say more.
+        if any(need == "decode" or isinstance(it, Param) or it.generalised for it in unknown):
+            message = f"`{use.name}` needs a fixed type to {need} here, but has `{text}`"
+            help = "annotate the value, as in `let order: Order = …`"
+            return at(use.where, "C0241", message, "holds a type variable", help)
     return None
 
 

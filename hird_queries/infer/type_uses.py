@@ -1,8 +1,9 @@
 """The places in a body that need a type at run time, or pass one to code that may.
 
-Types are erased but for four needs. A generic tool's call is recorded at its types (`record`), an
-error is tagged with its type (`tag`), a generic tool's handler comes with its type (`serve`), and
-`debug` goes by its value's type (`show`). That last makes do with any, and so never restricts one.
+Types are erased but for these needs. A generic tool's call is recorded at its types (`record`), an
+error is tagged with its type (`tag`), a typed primitive takes a value apart (`encode`) or makes one
+(`decode`), a generic tool's handler comes with its type (`serve`), and `debug` goes by its value's
+type (`show`). That last makes do with any, and so never restricts one.
 Inference only notes these uses. `type_needs` follows them through generic functions.
 """
 
@@ -23,12 +24,14 @@ from hird_queries.syntax.visit import descendants
 from hird_queries.types.aliases import type_reader
 from hird_queries.types.definitions import declaration_of_type
 from hird_queries.types.interfaces import tool_signature, value_of
-from hird_queries.types.predeclared import DEBUG
+from hird_queries.types.predeclared import DEBUG, is_typed_primitive
 from hird_queries.types.reach import error_types, reachable, wire_fault
 from hird_queries.types.terms import BOOL, FLOAT, INT, STRING, UNIT, UNKNOWN, Fn, Param, Type, Var
 from hird_queries.types.walk import find, holds_variable, open_parts
 
-Need = Literal["record", "tag", "serve", "show"]
+Need = Literal["record", "tag", "encode", "decode", "serve", "show"]
+EXACT_NEEDS: Final[tuple[Need, ...]] = ("record", "tag", "encode", "decode")
+"""Those that not every type can meet."""
 Doubts = frozenset[DeclId | None]
 """The callees that a body gives a type which may not suit them. None stands for its own needs."""
 
@@ -91,8 +94,8 @@ class TypeUses:
         found: set[DeclId | None] = set()
         for use in self.by_node.values():
             for need, type_, _ in use.demands:
-                if need in ("record", "tag") and (
-                    holds_variable(type_) or (need == "record" and wire_fault(db, type_))
+                if need in EXACT_NEEDS and (
+                    holds_variable(type_) or (need != "tag" and wire_fault(db, type_))
                 ):
                     found.add(None)
             # A member of a group may pass on a variable that only another member has.
@@ -122,7 +125,7 @@ def may_need_types(db: Database, decl: DeclId, type_: Type, showing: bool) -> bo
 
 class _Named(NamedTuple):
     needs: bool
-    """Whether it names a generic tool, or has an arm for one or for a generic error."""
+    """Whether it names a generic tool or a typed primitive, or has an arm for a generic effect."""
     shows: bool
     """Whether it names `debug`."""
     functions: tuple[DeclId, ...]
@@ -142,6 +145,8 @@ def _named_by(db: Database, decl: DeclId) -> _Named:
         value = value_of(db, symbol)
         if value is not None and symbol.decl is not None:
             needs = needs or value.generic_tool
+            if symbol.kind == "extern" and is_typed_primitive(symbol.decl.module, symbol.decl.name):
+                needs = True
             if symbol.decl.kind == "fn" and _may_be_generic(value.type):
                 functions.add(symbol.decl)
     text = decl_text(db, decl) or ""

@@ -16,11 +16,11 @@ from hird_queries.sources import is_standard
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr
 from hird_queries.types.interfaces import value_as_written, value_of
-from hird_queries.types.predeclared import DEBUG, PREDECLARED_VALUES, RAISE
+from hird_queries.types.predeclared import DEBUG, PREDECLARED_VALUES, RAISE, is_typed_primitive
 from hird_queries.types.reach import wire_types
 from hird_queries.types.signatures import Value
 from hird_queries.types.terms import UNKNOWN, Fn, Param, Type, Var
-from hird_queries.types.walk import Instantiation
+from hird_queries.types.walk import Instantiation, open_parts
 from hird_queries.wording import listed
 
 
@@ -78,6 +78,11 @@ def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
     elif decl is not None and value.generic_tool and isinstance(type_, Fn):
         use = cx.uses.add(mention.token, mention.span(), decl.name)
         use.demands += [Demand("record", part, role) for role, part in wire_types(type_)]
+    elif decl is not None and decl.kind == "extern" and is_typed_primitive(decl.module, decl.name):
+        use = cx.uses.add(mention.token, mention.span(), mention.name)
+        made = set(open_parts(general.result if isinstance(general, Fn) else general))
+        for name, variable in chosen.items():
+            use.demands.append(Demand("decode" if Param(name) in made else "encode", variable))
     elif decl is not None and decl.kind == "fn" and (chosen or decl in cx.placeholders):
         use = cx.uses.add(mention.token, mention.span(), mention.name)
         use.callee, use.general = decl, general

@@ -65,6 +65,11 @@ def is_standard_tool(effect: Effect) -> bool:
     return isinstance(tool, Con) and is_standard(tool.module)
 
 
+def is_typed_primitive(module: str, name: str) -> bool:
+    """Whether an extern is a primitive that is passed the shape of its own type at each call."""
+    return name.startswith("typed_") and is_standard(module)
+
+
 def needs_a_handler(effect: Effect) -> bool:
     """Whether an effect is the call of a tool that nothing serves unless the program does."""
     return effect.head == "Tool" and not is_standard_tool(effect)

@@ -29,14 +29,18 @@ def reachable(db: Database, root: Type) -> Iterator[tuple[Type, AdtInfo | None]]
         work += reversed(inner)
 
 
-def wire_fault(db: Database, root: Type) -> str | None:
-    """Why values of a type cannot be written to the audit log, if they cannot."""
+def wire_fault(db: Database, root: Type, owner: str | None = None) -> str | None:
+    """Why values of a type are not data, which can be written to the audit log, if they are not.
+
+    The opaque types of the module `owner` count as data. So does a `Map`, which anyone may list.
+    """
     for type_, info in reachable(db, root):
         if isinstance(type_, Fn):
             return f"`{show(type_, aliases=True)}` is a function"
         if isinstance(type_, Con) and any(isinstance(arg, RowArg) for arg in type_.args):
             return f"`{show(type_, aliases=True)}` holds a function"
-        if info is not None and info.opaque:
+        opaque = info is not None and info.opaque
+        if opaque and isinstance(type_, Con) and type_.module not in (owner, "Std.Map"):
             return f"`{show(type_)}` is opaque"
         if isinstance(type_, Con) and type_.name in ("Pid", "ReplyTo", "Clock"):
             return f"`{show(type_)}` is a capability"

@@ -37,8 +37,10 @@ fn main() → () ! {Tool<Print>} =
 ```
 
 - The subject comes first, and a miss is an `Option`.
-- All but `Std.Sys` and `Std.Task` are pure. A function that takes a function performs what
-  that one does, the `r` of its row, and calls it under the caller's handlers.
+- Every tool has a built-in handler, which serves it unless a `handle` or `install` block does. So
+  it may stay in the row of `main`. So may its error, which then ends the run with status 1.
+- A function that takes a function performs what that one does, the `r` of its row, and calls it
+  under the caller's handlers.
 - `f: b → a → b` is a function of two arguments, such as `λtotal item → total + item`."""
 
 

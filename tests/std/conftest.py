@@ -10,7 +10,7 @@ from tests.support import Hird
 
 @pytest.fixture(scope="session")
 def emulator(tmp_path_factory, build_cache):
-    """The eight pure modules and `callers.hird`, built by `hird build` and running."""
+    """The pure modules and `callers.hird`, built by `hird build` and running."""
     folder = tmp_path_factory.mktemp("std")
     built = Hird(folder, build_cache)("build", Path(__file__).with_name("callers.hird"))
     assert built.returncode == 0, built.stderr

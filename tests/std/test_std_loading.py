@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from hird_codegen.erlang.built_in import BuiltIn
 from hird_queries import sources
 from hird_queries.check import module_diagnostics
 from hird_queries.ir.lower import lower
@@ -57,8 +58,24 @@ def test_every_form_of_use_runs_and_only_what_is_used_is_built(hird, app):
 
 def test_the_standard_modules_have_no_diagnostics(hird):
     db = standard_database()
-    assert [module_diagnostics(db, name) for name in standard_files()] == [()] * 10
-    assert hird("check", STD).stderr == "checked 10 module(s)\n"
+    assert {module_diagnostics(db, name) for name in standard_files()} == {()}
+    assert hird("check", STD).stderr == f"checked {len(list(STD.glob('*.hird')))} module(s)\n"
+
+
+def test_every_tool_is_public_and_has_its_built_in_handler():
+    db = standard_database()
+    decls = [decl for name in standard_files() for decl in sources.module_decls(db, name)]
+    for decl in [decl for decl in decls if decl.kind == "tool"]:
+        assert parse(db, decl).public, decl
+        handler = BuiltIn(decl.module, decl.name)
+        if decl.module == "Std.Sys":
+            path, start = "erlang/tools/hird_sys.erl", f"\nserve({handler.function},"
+        elif handler.in_python:
+            path, start = f"python/{handler.target.replace('.', '/')}", handler.function
+            path += "/__init__.py" if (STD.parent / path).is_dir() else ".py"
+        else:
+            path, start = f"erlang/std/{handler.target}.erl", f"\n{handler.function}("
+        assert start in (STD.parent / path).read_text(encoding="utf-8"), decl
 
 
 def test_no_primitive_is_public_or_can_hide_an_effect():
@@ -91,10 +108,12 @@ def test_a_file_cannot_stand_in_for_a_standard_module(project):
     assert codes(project) == ["C0024"]
 
 
-def test_a_map_cannot_cross_a_tool(project):
+def test_only_a_map_of_data_can_cross_a_tool(project):
     project.write("app.hird", "use Std.Map.{Map}\ntool Save : Map<String, Int> → ()")
+    assert codes(project) == []
+    project.replace("app.hird", "Int>", "Pid<Int>>")
     [placed] = project.check()
-    assert "`Map<String, Int>` is opaque" in placed.diagnostic.message
+    assert "`Pid<Int>` is a capability" in placed.diagnostic.message
 
 
 def test_a_standard_module_is_cut_on_first_use_and_discards_nothing(project):
@@ -173,8 +192,8 @@ def test_a_standard_type_is_imported_but_a_bare_function_is_not(hird, app):
     ("use", "hint"),
     [
         ("List", "the standard one is `Std.List`"),
-        ("Std", "the standard modules are `Std.Float`, "),
-        ("Std.Set", "the standard modules are `Std.Float`, "),
+        ("Std", "the standard modules are `Std.File`, "),
+        ("Std.Set", "the standard modules are `Std.File`, "),
         ("Std.List.map", "write `use Std.List.{map}`"),
         ("Std.Map.{Table}", "`Table` is private to `Std.Map`"),
     ],

@@ -1,4 +1,5 @@
-%% Standard input for externs, such as one that asks for approval. Prompts go to stderr.
+%% Standard input for `ReadLine' and for externs, such as one that asks for approval.
+%% Prompts go to stderr.
 %%
 %% `hird run' starts the emulator with no reader of stdin, and this one starts at the first request.
 %% A program that asks for nothing thus takes no input and is never stopped as a background job.
@@ -29,7 +30,11 @@ loop(Input) ->
         {{io_request, From, Tag, Request}, Mode} ->
             {Reply, Rest} = answer(Request, Input),
             From ! {io_reply, Tag, in_mode(Reply, element(2, Request), Mode)},
-            loop(Rest)
+            %% A line that came too late for its reader, such as a task out of time, is the next's.
+            case element(1, Request) =:= get_line andalso not is_process_alive(From) of
+                true when is_list(Reply) -> loop({element(1, Rest), Reply});
+                _ -> loop(Rest)
+            end
     end.
 
 answer({get_line, _, _}, Input) ->

@@ -41,16 +41,33 @@ sources() ->
 -spec call(hird_host_port:kind(), atom(), binary(), term(), hird_tool:site()) ->
     {ok | err, term()} | {mismatch, ok | err, hird_wire:mismatch()}.
 call(Kind, Module, Function, Args, #{at := At} = Site) ->
-    Request = {call, {Module, Function}, types(Site), Args, hird_call:id()},
+    {Types, HasMaps} = types(Site),
+    Sent = if HasMaps -> as_pairs(Args); true -> Args end,
+    Request = {call, {Module, Function}, Types, Sent, hird_call:id()},
     case outcome(hird_server:call(hird_host_port:server(Kind), Request)) of
         {crash, Message} ->
             hird_error:crash(Message, At, #{site => Site, extern => {Module, Function}});
         {mismatch, Outcome, Expected, Found, Path} ->
             Mismatch = #{expected => Expected, found => Found, path => Path, shown => true},
             {mismatch, Outcome, Mismatch};
+        Served when HasMaps ->
+            from_pairs(Served);
         Served ->
             Served
     end.
+
+%% A `Map' crosses as a list of pairs: Python can neither hash every key nor put them in order.
+%% A record after a constructor named `Map' looks the same, so the host reads a record either way.
+as_pairs({map, Table} = Map) when is_map(Table) -> {map, as_pairs(hird_std_map:to_list(Map))};
+as_pairs(Term) -> parts(fun as_pairs/1, Term).
+
+from_pairs({'$map', Pairs}) -> hird_std_map:from_list(from_pairs(Pairs));
+from_pairs(Term) -> parts(fun from_pairs/1, Term).
+
+parts(Change, Tuple) when is_tuple(Tuple) -> list_to_tuple(parts(Change, tuple_to_list(Tuple)));
+parts(Change, List) when is_list(List) -> lists:map(Change, List);
+parts(Change, Record) when is_map(Record) -> maps:map(fun(_, Field) -> Change(Field) end, Record);
+parts(_, Other) -> Other.
 
 outcome({crash, _} = Crash) ->
     Crash;
@@ -79,11 +96,12 @@ stop_hosts() ->
     Stop = fun(Kind) -> hird_server:call(hird_host_port:server(Kind), stop) end,
     lists:foreach(Stop, maps:keys(hird_hosts:all())).
 
-%% As one binary, which is the key of the host's cache.
+%% As one binary, which is the key of the host's cache; and whether a `Map' is among them.
 types(#{input := Input, output := Output, errors := Errors} = Site) ->
     Failures = [Shape || {_, Shape} <- Errors],
     Definitions = definitions([Input, Output | Failures], #{}),
-    term_to_binary({Input, Output, Failures, maps:get(generic, Site, false), Definitions}).
+    Types = {Input, Output, Failures, maps:get(generic, Site, false), Definitions},
+    {term_to_binary(Types), is_map_key({hird@std@map, <<"Map">>}, Definitions)}.
 
 %% The constructors of every ADT that the shapes reach.
 definitions([], Found) ->

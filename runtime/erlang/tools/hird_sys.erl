@@ -1,16 +1,21 @@
 %% The handlers of last resort for the tools of Std.Sys.
 -module(hird_sys).
 
--export([serve/3]).
-
-%% `init' gives such a tuple for an argument that is not UTF-8, though its type does not say so.
--dialyzer({no_match, text/1}).
+-export([serve/3, text/1]).
 
 -define(LONGEST_TIMEOUT_MS, 16#FFFFFFFF).
 
 -spec serve(atom(), term(), hird_error:at()) -> term().
 serve(print, #{text := Text}, _) ->
     hird_console:print(Text);
+%% A person may take for ever to answer, so a stop does not wait for this call.
+serve(read_line, ok, _) ->
+    hird_audit:commit(),
+    case hird_drain:sleeping(?LONGEST_TIMEOUT_MS, fun() -> io:get_line("") end) of
+        eof -> none;
+        {error, _} -> none;
+        Line -> {some, chomp(unicode:characters_to_binary(Line))}
+    end;
 serve(sleep, #{ms := Ms}, _) ->
     Ms > 0 andalso not hird_gate:conducted() andalso sleep_traced(Ms),
     ok;
@@ -28,6 +33,9 @@ serve(env, #{name := Name}, _) ->
         true -> variable(Name);
         false -> none
     end.
+
+chomp(Line) ->
+    hd(binary:split(Line, [<<"\r\n">>, <<"\n">>])).
 
 %% The conductor does its own waiting.
 sleep_traced(Ms) ->
@@ -56,6 +64,10 @@ native(Text) ->
     end.
 
 %% What the system gave, as UTF-8. Bytes that are not UTF-8 are read as Latin-1.
+%% `init' gives a tuple for such an argument, and `file' a binary for such a name.
+-spec text(string() | binary() | {atom(), string(), iodata()}) -> binary().
+text(Bytes) when is_binary(Bytes) ->
+    from_bytes(Bytes);
 text({_ErrorOrIncomplete, Decoded, Rest}) ->
     from_bytes(<<(unicode:characters_to_binary(Decoded))/binary, (iolist_to_binary(Rest))/binary>>);
 text(Characters) ->

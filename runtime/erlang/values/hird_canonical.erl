@@ -51,6 +51,8 @@ check(<<${, $", Rest/binary>>, [{record, [_ | _] = Fields} | Wanted]) -> key(Res
 check(<<${, "\"ctor\":\"", Rest/binary>>, [{adt, Module, Type, Args} | Wanted]) ->
     {_, Fields, Opened} = constructor(Module:'$type'(Type), Rest),
     check(Opened, positions(hird_shape:bind(Fields, Args), [{fields, []} | Wanted]));
+check(<<$[, _/binary>> = Text, [{adt, hird@std@map, <<"Map">>, _} = Shape | Wanted]) ->
+    check(after_map(Shape, Text), Wanted);
 check(<<$[, $], Rest/binary>>, [{list, _} | Wanted]) -> check(Rest, Wanted);
 check(<<$[, Rest/binary>>, [{list, Shape} | Wanted]) ->
     check(Rest, [Shape, {more, Shape} | Wanted]);
@@ -65,6 +67,17 @@ check(<<Text/binary>>, [float | Wanted]) ->
     check(Rest, Wanted);
 check(<<Rest/binary>>, []) -> byte_size(Rest);
 check(_, _) -> throw(other).
+
+%% Only the values of its keys tell whether a map's entries are in order.
+after_map(Shape, Text) ->
+    try
+        {Map, Rest} = hird_json:split(Text),
+        {ok, Json} = hird_json:decode(Map),
+        hird_respell:value(Shape, Json, []) =:= Map orelse throw(other),
+        Rest
+    catch
+        throw:_ -> throw(other)
+    end.
 
 positions([], Wanted) -> [{positions, []} | Wanted];
 positions([Shape | Shapes], Wanted) -> [Shape, {positions, Shapes} | Wanted].
@@ -123,6 +136,9 @@ build({list, Shape}, <<$[, Text/binary>>) ->
 build({tuple, Shapes}, <<$[, Text/binary>>) ->
     {Values, Rest} = values(Shapes, Text, []),
     {list_to_tuple(Values), Rest};
+build({adt, hird@std@map, <<"Map">>, KeyAndValue}, Text) ->
+    {Entries, Rest} = build({list, {tuple, KeyAndValue}}, Text),
+    {hird_std_map:from_list(Entries), Rest};
 build({adt, Module, Type, Args}, <<"{\"ctor\":\"", Text/binary>>) ->
     {Tag, Fields, Opened} = constructor(Module:'$type'(Type), Text),
     case values(hird_shape:bind(Fields, Args), Opened, []) of

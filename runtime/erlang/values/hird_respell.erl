@@ -2,7 +2,7 @@
 %% where. Two spellings mean the same value exactly when they come out alike.
 -module(hird_respell).
 
--export([call/3, first_choice/2, value/3, members/4, expected/3, reject/2]).
+-export([call/3, first_choice/2, value/3, members/4, expected/3, arity/4, reject/2]).
 -export_type([fault/0, call/0]).
 
 -type fault() :: {hird_excerpt:path(), unicode:chardata()}.
@@ -76,7 +76,13 @@ text({record, Fields}, {object, Members}, Path) ->
      || {_, Name, Shape} <- Fields
     ],
     [${, lists:join($,, Texts), $}];
-text({adt, _, _, _} = Shape, {object, Members}, Path) ->
+text({adt, hird@std@map, <<"Map">>, [Key, Value]}, Pairs, Path) when is_list(Pairs) ->
+    Entries = [entry(Key, Value, Pair, [N - 1 | Path]) || {N, Pair} <- lists:enumerate(Pairs)],
+    Sorted = hird_std_map:to_list(hird_std_map:from_list(Entries)),
+    length(Sorted) =:= length(Pairs) orelse reject(Path, "a key of the map is repeated"),
+    Texts = [[$[, element(2, hird_wire:value(Key, K)), $,, Text, $]] || {K, Text} <- Sorted],
+    [$[, lists:join($,, Texts), $]];
+text({adt, Module, _, _} = Shape, {object, Members}, Path) when Module =/= hird@std@map ->
     #{<<"ctor">> := Name, <<"args">> := Values} =
         members([<<"ctor">>, <<"args">>], [], Members, Path),
     Shapes = constructor(Shape, Name, Path),
@@ -88,6 +94,13 @@ text({adt, hird_shape, <<"Bool">>, _}, Json, Path) when is_boolean(Json) ->
     expected("Bool, written like {\"ctor\":\"True\",\"args\":[]}", Json, Path);
 text(Shape, Json, Path) ->
     expected(hird_shape:display(Shape), Json, Path).
+
+%% A map's key as a term, which gives its place in the order, and its value as text.
+entry(KeyShape, Shape, [Key, Value], Path) ->
+    Term = hird_canonical:term(KeyShape, value(KeyShape, Key, [0 | Path])),
+    {Term, text(Shape, Value, [1 | Path])};
+entry(_, _, Json, Path) ->
+    expected("a key and its value", Json, Path).
 
 array(Shapes, Values, Path) ->
     [$[, lists:join($,, positions(Shapes, Values, 0, Path)), $]].

@@ -29,7 +29,8 @@
 '$type'(<<"Next">>) -> [{continue, <<"Continue">>, [{param, 1}]}, {stop, <<"Stop">>, []}].
 
 %% None for a type whose inside is not the program's to see: an opaque one, or a capability.
--spec constructors(module(), binary()) -> [{atom(), binary(), [shape()]}].
+%% `inside' asks for those of an opaque one all the same.
+-spec constructors(module(), binary() | {inside, binary()}) -> [{atom(), binary(), [shape()]}].
 constructors(Module, Name) ->
     try
         Module:'$type'(Name)

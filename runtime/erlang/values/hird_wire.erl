@@ -89,6 +89,8 @@ encode({record, []}, Map) when map_size(Map) =:= 0 ->
     <<"{}">>;
 encode({record, Fields} = Shape, Map) when map_size(Map) =:= length(Fields) ->
     fields(Fields, Map, Shape, ${);
+encode({adt, hird@std@map, <<"Map">>, KeyAndValue}, {map, Table} = Map) when is_map(Table) ->
+    encode({list, {tuple, KeyAndValue}}, hird_std_map:to_list(Map));
 encode({adt, _, _, _} = Shape, Tag) when is_atom(Tag) ->
     constructor(Shape, Tag, [], Tag);
 encode({adt, _, _, _} = Shape, Tuple) when tuple_size(Tuple) > 1, is_atom(element(1, Tuple)) ->

@@ -26,6 +26,9 @@ class ToPython:
     def constructor(self, name: str, values: list[Any]) -> Any:
         return Ctor(name, *values)
 
+    def map(self, key: Shape, pairs: list[Any]) -> Any:
+        return dict(pairs) if _is_hashable(key) else pairs
+
     def _step(self, shape: Shape, term: Term) -> Any:
         kind = shape.kind
         if kind in ("int", "float"):
@@ -37,13 +40,16 @@ class ToPython:
         if kind == "tuple":
             return Branch(zip(count(), shape.parts, term), self.tuple)
         if kind == "record":
-            fields = zip(shape.labels, shape.parts, map(term.get, shape.labels))
+            fields = zip(shape.labels, shape.parts, map(dict(term).get, shape.labels))
             return Branch(fields, lambda values: self.record(shape, values))
         return self._adt(shape, term) if isinstance(shape, Adt) else None
 
     def _adt(self, shape: Adt, term: Term) -> Any:
         if shape.kind == "bool":
             return term == "true"
+        if shape.kind == "map":
+            pairs = zip(count(), repeat(shape.entry), term[1])
+            return Branch(pairs, lambda done: self.map(shape.parts[0], done))
         tag, *fields = (term,) if isinstance(term, str) else term
         _, name, shapes = shape.by_tag[tag]
         if shape.kind == "adt":
@@ -66,3 +72,16 @@ class ToJson(ToPython):
 
     def constructor(self, name: str, values: list[Any]) -> Any:
         return {"ctor": name, "args": values} if values else name
+
+    def map(self, key: Shape, pairs: list[Any]) -> Any:
+        return dict(pairs) if key.kind == "string" else pairs
+
+
+def _is_hashable(shape: Shape, within: frozenset[object] = frozenset()) -> bool:
+    """Whether no value of a type holds a list or a dict in Python."""
+    if shape.kind in ("list", "record", "map", "json"):
+        return False
+    if not isinstance(shape, Adt) or shape.key in within:
+        return all(_is_hashable(part, within) for part in shape.parts)
+    fields = [field for each in shape.constructors.values() for field in each.fields]
+    return all(_is_hashable(field, within | {shape.key}) for field in fields)

@@ -81,6 +81,8 @@ class FromPython:
         if kind == "record":
             fields = zip(shape.labels, shape.parts, self.fields(shape, value))
             return Branch(fields, lambda terms: dict(zip(shape.labels, terms)))
+        if isinstance(shape, Adt) and kind == "map":
+            return _map(shape, value)
         if isinstance(shape, Adt) and kind != "bool":
             return _json(shape, value) if kind == "json" else _constructor(shape, value)
         raise _wrong(shape, value)
@@ -114,6 +116,18 @@ def _constructor(shape: Adt, value: Any) -> Term:
     if known is None or not isinstance(fields, (list, tuple)) or len(fields) != len(known.fields):
         raise _wrong(shape, value)
     return Branch(zip(count(), known.fields, fields), known.term)
+
+
+def _map(shape: Adt, value: Any) -> Term:
+    """The support library makes the map from its pairs."""
+    if isinstance(value, Mapping) and shape.parts[0].kind == "string" and all(map(is_text, value)):
+        keys = [str.encode(key) for key in value]
+        members = zip(value, repeat(shape.parts[1]), value.values())
+        return Branch(members, lambda done: ("$map", list(zip(keys, done))))
+    pairs = list(value.items()) if isinstance(value, Mapping) else value
+    if not isinstance(pairs, (list, tuple)):
+        raise _wrong(shape, value)
+    return Branch(zip(count(), repeat(shape.entry), pairs), lambda done: ("$map", done))
 
 
 def _json(shape: Adt, value: Any) -> Term:

@@ -44,6 +44,10 @@ class _Writer:
             return {"anyOf": [self.schema(shape.parts[0]), {"type": "null"}]}
         if kind == "tuple":
             return self._positions(shape.parts)
+        if kind == "map" and shape.parts[0].kind == "string":
+            return {"type": "object", "additionalProperties": self.schema(shape.parts[1])}
+        if kind == "map":
+            return {"type": "array", "items": self._positions(shape.parts)}
         if isinstance(shape, Adt):
             return self._adt(shape)
         return _object(dict(zip(shape.labels, map(self.schema, shape.parts))))

@@ -13,6 +13,7 @@ _SPECIAL = {
     ("hird_shape", b"Bool"): "bool",
     ("hird_shape", b"Option"): "option",
     ("hird@std@json", b"Json"): "json",
+    ("hird@std@map", b"Map"): "map",
 }
 _DISPLAY_DEPTH = 8
 
@@ -29,8 +30,8 @@ class Constructor(NamedTuple):
 class Shape:
     """A type. Within a signature, equal types are one object.
 
-    `kind` is `unit`, `int`, `float`, `string`, `bool`, `list`, `tuple`, `record`, `option`, `json`
-    or `adt`. An `Option` whose `None` would be ambiguous is an `adt`.
+    `kind` is `unit`, `int`, `float`, `string`, `bool`, `list`, `tuple`, `record`, `option`, `json`,
+    `map` or `adt`. An `Option` whose `None` would be ambiguous is an `adt`.
     """
 
     def __init__(self, kind: str, parts: tuple[Shape, ...], labels: tuple[str, ...] = ()) -> None:
@@ -68,6 +69,11 @@ class Adt(Shape):
             name.decode(): Constructor(tag, name.decode(), self._reader.all(fields, self.parts))
             for tag, name, fields in self._reader.definitions[self.key]
         }
+
+    @cached_property
+    def entry(self) -> Shape:
+        """Of a map: the pair of a key and its value."""
+        return Shape("tuple", self.parts)
 
     @cached_property
     def by_tag(self) -> dict[str, Constructor]:
