@@ -20,7 +20,7 @@ DBOS := $(VENV)/dbos
 BENCH ?=
 NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_cache_soundness.py \
 	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
-OTP_TESTS := $(addprefix tests/,codegen/test_run_conformance.py codegen/test_erlang_compiles.py \
+OTP_TESTS := $(addprefix tests/,web codegen/test_run_conformance.py codegen/test_erlang_compiles.py \
 	runtime/test_support_library.py demo/test_demo_command.py resume replay/test_released_logs.py \
 	concurrency/test_concurrent_programs.py python_tools/test_abandoned_calls.py \
 	python_tools/test_reading_back.py)

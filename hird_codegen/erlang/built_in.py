@@ -7,8 +7,15 @@ from hird_codegen.erlang import layout, literals, names
 _IN_PYTHON: Final[frozenset[str]] = frozenset(
     [
         # The tools that Python serves, by qualified name. Erlang serves the others.
+        "Std.Http.Accept",
+        "Std.Http.Fetch",
+        "Std.Http.Respond",
+        "Std.Secret.CompareSecret",
     ]
 )
+_WAITS: Final = frozenset(["Std.Http.Accept"])
+# The server makes the digests that `Std.Secret` compares, so the two need the same key.
+_SHARED_HOSTS: Final = {"secret": "http"}
 
 
 class BuiltIn(NamedTuple):
@@ -22,6 +29,11 @@ class BuiltIn(NamedTuple):
         return f"{self.module}.{self.tool}" in _IN_PYTHON
 
     @property
+    def waits(self) -> bool:
+        """Whether it only waits for input, so that a stop need not let it finish."""
+        return f"{self.module}.{self.tool}" in _WAITS
+
+    @property
     def target(self) -> str:
         """The Erlang or Python module."""
         return f"hird_std{'.' if self.in_python else '_'}{self._stem}"
@@ -33,7 +45,7 @@ class BuiltIn(NamedTuple):
     @property
     def host(self) -> str:
         """Each module has its own, so that none waits for the imports of another."""
-        return layout.tuple_of("std", names.atom(self._stem))
+        return layout.tuple_of("std", names.atom(_SHARED_HOSTS.get(self._stem, self._stem)))
 
     @property
     def handler(self) -> str:

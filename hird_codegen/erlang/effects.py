@@ -35,7 +35,10 @@ def tool_call(writer: Writer, tool: ir.ToolRef, argument: str, handlers: str) ->
     entries = shapes.tool_entries(tool.module, tool.tool, *types, errors, tool.generic)
     entries += [("caller", literals.binary(writer.caller)), ("at", writer.at(tool))]
     if is_standard(tool.module):
-        entries.append(("built_in", BuiltIn(tool.module, tool.tool).handler))
+        built_in = BuiltIn(tool.module, tool.tool)
+        entries.append(("built_in", built_in.handler))
+        if built_in.waits:
+            entries.append(("waits", "true"))
     if not type_.ground:
         return layout.call("hird_tool:call", layout.map_of(entries), argument, handlers)
     site = writer.helper_name(f"calls@{tool.name}")

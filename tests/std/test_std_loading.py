@@ -86,7 +86,8 @@ def test_no_primitive_is_public_or_can_hide_an_effect():
     for decl in primitives:
         type_ = lower(db, decl).type
         assert not parse(db, decl).public, decl
-        assert list(type_.row.effects) == [TASKS] * (decl.module == "Std.Task"), decl
+        of_tasks = decl.module == "Std.Task" or decl.name == "erl_dispatch"
+        assert list(type_.row.effects) == [TASKS] * of_tasks, decl
         given = [part for param in type_.params for part, _ in reachable(db, param)]
         for function in [part for part in given if isinstance(part, Fn)]:
             assert function.row.tail is not None and not function.row.effects, decl

@@ -1,14 +1,18 @@
 %% The primitives of Std.Task. The tasks that a process has at one time all belong to one call of
 %% that module, which starts them, joins them one at a time, and at its end cancels the rest.
+%%
+%% The exception is a task with the tag `detached'. Nobody joins or cancels it, and it ends with its
+%% caller at the latest.
 -module(hird_task).
 
--export([start/4, join/1, cancel/1]).
+-export([start/4, join/1, cancel/1, dispatch/4]).
 -export([class/1, killed/1, joined/2]).
 -export_type([outcome/0]).
 
 %% `inherited' is a crash that began in another process.
 -type outcome() ::
     {returned, term()} | {raised, term()} | {crashed | inherited, binary()} | timed_out.
+-type code() :: fun((term(), hird_tool:handlers()) -> term()).
 
 %% A drain holds the start of a task back as it does a step.
 -spec start(Tag :: term(), fun((ok, map()) -> term()), pos_integer(), hird_tool:handlers()) -> ok.
@@ -70,6 +74,35 @@ cancel(_) ->
         true -> hird_gate:tell(cancel);
         false -> hird_task_keeper:cancel()
     end.
+
+%% The loop of a server. Each item from Next gets a task for Work, and Finish is given the item and
+%% that task's `Result'. The loop keeps nothing from one item to the next.
+%%
+%% The tasks have no timeout, since one that was overdue after a restart would drop its item.
+-spec dispatch(code(), code(), code(), hird_tool:handlers()) -> no_return().
+dispatch(Next, Work, Finish, Handlers) ->
+    Item = Next(ok, Handlers),
+    Serve = fun(ok, _) ->
+        hird_drain:serving(fun() -> Finish({Item, attempt(Work, Item, Handlers)}, Handlers) end)
+    end,
+    hird_drain:serving(fun() -> start(detached, Serve, hird_actor:max_delay_ms(), Handlers) end),
+    dispatch(Next, Work, Finish, Handlers).
+
+%% An error that leaves the work is a crash, as it is for an actor's handler.
+attempt(Work, Item, Handlers) ->
+    Contained = fun(ok, _) ->
+        try
+            Work(Item, Handlers)
+        catch
+            throw:{hird_raise, _, _, _} = Raised ->
+                {Reason, Stack} = hird_error:uncaught(throw, Raised, []),
+                erlang:raise(error, Reason, Stack)
+        end
+    end,
+    start(0, Contained, hird_actor:max_delay_ms(), Handlers),
+    {0, Result} = join(Handlers),
+    cancel(Handlers),
+    Result.
 
 %% For the keeper and the conductor
 

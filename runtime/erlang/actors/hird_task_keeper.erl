@@ -20,8 +20,10 @@
     ok.
 start(Number, Tag, Ms, Body) ->
     Caller = self(),
-    get(?MODULE) =:= undefined andalso put(?MODULE, spawn_monitor(fun() -> init(Caller) end)),
-    element(1, get(?MODULE)) ! {start, Number, Tag, Ms, Body},
+    %% Detached tasks have a keeper of their own, which is never told to cancel.
+    Key = if Tag =:= detached -> {?MODULE, detached}; true -> ?MODULE end,
+    get(Key) =:= undefined andalso put(Key, spawn_monitor(fun() -> init(Caller) end)),
+    element(1, get(Key)) ! {start, Number, Tag, Ms, Body},
     ok.
 
 -spec join() -> {Tag :: term(), hird_task:outcome()}.
@@ -130,4 +132,5 @@ bury(#task{number = Number, tag = Tag, timer = Timer, state = State}, Exit, Call
     end.
 
 tell(none, _) -> ok;
+tell(_, {_, _, detached, _}) -> ok;
 tell(Caller, Message) -> Caller ! Message.

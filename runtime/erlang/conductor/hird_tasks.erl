@@ -27,6 +27,8 @@ finish(#process{gate = {done, Outcome}, sent = Sent} = Task, C) ->
 
 deliver(#process{id = Id, parent = Parent}, Outcome, C) ->
     case find(Parent, C) of
+        #process{tasks = #{Id := detached} = Tasks} = Caller ->
+            store(Caller#process{tasks = maps:remove(Id, Tasks)}, C);
         #process{tasks = #{Id := Tag} = Tasks, outcomes = Outcomes} = Caller ->
             Rank = erlang:unique_integer([monotonic]),
             Told = Caller#process{
@@ -52,7 +54,9 @@ join(#process{outcomes = Outcomes} = Caller, Id, Words, C) ->
 
 -spec cancel(#process{}, #conductor{}) -> #conductor{}.
 cancel(#process{tasks = Tasks} = Caller, C) ->
-    doom_all(Tasks, store(Caller#process{tasks = #{}, outcomes = hird_queue:new()}, C)).
+    Detached = maps:filter(fun(_, Tag) -> Tag =:= detached end, Tasks),
+    Left = store(Caller#process{tasks = Detached, outcomes = hird_queue:new()}, C),
+    doom_all(maps:without(maps:keys(Detached), Tasks), Left).
 
 doom_all(Tasks, C) ->
     Doom = fun(Id, Now) -> hird_exits:doom(Id, {exited, shutdown}, Now) end,

@@ -3,10 +3,12 @@
 %% No new step starts, while steps in hand go on with their calls. The drain ends once no call has
 %% been in flight for a moment and `main' is ready for it, or when the grace is over. In the second
 %% half of the grace no call starts, so that a step that never ends does not have one cut off.
+%% Until then, steps do start for as long as a server is at work on a request.
 -module(hird_drain).
 
 -export([start/2, ready/2, finish/0, hold_all/0, flights/0]).
 -export([holds_steps/0, await_step/0, tell_when_open/0, needing_actors/1, sleeping/2]).
+-export([awaiting_input/1, serving/1]).
 -export([was_signalled/0, holds_call/0, await_call/0, after_call/0]).
 -export_type([flights/0]).
 
@@ -95,6 +97,22 @@ needing_actors(Wait) ->
 sleeping(Ms, Wait) ->
     mark_main({wakes, now_ms() + Ms}, Wait).
 
+%% Nor will one that waits for input. After a signal only a farewell is given any more.
+-spec awaiting_input(fun(() -> T)) -> T.
+awaiting_input(Wait) ->
+    mark_main({wakes, never}, fun() ->
+        case was_signalled() andalso not hird_call:in_farewell() of
+            true -> receive after infinity -> ok end;
+            false -> Wait()
+        end
+    end).
+
+%% A client is waiting for this work, which may need actors and tasks.
+-spec serving(fun(() -> T)) -> T.
+serving(Work) ->
+    put(hird_serving, true),
+    try Work() after erase(hird_serving) end.
+
 mark_main(Mark, Wait) ->
     case get(hird_role) of
         main -> put(?MODULE, Mark), try Wait() after erase(?MODULE) end;
@@ -174,18 +192,23 @@ poll(Run, #drain{grace = Grace, began = Began, ready = Ready, quiet = Quiet} = D
     (2 * Spent >= Grace orelse (Ready andalso Calm)) andalso set(?CALLS),
     Closed = level() =:= ?CALLS,
     Dictionaries = dictionaries(),
+    Serving = lists:any(fun({_, Own}) -> lists:keymember(hird_serving, 1, Own) end, Dictionaries),
     case flights(Dictionaries) of
         Flights when Spent >= Grace; Flights =:= [], Closed, Ready orelse Calm ->
             Run ! {drained, Flights},
             Drain;
         Flights ->
             erlang:send_after(?POLL_MS, self(), poll),
-            Counted = Drain#drain{quiet = if Flights =:= [] -> Quiet + 1; true -> 0 end},
+            Idle = Flights =:= [] andalso (Closed orelse not Serving),
+            Counted = Drain#drain{quiet = if Idle -> Quiet + 1; true -> 0 end},
             Told = explain(Flights, Spent, Counted),
             case [Mark || not Ready, {_, Entries} <- Dictionaries, {?MODULE, Mark} <- Entries] of
                 _ when Closed -> Told;
+                _ when Serving -> set(?NOTHING), release(Told);
                 [needs_actors] -> set(?NOTHING), release(Told);
-                [{wakes, At}] when At > Began + Grace -> raise(?STEPS), Told#drain{ready = true};
+                [{wakes, At}] when At =:= never; At > Began + Grace ->
+                    raise(?STEPS),
+                    Told#drain{ready = true};
                 _ -> raise(?STEPS), Told
             end
     end.

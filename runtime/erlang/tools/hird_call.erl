@@ -92,8 +92,15 @@ count() ->
 %% Makes a call that reaches the world. Opening is its record up to the end of the arguments.
 %%
 %% A drain stops calls and then looks for markers. A caller sets its marker and then looks for a
-%% drain, so one of the two sees the other.
+%% drain, so one of the two sees the other. A call that only waits for input is not waited for.
 -spec in_flight(hird_tool:site(), iodata(), fun(() -> T)) -> T.
+in_flight(#{waits := true} = Site, Opening, Call) ->
+    put(hird_flight, {Site, key(), get(hird_calls), Opening}),
+    try
+        hird_drain:awaiting_input(fun() -> hird_audit:commit(), Call() end)
+    after
+        erase(hird_flight)
+    end;
 in_flight(Site, Opening, Call) ->
     put(hird_flight, {Site, key(), get(hird_calls), Opening}),
     case hird_drain:holds_call() of
@@ -117,6 +124,7 @@ in_flight(Site, Opening, Call) ->
 -spec flight([{term(), term()}]) -> flight() | none.
 flight(Dictionary) ->
     case lists:keyfind(hird_flight, 1, Dictionary) of
+        {_, {#{waits := true}, _, _, _}} -> none;
         {_, {Site, _, _, _} = Marker} -> #{site => Site, id => id(Marker)};
         false -> none
     end.

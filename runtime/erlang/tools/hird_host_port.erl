@@ -157,7 +157,8 @@ open(#state{kind = Kind, port = none} = State) ->
     Command = [Python | flags(Backend)] ++ [Script, atom_to_list(Backend)],
     Args = ["-c", "exec \"$0\" \"$@\" >&2" | Command],
     Options = [
-        {args, Args}, {packet, 4}, binary, nouse_stdio, exit_status, {busy_limits_port, disabled}
+        {args, Args}, {packet, 4}, binary, nouse_stdio, exit_status, {busy_limits_port, disabled},
+        {env, [{"HIRD_DIGEST_KEY_FILE", key_file(Backend)}]}
     ],
     try runnable(Python) andalso open_port({spawn_executable, "/bin/sh"}, Options) of
         false ->
@@ -183,6 +184,13 @@ interpreter(_, Own) ->
 %% An entry's paths and arguments are UTF-8 in any locale. A user's own tools keep their settings.
 flags(python) -> [];
 flags(_) -> ["-X", "utf8"].
+
+%% Where `Std.Secret' keeps its key, in a run that may be continued.
+key_file(Backend) ->
+    case {Backend, init:get_argument(hird_resume)} of
+        {std, {ok, [[Log]]}} when is_list(Log) -> Log ++ ".key";
+        _ -> false
+    end.
 
 runnable(Python) when is_binary(Python) ->
     filelib:is_regular(Python);

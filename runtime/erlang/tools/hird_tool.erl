@@ -14,6 +14,7 @@
     output := hird_shape:shape(),
     errors := [{hird_error:type_key(), hird_shape:shape()}],
     generic => boolean(),
+    waits => true,
     built_in => handler() | {last_resort, atom()}
 }.
 -type handler() ::
