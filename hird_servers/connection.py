@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -16,12 +17,15 @@ from typing import Any, Final, cast
 import anyio
 import httpx2
 from mcp import Client
+from mcp.client import MCPMessage, SendNext
 from mcp.client.streamable_http import streamable_http_client
-from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from mcp.types import CallToolResult, Implementation, RequestParamsMeta, Tool
 from pydantic import ValidationError
 
+from hird_servers import replies
 from hird_servers.entry import Entry, HttpEntry, ServerError, StdioEntry
+from hird_servers.http_client import HttpClient
 from hird_servers.secrets import Secrets
 from hird_servers.stdio import stdio_transport
 
@@ -34,6 +38,10 @@ for _library in ("mcp", "client", "httpx2", "httpcore2"):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
 
 
+class SessionExpiredError(ServerError):
+    """The server has not begun the call, so a new session may be given it."""
+
+
 class Connection:
     def __init__(self, entry: Entry, secrets: Secrets) -> None:
         self.tools: dict[str, Tool] = {}
@@ -41,7 +49,8 @@ class Connection:
         """Whether the session can take no more calls."""
         self._entry = entry
         self._secrets = secrets
-        self._calls = 0
+        self._calls: Counter[str] = Counter()
+        """The ids of the calls that are awaited."""
         self._any_cancelled = False
         self._finished = asyncio.Event()
         self._refusal: str | None = None
@@ -56,17 +65,23 @@ class Connection:
         """If the awaiting task is cancelled, the SDK tells the server."""
         client = await asyncio.shield(self._client)
         meta = cast(RequestParamsMeta, {"call_id": call_id})  # its type lists only MCP's own keys
-        self._calls += 1
+        self._calls[call_id] += 1
         try:
-            return await client.call_tool(tool, arguments, meta=meta)
+            return replies.restored(await client.call_tool(tool, arguments, meta=meta))
         except asyncio.CancelledError:
             self._any_cancelled = True
             raise
+        except SessionNotFoundError as failure:
+            self.lost = True
+            reason = f"the server no longer knows the session: {failure.message}"
+            raise SessionExpiredError(self._secrets.hide(reason)) from None
         except Exception as failure:
             self.lost |= isinstance(failure, ConnectionClosedError) or self._refusal is not None
             raise self._explained(failure) from None
         finally:
-            self._calls -= 1
+            self._calls[call_id] -= 1
+            if not self._calls[call_id]:
+                del self._calls[call_id]
             if self.lost:
                 self._lose()
 
@@ -116,10 +131,12 @@ class Connection:
             client_info=Implementation(name="hird", version=version("hird")),
             validate_tool_results=False,  # the program's own types are the check
             cache=None,
+            middleware=[self._mend],
         )
         with anyio.fail_after(_START_SECONDS) as starting:
             async with client:
-                self.tools = await _all_tools(client)
+                names = await _tool_names(client)
+                self.tools = {name: self.tools[name] for name in names}
                 starting.deadline = float("inf")
                 self._client.set_result(client)
                 await self._finished.wait()
@@ -132,25 +149,27 @@ class Connection:
                 yield streams
         else:
             async with (
-                self._http_client(entry) as http,
+                HttpClient(
+                    entry.headers, _START_SECONDS, self._calls.__contains__, self._refused
+                ) as http,
                 streamable_http_client(
                     entry.url, http_client=http, max_sse_event_size=None
                 ) as streams,
             ):
                 yield streams
 
-    def _http_client(self, entry: HttpEntry) -> httpx2.AsyncClient:
-        async def note_status(response: httpx2.Response) -> None:
-            # The SDK's errors leave the status out. A 404 also means that a session has expired.
-            if response.request.method == "POST" and response.status_code in (401, 403, 404):
-                self._refusal = f"HTTP {response.status_code} {response.reason_phrase}"
+    def _refused(self, status: str) -> None:
+        self._refusal = status
 
-        return httpx2.AsyncClient(
-            headers=entry.headers,
-            timeout=httpx2.Timeout(None, connect=_START_SECONDS),
-            limits=httpx2.Limits(max_connections=None),
-            event_hooks={"response": [note_status]},
-        )
+    async def _mend(self, message: MCPMessage[Any], call_next: SendNext) -> dict[str, Any]:
+        result = await call_next(message)
+        if message.method == "tools/call":
+            return replies.plain_result(result)
+        if message.method == "tools/list" and isinstance(result.get("tools"), list):
+            tools = replies.listed_tools(result)
+            self.tools |= {tool.name: tool for tool in tools}
+            return replies.plain_page(result, tools)
+        return result
 
     def _explained(self, failure: BaseException) -> ServerError:
         failure = _first(failure)
@@ -179,16 +198,17 @@ def _first(failure: BaseException) -> BaseException:
     return failure
 
 
-async def _all_tools(client: Client) -> dict[str, Tool]:
-    tools: dict[str, Tool] = {}
+async def _tool_names(client: Client) -> list[str]:
+    """Those that the SDK admits. `Connection._mend` keeps what the server said of each."""
+    names: list[str] = []
     cursor = None
     seen: set[str] = set()
     while True:
         page = await client.list_tools(cursor=cursor)
-        tools |= {tool.name: tool for tool in page.tools}
+        names += [tool.name for tool in page.tools]
         cursor = page.next_cursor
-        if not cursor:
-            return tools
-        if cursor in seen or len(seen) >= _MOST_PAGES:
+        if not cursor or cursor in seen:  # a cursor that repeats leads to no new page
+            return names
+        if len(seen) >= _MOST_PAGES:
             raise ServerError("the server's list of tools never ends")
         seen.add(cursor)

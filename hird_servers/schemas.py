@@ -40,11 +40,14 @@ class Property:
     form: Form
     description: str
     choices: tuple[object, ...]
+    required: bool
 
 
 @frozen
 class Object:
     properties: dict[str, Property]
+    is_open: bool
+    """Whether the schema invites other keys, and does not merely fail to forbid them."""
 
 
 Form = Named | Nullable | Array | Tuple | Object
@@ -135,8 +138,10 @@ class _Reader:
                 form if name in required else _optional(form),
                 str(notes.get("description") or ""),
                 tuple(_choices(notes)),
+                name in required,
             )
-        return Object(properties)
+        others = schema.get("additionalProperties", False)
+        return Object(properties, others is not False or bool(schema.get("patternProperties")))
 
     def _target(self, reference: object) -> object:
         """What a reference within the schema points to. No other kind is followed."""
@@ -181,4 +186,5 @@ def _all_of(forms: list[Form]) -> Form:
     objects = [form for form in forms if isinstance(form, Object)]
     if not objects or len(objects) < len(forms):
         return JSON
-    return Object({name: part for form in objects for name, part in form.properties.items()})
+    properties = {name: part for form in objects for name, part in form.properties.items()}
+    return Object(properties, any(form.is_open for form in objects))

@@ -23,6 +23,7 @@ from mcp.shared.message import SessionMessage
 from mcp.types import PARSE_ERROR, ErrorData, JSONRPCError, jsonrpc_message_adapter
 
 from hird_servers.entry import ServerError, StdioEntry
+from hird_servers.replies import well_formed
 from hird_servers.secrets import Secrets
 
 _STDIN, _STDOUT, _STDERR = range(3)
@@ -152,7 +153,7 @@ def _stdin(process: asyncio.SubprocessTransport) -> asyncio.WriteTransport:
 def _message(line: str) -> SessionMessage | None:
     """What a line of stdout says, or None if it was merely printed."""
     try:
-        document = json.loads(line)
+        document = json.loads(well_formed(line))
     except (ValueError, RecursionError):
         return None
     if not isinstance(document, dict) or "jsonrpc" not in document:

@@ -9,6 +9,7 @@ from hashlib import sha256
 from inspect import cleandoc
 from typing import Final
 
+from attrs import evolve
 from mcp.types import Tool
 
 from hird_queries.format import format_file
@@ -74,9 +75,11 @@ class _Writer:
         self._secrets = secrets
 
     def declarations(self, tool: Tool, named: ToolNames, server: str) -> list[str]:
-        takes, gives = _input_form(tool), _output_form(tool)
+        notes = [tool.description or ""]
+        takes, gives = _with_room(_input_form(tool), "args", notes), _output_form(tool)
+        about = "".join(map(self._comment, notes))
         return [
-            f"{self._comment(tool.description or '')}pub tool {named.tool} : "
+            f"{about}pub tool {named.tool} : "
             f"{self._type(takes, noted=True)} → {self._type(gives, noted=True)} ! {{Exn<String>}}",
             f"pub extern fn {named.extern}(args: {self._type(takes, noted=False)}) → "
             f'{self._type(gives, noted=False)} ! {{Exn<String>}} = "{server}":{_quoted(tool.name)}',
@@ -122,6 +125,31 @@ def _input_form(tool: Tool) -> Form:
         return schemas.UNIT
     form = schemas.form_of(tool.input_schema)
     return form if isinstance(form, Object) else schemas.JSON
+
+
+def _with_room(form: Form, path: str, notes: list[str]) -> Form:
+    """An argument's form, with `Json` and a note for each object that invites further keys."""
+    match form:
+        case Named():
+            return form
+        case Nullable(inner):
+            return Nullable(_with_room(inner, path, notes))
+        case Array(item):
+            return Array(_with_room(item, f"{path}[]", notes))
+        case Tuple(items):
+            return Tuple(tuple(_with_room(it, f"{path}[{n}]", notes) for n, it in enumerate(items)))
+        case Object(properties, is_open=True):
+            keys = (name + " (required)" * part.required for name, part in properties.items())
+            notes.append(
+                f"`{path}` is an object with these keys and any others: {', '.join(keys)}."
+            )
+            return schemas.JSON
+        case Object(properties):
+            parts = {
+                name: evolve(part, form=_with_room(part.form, f"{path}.{name}", notes))
+                for name, part in properties.items()
+            }
+            return Object(parts, is_open=False)
 
 
 def _output_form(tool: Tool) -> Form:

@@ -25,16 +25,25 @@ def text(words, **more):
 def listing(cursor):
     paging = {"properties": {"perPage": {}, "sort-by": {}}}
     tools = [{"name": name, "inputSchema": {"type": "object", **paging}} for name in TOOLS]
+    tools[2] |= {"description": 3, "outputSchema": [], "annotations": "odd"}
+    tools[3]["inputSchema"] = {"properties": {"any": True}, "required": None}
+    tools[4]["inputSchema"] = None
+    tools[0]["inputSchema"] |= {"required": ["owner"]}
+    tools[0]["inputSchema"]["properties"] = {
+        **paging["properties"],
+        "owner": {"type": ["string", "null"]},
+    }
+    tools.append({"name": "free", "inputSchema": {}, "outputSchema": {"type": "object"}})
     start = int(cursor or 0)
     end = start + PAGE_SIZE
     following = PAGE_SIZE if "--endless" in sys.argv else end
-    return {"tools": tools[start:end], **({"nextCursor": str(following)} if tools[end:] else {})}
+    return {"tools": tools[start:end], "nextCursor": str(following) if tools[end:] else ""}
 
 
 def call(name, arguments, secret):
     if name == "echo":
         return text(json.dumps(arguments, sort_keys=True))
-    if name == "reply":
+    if name in ("reply", "free"):
         return {"content": [], **json.loads(arguments["json"].replace("$SECRET", secret))}
     if name == "leak":
         print(f"printed {secret}", flush=True)
@@ -95,16 +104,30 @@ def answer(request, secret):
         outcome = {"result": result}
     except ValueError as failure:
         outcome = {"error": {"code": -32603, "message": str(failure)}}
-    return json.dumps({"jsonrpc": "2.0", "id": request["id"], **outcome}).encode()
+    return (
+        json.dumps({"jsonrpc": "2.0", "id": request["id"], **outcome})
+        .encode()
+        .replace(b"$BYTE", b"\xff\x01")
+    )
 
 
 def http_server(authorization):
+    refused = {}
+
+    def refusal(request):
+        """A call's argument `statuses` lists what its first attempts get."""
+        arguments = request["params"]["arguments"]
+        left = refused.setdefault(arguments.get("name"), arguments.get("statuses", []))
+        return left.pop(0) if left else None
+
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             offered = self.headers["Authorization"]
             if offered != authorization:
                 self.respond(401, f"who is {offered}?".encode())
+            elif request["method"] == "tools/call" and (status := refusal(request)):
+                self.respond(status, b"No valid session ID")
             elif "id" in request:
                 self.respond(200, answer(request, offered))
             else:
@@ -115,6 +138,8 @@ def http_server(authorization):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))
+            self.send_header("Mcp-Session-Id", "one")
+            self.send_header("Retry-After", "601" if refused.get("for ever") else "0")
             self.end_headers()
             self.wfile.write(body)
 

@@ -62,6 +62,8 @@ def signature(takes, gives=None):
         ({"$ref": "#/$defs/Missing"}, "Json"),
         ({"$ref": "other.json"}, "Json"),
         ({"type": "object", "additionalProperties": INT}, "Json"),
+        (record(x=INT) | {"additionalProperties": STRING}, "Json"),
+        (record(x=INT) | {"additionalProperties": False}, "{ x: Int }"),
         ({"properties": {"perPage": INT}}, "{ per_page: Option<Int> }"),
         (
             {"type": "array", "prefixItems": [INT, STRING], "minItems": 2, "maxItems": 2},

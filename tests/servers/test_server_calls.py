@@ -106,6 +106,61 @@ type Colour = Red | Grey(Int)"""
     assert not [word for word in (*SECRETS, "open-sesame") if word.encode() in everything]
 
 
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_whatever_a_server_returns_reaches_the_program(
+    hird, tmp_path, write_entry, http_url, transport
+):
+    web = {"url": http_url, "headers": {"Authorization": "Bearer open-sesame"}}
+    write_entry(**(web if transport == "http" else {}))
+    given = ('"box":"reply"', "{ json: String }")
+    tools = {
+        "Words": (*given, "String ! {Exn<String>}"),
+        "Ints": (*given, "List<Int>"),
+        "Counts": (*given, "Map<String, { a_b: Int }>"),
+        "Free": ('"box":"free"', "{ json: String }", "Json"),
+        "Echo": ('"box":"echo"', "{ owner: Option<String>, per_page: Option<Int> }", "String"),
+        "Busy": ('"box":"echo"', "{ name: String, statuses: List<Int> }", "()"),
+    }
+
+    def text(words):
+        return {"type": "text", "text": words}
+
+    image = {"type": "image", "data": "AA==", "mimeType": "image/png"}
+    note = {"type": "resource", "resource": {"uri": "note:///a", "text": "body"}}
+    shown = '{"type":"image","data":"AA==","mimeType":"image/png"}'
+    cases = [
+        ("words", [text("a"), note, image], None, f"a\nbody\n{shown}"),
+        ("words", [{"type": "new"}], None, '{"type":"new"}'),
+        ("words", [text("\ud800 😀 \\ud800 $BYTE")], None, "\ufffd 😀 \\ud800 \ufffd\x01"),
+        ("words", None, {"rows": [1]}, '{"rows":[1]}'),
+        ("words", [text("one row")], {"rows": [1]}, 'one row\n{"rows":[1]}'),
+        ("words", [text('{"rows": [1]}')], {"rows": [1]}, '{"rows": [1]}'),
+        ("words", [text("a"), image], {"result": "a"}, f"a\n{shown}"),
+        ("ints", [text("[1]"), image], None, [1]),
+        ("ints", [text("1"), text("2")], None, [1, 2]),
+        ("ints", [], [3], [3]),
+        ("counts", [], {"k": {"aB": 1, "c": 2}}, [["k", {"a_b": 1}]]),
+        ("free", [], {"result": 1}, ctor("Object", [["result", ctor("Integer", 1)]])),
+    ]
+    calls = [f"{tool}({reply(content=a, structuredContent=b)})" for tool, a, b, _ in cases]
+    calls += [
+        "echo({ owner: None, per_page: None })",
+        'busy({ name: "limited", statuses: [429, 429] })',
+        'busy({ name: "expired", statuses: [404] })',
+        'busy({ name: "restarted", statuses: [400] })',
+        f"words({reply(isError=True, content=[text('failed')], structuredContent={'line': 12})})",
+    ]
+    steps = "".join(f"let _ = {call} in " for call in calls)
+    body = f"handle {{ ARMS, Exn<String> → λ_ → () }} in {steps}()"
+    (tmp_path / "main.hird").write_text(program(tools, body, "use Std.Map.{Map}"))
+
+    run = hird("run", "main.hird")
+
+    assert run.returncode == 0, run.stderr
+    expected = [*(case[-1] for case in cases), '{"owner": null}', None, None, None]
+    assert results(run.stdout) == [*({"ok": it} for it in expected), {"err": 'failed\n{"line":12}'}]
+
+
 def test_calls_overlap_and_a_dead_server_is_started_again(hird, tmp_path, write_entry, wait_until):
     write_entry()
     tools = {
@@ -177,7 +232,7 @@ def test_servers_that_cannot_serve_end_the_run_before_main(hird, tmp_path, write
         "Absent": "cannot start `./no-such-server`",
         "Dying": "the server closed the connection",
         "Locked": "the server answered HTTP 401 Unauthorized",
-        "Endless": "the server's list of tools never ends",
+        "Endless": "the server has no tool `pid`",
         "Unwritten": "cannot read it",
     }
     tools = {name: (f'"{name.lower()}":"pid"', "()", "String") for name in complaints}

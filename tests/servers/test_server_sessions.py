@@ -67,6 +67,12 @@ def test_a_dropped_http_connection_fails_its_call(write_entry, http_url):
         call(write_entry(url=http_url, headers=ADMITTED), "die", softly=True)
 
 
+def test_a_429_that_would_take_too_long_fails_its_call(write_entry, http_url):
+    entry = write_entry(url=http_url, headers=ADMITTED)
+    with pytest.raises(ServerError, match="the server answered HTTP 429"):
+        call(entry, "echo", name="for ever", statuses=[429, 429])
+
+
 def test_an_address_where_nothing_listens_is_reported(write_entry):
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))

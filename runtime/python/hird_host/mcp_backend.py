@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import os
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from hird_host.event_loop import wait_for
 from hird_host.results import FromPython
 from hird_host.shapes import Signature
 from hird_host.terms import Term
-from hird_servers.connection import Connection
+from hird_servers.connection import Connection, SessionExpiredError
 from hird_servers.entry import Entry, ServerError, read_entry
 from hird_servers.schemas import form_of
 from hird_servers.secrets import Secrets
@@ -80,6 +80,8 @@ class _Server:
         return connection
 
     async def call(self, tool: str, arguments: dict[str, Any], call_id: str) -> CallToolResult:
+        with suppress(SessionExpiredError):
+            return await (await self.connect()).call(tool, arguments, call_id)
         return await (await self.connect()).call(tool, arguments, call_id)
 
     async def close(self) -> None:
@@ -94,7 +96,8 @@ class _Tool:
     def __init__(self, module: str, server: _Server, tool: Tool, secrets: Secrets) -> None:
         self._title = f'"{module}":"{tool.name}"'
         self._server, self._name, self._secrets = server, tool.name, secrets
-        self._takes, self._gives = form_of(tool.input_schema), form_of(tool.output_schema)
+        self._takes = form_of(tool.input_schema)
+        self._gives = None if tool.output_schema is None else form_of(tool.output_schema)
 
     async def __call__(self, signature: Signature, args: Term, call_id: str) -> object:
         arguments = mcp_values.arguments(signature.input, self._takes, args)
@@ -105,8 +108,7 @@ class _Tool:
         if not reply.is_error:
             hide = self._secrets.hide_in_result
             return mcp_values.result(signature.output, self._gives, reply, hide)
-        details = "" if reply.structured_content is None else json.dumps(reply.structured_content)
-        message = self._secrets.hide(mcp_values.joined_text(reply) or details)
+        message = self._secrets.hide(mcp_values.whole_text(reply))
         if any(error.kind == "string" for error in signature.errors):
             raise ToolError(message)
         raise Crash(f"{self._title} failed, and its tool declares no Exn<String>: {message}")

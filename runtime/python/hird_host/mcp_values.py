@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain, count, repeat
 from typing import Any
 
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult
 
 from hird_host.arguments import ToJson
 from hird_host.backend import Crash
@@ -16,6 +16,7 @@ from hird_host.shapes import Adt, Shape
 from hird_host.terms import Term
 from hird_host.walk import Branch, walk
 from hird_servers.naming import match_labels
+from hird_servers.replies import as_text, texts, well_formed
 from hird_servers.schemas import JSON, Array, Form, Nullable, Object, Tuple
 
 
@@ -27,37 +28,64 @@ def arguments(shape: Shape, form: Form, args: Term) -> dict[str, Any]:
     raise Crash(f"an MCP tool takes a record, `()` or a JSON object, not this {shape.display()}")
 
 
-def result(shape: Shape, form: Form, reply: CallToolResult, hide: Callable[[str], str]) -> Any:
-    """What a successful reply holds for a result type, keyed by labels and with no secret."""
+def result(
+    shape: Shape, form: Form | None, reply: CallToolResult, hide: Callable[[str], str]
+) -> Any:
+    """What a successful reply holds for a result type, keyed by labels and with no secret.
+
+    `form` is None for a tool with no output schema.
+    """
     if shape.kind == "unit":
         return None
     wanted = shape.parts[0] if shape.kind == "option" else shape
     value = reply.structured_content
     if value is None:
-        value = _from_text(shape, wanted, joined_text(reply))
-    elif _is_wrapped(shape, wanted, value):
-        value, form = value["result"], _property(form, "result")
-    if wanted.kind == "string" and not isinstance(value, str) and (text := joined_text(reply)):
-        value = None if value is None and shape.kind == "option" else text
-    return _Incoming(hide).convert(shape, form, value)
+        value = _from_text(shape, wanted, reply)
+    else:
+        if _is_wrapped(shape, wanted, form, value):
+            value, form = value["result"], _property(form or JSON, "result")
+        if wanted.kind == "string" and isinstance(value, str):
+            value = "\n".join([value, *texts(reply, attached=True)])
+        elif wanted.kind == "string" and not (value is None and shape.kind == "option"):
+            # With a schema, another result type would give the structured content.
+            value = (form and "\n".join(texts(reply))) or whole_text(reply)
+    return _Incoming(hide).convert(shape, form or JSON, value)
 
 
-def joined_text(reply: CallToolResult) -> str:
-    return "\n".join(part.text for part in reply.content if isinstance(part, TextContent))
+def whole_text(reply: CallToolResult) -> str:
+    """Every block, and then the structured content, unless the blocks already say the same."""
+    blocks, value = texts(reply), reply.structured_content
+    said = [*blocks, *map(_parsed, blocks)]
+    repeated = value in said or any(value == {"result": each} for each in said)
+    return "\n".join(blocks if value is None or repeated else [*blocks, as_text(value)])
 
 
-def _is_wrapped(shape: Shape, wanted: Shape, value: object) -> bool:
+def _is_wrapped(shape: Shape, wanted: Shape, form: Form | None, value: object) -> bool:
     if shape.kind == "record" or not isinstance(value, dict) or "result" not in value:
         return False
-    return len(value) == 1 or wanted.kind not in ("json", "record", "string")
+    if wanted.kind in ("json", "map") and form is not None:
+        return isinstance(form, Object) and list(form.properties) == ["result"]
+    return len(value) == 1 or wanted.kind not in ("json", "map", "record", "string")
 
 
-def _from_text(shape: Shape, wanted: Shape, text: str) -> object:
-    """Servers from before `structuredContent` send their JSON as text."""
-    if not text and shape.kind == "option":
+def _from_text(shape: Shape, wanted: Shape, reply: CallToolResult) -> object:
+    """Servers from before `structuredContent` send their JSON as text, or a list block by block."""
+    blocks = texts(reply)
+    if not any(blocks) and shape.kind == "option":
         return None
+    if wanted.kind == "string":
+        return "\n".join(blocks)
+    if wanted.kind == "json" and len(blocks) > 1 and texts(reply, attached=True):
+        return list(map(_parsed, blocks))
+    value = _parsed("\n".join(texts(reply, attached=False) or blocks))
+    if wanted.kind == "list" and not isinstance(value, list) and value is not None:
+        return blocks if wanted.parts[0].kind == "string" else list(map(_parsed, blocks))
+    return value
+
+
+def _parsed(text: str) -> object:
     try:
-        return text if wanted.kind == "string" else json.loads(text)
+        return json.loads(well_formed(text))
     except (ValueError, RecursionError):
         return text
 
@@ -65,6 +93,14 @@ def _from_text(shape: Shape, wanted: Shape, text: str) -> object:
 def _property(form: Form, name: str) -> Form:
     known = form.properties.get(name) if isinstance(form, Object) else None
     return known.form if known else JSON
+
+
+def _needs_null(form: Form, name: str) -> bool:
+    """Whether a property may be null, but not absent."""
+    known = form.properties.get(name) if isinstance(form, Object) else None
+    return bool(
+        known and known.required and (isinstance(known.form, Nullable) or known.form == JSON)
+    )
 
 
 def _is_option(shape: Shape) -> bool:
@@ -93,6 +129,10 @@ class _Rekeying(ABC):
         shape = shape.parts[0] if shape.kind == "option" else shape
         if shape.kind == "record" and isinstance(value, dict):
             return self.record(shape, form, value)
+        if shape.kind == "map" and isinstance(value, dict):
+            keys = [self.other(shape.parts[0], key) for key in value]
+            members = zip(keys, repeat(shape.parts[1]), zip(repeat(JSON), value.values()))
+            return Branch(members, lambda done: dict(zip(keys, done)))
         if shape.kind == "list" and isinstance(value, list):
             return _items(repeat(shape.parts[0]), form, value, list)
         if shape.kind == "tuple" and isinstance(value, list) and len(value) == len(shape.parts):
@@ -119,11 +159,13 @@ class _Outgoing(_Rekeying):
     def record(self, shape: Shape, form: Form, value: dict[str, Any]) -> Branch:
         listed = frozenset(form.properties if isinstance(form, Object) else ())
         names = match_labels(shape.labels, listed)
-        parts = [
-            (name := names.get(label, label), field, (_property(form, name), value[label]))
-            for label, field in zip(shape.labels, shape.parts)
-            if not _is_none(field, value[label])
-        ]
+        parts = []
+        for label, field in zip(shape.labels, shape.parts):
+            name = names.get(label, label)
+            if not _is_none(field, value[label]):
+                parts.append((name, field, (_property(form, name), value[label])))
+            elif _needs_null(form, name):
+                parts.append((name, field, (JSON, None)))
         return Branch(parts, lambda done: {part[0]: each for part, each in zip(parts, done)})
 
 
