@@ -13,7 +13,7 @@ _IN_PYTHON: Final[frozenset[str]] = frozenset(
         "Std.Secret.CompareSecret",
     ]
 )
-_WAITS: Final = frozenset(["Std.Http.Accept"])
+_WAITS: Final = frozenset(["Std.Http.Accept", "Std.Sys.ReadLine"])
 # The server makes the digests that `Std.Secret` compares, so the two need the same key.
 _SHARED_HOSTS: Final = {"secret": "http"}
 

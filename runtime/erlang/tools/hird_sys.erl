@@ -8,10 +8,8 @@
 -spec serve(atom(), term(), hird_error:at()) -> term().
 serve(print, #{text := Text}, _) ->
     hird_console:print(Text);
-%% A person may take for ever to answer, so a stop does not wait for this call.
 serve(read_line, ok, _) ->
-    hird_audit:commit(),
-    case hird_drain:sleeping(?LONGEST_TIMEOUT_MS, fun() -> io:get_line("") end) of
+    case io:get_line("") of
         eof -> none;
         {error, _} -> none;
         Line -> {some, chomp(unicode:characters_to_binary(Line))}

@@ -125,7 +125,7 @@ perform(Entry, Site, Args, Began) ->
     end.
 
 reaches_world({{extern, _, _, _}, _}) -> true;
-reaches_world({{last_resort, print}, _}) -> true;
+reaches_world({{last_resort, Function}, _}) -> Function =:= print orelse Function =:= read_line;
 reaches_world(_) -> false.
 
 attempt(Entry, #{name := Name} = Site, Args, Begun, Began) ->
