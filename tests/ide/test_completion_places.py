@@ -1,5 +1,7 @@
 """Completion in half-written code. `‸` marks the cursor."""
 
+import re
+
 import pytest
 
 from hird_queries.ide.completion import completions
@@ -16,7 +18,12 @@ pub opaque type Secret = Secret(Int)
 pub tool Fetch : { url: String } → String
 pub effect Audit
 """
-UNIMPORTED_TOOLS = ["Args", "Env", "Fetch", "Now", "Print", "Random", "Sleep"]
+STANDARD_TOOLS = [
+    (module.removeprefix("Std."), tool)
+    for module, file in standard_files().items()
+    for tool in re.findall(r"^pub tool (\w+)", file.text, re.MULTILINE)
+]
+UNIMPORTED_TOOLS = sorted({"Fetch", *(tool for _, tool in STANDARD_TOOLS)})
 STANDARD = sorted(standard_files())
 PRELUDE = """\
 use Lib
@@ -99,7 +106,7 @@ def complete(text, **others):
         (ACTOR + "  handle Sell(i), st = Stop,\n  handle ‸\n}", ["Close", "Open", "Sell"]),
         (ACTOR + "  handle ‸\n  handle Sell(i), st = Stop,\n}", ["Close", "Open", "Sell"]),
         ("actor A {\n  state: Int,\n  ‸\n}", ["message", "init", "handle"]),
-        ("fn f() → () ! {Tool<‸", ["Log", "Lib", *UNIMPORTED_TOOLS, "Sys"]),
+        ("fn f() → () ! {Tool<‸", ["Log", "Lib", *UNIMPORTED_TOOLS, *sorted(dict(STANDARD_TOOLS))]),
         ("fn f() = handle { Tool<Lo‸", ["Log"]),
         ("fn f() = child(Crew, ‸", ["first"]),
         ("fn f() = child(‸", ["Crew"]),
