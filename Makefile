@@ -17,6 +17,7 @@ WHEEL_INPUTS := pyproject.toml setup.py README.md LICENSE-MIT LICENSE-APACHE phr
 	native_build $(filter-out %.egg-info,$(wildcard hird_*)) runtime demo template
 GLEAM := $(VENV)/gleam
 DBOS := $(VENV)/dbos
+MODEL := $(VENV)/model
 BENCH ?=
 NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_cache_soundness.py \
 	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
@@ -33,7 +34,7 @@ GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
 .PHONY: demo test ci pytest lint lint-ci dialyzer layout effects erlang editors bench lock soak \
-	native test-native test-install test-managed
+	native test-native test-install test-managed test-model
 
 demo: erlang
 	$(BIN)/hird demo
@@ -105,6 +106,10 @@ test-managed: $(VENV)/.dev
 	export HIRD_ERL=$$XDG_DATA_HOME/hird/erlang/current/bin/erl; $(BIN)/hird toolchain status; \
 	PATH="$$($(ERL_DIR)):$$PATH" $(BIN)/pytest $(SIDE_WORKERS) $(or $(TESTS),$(OTP_TESTS))
 
+# `Std.Llm` against a real server on loopback, with a model that is fetched from Hugging Face.
+test-model: erlang $(MODEL)/small.gguf $(MODEL)/llama/.done
+	HIRD_TEST_MODEL=$(abspath $(MODEL)) $(BIN)/pytest tests/real_model
+
 # The paths are absolute, or the folder `demo` would be taken for the target.
 $(NATIVE)/.done: $(VENV)/.dev \
 		$(shell find $(abspath $(WHEEL_INPUTS)) -name '[._]*' -type d -prune -o -print)
@@ -152,6 +157,16 @@ $(DBOS)/.done: | $(VENV)/.dev
 	$(BIN)/python -m venv $(DBOS)
 	$(DBOS)/bin/python -m pip install --quiet --disable-pip-version-check 'dbos==3.9.*'
 	@touch $@
+
+$(MODEL)/llama/.done: | $(VENV)/.dev
+	$(BIN)/python editors/install_tools.py $(MODEL)/llama 'llama.cpp * cpu*'
+	@touch $@
+
+$(MODEL)/small.gguf: tests/real_model/small_model.py | $(VENV)/.dev
+	$(BIN)/python -m venv $(MODEL)/python
+	$(MODEL)/python/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		gguf huggingface_hub safetensors ml_dtypes
+	$(MODEL)/python/bin/python $< $@.part && mv $@.part $@
 
 editors/vscode/node_modules/.package-lock.json: editors/vscode/package-lock.json | $(EDITOR_TOOLS)/.done
 	cd editors/vscode && $(EDITOR_PATH) npm ci --no-audit --no-fund

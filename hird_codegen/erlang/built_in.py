@@ -10,6 +10,7 @@ _IN_PYTHON: Final[frozenset[str]] = frozenset(
         "Std.Http.Accept",
         "Std.Http.Fetch",
         "Std.Http.Respond",
+        "Std.Llm.Chat",
         "Std.Secret.CompareSecret",
     ]
 )

@@ -5,6 +5,7 @@ from typing import Final, assert_never
 from hird_codegen.erlang import layout, literals, names, shapes
 from hird_codegen.erlang.built_in import BuiltIn
 from hird_codegen.erlang.extern_names import placed_extern
+from hird_codegen.erlang.field_orders import NO_ORDERS
 from hird_codegen.erlang.frame import HANDLERS, SELF
 from hird_codegen.erlang.mocks import is_mock
 from hird_codegen.erlang.ordering import Weight
@@ -39,6 +40,8 @@ def tool_call(writer: Writer, tool: ir.ToolRef, argument: str, handlers: str) ->
         entries.append(("built_in", built_in.handler))
         if built_in.waits:
             entries.append(("waits", "true"))
+    if (orders := writer.orders([type_.result])) != NO_ORDERS:
+        entries.append(("orders", orders))
     if not type_.ground:
         return layout.call("hird_tool:call", layout.map_of(entries), argument, handlers)
     site = writer.helper_name(f"calls@{tool.name}")

@@ -10,6 +10,7 @@ from typing import assert_never
 
 from hird_codegen.erlang import conditions, effects, layout, literals, names, operators, patterns
 from hird_codegen.erlang.frame import HANDLERS, render
+from hird_codegen.erlang.offers import with_description
 from hird_codegen.erlang.ordering import Weight
 from hird_codegen.erlang.type_arguments import taking_types, type_arguments
 from hird_codegen.erlang.writer import MOST_ARGUMENTS, MOST_CAPTURES, MOST_STATEMENTS, Writer
@@ -36,7 +37,7 @@ class ExpressionWriter(Writer):
             case ir.Operator():
                 return operators.operator(self, expr)
             case ir.App():
-                return self._application(expr)
+                return self._application(with_description(self.db, expr))
             case ir.Constructor() if len(expr.args) == expr.arity:
                 tag = names.tag(expr.name)
                 return self._tuple(expr.args, tag) if expr.args else tag
@@ -102,7 +103,9 @@ class ExpressionWriter(Writer):
             case ir.Primitive():
                 callee = f"{names.atom(func.target_module)}:{names.atom(func.target_function)}"
                 if is_typed_primitive(func.module, func.name):
-                    args = [self.shape(func.type), *args]
+                    ordered = func.name.startswith("typed_ordered_")
+                    orders = [self.orders([func.type])] if ordered else []
+                    args = [self.shape(func.type), *orders, *args]
                 return layout.call(callee, *args, *([handlers] if _takes_handlers(func) else []))
             case ir.ToolRef():
                 return effects.tool_call(self, func, args[0], handlers)

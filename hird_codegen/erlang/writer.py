@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from hird_codegen.erlang import layout, literals, names, places, shapes
+from hird_codegen.erlang.field_orders import field_orders
 from hird_codegen.erlang.frame import Frame, Variable
 from hird_codegen.erlang.ordering import Weight, Weights
 from hird_codegen.erlang.source import file_label
@@ -23,6 +24,7 @@ from hird_queries.sources import decl_text
 from hird_queries.syntax.lines import LineIndex
 from hird_queries.types.display import type_key
 from hird_queries.types.terms import Fn, Param, RowArg, Type, Var
+from hird_queries.types.walk import open_parts
 
 MOST_STATEMENTS: Final = 200
 MOST_NESTING: Final = 12
@@ -48,6 +50,8 @@ class Writer(ABC):
         """The source line of each Erlang function that can crash."""
         self.known_types: dict[Type, str] = {}
         """The type variables whose shapes are passed in, each with its name in the frame."""
+        self.known_orders: dict[Type, str] = {}
+        """For each of those, the name in the frame of the field orders that came with it."""
         self._line_index = LineIndex(decl_text(db, decl) or "")
         self._owner = ""
         self._helper_counts: Counter[str] = Counter()
@@ -135,9 +139,25 @@ class Writer(ABC):
         return layout.call(name, *args)
 
     def bind_types(self, variables: Sequence[Type]) -> list[Variable]:
+        """The parts of a tuple of hidden arguments: the shapes, and then their field orders."""
+        if not variables:
+            return []
         for variable in variables:
             self.known_types.setdefault(variable, f"type {len(self.known_types)}")
-        return [self.frame.bind(self.known_types[variable], "Type") for variable in variables]
+        orders = f"orders of {self.known_types[variables[0]]}"
+        self.known_orders |= dict.fromkeys(variables, orders)
+        types = [self.frame.bind(self.known_types[variable], "Type") for variable in variables]
+        return [*types, self.frame.bind(orders, "Orders")]
+
+    def orders(self, types: Sequence[Type]) -> str:
+        """The written order of the fields of each record that these types hold."""
+        variables = [
+            it for type_ in types for it in open_parts(type_) if isinstance(it, Var | Param)
+        ]
+        inherited = dict.fromkeys(
+            self.known_orders[it] for it in variables if it in self.known_orders
+        )
+        return field_orders(self.db, types, [self.frame.use(name) for name in inherited])
 
     def shape(self, type_: Type) -> str:
         """The shape of any type, as far as it is known at run time."""

@@ -136,4 +136,33 @@ ENTRIES: Final = (
             (" ! {Clock}", ""),
         ),
     ),
+    Entry(
+        "C0250",
+        "What is offered to a model has no name",
+        "`Llm.offer` is called directly, with the name of a top-level function or of a tool's"
+        " function. For a lambda or any other value, use `Llm.offer_as`.",
+        "The model is shown the function's name and doc comment, which only a declaration has.",
+        example(
+            """
+            use Std.Llm
+            fn doubling() = Llm.offer(λn → n * 2)
+            """,
+            ("offer(", 'offer_as("double", "Twice the number.", '),
+        ),
+    ),
+    Entry(
+        "C0251",
+        "An offered function has several parameters",
+        "A function that is offered to a model has one parameter, or none. Put several values in"
+        " a record.",
+        "A model sends its arguments as one JSON object, as a tool's caller does.",
+        example(
+            """
+            use Std.Llm
+            fn add(a: Int, b: Int) → Int = a + b
+            fn adding() = Llm.offer(add)
+            """,
+            ("a: Int, b: Int) → Int = a + b", "args: { a: Int, b: Int }) → Int = args.a + args.b"),
+        ),
+    ),
 )

@@ -31,6 +31,7 @@ from hird_queries.infer.limits import (
     merged_by_snake,
     name_too_long,
 )
+from hird_queries.infer.offers import with_offer_problems
 from hird_queries.infer.supervisors import check_supervisor
 from hird_queries.infer.type_uses import Doubts
 from hird_queries.infer.typing_record import Typing
@@ -76,6 +77,7 @@ def check_declaration(db: Database, decl: DeclId) -> Checked:
         found.append(stop.diagnostic)
     if isinstance(node, (tree.FnDecl, tree.ActorDecl)):
         found += inferred_row_problems(db, decl, node, any(it.severity == "error" for it in found))
+    found = with_offer_problems(db, node, names, found)
     if (too_long := long_name(node, decl_text(db, decl) or "")) is not None:
         found.append(too_long)
     for local in names.unused_locals():

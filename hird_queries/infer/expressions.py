@@ -15,7 +15,7 @@ from hird_queries.infer.handlers import Block
 from hird_queries.infer.interpolation import infer_interpolation
 from hird_queries.infer.limits import MAX_PARAMETERS, too_many_parameters
 from hird_queries.infer.patterns import Patterns, literal_type, unguarded
-from hird_queries.infer.values import calls_debug, infer_mention, whole_mention
+from hird_queries.infer.values import calls_debug, infer_mention
 from hird_queries.problems import Stop, at, type_too_large, wrong_count
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import bare_expr, bare_pattern
@@ -193,7 +193,9 @@ class Inferencer(Context):
         """Whether a call's callee is the name of a declaration, in parentheses or not."""
         if name is not None:
             return name not in self.names.locals
-        return call is node.suffixes[0] and whole_mention(self, bare_expr(node.base)) is not None
+        return (
+            call is node.suffixes[0] and self.names.whole_mention(bare_expr(node.base)) is not None
+        )
 
     def _instantiated_again(self, name: tree.Node, type_: Fn, widening: Replacement) -> None:
         use = self.uses.by_node.get(name)
@@ -300,7 +302,8 @@ class Inferencer(Context):
             if new is not old:
                 grown[label] = new
         if grown and isinstance(base, Record):
-            return terms.record_of(dict(zip(base.labels, base.fields, strict=True)) | grown)
+            merged = dict(zip(base.labels, base.fields, strict=True)) | grown
+            return Record(base.labels, tuple(merged.values()), base.order)
         return base
 
     def _lambda(self, node: tree.Lambda, hint: Type | None) -> Type:

@@ -15,7 +15,7 @@ from hird_queries.infer.handler_warnings import (
     outlives_install,
 )
 from hird_queries.infer.type_uses import Demand, Supplier
-from hird_queries.infer.values import instantiate, is_lambda_or_name, value_named, whole_mention
+from hird_queries.infer.values import instantiate, is_lambda_or_name, value_named
 from hird_queries.problems import Stop, at
 from hird_queries.resolve.import_graph import import_closure
 from hird_queries.resolve.lookup import lookup
@@ -268,7 +268,7 @@ class Block:
 
     def _extern(self, node: tree.Expr) -> Type | None:
         """The type of the extern that a handler consists of, if it is one."""
-        mention = whole_mention(self.cx, node)
+        mention = self.cx.names.whole_mention(node)
         if mention is None or mention.symbol is None or mention.symbol.kind != "extern":
             return None
         value = value_named(self.cx, mention.symbol)

@@ -24,17 +24,10 @@ from hird_queries.types.walk import Instantiation, open_parts
 from hird_queries.wording import listed
 
 
-def whole_mention(cx: Context, node: tree.Expr) -> Mention | None:
-    """The mention that an expression consists of, if it is one: `x` or `Q.x`."""
-    if isinstance(node, tree.Postfix) and len(node.suffixes) == 1:
-        return cx.names.mentions.get(node.suffixes[0])
-    return cx.names.mentions.get(node)
-
-
 def is_lambda_or_name(cx: Context, node: tree.Expr) -> bool:
     """Whether it can be evaluated again for each use, since that computes nothing."""
     node = bare_expr(node)
-    return isinstance(node, (tree.Lambda, tree.Var)) or whole_mention(cx, node) is not None
+    return isinstance(node, (tree.Lambda, tree.Var)) or cx.names.whole_mention(node) is not None
 
 
 def calls_debug(cx: Context, node: tree.Expr) -> bool:

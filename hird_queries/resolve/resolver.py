@@ -90,6 +90,12 @@ class Names:
             local = local.outer
         return found[::-1]
 
+    def whole_mention(self, node: tree.Expr) -> Mention | None:
+        """The mention that an expression consists of, if it is one: `x` or `Q.x`."""
+        if isinstance(node, tree.Postfix) and len(node.suffixes) == 1:
+            return self.mentions.get(node.suffixes[0])
+        return self.mentions.get(node)
+
     def symbols(self) -> dict[tree.Node, Symbol]:
         """The meanings of the mentions that have one."""
         return {node: it.symbol for node, it in self.mentions.items() if it.symbol is not None}

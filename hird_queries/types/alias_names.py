@@ -37,7 +37,7 @@ def expanded(alias: AliasName, args: tuple[Type, ...]) -> Type:
     if isinstance(body, Tuple):
         return Tuple(body.elems, alias)
     if isinstance(body, Record):
-        return Record(body.labels, body.fields, alias)
+        return Record(body.labels, body.fields, body.order, alias)
     if isinstance(body, Fn):
         return Fn(body.params, body.result, body.row, alias)
     if isinstance(body, RowArg):

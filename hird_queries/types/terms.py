@@ -3,8 +3,8 @@
 Terms are immutable, except that inference solves a `Var` or `RowVar` by setting its `ref`. Query
 results hold no such variable: theirs are `Param`s, so they compare and hash by structure.
 
-A term may remember the alias that it was written with. That is for display alone, and `==` ignores
-it; `walk.as_written` is the comparison that does not.
+A term may remember the alias that it was written with, for display, and a record the order of its
+fields, for schemas. `==` ignores both; `walk.as_written` is the comparison that does not.
 
 `Type`, `Term` and `Tail` are closed unions: end a `match` on one with `assert_never`.
 """
@@ -147,12 +147,18 @@ class Tuple(_Measured):
 class Record(_Measured):
     """`labels` are sorted and distinct, and `fields` are in their order."""
 
-    __slots__ = ("alias", "fields", "labels")
+    __slots__ = ("alias", "fields", "labels", "order")
 
     def __init__(
-        self, labels: tuple[str, ...], fields: tuple[Type, ...], alias: AliasName | None = None
+        self,
+        labels: tuple[str, ...],
+        fields: tuple[Type, ...],
+        order: tuple[str, ...],
+        alias: AliasName | None = None,
     ) -> None:
         self.alias = alias
+        self.order = order
+        """The labels as they were written."""
         self.labels = labels
         self.fields = fields
         self._measure(fields)
@@ -312,7 +318,7 @@ CLOCK: Final = Con("", "Clock")
 
 def record_of(fields: dict[str, Type]) -> Record:
     labels = tuple(sorted(fields))
-    return Record(labels, tuple([fields[label] for label in labels]))
+    return Record(labels, tuple([fields[label] for label in labels]), tuple(fields))
 
 
 def builtin(name: str, arg: Type) -> Con:

@@ -78,11 +78,12 @@ def alias_of(term: Term) -> AliasName | None:
 
 
 def as_written(terms: Term | tuple[Term, ...]) -> object:
-    """A key that is equal only for equal terms with the same aliases in the same places.
+    """A key that is equal only for equal terms with the same aliases and orders of fields.
 
-    Messages and hovers show aliases, so the results of queries compare their terms by this.
+    Messages and hovers show aliases, and schemas orders, so queries compare their results by this.
     """
     aliases: list[tuple[int, AliasName]] = []
+    orders: list[tuple[str, ...]] = []
     pending: list[Term] = list(terms) if isinstance(terms, tuple) else [terms]
     place = 0
     while pending:
@@ -91,8 +92,10 @@ def as_written(terms: Term | tuple[Term, ...]) -> object:
             aliases += [(place, it) for it in term.aliases]
         elif (alias := alias_of(term)) is not None:
             aliases.append((place, alias))
+        if isinstance(term, Record):
+            orders.append(term.order)
         pending += parts(term)
-    return terms, tuple(aliases)
+    return terms, tuple(aliases), tuple(orders)
 
 
 def with_parts(type_: Type, new: list[Term]) -> Type:
@@ -106,7 +109,7 @@ def with_parts(type_: Type, new: list[Term]) -> Type:
     if isinstance(type_, Tuple):
         return Tuple(types)
     if isinstance(type_, Record):
-        return Record(type_.labels, types)
+        return Record(type_.labels, types, type_.order)
     if isinstance(type_, RowArg):
         return RowArg(rows[0])
     if isinstance(type_, (Var, Param, Unknown)):
@@ -205,7 +208,7 @@ class Rewriter:
         if isinstance(type_, Tuple):
             return Tuple(self.types(type_.elems), type_.alias)
         if isinstance(type_, Record):
-            return Record(type_.labels, self.types(type_.fields), type_.alias)
+            return Record(type_.labels, self.types(type_.fields), type_.order, type_.alias)
         if isinstance(type_, RowArg):
             return RowArg(self.row(type_.row))
         if isinstance(type_, (Var, Param, Unknown)):

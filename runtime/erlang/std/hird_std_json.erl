@@ -94,19 +94,12 @@ tree(?MAP(string, Shape), Map) ->
     {object, [{Key, tree(Shape, Value)} || {Key, Value} <- hird_std_map:to_list(Map)]};
 tree(?MAP(Key, Value), Map) -> tree({list, {tuple, [Key, Value]}}, hird_std_map:to_list(Map));
 tree({adt, _, _, _} = Shape, Tag) when is_atom(Tag) ->
-    element(2, lists:keyfind(Tag, 1, constructors(Shape)));
+    element(2, lists:keyfind(Tag, 1, hird_shape:own_constructors(Shape)));
 tree({adt, _, _, Args} = Shape, Value) ->
     [Tag | Values] = tuple_to_list(Value),
-    {_, Name, Fields} = lists:keyfind(Tag, 1, constructors(Shape)),
+    {_, Name, Fields} = lists:keyfind(Tag, 1, hird_shape:own_constructors(Shape)),
     Trees = lists:zipwith(fun tree/2, hird_shape:bind(Fields, Args), Values),
     {object, [{<<"ctor">>, Name}, {<<"args">>, Trees}]}.
-
-%% The checker lets an opaque type get here only from the module that declares it.
-constructors({adt, Module, Name, _}) ->
-    case Module:'$type'(Name) of
-        [] -> hird_shape:constructors(Module, {inside, Name});
-        Constructors -> Constructors
-    end.
 
 %% Decoding
 
@@ -149,6 +142,11 @@ value(?JSON, Tree, _) -> from_tree(Tree);
 value({list, Shape}, Trees, Path) when is_list(Trees) -> values([Shape || _ <- Trees], Trees, Path);
 value({tuple, Shapes}, Trees, Path) when length(Shapes) =:= length(Trees) ->
     list_to_tuple(values(Shapes, Trees, Path));
+value({tuple, _} = Shape, {object, [_ | _]} = Tree, Path) ->
+    case positions(Tree) of
+        Trees when is_list(Trees) -> value(Shape, Trees, Path);
+        _ -> hird_respell:expected(hird_shape:display(Shape), Tree, Path)
+    end;
 value({record, Fields}, {object, Members}, Path) ->
     Found = maps:from_list(Members),
     maps:from_list([{Label, field(Shape, Name, Found, Path)} || {Label, Name, Shape} <- Fields]);
@@ -161,7 +159,7 @@ value(?MAP(Key, Value), Trees, Path) when is_list(Trees), Key =/= string ->
 value({adt, Module, _, _} = Shape, Name, Path) when is_binary(Name), Module =/= hird@std@map ->
     constructed(Shape, Name, [], Path);
 value({adt, Module, _, _} = Shape, {object, Members} = Tree, Path) when Module =/= hird@std@map ->
-    case maps:merge(#{<<"args">> => []}, maps:from_list(Members)) of
+    case maps:update_with(<<"args">>, fun positions/1, [], maps:from_list(Members)) of
         #{<<"ctor">> := Name, <<"args">> := Trees} when is_binary(Name), is_list(Trees) ->
             constructed(Shape, Name, Trees, Path);
         _ ->
@@ -169,6 +167,17 @@ value({adt, Module, _, _} = Shape, {object, Members} = Tree, Path) when Module =
             hird_respell:expected([hird_shape:display(Shape), Form], Tree, Path)
     end;
 value(Shape, Tree, Path) -> hird_respell:expected(hird_shape:display(Shape), Tree, Path).
+
+%% A model writes positions as an object with the keys "0", "1" and so on. Gives them as an array.
+positions({object, Members} = Tree) ->
+    Found = maps:from_list(Members),
+    Keys = [integer_to_binary(N) || N <- lists:seq(0, map_size(Found) - 1)],
+    case lists:all(fun(Key) -> is_map_key(Key, Found) end, Keys) of
+        true -> [map_get(Key, Found) || Key <- Keys];
+        false -> Tree
+    end;
+positions(Tree) ->
+    Tree.
 
 values(Shapes, Trees, Path) ->
     [value(Shape, Tree, [N - 1 | Path]) || {N, {Shape, Tree}} <- numbered(Shapes, Trees)].
@@ -184,7 +193,7 @@ field(Shape, Name, Found, Path) ->
     end.
 
 constructed({adt, _, Type, Args} = Shape, Name, Trees, Path) ->
-    case lists:keyfind(Name, 2, constructors(Shape)) of
+    case lists:keyfind(Name, 2, hird_shape:own_constructors(Shape)) of
         {Tag, _, []} when Trees =:= [] ->
             Tag;
         {Tag, _, Fields} when length(Fields) =:= length(Trees) ->
@@ -193,6 +202,6 @@ constructed({adt, _, Type, Args} = Shape, Name, Trees, Path) ->
         {_, _, Fields} ->
             hird_respell:arity(["the constructor ", Name], Fields, Trees, Path);
         false ->
-            Names = lists:join(", ", [Known || {_, Known, _} <- constructors(Shape)]),
+            Names = lists:join(", ", [It || {_, It, _} <- hird_shape:own_constructors(Shape)]),
             hird_respell:expected(["a constructor of ", Type, " (", Names, ")"], Name, Path)
     end.

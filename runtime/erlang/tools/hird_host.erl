@@ -100,7 +100,8 @@ stop_hosts() ->
 types(#{input := Input, output := Output, errors := Errors} = Site) ->
     Failures = [Shape || {_, Shape} <- Errors],
     Definitions = definitions([Input, Output | Failures], #{}),
-    Types = {Input, Output, Failures, maps:get(generic, Site, false), Definitions},
+    Orders = maps:values(maps:get(orders, Site, #{})),
+    Types = {Input, Output, Failures, maps:get(generic, Site, false), Definitions, Orders},
     {term_to_binary(Types), is_map_key({hird@std@map, <<"Map">>}, Definitions)}.
 
 %% The constructors of every ADT that the shapes reach.

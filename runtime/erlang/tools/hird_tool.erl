@@ -13,6 +13,7 @@
     input := hird_shape:shape(),
     output := hird_shape:shape(),
     errors := [{hird_error:type_key(), hird_shape:shape()}],
+    orders => hird_shape:orders(),
     generic => boolean(),
     waits => true,
     built_in => handler() | {last_resort, atom()}
@@ -22,7 +23,7 @@
     | {extern, hird_host_port:kind(), atom(), binary()}
     | {mock | wrapper, code() | {served(), code() | generic_code()}}.
 -type code() :: fun((term(), handlers()) -> term()).
-%% It is given the shapes that a call has for these variables of its type.
+%% It is given the shapes that a call has for these variables of its type, and their field orders.
 -type generic_code() :: {[binary()], fun((tuple()) -> code())}.
 %% The input, output and errors of a generic tool's handler.
 -type served() :: {hird_shape:shape(), hird_shape:shape(), [hird_shape:shape()]}.
@@ -186,7 +187,8 @@ serve({Kind, {Served, Fun}}, Args, RunsUnder, #{input := Input, output := Output
         {false, _} ->
             crash(handler_type, #{served => Served, called => Called}, Site);
         {Bound, {Variables, Make}} ->
-            Types = list_to_tuple([map_get(Variable, Bound) || Variable <- Variables]),
+            Shapes = [map_get(Variable, Bound) || Variable <- Variables],
+            Types = list_to_tuple(Shapes ++ [maps:get(orders, Site, #{})]),
             serve({Kind, Make(Types)}, Args, RunsUnder, Site);
         _ ->
             serve({Kind, Fun}, Args, RunsUnder, Site)

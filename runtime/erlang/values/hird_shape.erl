@@ -4,8 +4,8 @@
 %% declaring module of the predeclared ADTs.
 -module(hird_shape).
 
--export(['$type'/1, constructors/2, bind/2, serves/2, key/1, display/1]).
--export_type([shape/0]).
+-export(['$type'/1, constructors/2, own_constructors/1, bind/2, serves/2, key/1, display/1]).
+-export_type([shape/0, orders/0]).
 
 -type shape() ::
     unit
@@ -22,6 +22,8 @@
     | {function, Params :: [shape()], Result :: shape(), Row :: shape()}
     | {row, binary()}
     | unknown.
+%% From the labels of a record, in a shape's order, to the same labels as they were written.
+-type orders() :: #{[atom()] => [atom()]}.
 
 -spec '$type'(binary()) -> [{atom(), binary(), [shape()]}].
 '$type'(<<"Bool">>) -> [{true, <<"True">>, []}, {false, <<"False">>, []}];
@@ -36,6 +38,14 @@ constructors(Module, Name) ->
         Module:'$type'(Name)
     catch
         error:Reason when Reason =:= undef; Reason =:= function_clause -> []
+    end.
+
+%% For a typed primitive, which the checker lets an opaque type reach only from its own module.
+-spec own_constructors(shape()) -> [{atom(), binary(), [shape()]}].
+own_constructors({adt, Module, Name, _}) ->
+    case Module:'$type'(Name) of
+        [] -> constructors(Module, {inside, Name});
+        Constructors -> Constructors
     end.
 
 %% The shapes of a constructor's fields at the given type arguments.

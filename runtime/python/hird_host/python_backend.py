@@ -16,11 +16,12 @@ from typing import Any, Final
 from hird_host.arguments import ToPython
 from hird_host.backend import Backend, Crash, Function, Source
 from hird_host.results import FromPython, python_names
-from hird_host.schema import result_schema
+from hird_host.schema import model_result, model_schema, result_schema
 from hird_host.shapes import Signature
 from hird_host.terms import Term
 
 _SCHEMA: Final = "result_schema"
+_MODEL_SCHEMA: Final = "model_schema"
 _CALL_ID: Final = "call_id"
 
 
@@ -75,12 +76,19 @@ class _Tool:
         value = ToPython().convert(shape, args)
         positional = [] if shape.kind in ("unit", "record") else [value]
         named = dict(zip(python_names(shape.labels), value.values())) if shape.labels else {}
-        schema = self._parameters.get(_SCHEMA)
-        if schema and (signature.generic or schema.default is schema.empty):
-            named.setdefault(_SCHEMA, result_schema(signature.output))
+        if self._takes_schema(_SCHEMA, signature):
+            named.setdefault(_SCHEMA, result_schema(signature))
         if self._takes_id(has_positional=bool(positional)):
             named.setdefault(_CALL_ID, call_id)
-        return self._function(*positional, **named)
+        is_input = _MODEL_SCHEMA in [*named, *list(self._parameters)[: len(positional)]]
+        if is_input or not self._takes_schema(_MODEL_SCHEMA, signature):
+            return self._function(*positional, **named)
+        result = self._function(*positional, **named, model_schema=model_schema(signature))
+        return _then(result, partial(model_result, signature))
+
+    def _takes_schema(self, name: str, signature: Signature) -> bool:
+        schema = self._parameters.get(name)
+        return schema is not None and (signature.generic or schema.default is schema.empty)
 
     def _takes_id(self, *, has_positional: bool) -> bool:
         parameter = self._parameters.get(_CALL_ID)
@@ -89,6 +97,15 @@ class _Tool:
         if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
             return not (has_positional and next(iter(self._parameters)) == _CALL_ID)
         return parameter.kind is parameter.KEYWORD_ONLY
+
+
+def _then(result: Any, change: Callable[[object], object]) -> object:
+    """Change a result, or the one that an awaitable will give."""
+
+    async def later() -> object:
+        return change(await result)
+
+    return later() if inspect.isawaitable(result) else change(result)
 
 
 class _FreshLoader(machinery.SourceFileLoader):

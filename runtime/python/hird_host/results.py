@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import count, repeat
@@ -76,8 +76,8 @@ class FromPython:
             return "ok"
         if kind == "list" and isinstance(value, (list, tuple)):
             return Branch(zip(count(), repeat(shape.parts[0]), value), list)
-        if kind == "tuple" and isinstance(value, (list, tuple)) and len(value) == len(shape.parts):
-            return Branch(zip(count(), shape.parts, value), tuple)
+        if kind == "tuple" and (items := _positions(value, len(shape.parts))) is not None:
+            return Branch(zip(count(), shape.parts, items), tuple)
         if kind == "record":
             fields = zip(shape.labels, shape.parts, self.fields(shape, value))
             return Branch(fields, lambda terms: dict(zip(shape.labels, terms)))
@@ -113,9 +113,19 @@ def _constructor(shape: Adt, value: Any) -> Term:
     elif isinstance(value, Mapping) and value.keys() == {"ctor", "args"}:
         name, fields = value["ctor"], value["args"]
     known = shape.constructors.get(name) if isinstance(name, str) else None
-    if known is None or not isinstance(fields, (list, tuple)) or len(fields) != len(known.fields):
+    if known is None or (items := _positions(fields, len(known.fields))) is None:
         raise _wrong(shape, value)
-    return Branch(zip(count(), known.fields, fields), known.term)
+    return Branch(zip(count(), known.fields, items), known.term)
+
+
+def _positions(value: object, size: int) -> Sequence[Any] | None:
+    """That many items: of a sequence, or of an object with the keys that `model_schema` has."""
+    if isinstance(value, (list, tuple)):
+        return value if len(value) == size else None
+    keys = [str(index) for index in range(size)]
+    if isinstance(value, Mapping) and value.keys() == set(keys):
+        return [value[key] for key in keys]
+    return None
 
 
 def _map(shape: Adt, value: Any) -> Term:

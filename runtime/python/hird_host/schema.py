@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Final
 
-from hird_host.shapes import Adt, Shape
+from hird_host.shapes import Adt, Shape, Signature
 
 Schema = dict[str, Any]
 
@@ -18,19 +18,39 @@ _SCALARS: Final = {
 }
 # A type that grows as it recurs has no finite schema, so its values are limited to this depth.
 _MAX_GROWTH: Final = 6
+_ROOT: Final = "value"
 
 
-def result_schema(shape: Shape) -> Schema:
-    writer = _Writer()
-    schema = writer.schema(shape)
-    return {**schema, "$defs": writer.definitions} if writer.definitions else schema
+def result_schema(signature: Signature) -> Schema:
+    writer = _Writer(signature.orders, for_models=False)
+    return writer.with_definitions(writer.schema(signature.output))
+
+
+def model_schema(signature: Signature) -> Schema:
+    """As providers accept it, and as `Std.Llm` writes it: see `hird_std_llm.erl`."""
+    writer = _Writer(signature.orders, for_models=True)
+    schema = writer.schema(signature.output)
+    is_record = signature.output.kind == "record"
+    return writer.with_definitions(schema if is_record else _object({_ROOT: schema}))
+
+
+def model_result(signature: Signature, value: object) -> object:
+    """A value that is valid under `model_schema`, without the object that was put around it."""
+    if signature.output.kind != "record" and isinstance(value, dict) and value.keys() == {_ROOT}:
+        return value[_ROOT]
+    return value
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, orders: Sequence[Sequence[str]], *, for_models: bool) -> None:
+        self._orders = {frozenset(order): order for order in orders}
+        self._for_models = for_models
         self.definitions: dict[str, Schema] = {}
         self._names: dict[Adt, str] = {}
         self._open: list[Adt] = []
+
+    def with_definitions(self, root: Schema) -> Schema:
+        return {**root, "$defs": self.definitions} if self.definitions else root
 
     def schema(self, shape: Shape) -> Schema:
         kind = shape.kind
@@ -50,10 +70,14 @@ class _Writer:
             return {"type": "array", "items": self._positions(shape.parts)}
         if isinstance(shape, Adt):
             return self._adt(shape)
-        return _object(dict(zip(shape.labels, map(self.schema, shape.parts))))
+        fields = dict(zip(shape.labels, shape.parts))
+        order = self._orders.get(frozenset(fields), shape.labels)
+        return _object({label: self.schema(fields[label]) for label in order})
 
     def _positions(self, shapes: Sequence[Shape]) -> Schema:
         items = [self.schema(shape) for shape in shapes]
+        if self._for_models:
+            return _object({str(index): item for index, item in enumerate(items)})
         size = len(items)
         return {"type": "array", "prefixItems": items, "minItems": size, "maxItems": size}
 
@@ -62,7 +86,7 @@ class _Writer:
             return self._reference(shape)
         smaller = [one for one in self._open if one.key == shape.key and _size(one) < _size(shape)]
         if len(smaller) >= _MAX_GROWTH:
-            return {"not": {}}
+            return {} if self._for_models else {"not": {}}
         self._open.append(shape)
         choices = [
             _object({"ctor": _one_of([name]), "args": self._positions(fields)})

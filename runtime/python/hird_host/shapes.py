@@ -87,13 +87,16 @@ class Signature(NamedTuple):
     output: Shape
     errors: tuple[Shape, ...]
     generic: bool
+    orders: Sequence[Sequence[str]]
+    """The labels of the output's records as they were written, unless that is in sorted order."""
 
 
 @lru_cache(maxsize=1024)
 def read_signature(encoded: bytes) -> Signature:
-    input_, output, errors, generic, definitions = terms.decode(encoded)
+    input_, output, errors, generic, definitions, orders = terms.decode(encoded)
     reader = _Reader(definitions)
-    return Signature(reader.one(input_), reader.one(output), reader.all(errors), generic == "true")
+    types = reader.one(input_), reader.one(output), reader.all(errors)
+    return Signature(*types, generic == "true", orders)
 
 
 class _Reader:
