@@ -31,7 +31,8 @@ def llama_server(log):
     url = f"http://127.0.0.1:{port}"
     command = [folder / "llama/bin/llama-server", "-m", folder / "small.gguf", "--jinja"]
     options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --temp 0".split()
-    server = subprocess.Popen([*command, *options], stdout=log, stderr=log)
+    brevity = ["--logit-bias", "2+6", "--repeat-penalty", "1.3"]  # token 2 ends a reply
+    server = subprocess.Popen([*command, *options, *brevity], stdout=log, stderr=log)
 
     def ready():
         assert server.poll() is None, Path(log.name).read_text()
@@ -64,7 +65,9 @@ def test_the_first_agent_runs_over_both_protocols_and_replays_without_the_server
     with open(tmp_path / "server.log", "w") as log, llama_server(log) as env:
         for name, source in programs.items():
             (tmp_path / f"{name}.hird").write_text(source, "utf-8")
-            done = hird("run", f"{name}.hird", "--audit-file", f"{name}.jsonl", env=env)
+            done = hird(
+                "run", f"{name}.hird", "--audit-file", f"{name}.jsonl", env=env, timeout=120
+            )
             assert done.returncode == 0, done.stderr
     for name in programs:
         first = json.loads((tmp_path / f"{name}.jsonl").read_text().splitlines()[0])
