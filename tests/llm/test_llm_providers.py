@@ -21,6 +21,7 @@ CASES = {
     ),
     "typed": ([{"answer": {**ANSWER, "kind": "Question"}}, {"answer": ANSWER}], ("Ok", VERDICT)),
     "typed with calls": ([{"calls": [ADD]}, {"answer": ANSWER}], ("Ok", VERDICT)),
+    "any json": ([{"answer": {"value": [1]}}], ("Ok", "[1]")),
     "half a pair": ([{"text": "a\ud800"}], ("Ok", "a\ufffd")),
     "wait": ([{"status": 429, "headers": {"retry-after": 1}}, {"text": "now"}], ("Ok", "now")),
     "long wait": ([{"status": 429, "headers": {"retry-after": 9999}}], "RateLimited"),
@@ -97,6 +98,8 @@ def test_every_kind_of_reply_and_failure_over_both_protocols(hird):
     assert [result["is_error"] for result in results["content"]] == [False, True]
     asked = server.seen["openai", "typed"][0]["response_format"]["json_schema"]
     assert asked["strict"] and list(asked["schema"]["properties"]) == list(ANSWER)
+    assert not server.seen["openai", "any json"][0]["response_format"]["json_schema"]["strict"]
+    assert "`final_answer`" in json.dumps(server.seen["anthropic", "typed"][0]["system"])
 
 
 def test_a_missing_key_is_found_before_any_request(hird):

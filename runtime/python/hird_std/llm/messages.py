@@ -41,14 +41,17 @@ def prepare(request: dict[str, Any], model: Model) -> Prepared:
                 name=tool["name"],
                 description=tool["description"],
                 parameters_json_schema=json.loads(tool["schema"]),
+                strict=_strictness(tool["schema"]),
             )
             for tool in request["tools"]
         ]
     )
-    if request["instructions"]:
-        parameters.instruction_parts = [InstructionPart(content=request["instructions"])]
     if request["schema"] is not None:
-        _ask_for(json.loads(request["schema"]), parameters, model)
+        _ask_for(request["schema"], parameters, model)
+    # Some models cannot be made to call a tool, and have to be asked.
+    asking = [f"Give your answer by calling `{tool.name}`." for tool in parameters.output_tools]
+    if instructions := [text for text in (request["instructions"], *asking) if text]:
+        parameters.instruction_parts = [InstructionPart(content="\n\n".join(instructions))]
     history: list[ModelMessage] = []
     for from_model, run in groupby(request["messages"], lambda it: it.name == "Assistant"):
         if from_model:
@@ -87,15 +90,21 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _ask_for(schema: dict[str, Any], parameters: ModelRequestParameters, model: Model) -> None:
+def _strictness(schema: str) -> bool | None:
+    """The library chooses, except that it would send `{}`, any JSON, where OpenAI refuses that."""
+    return False if "{}" in schema else None
+
+
+def _ask_for(text: str, parameters: ModelRequestParameters, model: Model) -> None:
     """Have the answer held to a schema: as the reply's format, or else as the arguments of a call.
 
     Many servers call no function under a format, and Anthropic's formats allow no recursive type.
     """
+    schema, strict = json.loads(text), _strictness(text)
     has_formats = model.profile.get("supports_json_schema_output") and model.system != "anthropic"
     if has_formats and not parameters.function_tools:
         parameters.output_mode = "native"
-        parameters.output_object = OutputObjectDefinition(schema, name="answer")
+        parameters.output_object = OutputObjectDefinition(schema, name="answer", strict=strict)
         return
     name = "final_answer"
     while any(tool.name == name for tool in parameters.function_tools):
@@ -104,7 +113,11 @@ def _ask_for(schema: dict[str, Any], parameters: ModelRequestParameters, model: 
     parameters.output_mode, parameters.allow_text_output = "tool", False
     parameters.output_tools = [
         ToolDefinition(
-            name=name, description=description, parameters_json_schema=schema, kind="output"
+            name=name,
+            description=description,
+            parameters_json_schema=schema,
+            strict=strict,
+            kind="output",
         )
     ]
 
