@@ -35,7 +35,7 @@
     | {shut_down_members, Families :: [atom()]}
     | cancel
     | {open, hird_blocks:block(), hird_blocks:content()}
-    | {close, hird_blocks:block()}
+    | {close, [hird_blocks:block()]}
     | {unused, non_neg_integer()}
     | pace.
 

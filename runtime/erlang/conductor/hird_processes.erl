@@ -194,8 +194,8 @@ hear(Process, cancel, C) ->
     hird_tasks:cancel(Process, C);
 hear(_, {open, Block, Arms}, #conductor{blocks = Blocks} = C) ->
     C#conductor{blocks = hird_blocks:open(Block, Arms, Blocks)};
-hear(_, {close, Block}, #conductor{blocks = Blocks} = C) ->
-    C#conductor{blocks = hird_blocks:close(Block, Blocks)};
+hear(_, {close, Ended}, #conductor{blocks = Blocks} = C) ->
+    C#conductor{blocks = lists:foldr(fun hird_blocks:close/2, Blocks, Ended)};
 hear(Process, {unused, Left}, C) ->
     hird_events:end_lease(Process, Left, C);
 hear(#process{pid = Pid}, pace, C) ->

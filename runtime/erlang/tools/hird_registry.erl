@@ -15,12 +15,30 @@ install(Arms, Body) ->
     Name = {hird_trace:id(), hird_trace:serial()},
     Content = {Arms, hird_call:in_farewell()},
     case hird_gate:conducted() of
-        true ->
-            change({open, Name, Content}),
-            try Body() after change({close, Name}) end;
-        false ->
-            Block = ask({open, {Name, Content}}),
-            try Body() after ask({close, Block}) end
+        true -> change({open, Name, Content}), inside(Name, Body);
+        false -> inside(ask({open, {Name, Content}}), Body)
+    end.
+
+%% A block in tail position ends with the block around it, or with the run if it ends `main'.
+%% Otherwise another process could make a call between the two ends, and miss a wrapper.
+%% Only the stack can tell: any chain of tail calls may lie between the blocks.
+inside(Block, Body) ->
+    {current_stacktrace, Frames} = process_info(self(), current_stacktrace),
+    try
+        Body()
+    after
+        Ended = [Block | case erase(hird_ended_blocks) of undefined -> []; Inner -> Inner end],
+        case Frames of
+            [_, {?MODULE, inside, _, _} | _] -> put(hird_ended_blocks, Ended);
+            [_, {hird_run, run_main, _, _} | _] -> ok;
+            _ -> close(Ended)
+        end
+    end.
+
+close(Blocks) ->
+    case hird_gate:conducted() of
+        true -> change({close, Blocks});
+        false -> ask({close, Blocks})
     end.
 
 change(Change) ->
@@ -111,11 +129,12 @@ loop(Counter, Blocks) ->
             atomics:add(Counter, 1, 1),
             hird_server:reply(From, Block),
             loop(Counter, [{Block, Entry} | Blocks]);
-        {From, {close, Block}} ->
-            demonitor(Block, [flush]),
+        {From, {close, Ended}} ->
+            [demonitor(Block, [flush]) || Block <- Ended],
             atomics:add(Counter, 1, 1),
             hird_server:reply(From, ok),
-            loop(Counter, lists:keydelete(Block, 1, Blocks));
+            Drop = fun(Block, Open) -> lists:keydelete(Block, 1, Open) end,
+            loop(Counter, lists:foldr(Drop, Blocks, Ended));
         {'DOWN', Block, process, _, _} ->
             atomics:add(Counter, 1, 1),
             loop(Counter, lists:keydelete(Block, 1, Blocks))
