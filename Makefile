@@ -53,7 +53,7 @@ layout: $(VENV)/.hird
 effects: $(VENV)/.hird
 	@status=0; for demo in $(DEMOS); do echo "== $$demo"; \
 		$(BIN)/hird --no-daemon effect-diff $(GATE) \
-			demo/effect-baselines/$$(basename $$demo .hird).json $$demo || status=1; \
+			demo/effect-baselines/$$(basename $$demo .hird).lock $$demo || status=1; \
 	done; exit $$status
 
 pytest: $(VENV)/.dev erlang

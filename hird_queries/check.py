@@ -12,7 +12,7 @@ from hird_queries.ids import DeclId
 from hird_queries.infer.declarations import actor_rows, check_batch, check_declaration
 from hird_queries.infer.limits import MAX_NAME, erlang_clash, merged_by_snake, name_too_long
 from hird_queries.names import snake
-from hird_queries.packages import is_dependency
+from hird_queries.packages import RULES_MODULE, is_dependency
 from hird_queries.resolve.clashes import clash_diagnostics
 from hird_queries.resolve.lookup import lookup
 from hird_queries.sources import (
@@ -53,6 +53,8 @@ def _sorted_modules(db: Database) -> tuple[str, ...]:
 @query
 def module_diagnostics(db: Database, module: str) -> tuple[Placed, ...]:
     """A module's diagnostics in order. A clean module's do not depend on its layout."""
+    if module == RULES_MODULE:
+        return _rule_diagnostics(db)
     placed = [Placed(module, None, problem) for problem in _file_diagnostics(db, module)]
     unplaced = unplaced_diagnostics(db, module)
     if unplaced and is_dependency(db, module):
@@ -62,6 +64,21 @@ def module_diagnostics(db: Database, module: str) -> tuple[Placed, ...]:
     if source is not None:
         placed += [_place(source, decl, diagnostic) for decl, diagnostic in unplaced]
     return tuple(sorted(placed, key=lambda item: _order(item.diagnostic)))
+
+
+def _rule_diagnostics(db: Database) -> tuple[Placed, ...]:
+    from hird_queries.gate.rules import rule_diagnostics  # It needs the IR, as below.
+
+    found = rule_diagnostics(db, is_sound(db))
+    return tuple([Placed(RULES_MODULE, None, it) for it in sorted(found, key=_order)])
+
+
+@query
+def is_sound(db: Database) -> bool:
+    """Whether the program has no error, the breaches of rules aside."""
+    modules = [module for module in _sorted_modules(db) if module != RULES_MODULE]
+    found = [placed for module in modules for placed in module_diagnostics(db, module)]
+    return all(placed.diagnostic.severity != "error" for placed in found)
 
 
 @query

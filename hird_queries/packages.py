@@ -6,9 +6,23 @@ its own package writes `use Card`. Without a manifest, a module has no package.
 
 from __future__ import annotations
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from hird_db import Database, Input
+
+
+class Rule(NamedTuple):
+    """A `[[rule]]` of the manifest. A key that it lacks is empty."""
+
+    name: str
+    tool: str
+    through: str
+    after: str
+    spans: tuple[tuple[str, int, int], ...]
+    """Where the manifest has each key."""
+
+    def span(self, key: str) -> tuple[int, int]:
+        return next((start, end) for own, start, end in self.spans if own == key)
 
 
 class Package(NamedTuple):
@@ -27,6 +41,10 @@ class Package(NamedTuple):
     """Whether the project lacks it among its own dependencies, and so may not import it."""
     incomplete: bool = False
     """Whether an error in a manifest or the lock may be keeping modules out of the program."""
+    rules: tuple[tuple[Any, ...], ...] = ()
+    """Only of `RULES_MODULE`: each `Rule`, as a plain tuple."""
+    unseen: tuple[str, ...] = ()
+    """Only of `RULES_MODULE`: the project's modules that this program leaves out."""
 
     def module_at(self, path: str) -> str:
         """The module that a `use` of this package names. It need not exist."""
@@ -39,6 +57,8 @@ class Package(NamedTuple):
 NO_PACKAGE: Final = Package()
 PROJECT_FAULTS: Final = Package(prefix="\0", indirect=True)
 """Of the stand-ins for modules that carry the errors of manifests and locks into a program."""
+RULES_MODULE: Final = f"{PROJECT_FAULTS.prefix}rules"
+"""The stand-in for a sound manifest that has rules. Its diagnostics are their breaches."""
 
 PACKAGE: Final[Input[str, Package]] = Input("package", NO_PACKAGE)
 

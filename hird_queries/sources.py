@@ -156,21 +156,22 @@ def set_module(
     reads it.
     """
     _FILE_NAME.set(db, module, file_name, durability)
+    was_skipped = bool(file_problems(db, module) or package_of(db, module).rules)
+    is_skipped = bool(problems or package.rules)  # The text is not Hirð.
     PACKAGE.set(db, module, package, durability)
-    had_problems = bool(file_problems(db, module))
     _PROBLEMS.set(db, module, problems, durability)
-    if lazily and not problems:
+    if lazily and not is_skipped:
         _UNCUT.set(db, module, text)
         return
     if _UNCUT.get(db, module) is not None:
         _UNCUT.clear(db, module)
     previous = _SOURCE.get(db, module)
-    old = previous.pieces if previous and not had_problems else NO_PIECES
+    old = previous.pieces if previous and not was_skipped else NO_PIECES
     is_same = previous and previous.file_name == file_name and previous.text == text
-    if is_same and had_problems == bool(problems):
+    if is_same and was_skipped == is_skipped:
         return
-    pieces, replaced, fresh = recut(module, old, "" if problems else text)
-    if problems:
+    pieces, replaced, fresh = recut(module, old, "" if is_skipped else text)
+    if is_skipped:
         pieces = pieces._replace(text=text)
     for index in fresh:
         _DECL_TEXT.set(db, pieces.ids[index], pieces.text_at(index), durability)

@@ -58,6 +58,11 @@ def read_entry(path: Path, env: Mapping[str, str], secrets: Secrets) -> Entry:
     return StdioEntry(command, fields.texts("args"), variables, folder)
 
 
+def written_entry(path: Path) -> dict[str, Any]:
+    """The entry's fields as they stand, with no variable filled in."""
+    return {key: value for key, value in _only_server(_load(path)).items() if value is not None}
+
+
 def _load(path: Path) -> Any:
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever

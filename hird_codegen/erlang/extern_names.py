@@ -15,9 +15,8 @@ from typing import Final, NamedTuple
 from hird_codegen.erlang import layout, names
 from hird_db import Database, query
 from hird_queries.packages import package_of
-from hird_queries.resolve.extern_modules import ATOM, ExternModule, extern_modules
+from hird_queries.resolve.extern_modules import ATOM, extern_label, extern_modules, extern_path
 from hird_queries.resolve.import_graph import modules_in_use
-from hird_queries.sources import file_name
 
 _NAME: Final = ATOM.pattern.encode()
 _MODULE_IN_ERLANG: Final = re.compile(
@@ -43,12 +42,12 @@ class PlacedExtern(NamedTuple):
 def placed_extern(db: Database, module: str, written: str) -> PlacedExtern:
     """The extern module that `module` knows as `written`. Editing a body leaves it equal."""
     extern, package = extern_modules(db, module).declared[written], package_of(db, module)
-    name, path, host = extern.name, _path(db, module, extern), str(extern.language)
+    name, path, host = extern.name, extern_path(db, module, extern), str(extern.language)
     if extern.language == "erlang":
         if package.name and name in _contested(db):
-            name = names.distinct_extern(name, _label(db, module, extern))
+            name = names.distinct_extern(name, extern_label(db, module, extern))
     elif package.name:
-        name = posixpath.join(posixpath.dirname(_label(db, module, extern)), name)
+        name = posixpath.join(posixpath.dirname(extern_label(db, module, extern)), name)
     if extern.language == "python" and package.prefix:
         # A process of its own: all the modules of one interpreter share one `import helpers`.
         host = layout.tuple_of(host, names.atom(package.name))
@@ -59,24 +58,12 @@ def placed_extern(db: Database, module: str, written: str) -> PlacedExtern:
 def _contested(db: Database) -> frozenset[str]:
     """The names that the Erlang externs of several files have."""
     files = {
-        (extern.name, _label(db, module, extern))
+        (extern.name, extern_label(db, module, extern))
         for module in modules_in_use(db)
         for extern in extern_modules(db, module).declared.values()
         if extern.language == "erlang"
     }
     return frozenset([name for name, count in Counter(n for n, _ in files).items() if count > 1])
-
-
-def _path(db: Database, module: str, extern: ExternModule) -> str:
-    folder = posixpath.dirname(file_name(db, module))
-    return posixpath.join(folder, extern.path)
-
-
-def _label(db: Database, module: str, extern: ExternModule) -> str:
-    """The same for each spelling of a file, and wherever its package is kept."""
-    package = package_of(db, module)
-    inside = posixpath.normpath(_path(db, module, extern).removeprefix(package.folder))
-    return f"{package.name}:/{inside}" if package.prefix else inside
 
 
 def new_names(externs: list[PlacedExtern]) -> dict[str, dict[str, str]]:

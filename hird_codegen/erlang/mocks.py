@@ -11,7 +11,7 @@ from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.ir.walk import descendants
+from hird_queries.ir.walk import descendants, without_debug
 from hird_queries.types.terms import Con, Fn, Param, Record, RowArg, Tuple, Type, Unknown, Var
 
 
@@ -31,7 +31,7 @@ _OUTWARD: Final = Reach(outward=True, calls_values=True)
 
 
 def is_mock(db: Database, handler: ir.Expr) -> bool:
-    handler = _without_debug(handler)
+    handler = without_debug(handler)
     if not isinstance(handler, ir.Lambda | ir.FunctionRef | ir.Constructor | ir.Builtin):
         return False
     own = _mentions(handler)
@@ -72,17 +72,8 @@ def _mentions(expr: ir.Expr) -> Mentions:
             functions.add((node.module, node.name))
         elif isinstance(node, ir.App):
             named = ir.FunctionRef | ir.Builtin | ir.Primitive | ir.Constructor
-            calls_values |= not isinstance(_without_debug(node.func), named)
+            calls_values |= not isinstance(without_debug(node.func), named)
     return Mentions(Reach(False, calls_values), tuple(sorted(functions)))
-
-
-def _without_debug(expr: ir.Expr) -> ir.Expr:
-    """Showing a function must not turn a mock into a wrapper, which would change a replay."""
-    while (
-        isinstance(expr, ir.App) and isinstance(expr.func, ir.Builtin) and expr.func.name == "debug"
-    ):
-        expr = expr.args[0]
-    return expr
 
 
 def _is_outward(node: ir.Expr) -> bool:

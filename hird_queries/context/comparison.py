@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 
 from hird_db import Database, query
 from hird_queries.check import unplaced_diagnostics
-from hird_queries.effects.diff.compare import Report, compare
+from hird_queries.effects.diff.compare import Report, compare, report_of
 from hird_queries.effects.entries import graph_entry
 from hird_queries.effects.graph import SCHEMA_VERSION, module_graph
 from hird_queries.effects.shapes import Json
@@ -78,5 +78,4 @@ def compare_versions(module: str, old: Version, new: Version) -> Report:
         for change in report["changes"]
         if change["module"] == module or change["detail"]["change"] not in ("added", "removed")
     ]
-    widens = any(change["severity"] == "widened" for change in changes)
-    return {**report, "widens": widens, "changes": changes}
+    return report_of(changes)

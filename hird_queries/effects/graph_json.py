@@ -23,8 +23,10 @@ class _Written(NamedTuple):
     text: str
 
 
-def graph_json(db: Database) -> str:
-    return _json(document_of(db, _module_json), "\n", "\n")
+def graph_json(db: Database, reach: list[str] | None = None) -> str:
+    """`reach` is the facts of a lock. Those about externs' files are not in the database."""
+    document = document_of(db, _module_json)
+    return _json(document if reach is None else {**document, "reach": reach}, "\n", "\n")
 
 
 @query

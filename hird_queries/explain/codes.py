@@ -11,6 +11,7 @@ from hird_queries.explain import (
     names,
     patterns,
     projects,
+    rules,
     supervisors,
     syntax,
     tools,
@@ -20,7 +21,7 @@ from hird_queries.explain.entry import Entry
 
 _TOPICS: Final = (
     *(syntax, names, types, patterns, effects, aliases),
-    *(tools, actors, supervisors, projects),
+    *(tools, actors, supervisors, projects, rules),
 )
 
 ENTRIES: Final[dict[str, Entry]] = {

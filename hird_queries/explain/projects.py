@@ -10,7 +10,7 @@ ENTRIES: Final = (
         "Bad manifest",
         "`hird.toml` is TOML in UTF-8, with a `name` under `[package]`. Each entry of"
         " `[dependencies]` has a `path`, or else a `git` address and at most one of `tag`, `branch`"
-        " and `rev`. No unknown key is allowed.",
+        " and `rev`. Each `[[rule]]` has a `name` and a `tool`. No unknown key is allowed.",
         "A misspelt key would otherwise be ignored, and another program built than was meant.",
     ),
     Entry(

@@ -54,6 +54,15 @@ def descendants(expr: ir.Expr) -> Iterator[ir.Expr]:
         pending += children(node)
 
 
+def without_debug(expr: ir.Expr) -> ir.Expr:
+    """`debug(x)` is `x` to every analysis, so that adding one changes no replay and no lock."""
+    while (
+        isinstance(expr, ir.App) and isinstance(expr.func, ir.Builtin) and expr.func.name == "debug"
+    ):
+        expr = expr.args[0]
+    return expr
+
+
 def subpatterns(pattern: ir.Pattern) -> Sequence[ir.Pattern]:
     """The patterns directly inside one, from left to right."""
     match pattern:

@@ -54,10 +54,10 @@ class Trail(NamedTuple):
         while trail is not None:
             found.append(trail.hop)
             trail = trail.before
-        return _without_library(found[::-1])
+        return without_library(found[::-1])
 
 
-def _without_library(hops: list[Hop]) -> tuple[Hop, ...]:
+def without_library(hops: list[Hop]) -> tuple[Hop, ...]:
     """A standard function's own steps become one, placed at the call: what it calls back."""
     kept: list[Hop] = []
     for inside, group in groupby(hops, lambda hop: is_standard(hop.decl.module)):

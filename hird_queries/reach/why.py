@@ -52,7 +52,7 @@ def shortest_chain(
     if not chains:
         return None
     effect, hops = min(chains, key=lambda chain: len(chain[1]))
-    return effect, _placed(db, hops)
+    return effect, placed_steps(db, hops)
 
 
 def performed(db: Database, decl: DeclId, member: str | None) -> list[tuple[str, Effect]]:
@@ -92,7 +92,7 @@ def _roots(db: Database, decl: DeclId, member: str | None) -> list[Value]:
     ]
 
 
-def _placed(db: Database, hops: tuple[Hop, ...]) -> Chain:
+def placed_steps(db: Database, hops: tuple[Hop, ...]) -> Chain:
     steps = []
     for hop in hops:
         module, source = hop.decl.module, source_of(db, hop.decl.module)

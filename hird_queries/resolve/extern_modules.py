@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from typing import Final, Literal, NamedTuple
 
 from hird_db import Database, firewall, query
 from hird_queries import ranks
 from hird_queries.ids import DeclId
-from hird_queries.sources import is_standard, module_decls
+from hird_queries.packages import package_of
+from hird_queries.sources import file_name, is_standard, module_decls
 from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 
@@ -66,6 +68,19 @@ def extern_modules(db: Database, module: str) -> ExternModules:
             else:
                 broken = True
     return ExternModules(declared, broken)
+
+
+def extern_path(db: Database, module: str, extern: ExternModule) -> str:
+    """Like a module's file name: from the program's folder, unless it is absolute."""
+    folder = posixpath.dirname(file_name(db, module))
+    return posixpath.join(folder, extern.path)
+
+
+def extern_label(db: Database, module: str, extern: ExternModule) -> str:
+    """The same for each spelling of a file, and wherever its package is kept."""
+    package = package_of(db, module)
+    inside = posixpath.normpath(extern_path(db, module, extern).removeprefix(package.folder))
+    return f"{package.name}:/{inside}" if package.prefix else inside
 
 
 @query

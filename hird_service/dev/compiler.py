@@ -101,7 +101,7 @@ def _check(as_typed: str, colour: bool, width: int, request: Request) -> CheckRe
         "answer": answer,
         "errors": rendered["error"],
         "warnings": rendered["warning"],
-        "modules": list(program.view),
+        "modules": list(program.modules),
         "declarations_checked": declarations_checked,
         "externs": {name: str(program.directory / path) for name, path in externs.items()},
     }
@@ -123,11 +123,10 @@ def _extern_paths(db: Database) -> dict[str, str]:
 def _compare_effects(
     as_typed: str, path: str, shown: str, request: Request
 ) -> tuple[Report, list[str]] | None:
-    from hird_queries.effects.diff.compare import compare
-    from hird_queries.effects.graph import effect_graph
+    from hird_service.operations.gate import compare_with
     from hird_service.workspace.baseline_file import baseline_notes, read_baseline
 
     baseline, checked = read_baseline(Path(path), shown), check_input(as_typed, request)
     if not checked.ok:
         return None
-    return compare(baseline, checked.program.ask(effect_graph)), baseline_notes(baseline, shown)
+    return compare_with(baseline, checked.program), baseline_notes(baseline, shown)

@@ -11,8 +11,8 @@ from time import perf_counter
 from hird_service.dev.compiler import CheckReport, Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import check_event
-from hird_service.dev.extern_files import extern_files
 from hird_service.workspace import source_files
+from hird_service.workspace.extern_files import extern_files
 from hird_service.workspace.locating import home_of_input
 from hird_service.workspace.snapshot import Disk
 from hird_service.workspace.warm import canonical

@@ -12,6 +12,7 @@ from hird_service.workspace.located import Located, error_count
 from hird_service.workspace.locating import home_of_input
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
+from hird_service.workspace.view import modules_of
 from hird_service.workspace.workers.plan import process_count
 
 
@@ -38,7 +39,7 @@ def load_input(as_typed: str, request: Request) -> Program:
     with meter.phase("load"):
         project = home.project(cache_folder(request.env, request.cwd))
         snapshot = workspace.disk.read(as_typed, project, home.shown_root(as_typed, request.cwd))
-    meter.count("modules", len(snapshot.view))
+    meter.count("modules", len(modules_of(snapshot.view)))
     progress = request.progress if request.terminal else None
     seen_from = request.cwd if project else None
     return Program(workspace, *snapshot, meter, request.abandoned, progress, seen_from)
@@ -57,16 +58,21 @@ def check_input(as_typed: str, request: Request, *, only_diagnostics: bool = Fal
     return Checked(program, cached_diagnostics(program, folder, request.warm))
 
 
-def sound_input(as_typed: str, request: Request) -> Program | None:
+def sound_input(as_typed: str, request: Request, *, annotate: bool = False) -> Program | None:
     """Check INPUT and print its diagnostics. None if one of them is an error.
 
-    It serves the commands that describe a program, to which unused code is like any other.
+    It serves the commands that describe a program, to which unused code is like any other. With
+    `annotate`, errors are also printed as annotations for GitHub.
     """
     from hird_queries.diagnostic import UNUSED  # it brings attrs
 
     checked = check_input(as_typed, request)
     shown = [it for it in checked.diagnostics if it.diagnostic.code not in UNUSED]
     print_diagnostics(checked._replace(diagnostics=shown), request)
+    if annotate and not checked.ok:
+        from hird_service.report.github import workflow_commands
+
+        request.out(workflow_commands(shown))
     return checked.program if checked.ok else None
 
 

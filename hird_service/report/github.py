@@ -23,14 +23,19 @@ def _annotation(located: Located) -> str:
     diagnostic, lines = located.diagnostic, located.source.lines
     line, column = lines.position(diagnostic.start)
     end_line, end_column = lines.position(diagnostic.end)
-    # GitHub matches the path against the repository's, so it may not start with `./`.
-    file = as_utf8(PurePath(located.path).as_posix()).translate(_IN_PROPERTY)
-    place = f"file={file},line={line},endLine={end_line}"
+    place = f"line={line},endLine={end_line}"
     if line == end_line:  # It takes no columns for a span of several lines.
         place += f",col={column},endColumn={end_column}"
     text = [diagnostic.message]
     text += [f"Line {lines.line_of(it.start)}: {it.message}" for it in diagnostic.related]
     if diagnostic.help:
         text.append(f"Hint: {diagnostic.help}")
+    return annotation(diagnostic.severity, located.path, place, diagnostic.code, text)
+
+
+def annotation(level: str, path: str, place: str, title: str, text: Iterable[str]) -> str:
+    """`level`, `place` and `title` are our own words. The path and the text may be anyone's."""
+    # GitHub matches the path against the repository's, so it may not start with `./`.
+    file = as_utf8(PurePath(path).as_posix()).translate(_IN_PROPERTY)
     message = printable_lines("\n".join(map(brief, text))).translate(_IN_MESSAGE)
-    return f"::{diagnostic.severity} {place},title={diagnostic.code}::{message}\n"
+    return f"::{level} file={file},{place},title={title}::{message}\n"

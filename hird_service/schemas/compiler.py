@@ -82,7 +82,7 @@ _TARGET: Final = fields(
 )
 SIZE: Final = answer({"diagnostics": DIAGNOSTICS, "total_bytes": COUNT, "targets": array(_TARGET)})
 
-_STEP: Final = fields(
+STEP: Final = fields(
     {
         "file": STRING,
         **POSITION,
@@ -97,7 +97,7 @@ WHY_FIELDS: Final[Fields] = {
     "module": STRING,
     "name": STRING,
     "effect": STRING,
-    "chain": array(_STEP),
+    "chain": array(STEP),
 }
 WHY: Final = answer(WHY_FIELDS)
 

@@ -7,6 +7,7 @@ from typing import Final, get_args
 
 from hird_queries.effects.diff import shape
 from hird_queries.effects.diff.findings import Severity
+from hird_service.schemas.compiler import STEP
 from hird_service.schemas.words import (
     BOOLEAN,
     INTEGER,
@@ -88,12 +89,13 @@ _DETAIL: Final = union(
         "children": {**_LISTS, "changed": STRINGS},
         "bindings": {"site": STRING, **_LISTS},
         "discharges": {"site": STRING, **_LISTS},
+        "fact": {"before": nullable(STRING), "after": nullable(STRING), "chain": array(STEP)},
     },
 )
 _CHANGE: Final = fields(
     {
         "module": STRING,
-        "kind": one_of("module", *shape.DECLARATIONS),
+        "kind": one_of("module", *shape.DECLARATIONS, "reach"),
         "name": STRING,
         "severity": one_of(*get_args(Severity)),
         "detail": _DETAIL,

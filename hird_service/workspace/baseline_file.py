@@ -5,17 +5,32 @@ from __future__ import annotations
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
-from hird_queries.effects.diff.baseline import BaselineError, parse_baseline
+from hird_queries.effects.diff.baseline import BaselineError, decoded, parse_baseline
 from hird_queries.effects.diff.shape import Node
+from hird_queries.gate.lock import SUFFIX, is_lock, parse_lock
 from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 
 _MAX_BYTES: Final = 1 << 30
 
+
+class Baseline(NamedTuple):
+    graph: Node | None
+    """None for a lock."""
+    facts: frozenset[str] | None
+    """None for a graph that was saved without its reach."""
+
+
 # Keyed by content, so never stale. Validating a large baseline costs more than comparing it.
-_parsed: Final = lru_cache(maxsize=2)(parse_baseline)
+@lru_cache(maxsize=2)
+def _parsed(data: bytes, named_as_lock: bool) -> Baseline:
+    text = decoded(data)
+    if is_lock(text) or (named_as_lock and not text.lstrip().startswith("{")):
+        return Baseline(None, parse_lock(text))
+    graph = parse_baseline(data)
+    return Baseline(graph, frozenset(graph["reach"]) if "reach" in graph else None)
 
 
 def is_special(path: Path) -> bool:
@@ -23,22 +38,23 @@ def is_special(path: Path) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
 
 
-def read_baseline(path: Path, shown: str) -> Node:
-    """The document, which nobody may mutate. For a pipe, this waits until its writer ends."""
+def read_baseline(path: Path, shown: str) -> Baseline:
+    """Nobody may mutate it. For a pipe, this waits until its writer ends."""
     data = source_files.read_stream(path, f"the baseline {shown}", _MAX_BYTES)
     try:
         if len(data) > _MAX_BYTES:
             raise BaselineError(f"it is over the limit of {_MAX_BYTES >> 30} GiB")
-        return _parsed(data)
+        return _parsed(data, path.name.endswith(SUFFIX))
     except BaselineError as problem:
         raise CommandError(f"cannot use the baseline {shown}: {problem}", "read_error") from None
 
 
-def baseline_notes(baseline: Node, shown: str) -> list[str]:
+def baseline_notes(baseline: Baseline, shown: str) -> list[str]:
     """What the user should know of a comparison with this baseline."""
     from hird_queries.effects.diff.compare import missing_keys
 
-    if not (missing := missing_keys(baseline)):
+    missing = [] if baseline.graph is None else missing_keys(baseline.graph)
+    if not (missing := missing + ["reach"] * (baseline.facts is None)):
         return []
     return [
         f"note: the baseline {shown} lacks the blind-spot keys"

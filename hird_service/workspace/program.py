@@ -11,7 +11,7 @@ from typing import Final, NamedTuple, TypeVar
 from hird_db import Database
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.standard import standard_files
-from hird_service.workspace.view import View
+from hird_service.workspace.view import View, modules_of
 from hird_service.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Program(NamedTuple):
     @property
     def modules(self) -> tuple[str, ...]:
         """In order of file name."""
-        return tuple(self.view)
+        return tuple(modules_of(self.view))
 
     def shown_path(self, relative: str) -> str:
         """A path relative to the module files, as reached from the user's INPUT."""

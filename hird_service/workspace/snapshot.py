@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from hird_codegen.files import COARSEST_TICK_NS, Stamp, is_settled, stamp_of
-from hird_queries.packages import NO_PACKAGE, PROJECT_FAULTS, Package
+from hird_queries.packages import NO_PACKAGE, PROJECT_FAULTS, RULES_MODULE, Package
 from hird_service.base.errors import CommandError
 from hird_service.workspace import source_files
 from hird_service.workspace.view import (
@@ -144,10 +144,13 @@ class Disk:
         self._listing, self._groups = project.members, groups
 
     def _keep(self, view: View) -> View:
-        """`view` with a project's faults, as the same object as last time if it is equal."""
+        """`view` with a project's faults and rules, as the same object as last time if equal."""
         if self._project is not None:
             faults = enumerate([*self._project.faults, *self._twins])
             view = {**{f"{it.package.prefix}{index}": it for index, it in faults}, **view}
+            if rules := self._project.rules:
+                unseen = tuple([module for module in self._groups if module not in view])
+                view[RULES_MODULE] = rules._replace(package=rules.package._replace(unseen=unseen))
         if view != self._view:
             self._view = view
             if len(self._known) > len(view):

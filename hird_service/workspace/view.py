@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from hird_queries.packages import NO_PACKAGE, Package
+from hird_queries.packages import NO_PACKAGE, RULES_MODULE, Package
 from hird_queries.sources import module_name_of
 from hird_service.workspace import source_files
 from hird_service.workspace.standard import is_standard_root, standard_module_of
@@ -32,7 +32,12 @@ View = Mapping[str, Source]
 not changed keeps its `Source` object, so that views compare quickly.
 
 A manifest or a lock with errors is in it too, as a module of `PROJECT_FAULTS`. So each front
-reports those as it does any other, and no cache can miss them."""
+reports those as it does any other, and no cache can miss them. One with rules is `RULES_MODULE`."""
+
+
+def modules_of(view: View) -> list[str]:
+    """Without the stand-in for the rules, which a sound program has too."""
+    return [module for module in view if module != RULES_MODULE]
 
 
 def in_file_order(sources: Mapping[str, Source]) -> View:

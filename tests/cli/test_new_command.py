@@ -56,7 +56,7 @@ def test_it_needs_no_erlang_and_takes_any_new_or_empty_folder(hird, tmp_path, na
     run = hird("new", name, env={"HIRD_ERL": tmp_path / "absent", "PATH": ""})
     assert run.returncode == 0, run.stderr
     assert files_in((tmp_path / name).resolve()) == {
-        *("main.hird", "tools.py", "recording.jsonl", "recording.jsonl.trace", "effects.json"),
+        *("main.hird", "tools.py", "recording.jsonl", "recording.jsonl.trace", "effects.lock"),
         "hird.toml",
         *("README.md", ".mcp.json", ".gitignore", ".gitattributes", ".github/workflows/ci.yml"),
     }
@@ -88,7 +88,7 @@ def test_a_failed_write_leaves_nothing_behind(hird, tmp_path):
         "new",
         "a/b",
         env={"PYTHONDONTWRITEBYTECODE": "1"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
     )
     assert run.returncode == 1 and "cannot create a/b" in run.stderr
     assert list(tmp_path.iterdir()) == []

@@ -2,6 +2,9 @@
 
 import os
 
+from tests.gate.bank import APPROVAL_RULE, MANIFEST, program
+from tests.projects.shop import write
+
 
 def test_the_diff_follows_the_program_and_the_baseline(dev, hird, tmp_path):
     source = tmp_path / "shop.hird"
@@ -28,3 +31,14 @@ def test_a_baseline_that_is_no_longer_a_file_is_reported_and_not_waited_for(dev,
     (tmp_path / "base.json").unlink()
     (tmp_path / "base.json").symlink_to("lost.json")
     session.expect("effects", "lost.json", ok=False)
+
+
+def test_a_lock_follows_an_extern_and_a_rule_follows_the_manifest(dev, hird, tmp_path):
+    write(tmp_path, {"hird.toml": MANIFEST, "main.hird": program("live(job)"), "bank.erl": "%\n"})
+    hird("effect-diff", "effects.lock", "--update")
+    session = dev("--baseline", "effects.lock")
+    session.expect("effects", ok=True, changes=[])
+    write(tmp_path, {"bank.erl": "% edited\n"})
+    session.expect("effects", "source bank.erl", widens=False)
+    write(tmp_path, {"hird.toml": MANIFEST + APPROVAL_RULE})
+    session.expect("check", "C0203", ok=False)

@@ -23,7 +23,8 @@ def save(tmp_path):
 
 def test_only_widening_fails_the_plain_gate_and_any_change_fails_the_exact_one(hird, save):
     done = hird("effect-diff", "base.json", ".", "--exact")
-    assert (done.returncode, done.stdout, done.stderr) == (0, UNCHANGED, "")
+    assert (done.returncode, done.stdout) == (0, UNCHANGED)
+    assert "lacks the blind-spot keys (reach)" in done.stderr
 
     save(edited("intensity: 3", "intensity: 4"))
     plain, exact = hird("effect-diff", "base.json"), hird("effect-diff", "--exact", "base.json")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.gate.bank import APPROVAL_RULE, MANIFEST, program
 from tests.lsp.client import ResponseError
 from tests.projects.shop import CARD, REFUND, SHOP, manifest, write
 
@@ -57,3 +58,17 @@ def test_files_follow_a_manifest_that_goes_and_comes(shop):
     shop.wait_for_codes(FILE, ["C0023"])
     shop.write("shop/payments/card.hird", "pub fn fee(n: Int) → Int = n\n")
     shop.wait_for_codes(FILE, [])
+
+
+def test_a_rule_follows_unsaved_edits_of_a_source_and_of_the_manifest(lsp):
+    write(lsp.root, {"hird.toml": MANIFEST + APPROVAL_RULE, "main.hird": program("1")})
+    lsp.open("main.hird")
+    lsp.replace("main.hird", "(1) in ()", "(live(job)) in ()")
+    lsp.wait_for_codes("hird.toml", ["C0203"])
+    lsp.open("hird.toml")
+    lsp.replace("hird.toml", "Main.approved", "Main.gone")
+    lsp.wait_for_codes("hird.toml", ["C0201"])
+    lsp.replace("hird.toml", "Main.gone", "Main.real")
+    lsp.wait_for_codes("hird.toml", [])
+    lsp.replace("main.hird", "(live(job))", "(dry(job))")
+    lsp.wait_for_codes("hird.toml", ["C0203"])

@@ -180,9 +180,9 @@ def test_a_baseline_covers_only_what_it_or_the_file_names(agent, hird, depot, sh
 def test_what_widens_is_kept_longest_and_the_verdict_always(agent, depot):
     source = WIDER + "fn zero() → Int = 0\nfn also() → Int = 0\n"
     short = one_token_short(agent, "diff_effects", file=depot, source=source)
-    assert [it["name"] for it in short["changes"]] == ["also", "one"]
+    assert [it["name"] for it in short["changes"]] == ["also", "one", "one"]  # its row and its fact
     empty = agent.call("diff_effects", file=depot, source=source, budget=20)
-    assert empty == {"schema_version": 1, "widens": True, "changes": [], "omitted": 3}
+    assert empty == {"schema_version": 1, "widens": True, "changes": [], "omitted": 4}
 
 
 def test_an_effect_cannot_hide_in_proposed_text_that_is_broken(agent, depot, shop):

@@ -83,7 +83,7 @@ def test_effect_diff(hird, tmp_path):
         source = source.replace(old, new)
     (tmp_path / "agent_fleet.hird").write_text(source, "utf-8")
     (tmp_path / "errands.hird").write_bytes((FLEET / "errands.hird").read_bytes())
-    result = hird("effect-diff", "--json", DEMO / "effect-baselines/agent_fleet.json")
+    result = hird("effect-diff", "--json", DEMO.parent / "tests/gate/frozen/agent_fleet.json")
     kinds = {it["detail"]["change"] for it in valid("effect-diff", result.stdout)["changes"]}
     assert kinds >= {"added", "removed", "row", "supervision", "children", "constructors"}
 

@@ -49,7 +49,7 @@ class _MisfitError(Exception):
 
 def parse_baseline(data: bytes) -> Node:
     try:
-        document = _json(_decoded(data))
+        document = _json(decoded(data))
         version = document.get("schema_version") if isinstance(document, dict) else None
         if type(version) is int and version != 1:
             raise BaselineError(f"its schema_version is {version}, and this hird reads only 1")
@@ -63,7 +63,7 @@ def parse_baseline(data: bytes) -> Node:
     return valid
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     encoding = json.detect_encoding(data)
     decoder = codecs.getincrementaldecoder(encoding)()
     try:
@@ -115,10 +115,16 @@ def _refuse_constant(name: str) -> NoReturn:
     raise BaselineError(f"it is not valid JSON: it holds {name}")
 
 
-def _cause(text: str, failure: json.JSONDecodeError) -> str:
+def refuse_conflict(text: str) -> None:
     if marker := _CONFLICT_MARKER.search(text):
         line = text.count("\n", 0, marker.start()) + 1
-        return f"it has merge-conflict markers, the first on line {line}; resolve the conflict"
+        raise BaselineError(
+            f"it has merge-conflict markers, the first on line {line}; resolve the conflict"
+        )
+
+
+def _cause(text: str, failure: json.JSONDecodeError) -> str:
+    refuse_conflict(text)
     rest = text[failure.pos :].rstrip()
     cut_short = not rest or failure.msg.startswith("Unterminated string")
     if cut_short or (failure.msg != "Extra data" and _UNFINISHED_TOKEN.fullmatch(rest)):

@@ -39,6 +39,10 @@ def compare(baseline: Node, current: Node) -> Report:
         for module in sorted(before | after)
         for kind, name, found in _module(module, before.get(module), after.get(module), keys)
     ]
+    return report_of(changes)
+
+
+def report_of(changes: list[Change]) -> Report:
     widens = any(change["severity"] == "widened" for change in changes)
     return {"schema_version": 1, "widens": widens, "changes": changes}
 

@@ -7,8 +7,10 @@ from typing import Final, NamedTuple
 from hird_db import Database
 from hird_queries.effects.diff.compare import Change, Report
 from hird_queries.effects.entries import graph_entry
+from hird_queries.effects.graph import line_of
 from hird_queries.ids import DeclId, DeclKind
 from hird_queries.reach.why import Chain, why
+from hird_queries.sources import module_decls
 
 _PERFORMERS: Final[dict[str, DeclKind]] = {
     "actor": "actor",
@@ -43,3 +45,10 @@ def _gained(db: Database, decl: DeclId, change: Change) -> list[str]:
     if detail["change"] == "added" and (entry := graph_entry(db, decl)):
         return [effect["display"] for effect in entry["effects"]["effects"]]
     return list(detail["added"]) if detail["change"] == "row" else []
+
+
+def declaration_line(db: Database, change: Change) -> int | None:
+    """None if the program no longer has what the change is about."""
+    decls = module_decls(db, change["module"]) or ()
+    named = [it for it in decls if it.name == change["name"] and it.kind not in ("use", "module")]
+    return line_of(db, named[0]) if named else None

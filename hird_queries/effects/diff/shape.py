@@ -106,7 +106,7 @@ _MODULE: Final = Fields(
         "extern_modules": _named(Fields({"name": str, "path": str})),
     },
 )
-DOCUMENT: Final = Fields({"schema_version": int, "modules": Table(_MODULE)})
+DOCUMENT: Final = Fields({"schema_version": int, "modules": Table(_MODULE)}, {"reach": Array(str)})
 
 
 def leaves(shape: Shape, value: Any, origins: bool, path: str = "") -> Iterator[tuple[str, object]]:

@@ -11,13 +11,18 @@ from hird_queries.effects.diff.shape import Node
 _ROW_ENDS: Final = {True: ["opens"], False: ["closes"], None: []}
 
 
-def report_lines(report: Report) -> list[str]:
-    changes = [*map(change_line, report["changes"]), ""] if report["changes"] else []
-    return [*changes, counts(report), verdict(report)]
-
-
 def change_line(change: Change) -> str:
-    return f"{change['severity']:8} {subject(change)}: {_described(change['detail'])}"
+    return f"{change['severity']:8} {described(change)}"
+
+
+def described(change: Change) -> str:
+    detail = change["detail"]
+    if detail["change"] != "fact":
+        return f"{subject(change)}: {_described(detail)}"
+    before, after = detail["before"], detail["after"]
+    if before is None or after is None:
+        return f"+ {after}" if before is None else f"- {before}"
+    return f"{after} (was: {before})"
 
 
 def subject(change: Change) -> str:

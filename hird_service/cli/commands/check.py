@@ -34,6 +34,6 @@ def run(args: Namespace, request: Request) -> int:
         else:
             print_diagnostics(checked, request)
         if checked.ok:
-            request.err(f"checked {len(checked.program.view)} module(s)\n")
+            request.err(f"checked {len(checked.program.modules)} module(s)\n")
     request.err(render_timings(checked.meter.timings, args.timings))
     return 0 if checked.ok else 1

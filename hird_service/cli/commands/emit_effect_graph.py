@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from hird_db import Database
-from hird_queries.effects.graph_json import graph_json
 from hird_queries.effects.graph_text import graph_text
 from hird_service.cli import options
 from hird_service.operations.checking import sound_input
@@ -23,7 +22,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, request: Request) -> int:
     if (program := sound_input(args.input, request)) is None:
         return 1
-    request.out(program.ask(lambda db: _render(db, args)))
+    if args.json:
+        from hird_service.operations.gate import baseline_text
+
+        request.out(baseline_text(program, as_lock=False))
+    else:
+        request.out(program.ask(lambda db: _render(db, args)))
     return 0
 
 
@@ -32,4 +36,4 @@ def _render(db: Database, args: Namespace) -> str:
         from hird_queries.reach.chart import chart
 
         return chart(db, args.format)
-    return graph_json(db) if args.json else graph_text(db)
+    return graph_text(db)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Final
 
 from hird_db import Database
+from hird_queries.check import is_sound
 from hird_queries.context import comparison
 from hird_queries.context.relevance import by_severity
-from hird_queries.effects.diff.compare import Report, compare
+from hird_queries.effects.diff.compare import Report, compare, report_of
 from hird_queries.packages import PROJECT_FAULTS
+from hird_queries.resolve.import_graph import modules_in_use
 from hird_queries.sources import file_problems
 from hird_service.link.jsonrpc import Json
 from hird_service.mcp.arguments import Argument
@@ -20,6 +23,7 @@ from hird_service.mcp.errors import ToolError
 from hird_service.mcp.subjects import FILE_ERRORS, blocked
 from hird_service.mcp.tool import Tool
 from hird_service.mcp.trimming import BUDGET, trimmed, trimmed_fields
+from hird_service.operations.gate import facts_of, reach_changes
 from hird_service.schemas.effects import DIFF_FIELDS
 from hird_service.schemas.words import VERSION_1
 from hird_service.workspace.baseline_file import is_special, read_baseline
@@ -44,21 +48,24 @@ def _against_baseline(call: Call, shown: str) -> Report:
     path = Path(call.cwd, shown)
     if is_special(path):  # A pipe would wait for ever, or be the daemon's own.
         raise ToolError("read_error", f"cannot use the baseline {shown}: it is not a regular file")
-    baseline = read_baseline(path, shown)
+    saved, facts = read_baseline(path, shown)
 
-    def graph(db: Database) -> Json:
-        for module in sorted(compared):
+    def require_reach(db: Database, modules: Iterable[str]) -> None:
+        for module in sorted(modules):
             _require_text(db, call, module)
             if gaps := comparison.gaps_in(db, module):
                 raise blocked(db, call, gaps[0])
-        return comparison.graph_of(db, compared)
 
-    compared, needed = call.ask(
-        lambda db: comparison.scope_of(db, baseline["modules"], call.module)
-    )
+    if saved is None:
+        call.ask(lambda db: require_reach(db, modules_in_use(db)))
+        return report_of(reach_changes(facts, call.program))
+    compared, needed = call.ask(lambda db: comparison.scope_of(db, saved["modules"], call.module))
     # A node names a tool's or an actor's module only if the program has another of that name. So
     # the modules that the baseline never saw must be out of the program, and not just the report.
-    return compare(baseline, call.program.limited_to(needed).ask(graph))
+    program = call.program.limited_to(needed)
+    program.ask(lambda db: require_reach(db, compared))
+    report = compare(saved, program.ask(lambda db: comparison.graph_of(db, compared)))
+    return report_of(report["changes"] + reach_changes(facts, program))
 
 
 def _against_disk(call: Call, source: str) -> Report:
@@ -72,7 +79,12 @@ def _against_disk(call: Call, source: str) -> Report:
             raise blocked(db, proposed, gaps[0])
         return new
 
-    return comparison.compare_versions(call.module, old, proposed.ask(version))
+    # With an error on either side, what the entry points reach is not known.
+    facts = facts_of(call.program) if call.ask(is_sound) else None
+    report = comparison.compare_versions(call.module, old, proposed.ask(version))
+    if facts is None or not proposed.ask(is_sound):
+        return report
+    return report_of(report["changes"] + reach_changes(facts.keys(), proposed.program))
 
 
 def _require_text(db: Database, call: Call, module: str) -> None:
@@ -88,13 +100,15 @@ DIFF_EFFECTS: Final = Tool(
     title="Compare effect reach",
     description=(
         "Say whether a program may do more than before, as `hird effect-diff --json` does. Give"
-        " exactly one of `baseline`, to compare the modules that it names, `file` and its imports"
-        " with that saved graph, and `source`, to compare proposed text with `file` on disk."
+        " exactly one of `baseline`, to compare the program with a lock (or with a saved graph: the"
+        " modules that it names, `file` and its imports), and `source`, to compare proposed text"
+        " with `file` on disk."
         " Returns `schema_version`, `widens` (some change is widened, listed or not) and `changes`,"
         " each with `module`, `kind`, `name`, `severity` (widened, narrowed or changed) and"
         " `detail`, whose `change` says what differs: for a `row`, the effects `added` and"
-        " `removed` at a `site`. A declaration that is broken on disk and mended by `source` counts"
-        " as added. Over `budget`, changed entries go first, then narrowed, and `omitted` counts"
+        " `removed` at a `site`; for a `fact`, its line `before` and `after`, and the `chain` of"
+        " calls. A declaration that is broken on disk and mended by `source` counts as added."
+        " Over `budget`, changed entries go first, then narrowed, and `omitted` counts"
         " them. Errors: parse_error and check_error (a compared declaration has errors, so its"
         f" reach is unknown; `data.diagnostics`), {FILE_ERRORS}, the last two also for the"
         " baseline. Use trace_effect for where a gained effect comes from, and check_source for"
@@ -103,8 +117,8 @@ DIFF_EFFECTS: Final = Tool(
     arguments=(
         Argument(
             "baseline",
-            "Path of a saved `hird emit-effect-graph --json`, absolute or relative to the server's"
-            " working directory.",
+            "Path of an `effects.lock` or a saved `hird emit-effect-graph --json`, absolute or"
+            " relative to the server's working directory.",
             required=False,
         ),
         Argument("source", "The whole text proposed for `file`, which may be new.", required=False),

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from hird_queries.packages import Rule
 from hird_queries.sources import module_name_of
 from hird_queries.wording import listed
 from hird_service.workspace.projects.toml_file import Key, TomlFile
@@ -13,7 +14,8 @@ from hird_service.workspace.projects.toml_file import Key, TomlFile
 REFERENCE_KINDS: Final = ("tag", "branch", "rev")
 PACKAGE_NAME: Final = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 
-_TABLES: Final = ("package", "dependencies")
+_TABLES: Final = ("package", "dependencies", "rule")
+_RULE_KEYS: Final = ("name", "tool", "through", "after")
 _DESCRIPTIVE_KEYS: Final = ("version", "description", "license")
 _FORMS: Final = 'write `{ path = "../name" }`, or `{ git = "URL", tag = "v1" }`'
 # What git allows in no name, and would read as an operator.
@@ -44,6 +46,7 @@ class Manifest(NamedTuple):
     file: TomlFile
     name: str | None = None
     dependencies: tuple[Dependency, ...] = ()
+    rules: tuple[Rule, ...] = ()
 
 
 def read_manifest(path: Path, unsaved: str | None = None) -> Manifest:
@@ -52,7 +55,7 @@ def read_manifest(path: Path, unsaved: str | None = None) -> Manifest:
     if not file.is_toml:
         return Manifest(file)
     file.allow_only((), _TABLES)
-    return Manifest(file, _package(file), _dependencies(file))
+    return Manifest(file, _package(file), _dependencies(file), _rules(file))
 
 
 def _package(file: TomlFile) -> str | None:
@@ -120,6 +123,25 @@ def read_git_source(file: TomlFile, table: Key) -> GitSource | None:
     else:
         return GitSource(url, kind, reference)
     return None
+
+
+def _rules(file: TomlFile) -> tuple[Rule, ...]:
+    help = 'write `[[rule]]`, and under it `name = "no mail"` and `tool = "Mail.Send"`'
+    rules: dict[str, Rule] = {}
+    for index in range(len(file.get(("rule",), list, help) or ())):
+        table = "rule", index
+        if file.get(table, dict, help) is None or not file.allow_only(table, _RULE_KEYS):
+            continue
+        keys = [key for key in _RULE_KEYS if key in ("name", "tool") or file.has((*table, key))]
+        texts = {key: _text(file, (*table, key)) or "" for key in keys}
+        if texts["name"] in rules:
+            message = f"two rules are named `{texts['name']}`"
+            file.report((*table, "name"), message, "rename one", "C0200")
+        elif all(texts.values()):
+            name, tool, through, after = [texts.get(key, "") for key in _RULE_KEYS]
+            spans = tuple([(key, *file.span((*table, key))) for key in keys])
+            rules[name] = Rule(name, tool, through, after, spans)
+    return tuple(rules.values())
 
 
 def _text(file: TomlFile, key: Key) -> str | None:

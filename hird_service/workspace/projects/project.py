@@ -32,6 +32,8 @@ class Project(NamedTuple):
     """Each manifest or lock that has any."""
     settings: tuple[Path, ...]
     """The manifests and the lock, present or not, that it was made from."""
+    rules: Source | None = None
+    """Its own manifest, if that is sound and has rules."""
 
     def member_at(self, folder: Path) -> Member | None:
         """The package in which the files of a real folder are modules."""
@@ -62,7 +64,11 @@ def project_of(resolution: Resolution) -> Project:
         for file in resolution.files
         if file.faults
     ]
-    return Project(root, tuple(members), tuple(faults), tuple(resolution.sought))
+    own, rules = resolution.packages[0].manifest, None
+    if own.rules and not own.file.faults:
+        package = PROJECT_FAULTS._replace(rules=tuple([tuple(rule) for rule in own.rules]))
+        rules = Source(_name_of(own.file.path, root), own.file.text, (), package)
+    return Project(root, tuple(members), tuple(faults), tuple(resolution.sought), rules)
 
 
 def _member(resolution: Resolution, found: Found) -> Member:

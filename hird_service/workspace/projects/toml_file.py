@@ -83,9 +83,12 @@ class TomlFile:
 
     def report(self, key: Key, message: str, help: str | None = None, code: str = "") -> None:
         """Note a fault at a key, or at the nearest table around it that is written."""
+        self._note(self.span(key), message, help, code)
+
+    def span(self, key: Key) -> tuple[int, int]:
         while key and key not in self._places:
             key = key[:-1]
-        self._note(self._places[key] if key else (0, 0), message, help, code)
+        return self._places[key] if key else (0, 0)
 
     def _load(self, unsaved: str | None) -> None:
         if unsaved is None:

@@ -20,5 +20,5 @@ jobs:
       - run: hird deps
       - run: hird check
       - run: hird fmt --check
-      - run: hird effect-diff --exact effects.json
+      - run: hird effect-diff --exact effects.lock --format github
       - run: hird run --replay recording.jsonl

@@ -24,12 +24,13 @@ _COMMENT_OR_CONTINUATION: Final = re.compile(r"#.*|\\\r?\n")
 _DOTTED_NAME: Final = re.compile(r"\w[\w.]*")
 
 
-def extern_files(sources: Iterable[Path]) -> set[Path]:
+def extern_files(sources: Iterable[Path], beside: Iterable[Path] = ()) -> set[Path]:
+    """`beside` is the other externs of their host, from whose folders they can import too."""
     waiting = [source for source in sources if "\0" not in str(source)]
     import_path = {
         Path(spelling).parent
-        for source in waiting
-        if source.suffix == ".py"
+        for source in (*waiting, *beside)
+        if source.suffix == ".py" and "\0" not in str(source)
         for spelling in (source, os.path.realpath(source))
     }
     spellings, seen = set(waiting), set()

@@ -1,0 +1,2 @@
+def pay(n: int) -> int:
+    return n
