@@ -129,3 +129,12 @@ def test_kills_lose_no_acknowledged_request_and_pay_no_refund_twice(hird):
     assert timers and all(0 < time.time() * 1000 + THREE_DAYS_MS - int(it) < 3.6e6 for it in timers)
     run.assert_keeps(TOKEN)
     assert "the replay agreed" in run.replay().stderr
+
+
+def test_a_refund_that_could_miss_approval_does_not_check(hird, tmp_path):
+    shutil.copytree(DEMO, tmp_path / "edited")
+    source = tmp_path / "edited/support.hird"
+    approval = "  install { Tool<Refund> → Approval.once_approved } in\n"
+    source.write_text(source.read_text("utf-8").replace(approval, ""), "utf-8")
+    done = hird("check", "edited")
+    assert done.returncode == 1 and "error[C0203]" in done.stderr, done.stderr
