@@ -38,7 +38,7 @@ ENTRIES: Final = (
     Entry(
         "C0143",
         "Alternatives bind different names",
-        "In `a | b`, each alternative binds the same names, at the same types.",
+        "In `a | b`, each alternative binds the same names, once each and at the same types.",
         "What follows the pattern can use those names, whichever alternative matched.",
         example(
             """

@@ -98,10 +98,15 @@ class Patterns:
         """Give each to `check`, and see that they bind the same names."""
         shapes: list[Shape | None] = []
         bound: list[dict[str, tree.BindPat]] = []
+        before = len(self._binders)
         for node in nodes:
-            before = len(self._binders)
             shapes.append(check(node))
-            bound.append({binder.name: binder for binder in self._binders[before:]})
+            bound.append({})
+            for binder in self._binders[before:]:
+                if bound[-1].setdefault(binder.name, binder) is not binder:
+                    self.cx.fail(_bound_twice(binder, bound[-1][binder.name]))
+            del self._binders[before:]
+        self._binders += bound[0].values()
         for index in range(1, len(nodes)):
             for has, lacks in ((0, index), (index, 0)):
                 for name, binder in bound[has].items():
@@ -295,6 +300,12 @@ def _unreachable_help(node: tree.Match) -> str:
             meant = pattern.name.capitalize()
             return f"`{pattern.name}` is a variable, which matches anything: write `{meant}`"
     return "remove it, or move it above the more general arm"
+
+
+def _bound_twice(binder: tree.BindPat, first: tree.BindPat) -> Diagnostic:
+    message = f"this alternative binds `{binder.name}` twice"
+    help = "rename one, or write `_` in its place; a guard can compare two values"
+    return at(binder, "C0143", message, "bound again", help, also(first, "bound here"))
 
 
 def _not_bound(alternative: tree.Pattern, binder: tree.BindPat, last: tree.Pattern) -> Diagnostic:

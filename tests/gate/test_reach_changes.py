@@ -233,7 +233,7 @@ def rename_one(project, chance, new):
     project.write(file, text)
 
 
-@pytest.mark.parametrize("seed", range(30 if THOROUGH else 3))
+@pytest.mark.parametrize("seed", range(100 if THOROUGH else 3))
 def test_refactoring_a_generated_program_leaves_its_facts_alone(seed):
     chance, files = random.Random(seed), batch(seed, 1)[1]
     project = Project({name: refactored(text, chance) for name, text in files.items()})

@@ -1,5 +1,6 @@
 """Literals, and patterns with what they match."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -68,6 +69,9 @@ def _alternatives(module, type_, depth):
     """Among some tries, those that bind what the first does. That one may well come twice."""
     tries = [_single(module, type_, depth) for _ in range(4)]
     options = [tries[0], *([it for it in tries[1:] if it.binds == tries[0].binds] or tries[:1])]
+    words = [re.findall(r"\w+", it.text) for it in options]
+    if any(own.count(name) > 1 for own in words for name in tries[0].binds):
+        return tries[0]  # An alternative may not bind a name twice.
 
     def match(value):
         return next((found for it in options if (found := it.match(value)) is not None), None)
