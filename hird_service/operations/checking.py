@@ -61,19 +61,25 @@ def check_input(as_typed: str, request: Request, *, only_diagnostics: bool = Fal
 def sound_input(as_typed: str, request: Request, *, annotate: bool = False) -> Program | None:
     """Check INPUT and print its diagnostics. None if one of them is an error.
 
-    It serves the commands that describe a program, to which unused code is like any other. With
-    `annotate`, errors are also printed as annotations for GitHub.
+    With `annotate`, errors are also printed as annotations for GitHub.
     """
-    from hird_queries.diagnostic import UNUSED  # it brings attrs
-
-    checked = check_input(as_typed, request)
-    shown = [it for it in checked.diagnostics if it.diagnostic.code not in UNUSED]
-    print_diagnostics(checked._replace(diagnostics=shown), request)
+    checked = without_unused(check_input(as_typed, request))
+    print_diagnostics(checked, request)
     if annotate and not checked.ok:
         from hird_service.report.github import workflow_commands
 
-        request.out(workflow_commands(shown))
+        request.out(workflow_commands(checked.diagnostics))
     return checked.program if checked.ok else None
+
+
+def without_unused(checked: Checked) -> Checked:
+    """For the commands that run or describe a program, to which unused code is like any other."""
+    if not checked.diagnostics:
+        return checked
+    from hird_queries.diagnostic import UNUSED  # it brings attrs
+
+    shown = [it for it in checked.diagnostics if it.diagnostic.code not in UNUSED]
+    return checked._replace(diagnostics=shown)
 
 
 def diagnostics_json(checked: Checked) -> list[dict[str, object]]:

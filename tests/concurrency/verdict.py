@@ -169,7 +169,7 @@ def stop_leaves_nothing_to_repeat(features, runs):
             if execution.key in settled:
                 yield number, f"repeated {execution.key} of run {settled[execution.key]}"
         if _is_orderly(features, run):
-            open_ = ["crash", None] if "no handler" in run.stderr else ["crash"]
+            open_ = ["crash", None] if "linked to it" in run.stderr else ["crash"]
             settled |= {it.key: number for it in run.executions if it.result not in open_}
 
 

@@ -12,7 +12,7 @@ from hird_service.base.timings import render_timings
 from hird_service.operations.building.builder import Builder
 from hird_service.operations.building.deferred import defer
 from hird_service.operations.building.finish_build import FINISH_BUILD, BuildFollowUp
-from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.checking import check_input, print_diagnostics, without_unused
 from hird_service.operations.request import Request
 from hird_service.report.printable import printable, printable_lines
 from hird_service.workspace.meter import Meter
@@ -34,7 +34,7 @@ def build_input(
     checked = check_input(as_typed, request)
     meter = checked.meter
     if show_warnings or not checked.ok:
-        print_diagnostics(checked, request)
+        print_diagnostics(without_unused(checked), request)
     if not checked.ok:
         request.err(render_timings(meter.timings, timings))
         return None
