@@ -23,6 +23,7 @@ NATIVE_TESTS := $(addprefix tests/,db check syntax/test_grammar.py cache/test_ca
 	workspace/test_no_stale_answers.py native/test_deep_input.py native/test_compiled_classes.py)
 OTP_TESTS := $(addprefix tests/,web codegen/test_run_conformance.py codegen/test_erlang_compiles.py \
 	runtime/test_support_library.py demo/test_demo_command.py resume replay/test_released_logs.py \
+	deploys/test_checkpoints.py \
 	concurrency/test_concurrent_programs.py python_tools/test_abandoned_calls.py \
 	python_tools/test_reading_back.py)
 TESTS ?=

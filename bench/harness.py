@@ -39,6 +39,7 @@ class Scale(NamedTuple):
     edits: int
     tasks: int
     members: int
+    history: int  # calls before a restart
 
     @property
     def largest(self) -> int:
@@ -46,9 +47,21 @@ class Scale(NamedTuple):
 
 
 FULL = Scale(
-    (1_000, 10_000, 100_000), 10_000, 5_000, 500_000, 4_000, 10, 15, 3, 9, 40, 1_000, 100_000
+    (1_000, 10_000, 100_000),
+    10_000,
+    5_000,
+    500_000,
+    4_000,
+    10,
+    15,
+    3,
+    9,
+    40,
+    1_000,
+    100_000,
+    1_000_000,
 )
-QUICK = Scale((1_000, 2_000), 1_000, 900, 500_000, 1_000, 5, 1, 1, 2, 4, 50, 5_000)
+QUICK = Scale((1_000, 2_000), 1_000, 900, 500_000, 1_000, 5, 1, 1, 2, 4, 50, 5_000, 100_000)
 
 
 class Ran(NamedTuple):
@@ -74,6 +87,13 @@ def run(folder: Path, *command: str | Path, status: int = 0) -> Ran:
         f"{ran.stdout[-1000:]}{ran.stderr[-2000:]}",
     )
     return ran
+
+
+def forget_log(folder: Path) -> None:
+    """Remove `log`, and all that a run keeps beside it."""
+    shutil.rmtree(folder / "log.state", ignore_errors=True)
+    for old in folder.glob("log*"):
+        old.unlink()
 
 
 class Project:

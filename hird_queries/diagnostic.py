@@ -11,7 +11,19 @@ from hird_queries.ids import DeclId
 UNUSED: Final = frozenset({"C0150", "C0151", "C0152"})
 """The warnings about code that could go. A module with an error has none."""
 WARNINGS: Final = UNUSED | frozenset(
-    {"C0011", "C0016", "C0056", "C0102", "C0107", "C0108", "C0109", "C0110", "C0111", "C0112"}
+    {
+        "C0011",
+        "C0016",
+        "C0056",
+        "C0102",
+        "C0107",
+        "C0108",
+        "C0109",
+        "C0110",
+        "C0111",
+        "C0112",
+        "C0222",
+    }
 )
 
 Severity = Literal["error", "warning"]

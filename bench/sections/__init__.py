@@ -5,6 +5,7 @@ from collections.abc import Callable
 from bench.harness import Bench
 from bench.results import Findings
 from bench.sections import (
+    checkpoints,
     cold_check,
     concurrency,
     durable,
@@ -30,6 +31,7 @@ SECTIONS: dict[str, Callable[[Bench], Findings]] = {
     "hello": hello.measure,
     "replay": replay.measure,
     "durable": durable.measure,
+    "checkpoints": checkpoints.measure,
     "concurrency": concurrency.measure,
     "effect-graph": effect_graph.measure,
     "gate": gate.measure,

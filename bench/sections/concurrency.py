@@ -6,7 +6,7 @@ from statistics import median
 
 import psutil
 
-from bench.harness import Bench, require, run
+from bench.harness import Bench, forget_log, require, run
 from bench.results import Findings, Target, number, table
 
 MODES = {"plain": (), "`--resume`": ("--resume", "log")}
@@ -75,8 +75,7 @@ def task_seconds(bench: Bench, options: tuple[str, ...]) -> float:
     run(folder, bench.hird, "build")
 
     def timed() -> float:
-        for old in folder.glob("log*"):
-            old.unlink()
+        forget_log(folder)
         return run(folder, bench.hird, "run", *options).seconds
 
     return median(timed() for _ in range(bench.scale.slow_runs))

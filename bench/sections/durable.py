@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from bench.harness import REPO, Bench, require, run
+from bench.harness import REPO, Bench, forget_log, require, run
 from bench.results import Findings, Target, number, table
 
 # How many times faster than DBOS, by the number of actors.
@@ -63,8 +63,7 @@ def hird_call(bench: Bench, actors: int) -> tuple[float, bytes]:
     """The seconds for one call, less start-up, and a record that it wrote."""
 
     def timed(folder: Path, calls_each: int) -> float:
-        for old in folder.glob("log*"):
-            old.unlink()
+        forget_log(folder)
         seconds = run(folder, bench.hird, "run", "--resume", "log").seconds
         require_every_record(folder / "log", actors, calls_each)
         return seconds

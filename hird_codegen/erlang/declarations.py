@@ -38,7 +38,7 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
             return Fragment(tool=shapes.declared_tool(decl.module, node))
         case ir.Actor():
             name = names.callback_module(decl)
-            text = processes.actor_text(ExpressionWriter(db, decl), name, node)
+            text = processes.actor_text(ExpressionWriter(db, decl), name, decl.module, node)
             return Fragment(
                 type_clause=shapes.type_clause(node.message), callback_module=(name, text)
             )

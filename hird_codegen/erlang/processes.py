@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Final
 
-from hird_codegen.erlang import layout, literals, names, patterns
+from hird_codegen.erlang import layout, literals, names, patterns, shapes
 from hird_codegen.erlang.conditions import plain_handler
 from hird_codegen.erlang.frame import SELF, Template, render
 from hird_codegen.erlang.source import description, source_text
@@ -20,7 +20,7 @@ _GEN_SERVER: Final = {
 _SUPERVISOR: Final = {"init": ("Start",)}
 
 
-def actor_text(writer: Writer, name: str, actor: ir.Actor) -> str:
+def actor_text(writer: Writer, name: str, module: str, actor: ir.Actor) -> str:
     frame = writer.start_clause("start", f"{actor.name}.init")
     params = [frame.bind(param.name) for param in actor.init.params]
     body = _body_with_self(writer, actor.init.body)
@@ -37,16 +37,28 @@ def actor_text(writer: Writer, name: str, actor: ir.Actor) -> str:
         )
         for handler in actor.handlers
     )
+    migrate = [] if actor.migrate is None else [_migrate(writer, actor.name, actor.migrate)]
+    own = [("handlers", layout.map_of(handlers)), *shapes.held_shapes(actor, module)]
     exports, callbacks = _callbacks(writer, "hird_actor", _GEN_SERVER)
     forms = [
         f"{writer.heading(actor.init.offset)}\n{start}",
         ";\n".join(clauses) + ".",
+        *migrate,
         *writer.helpers,
         *callbacks,
-        description([*_identity(writer, actor), ("handlers", layout.map_of(handlers))]),
+        description([*_identity(writer, actor), *own]),
     ]
-    exports = ["start/1", "handle/2", *exports, "'$module'/0"]
+    exports = ["start/1", "handle/2", *["migrate/1"] * len(migrate), *exports, "'$module'/0"]
     return source_text(name, writer.file_name, exports, forms, "gen_server")
+
+
+def _migrate(writer: Writer, actor: str, migrate: ir.Migrate) -> str:
+    frame = writer.start_clause("migrate", f"{actor}.migrate")
+    params = [frame.bind(param.name) for param in migrate.params]
+    body = writer.body(migrate.body)
+    writer.lines["migrate"] = writer.line(migrate.offset)
+    definition = layout.function("migrate", list(map(str, params)), body)
+    return f"{writer.heading(migrate.offset)}\n{definition}"
 
 
 def supervisor_text(writer: Writer, name: str, module: str, supervisor: ir.Supervisor) -> str:

@@ -85,7 +85,8 @@ def erlang_program(db: Database) -> ErlangProgram:
     externs = tuple(extern for module in emitted for extern in module.externs)
     if mains and not problems:
         hosted = any(extern.language != "erlang" for extern in externs)
-        files.append(_boot_file(db, mains[0], hosted))
+        callbacks = [file.name for module in emitted for file in module.files[1:]]
+        files.append(_boot_file(db, mains[0], hosted, callbacks))
     return ErlangProgram(
         files=tuple(files),
         externs=externs,
@@ -184,7 +185,7 @@ def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
         )
 
 
-def _boot_file(db: Database, decl: DeclId, hosted: bool) -> ErlangFile:
+def _boot_file(db: Database, decl: DeclId, hosted: bool, callbacks: list[str]) -> ErlangFile:
     row = _function(db, decl).row
     source_name, line = file_name(db, decl.module), str(_line_of(db, decl))
     call = layout.call(
@@ -196,6 +197,7 @@ def _boot_file(db: Database, decl: DeclId, hosted: bool) -> ErlangFile:
         ("stands", literals.boolean(any(effect.head == "Stand" for effect in row.effects))),
         *([("hosted", "true")] if hosted else []),
         ("modules", layout.list_of(map(names.module, _built_modules(db)))),
+        *([("callbacks", layout.list_of(callbacks))] if callbacks else []),
     ]
     run = layout.function("run", [], layout.call("hird_run:main", layout.map_of(program)))
     forms = [f"{places.comment(source_name, line)}\n{run}"]

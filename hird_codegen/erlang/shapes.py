@@ -95,5 +95,17 @@ def type_clause(adt: ir.Adt) -> str:
     return ";\n".join([layout.clause(f"'$type'({name})", "[]"), inside])
 
 
+def held_shapes(actor: ir.Actor, module: str) -> list[tuple[str, str]]:
+    """The types of what a checkpoint holds for an actor, and of the state that it can migrate."""
+    leaf = _declared(())
+    migrated = [] if actor.migrate is None else actor.migrate.params
+    return [
+        ("state", shape(actor.state, leaf)),
+        ("message", shape(Con(module, actor.message.name), leaf)),
+        ("params", _shapes([param.type for param in actor.init.params], leaf)),
+        *[("migrates", shape(param.type, leaf)) for param in migrated],
+    ]
+
+
 def _shapes(types: Iterable[Type], leaf: Leaf) -> str:
     return layout.list_of(shape(type_, leaf) for type_ in types)

@@ -18,11 +18,17 @@ _QUERY: Final = "type Query = Stock(Int, ReplyTo<Int>)\n"
 _ASK: Final = "fn ask(pid: Pid<Query>) → Int ! {Send<Query>, Await<Int>} =\n "
 _REQUEST: Final = "request(pid, Stock(7))"
 
+
+def _migrating(migrate: str) -> str:
+    return tally(init=f"fn(start: Int) = start,\n  migrate: {migrate}")
+
+
 ENTRIES: Final = (
     Entry(
         "C0035",
         "A malformed actor",
-        "An actor has `state`, `message` and `init` once each, and otherwise only handlers."
+        "An actor has `state`, `message` and `init` once each, may have a `migrate`, and otherwise"
+        " only handlers."
         " `state` is a type, `message` a new type with its constructors, and `init` a `fn`. No"
         " two actors of a module share a name.",
         "These three members say what the process holds, what it accepts and how it starts.",
@@ -225,5 +231,32 @@ ENTRIES: Final = (
             f"  let clerk = ({_INSTALL} spawn(Clerk)) in\n  send(clerk, Note)",
             (f"let clerk = ({_INSTALL} spawn(Clerk))", f"{_INSTALL}\n  let clerk = spawn(Clerk)"),
         ),
+    ),
+    Entry(
+        "C0220",
+        "A `migrate` does not take one parameter",
+        "`migrate` has exactly one parameter, whose type is that of the stored state.",
+        "A deploy gives it the state that the old program left, and nothing else.",
+        example(
+            _migrating("fn(old: Float, scale: Int) = 0"),
+            ("old: Float, scale: Int) = 0", "_old: Float) = 0"),
+        ),
+    ),
+    Entry(
+        "C0221",
+        "A `migrate` is not pure",
+        "`migrate` performs no effect, and has no row.",
+        "It also runs in `hird check --against`, in replays, and again if a deploy is cut short.",
+        example(
+            _migrating("fn(_old: Float) = let _ = clock() in 0"),
+            ("let _ = clock() in 0", "0"),
+        ),
+    ),
+    Entry(
+        "C0222",
+        "A `migrate` is never used",
+        "The parameter of `migrate` has another type than the state.",
+        "A stored state of the same shape carries over as it is, or every deploy would change it.",
+        example(_migrating("fn(_old: Int) = 0"), ("_old: Int", "_old: Float")),
     ),
 )

@@ -23,7 +23,7 @@ from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import type_reader
 from hird_queries.types.annotations import TypeReader
 from hird_queries.types.definitions import read_adt
-from hird_queries.types.interfaces import actor_signature, function_signature
+from hird_queries.types.interfaces import actor_signature, function_signature, is_migrate
 from hird_queries.types.predeclared import constructor_value
 from hird_queries.types.signatures import ActorSignature
 from hird_queries.types.terms import UNKNOWN, UNKNOWN_ROW, Con, Fn, Type, TypeTooLargeError
@@ -74,7 +74,9 @@ def _type_actor(cx: Context, typing: Typing, decl: DeclId, node: tree.ActorDecl)
     for ctor in info.constructors:
         broken = Symbol("broken", ctor.name, decl)
         typing.assumed_values[broken] = constructor_value(info, ctor, decl)
-    init = next((m for m in node.members if isinstance(m, tree.FnMember)), None)
+    init = next(
+        (m for m in node.members if isinstance(m, tree.FnMember) and not is_migrate(m)), None
+    )
     members = [m for m in node.members if isinstance(m, tree.TypeMember)]
     state = _type(reader, next((m.type for m in members if m.name.text == "state"), None))
     starts = Fn((), UNKNOWN, UNKNOWN_ROW) if init is None else _function(reader, init.signature)

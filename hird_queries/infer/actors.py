@@ -20,9 +20,15 @@ from hird_queries.resolve.outline import infers
 from hird_queries.resolve.resolver import Mention
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import alternatives_of, handler_name
-from hird_queries.types.interfaces import actor_members, actor_row, read_actor
+from hird_queries.types.interfaces import (
+    actor_members,
+    actor_row,
+    is_migrate,
+    migrated_types,
+    read_actor,
+)
 from hird_queries.types.signatures import ActorSignature
-from hird_queries.types.terms import UNKNOWN_TAIL, Effect, Row, Type, builtin
+from hird_queries.types.terms import UNKNOWN, UNKNOWN_TAIL, Effect, Row, Type, builtin
 from hird_queries.types.unify import UnifyError
 from hird_queries.types.walk import make_row
 from hird_queries.wording import listed
@@ -57,6 +63,10 @@ def check_bodies(
     for member in node.members:
         if isinstance(member, tree.HandlerMember):
             run_unit(cx, member.body, partial(actor.check_handler, member))
+        elif isinstance(member, tree.FnMember) and is_migrate(member):
+            cx.actor = None  # it runs in no process, so it has no `self()`
+            run_unit(cx, member.body, partial(actor.check_migrate, member))
+            cx.actor = (decl.name, signature.message)
     actor.check_all_handled(node.name)
     run_unit(cx, node.name, partial(actor.check_summary, node))
     run_unit(cx, node.name, partial(give_late_warnings, cx))
@@ -81,6 +91,30 @@ class _Actor:
         bind_parameters(self.cx, written, signature.params)
         subject = f"the `init` of `{self.decl.name}`"
         self._body(subject, init, signature.state, written.row or written)
+
+    def check_migrate(self, migrate: tree.FnMember) -> None:
+        cx, written, state = self.cx, migrate.signature, self.signature.state
+        subject = f"the `migrate` of `{self.decl.name}`"
+        types = migrated_types(cx.db, self.decl, migrate)
+        bind_parameters(cx, written, types)
+        if len(types) != 1:
+            message = f"{subject} takes exactly one parameter, but it has {len(types)}"
+            help = "it is given the stored state: `migrate: fn(old: OldState) = …`"
+            cx.diagnostics.append(at(written, "C0220", message, "not one parameter", help))
+        elif types[0] == state and state is not UNKNOWN:
+            message = f"{subject} is never used: a state of this type carries over as it is"
+            help = "give it the type that the state had before, or delete it"
+            cx.diagnostics.append(at(written, "C0222", message, "the state's own type", help))
+        cx.expect(migrate.body, state)
+        performed, help = cx.performed.row(), "do that work in a handler, on the next message"
+        if performed.effects:
+            shown = messages.printer({}, performed).row(performed)
+            where = cx.performed.first_site(performed.effects[0]) or migrate.body
+            message = f"{subject} must be pure, but it performs `{shown}`"
+            cx.diagnostics.append(at(where, "C0221", message, "an effect", help))
+        elif written.row is not None:
+            message = f"{subject} is pure, so it has no row"
+            cx.diagnostics.append(at(written.row, "C0221", message, "a row", "delete it"))
 
     def check_handler(self, handler: tree.HandlerMember) -> None:
         cx, signature, patterns = self.cx, self.signature, Patterns(self.cx)

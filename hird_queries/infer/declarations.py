@@ -47,7 +47,7 @@ from hird_queries.syntax import tree
 from hird_queries.syntax.parse import parse
 from hird_queries.types.aliases import alias_problem
 from hird_queries.types.definitions import read_adt, type_declaration
-from hird_queries.types.interfaces import actor_row, actor_signature, read_tool
+from hird_queries.types.interfaces import actor_row, actor_signature, is_migrate, read_tool
 from hird_queries.types.lowercase import capitalized, lowercase_declaration
 from hird_queries.types.signatures import ActorRows
 from hird_queries.types.terms import UNKNOWN_ROW, Row, TypeTooLargeError
@@ -137,6 +137,8 @@ def actor_rows(db: Database, decl: DeclId) -> ActorRows:
 
     init = UNKNOWN_ROW if signature is None else signature.init_row
     for member in node.members:
+        if is_migrate(member):
+            continue
         if isinstance(member, tree.FnMember) and member.signature.row in inferred:
             init = row_of(member.signature.row)
     handlers = [row_of(it.row) for it in node.members if isinstance(it, tree.HandlerMember)]

@@ -135,7 +135,14 @@ def _actor(db: Database, decl: DeclId, body: BodyLowering, node: tree.ActorDecl)
                 if not isinstance(message, ir.ConstructorPattern):
                     message = ir.ConstructorPattern(message.type, "", "", "_", ())
                 handlers.append(ir.MessageHandler(member.start, message, state, row, shared))
-    return ir.Actor(decl.name, signature.state, _adt(db, decl), init, tuple(handlers), rows.summary)
+    migrate = None
+    if (written := members.migrate) is not None:
+        old = body.parameters([param.name for param in written.signature.params])
+        migrate = ir.Migrate(written.start, old, body.expr(written.body))
+    message_type = _adt(db, decl)
+    return ir.Actor(
+        decl.name, signature.state, message_type, init, tuple(handlers), migrate, rows.summary
+    )
 
 
 def _supervisor(

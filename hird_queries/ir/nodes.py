@@ -394,6 +394,13 @@ class Init:
 
 
 @define(eq=False)
+class Migrate:
+    offset: int
+    params: tuple[Parameter, ...]
+    body: Expr
+
+
+@define(eq=False)
 class MessageHandler:
     """Of one message. `handle A | B` gives two, which share the rest."""
 
@@ -410,6 +417,7 @@ class Actor(_Decl):
     message: Adt
     init: Init
     handlers: tuple[MessageHandler, ...]
+    migrate: Migrate | None
     row: Row
 
 

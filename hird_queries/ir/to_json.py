@@ -143,7 +143,10 @@ def _adt(adt: ir.Adt) -> Json:
 
 
 def _actor(encoder: BodyEncoder, actor: ir.Actor) -> Json:
-    node, init = encoder.node, actor.init
+    node, init, migrate = encoder.node, actor.init, {}
+    if actor.migrate is not None:
+        params, body = encoder.parameters(actor.migrate.params), encoder.expr(actor.migrate.body)
+        migrate["migrate"] = node(params=params, body=body)
     return node(
         kind="Actor",
         name=actor.name,
@@ -163,5 +166,6 @@ def _actor(encoder: BodyEncoder, actor: ir.Actor) -> Json:
             )
             for handler in actor.handlers
         ],
+        **migrate,
         effect_row=actor.row,
     )

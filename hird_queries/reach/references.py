@@ -13,7 +13,7 @@ from hird_queries.ir.forms import receiver
 from hird_queries.ir.lower import lower, lower_partly
 from hird_queries.ir.walk import children
 from hird_queries.types.definitions import declaration_of_type
-from hird_queries.types.terms import Con, Effect, Row, Type
+from hird_queries.types.terms import PURE, Con, Effect, Row, Type
 
 ReferenceKind = Literal["call", "reference", "handler", "spawn", "send", "supervise", "child"]
 
@@ -73,7 +73,8 @@ def bodies(node: ir.Decl | None) -> list[tuple[str | None, ir.Expr]]:
         return [(None, node.body)]
     if isinstance(node, ir.Actor):
         handlers = [(handler.message.name, handler.body) for handler in node.handlers]
-        return [("init", node.init.body), *handlers]
+        migrate = [] if node.migrate is None else [("migrate", node.migrate.body)]
+        return [("init", node.init.body), *handlers, *migrate]
     if isinstance(node, ir.Supervisor):
         return [(spec.id, spec.start_args) for spec in node.children if spec.start_args]
     if node is None or isinstance(node, ir.Adt | ir.Tool | ir.Extern | ir.ExternModule):
@@ -88,6 +89,8 @@ def member_rows(node: ir.Decl | None) -> dict[str | None, Row]:
         rows[None] = node.row
     if isinstance(node, ir.Actor):
         rows["init"] = node.init.row
+        if node.migrate is not None:
+            rows["migrate"] = PURE
         rows.update((handler.message.name, handler.row) for handler in node.handlers)
     return rows
 

@@ -75,7 +75,7 @@ def _row_entries(decl: DeclId, tokens: Tokens) -> Iterator[tuple[object, ...]]:
             if kind == "handle" and kinds[at + 1] == "upper":
                 qualified = kinds[at + 2] == "."
                 member = texts[at + (3 if qualified else 1)]
-            elif texts[at] in ("state", "message", "init") and kinds[at + 1] == ":":
+            elif texts[at] in ("state", "message", "init", "migrate") and kinds[at + 1] == ":":
                 member = texts[at]
         opens_row = kind == "!" or (kind == "=" and decl.kind == "effect_alias")
         if opens_row and kinds[at + 1] == "{":

@@ -24,7 +24,7 @@ from hird_queries.infer.typing_record import Typing
 from hird_queries.syntax import tree
 from hird_queries.syntax.parens import handler_name
 from hird_queries.syntax.parse import parse
-from hird_queries.types.interfaces import actor_signature
+from hird_queries.types.interfaces import actor_signature, is_migrate
 from hird_queries.types.terms import (
     UNKNOWN_ROW,
     UNKNOWN_TAIL,
@@ -96,7 +96,7 @@ def sites_of(db: Database, decl: DeclId) -> tuple[RowSite, ...]:
     rows = actor_rows(db, decl)
     handlers = iter(rows.handlers)
     for member in node.members:
-        if isinstance(member, tree.FnMember):
+        if isinstance(member, tree.FnMember) and not is_migrate(member):
             sites.append(RowSite(decl, f"{decl.name}.init", member, rows.init))
         elif isinstance(member, tree.HandlerMember):
             message = handler_name(member)

@@ -37,6 +37,7 @@ _MEMBER_FORMS: Final = {
     "state": "state: Type",
     "init": "init: fn(…) = …",
 }
+_MIGRATE_FORM: Final = "migrate: fn(old: OldState) = …"
 WIRE_HELP: Final = "every tool call is recorded, so pass plain data, such as an id, instead"
 
 
@@ -96,10 +97,11 @@ class ActorMembers(NamedTuple):
     message: tree.TypeDecl
     state: tree.TypeExpr
     init: tree.FnMember
+    migrate: tree.FnMember | None
 
 
 def actor_members(node: tree.ActorDecl) -> ActorMembers | list[Diagnostic]:
-    """The three named members of an actor, or what is wrong with them."""
+    """The named members of an actor, or what is wrong with them."""
     actor = node.name.text
     named: dict[str, tree.FnMember | tree.TypeMember] = {}
     problems: list[Diagnostic] = []
@@ -107,9 +109,9 @@ def actor_members(node: tree.ActorDecl) -> ActorMembers | list[Diagnostic]:
         if isinstance(member, tree.HandlerMember):
             continue
         name = member.name.text
-        if name not in _MEMBER_FORMS:
+        if name not in _MEMBER_FORMS and name != "migrate":
             message = f"actor `{actor}` cannot have a member `{name}`"
-            help = "an actor has `state`, `message`, `init` and its `handle` clauses"
+            help = "an actor has `state`, `message`, `init`, handlers, and perhaps `migrate`"
             problems.append(at(member.name, "C0035", message, "unknown member", help))
         elif name in named:
             message = f"actor `{actor}` has a second `{name}`"
@@ -130,10 +132,22 @@ def actor_members(node: tree.ActorDecl) -> ActorMembers | list[Diagnostic]:
         name = "state"
     elif not isinstance(init, tree.FnMember):
         name = "init"
+    elif (migrate := named.get("migrate")) is None or isinstance(migrate, tree.FnMember):
+        return ActorMembers(declared, state.type, init, migrate)
     else:
-        return ActorMembers(declared, state.type, init)
+        name = "migrate"
     message = f"the `{name}` of actor `{actor}` has the wrong form"
-    return [at(named[name].name, "C0035", message, "malformed", f"write `{_MEMBER_FORMS[name]}`")]
+    form = _MEMBER_FORMS.get(name, _MIGRATE_FORM)
+    return [at(named[name].name, "C0035", message, "malformed", f"write `{form}`")]
+
+
+def is_migrate(member: tree.Node) -> bool:
+    return isinstance(member, tree.FnMember) and member.name.text == "migrate"
+
+
+def migrated_types(db: Database, decl: DeclId, migrate: tree.FnMember) -> tuple[Type, ...]:
+    """The types of its parameters, of which it should have one. Raises `Stop`."""
+    return type_reader(db, decl.module, ()).params(migrate.signature.params)
 
 
 @firewall(ranks.INTERFACE)

@@ -20,6 +20,7 @@ from hird_codegen.beam.toolchain import find_erlang
 from hird_service.base.errors import CommandError
 from hird_service.dev.compiler import Compiler
 from hird_service.link.executor import Executor
+from hird_service.operations.building.finish_build import build_earlier
 from hird_service.operations.request import Request
 from hird_service.operations.running.replaying import Outcome, Replay
 from hird_service.report.printable import printable
@@ -56,7 +57,7 @@ class Comparison:
                 for as_typed in inputs:
                     built = self.build(as_typed)
                     if isinstance(built, Built):
-                        replays.append(Replay(built.erl, built.out_dir, readable))
+                        replays.append(Replay(built.erl, built.out_dir, readable, build_earlier))
                         pending.append(pool.submit(replays[-1].run))
                     else:
                         pending.append(built)

@@ -5,6 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace, _MutuallyExclusiveGrou
 from pathlib import Path
 from typing import Final
 
+from hird_service.base.errors import CommandError
 from hird_service.operations.request import Request
 
 _OUT_DIR: Final = "_build/hird"
@@ -60,3 +61,40 @@ def add_timings(parser: ArgumentParser) -> None:
         parser.add_argument(
             spelling, dest="timings", action="store_const", const=form, help=purpose
         )
+
+
+def add_takeover(parser: ArgumentParser, owner: str) -> None:
+    """The ways out of a refused resume. They go with the option `owner`."""
+    parser.add_argument(
+        "--restart-timers",
+        action="store_true",
+        help=f"with {owner}, restart overdue requests, and waits whose deadlines are lost",
+    )
+    parser.add_argument(
+        "--redo",
+        action="store_true",
+        help=f"with {owner}, run again the half-done steps that a changed program cannot continue",
+    )
+    parser.add_argument(
+        "--drop",
+        metavar="SUP/CHILD",
+        action="append",
+        default=[],
+        help=f"with {owner}, discard this child's state for a changed program; may be repeated",
+    )
+
+
+def takeover_flags(args: Namespace, owner: str, has_owner: bool) -> list[str]:
+    """What the emulator is told of them."""
+    flags = []
+    for name in ("restart_timers", "redo", "drop"):
+        if getattr(args, name) and not has_owner:
+            raise CommandError(f"--{name.replace('_', '-')} goes with {owner}", "invalid_params")
+        if getattr(args, name):
+            flags.append(f"-hird_{name}")
+    for name in args.drop:
+        if not all(part.isidentifier() for part in name.split("/")):
+            raise CommandError(
+                f"--drop takes a name like Shop/clerk, not {name!r}", "invalid_params"
+            )
+    return [*flags, *args.drop]

@@ -13,6 +13,7 @@ from hird_service.dev.compiler import CheckReport, Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import Event, Tone, duration
 from hird_service.dev.session import Step
+from hird_service.operations.building.finish_build import build_earlier
 from hird_service.operations.running.log_guard import trace_of
 from hird_service.operations.running.replaying import Outcome, Replay
 from hird_service.report.envelope import envelope
@@ -48,7 +49,9 @@ class Replayer(Step):
             self._report(Outcome("build_failed", {}, None, said), start)
             return
         folder, log = str(self._staging), str(self._log)
-        replay = Replay(work["erl"], folder, log, self._arguments, self._display.messages)
+        replay = Replay(
+            work["erl"], folder, log, build_earlier, self._arguments, self._display.messages
+        )
         thread = threading.Thread(target=lambda: self._report(replay.run(), start), daemon=True)
         with self._lock:
             if not self._closed:

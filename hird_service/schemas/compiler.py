@@ -32,7 +32,9 @@ CHECK_FIELDS: Final[Fields] = {
     "timings": fields(dict.fromkeys(("parse_ms", "check_ms", "total_ms"), _MILLISECONDS)),
     "diagnostics": DIAGNOSTICS,
 }
-CHECK: Final = answer(CHECK_FIELDS)
+CHECK: Final = answer(
+    CHECK_FIELDS, {"against": fields({"log": STRING, "ok": BOOLEAN, "message": STRING})}
+)
 
 _NODE_ID: Final = matching(f"({'|'.join(NODE_KINDS.values())}):.+")
 _IMPORT: Final = fields(

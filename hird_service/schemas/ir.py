@@ -125,7 +125,11 @@ _DECLARATIONS: Final[dict[str, Fields]] = {
         "effect_row": STRING,
     },
 }
-DECLARATION: Final = union("kind", _DECLARATIONS)
+DECLARATION: Final = union(
+    "kind",
+    _DECLARATIONS,
+    {"Actor": {"migrate": fields({"params": _PARAMS, "body": _BODY["body"]})}},
+)
 MODULE: Final = fields(
     {"name": STRING, "declarations": array(DECLARATION)},
     {

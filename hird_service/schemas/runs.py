@@ -50,7 +50,7 @@ _VERDICT_DETAILS: Final[Fields] = {
     "message": STRING,
     "log_size": COUNT,
     "consumed": COUNT,
-    "kind": one_of("log_exhausted", "tool_mismatch", "args_mismatch"),
+    "kind": one_of("log_exhausted", "tool_mismatch", "args_mismatch", "state_mismatch"),
     "position": COUNT,
     "line": POSITIVE,
     "expected": _CALL,

@@ -99,7 +99,8 @@ a_call_that_lost_its_handler_to_an_outage_is_taken_back_with_it_test() ->
     Unhandled = [1, crash, 'Pay', {term, {error, {unhandled_tool, pay}, []}}],
     Kept = [[3, sees, 3, 1], [3, calls, 1]],
     write({run, 0}, [Outage, [1, sees], Unhandled, [1, exit, crashed], [2, sees] | Kept]),
-    {outage, #{lines := Lines}} = hird_outage:take_back(reader(), false),
+    Ways = #{restart_timers => false, deploy => false},
+    {outage, #{lines := Lines}} = hird_outage:take_back(reader(), #{}, Ways),
     ?assertEqual(Kept, events(hird_trace_reader:undo(Lines, reader()))).
 
 another_version_is_not_followed_test() ->

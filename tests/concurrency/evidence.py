@@ -37,8 +37,10 @@ class Run:
     stdout: str
     stderr: str
     log: bytes
-    """The whole log, as the run left it."""
+    """The whole log, with its closed segments, as the run left it."""
     executions: list[Execution]
+    events: frozenset[str] = frozenset()
+    """What else happened to it, such as a deploy, a full disk, or a kill in a checkpoint."""
 
     @property
     def ending(self):
@@ -55,6 +57,11 @@ def key_of(tool, args):
 
 def whole_lines(data):
     return data[: data.rfind(b"\n") + 1]
+
+
+def read_log(folder):
+    files = [*sorted(folder.glob(f"{LOG}.{'[0-9]' * 6}")), folder / LOG]
+    return b"".join(file.read_bytes() for file in files if file.exists())
 
 
 def read_records(data):

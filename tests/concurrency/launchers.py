@@ -1,13 +1,15 @@
 """The two ways to start a run: as a user does, and cheaply.
 
-Both have `prepare(program, folder)`, and `start(folder, option, **streams)`, which is a context
+Both have `prepare(program, folder)`, and `start(folder, step, **streams)`, which is a context
 manager. It gives the process and a function that signals it, and leaves nothing running.
 """
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import psutil
 
@@ -53,6 +55,8 @@ def write_short_boot(erl, folder):
 class ThroughCommand:
     """The installed `hird run`, with real signals."""
 
+    starts_the_emulator = False
+
     def __init__(self, hird):
         self._hird = hird
 
@@ -61,8 +65,14 @@ class ThroughCommand:
         assert done.returncode == 0, done.stderr
 
     @contextlib.contextmanager
-    def start(self, folder, option, **streams):
-        process = self._hird.start("run", "main.hird", f"--{option}", LOG, cwd=folder, **streams)
+    def start(self, folder, step, **streams):
+        if step.deploys:
+            with open(folder / "main.hird", "a", encoding="utf-8") as source:
+                source.write("// another version\n")
+        options = [f"--{step.option}", LOG, *(["--rotate", str(step.rotate)] * bool(step.rotate))]
+        process = self._hird.start(
+            "run", "main.hird", *options, cwd=folder, env=_settings(step), **streams
+        )
         try:
             yield process, lambda number: _signal_group(process, number)
         finally:
@@ -74,28 +84,91 @@ class ThroughCommand:
 class Directly:
     """The emulator alone, with signals through the pipe that `hird run` would hold."""
 
+    starts_the_emulator = True
+
     def __init__(self, builder, boot=None):
         self._builder = builder
         self._boot = boot
 
     def prepare(self, program, folder):
         self._builder.build(program, folder / "beams")
+        (folder / "sources").write_text(program.text, encoding="utf-8")
 
     @contextlib.contextmanager
-    def start(self, folder, option, **streams):
+    def start(self, folder, step, **streams):
+        if step.deploys:
+            (folder / "sources").write_bytes((folder / "sources").read_bytes() + b"again\n")
+        flags = ["-hird_" + step.option.replace("-", "_"), LOG]
+        if step.option == "resume":
+            flags += [
+                "-hird_sources",
+                "sources",
+                *(["-hird_rotate", str(step.rotate)] * bool(step.rotate)),
+            ]
+        if (
+            step.option != "audit-file"
+            and len(list(folder.glob(f"{LOG}.state/sources-*"))) + step.deploys > 1
+        ):
+            flags += self._earlier_programs(folder, flags, streams)
+        with self._emulator(folder, flags, _settings(step), streams) as started:
+            yield started
+
+    def _earlier_programs(self, folder, flags, streams):
+        """Do what `hird run` does for a deploy. Every version of a program has the same code."""
+        shutil.rmtree(folder / "scratch", ignore_errors=True)
+        (folder / "scratch").mkdir()
+        own, needs = ["-hird_scratch", "scratch"], folder / "scratch" / "needs"
+
+        def run(*more, streams=streams):
+            with self._emulator(folder, [*own, *more], {}, streams) as (process, _):
+                process.wait(PATIENCE_SECONDS)
+
+        unheard = dict.fromkeys(streams, subprocess.DEVNULL)
+        is_replay = "-hird_replay" in flags
+        if is_replay and b"\ndeployed " not in b"".join(
+            map(Path.read_bytes, folder.glob("*.trace"))
+        ):
+            return []
+        run("-hird_needs", str(needs), *flags, *["-hird_check"] * (not is_replay), streams=unheard)
+        since = "start"
+        for need, program, until in map(
+            str.split, needs.read_text().splitlines() if needs.exists() else ()
+        ):
+            if need == "part":
+                run(*flags, "-hird_part", since, until)
+            else:
+                stored = f"{LOG}.state/sources-{program}.json"
+                run(
+                    "-hird_resume",
+                    LOG,
+                    "-hird_hand_over",
+                    until,
+                    "-hird_sources",
+                    stored,
+                    streams=unheard,
+                )
+            since = until
+        return [*own, *(["-hird_part", since, "end"] * is_replay)]
+
+    @contextlib.contextmanager
+    def _emulator(self, folder, flags, settings, streams):
         control, relay = os.pipe()
-        flag = "-hird_" + option.replace("-", "_")
-        command = emulator_command(self._builder.erl, "beams", control, [flag, LOG])
+        command = emulator_command(self._builder.erl, "beams", control, flags)
         if self._boot:
             command[command.index("-boot") + 1] = self._boot
             command[1:1] = _SMALL
         process = subprocess.Popen(
             command,
             cwd=folder,
-            env={**emulator_environment(), "ERL_CRASH_DUMP_SECONDS": str(_DUMP_SECONDS)},
+            env={
+                **emulator_environment(),
+                **settings,
+                "ERL_CRASH_DUMP_SECONDS": str(_DUMP_SECONDS),
+            },
             stdin=subprocess.PIPE,
             pass_fds=[control],
             start_new_session=True,
+            restore_signals=False,  # as here, a write past the size limit is to fail and not kill
             **streams,
         )
 
@@ -115,6 +188,10 @@ class Directly:
             process.wait()
             os.close(control)
             os.close(relay)
+
+
+def _settings(step):
+    return {"HIRD_CHECKPOINT_EVERY": str(step.checkpoint_every)}
 
 
 def _signal_group(process, number):

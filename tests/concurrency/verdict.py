@@ -17,7 +17,7 @@ CALLS_TO_RETRY = 30
 
 _FORBIDDEN = re.compile(
     r"internal error|replay_(divergence|incomplete|load_error)|cannot resume|by the log alone"
-    r"|(ERROR|CRASH) REPORT|Error in process|terminating"
+    r"|(ERROR|CRASH) REPORT|Error in process|terminating|falling back"
 )
 _MAIN_CRASH = re.compile(r"^hird: runtime error: (.*)", re.MULTILINE)
 _ACTOR_CRASH = re.compile(r"^hird: actor .* crashed.*", re.MULTILINE)
@@ -63,7 +63,10 @@ def count(features, runs):
             "orderly stops": sum(_is_orderly(features, run) for run in live),
             "orderly stops with no kill": sum(_loses_nothing(features, run) for run in live),
         }
-    ) + Counter(f"runs ended: {run.ending}" for run in live)
+    ) + Counter(
+        [f"runs ended: {run.ending}" for run in live]
+        + [f"runs with {event}" for run in live for event in run.events]
+    )
 
 
 def rule(check):

@@ -121,3 +121,13 @@ def test_an_outage_that_spent_a_budget_is_retried(released):
     last_life = stage.calls()[-1]["result"]["ok"]
     _, marks = resume(stage, lambda marks: len(marks) >= 2)
     assert marks[:2] == [f"poller {last_life} 0", f"poller {last_life} 1"]
+
+
+def test_a_service_gains_checkpoints_and_is_then_upgraded(released):
+    stage = released("service_killed")
+    state = stage.folder / f"{LOG}.state"
+    resume(stage, lambda marks: marks and any(state.glob("checkpoint-*")))
+    stage.edit('"steady"', '"steady" ++ ""')
+    done, marks = resume(stage, lambda marks: any(mark.startswith("steady") for mark in marks))
+    assert "note: deployed" in done.stderr
+    assert not any(mark.endswith(" 0") for mark in marks if mark.startswith("steady"))

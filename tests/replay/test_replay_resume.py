@@ -215,7 +215,7 @@ def test_a_divergence_leaves_the_log_untouched_even_if_it_is_torn(finished):
     finished.log.write_text(text)
     finished.edit('"pivot"', '"moved"')
     done = finished.run("--resume", LOG)
-    assert done.returncode == 1 and "replay_divergence" in done.stderr
+    assert done.returncode == 1 and "does not make the same calls" in done.stderr
     assert (finished.take_marks(), finished.log.read_text()) == ([], text)
 
 

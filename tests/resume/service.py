@@ -99,7 +99,8 @@ class Service(Stage):
         self.trace.write_bytes(text)
 
     def files(self):
-        return {path.name: path.read_bytes() for path in self.folder.glob(f"{LOG}*")}
+        paths = [*self.folder.glob(f"{LOG}*"), *self.folder.glob(f"{LOG}.state/*")]
+        return {path.name: path.is_file() and path.read_bytes() for path in paths}
 
     def assert_refused(self, *phrases):
         files, made = self.files(), self.made()

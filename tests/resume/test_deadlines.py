@@ -1,5 +1,6 @@
 """Deadlines hold through a restart. All are an hour off, until a test moves them in the trace."""
 
+import shutil
 import time
 from datetime import datetime
 from json import loads
@@ -86,6 +87,8 @@ def test_that_wait_ends_after_five_seconds_unless_timers_are_restarted(service):
 
 
 def add_a_child(run):
+    """Without the old sources this is no deploy: the new program must follow the whole log."""
+    shutil.rmtree(run.folder / "log.jsonl.state")
     idle = '{ id: idle, actor: Worker, start_args: "", restart: permanent }'
     run.edit("[{ id: plain,", f"[{idle}, {{ id: plain,")
 

@@ -79,7 +79,8 @@ def names_that_fit(cursor: Cursor) -> Iterable[Candidate]:
         return _fields(cursor.type_of(whole), {field.label.text for field in whole.fields})
     if isinstance(parent, tree.TypeMember | tree.FnMember) and isinstance(root, tree.ActorDecl):
         given = {m.name.text for m in root.members if not isinstance(m, tree.HandlerMember)}
-        words = [*[name for name in _ACTOR_MEMBERS if name not in given], "handle"]
+        missing = [name for name in _ACTOR_MEMBERS if name not in given]
+        words = [*missing, "handle", *(() if missing or "migrate" in given else ["migrate"])]
         return [plain(word, "keyword", Tier.EXPECTED) for word in words]
     return ()
 
@@ -137,8 +138,8 @@ def _type_or_effect(cursor: Cursor, node: tree.TypeName) -> Iterable[Candidate]:
         names = top_level(cursor, "effect", qualifier=qualifier)
     elif isinstance(holder, tree.TypeName) and holder.name.text == "Tool":
         return top_level(cursor, "type", is_tool, qualifier)
-    elif isinstance(holder, tree.TypeMember) and holder.name.text in ("message", "init"):
-        return [plain("fn", "keyword", Tier.EXPECTED)] if holder.name.text == "init" else ()
+    elif isinstance(holder, tree.TypeMember) and holder.name.text in ("message", "init", "migrate"):
+        return [plain("fn", "keyword", Tier.EXPECTED)] if holder.name.text != "message" else ()
     else:
         names = top_level(cursor, "type", lambda symbol: not is_tool(symbol), qualifier)
     if qualifier is not None:

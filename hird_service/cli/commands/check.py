@@ -6,6 +6,7 @@ from hird_service.base.timings import render_timings
 from hird_service.cli import options
 from hird_service.operations.checking import check_input, print_diagnostics
 from hird_service.operations.request import Request
+from hird_service.report.printable import printable, printable_lines
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,17 +16,39 @@ def configure(parser: ArgumentParser) -> None:
     form.add_argument(
         "--format", choices=("text", "github"), help="github: annotations for GitHub Actions"
     )
+    parser.add_argument(
+        "--against",
+        metavar="LOG",
+        help="also say whether `run --resume LOG` could take over that log; changes nothing",
+    )
+    options.add_takeover(parser, "--against")
     options.add_timings(parser)
-    parser.epilog = "Needs no Erlang. The exit status is 1 if there is an error; warnings allow 0."
+    parser.epilog = (
+        "Only --against needs Erlang. The exit status is 1 if there is an error or a\n"
+        "refusal; warnings allow 0."
+    )
 
 
 def run(args: Namespace, request: Request) -> int:
-    checked = check_input(args.input, request, only_diagnostics=True)
+    flags = options.takeover_flags(args, "--against", args.against is not None)
+    if args.against is not None:
+        request.require_own_process("the check runs the program's code")
+    checked = check_input(args.input, request, only_diagnostics=args.against is None)
+    verdict = None
+    if args.against is not None and checked.ok:
+        from hird_service.operations.deploy_check import check_against
+
+        verdict = check_against(args.input, args.against, flags, request)
+    ok = checked.ok and (verdict is None or verdict.ok)
     if args.json:
         from hird_service.report.diagnostic_json import check_json
         from hird_service.report.envelope import json_line
 
-        request.out(json_line(check_json(checked.diagnostics, checked.meter.timings)))
+        answer = check_json(checked.diagnostics, checked.meter.timings)
+        if verdict is not None:
+            against = {"log": args.against, "ok": ok, "message": verdict.said}
+            answer = {**answer, "ok": ok, "against": against}
+        request.out(json_line(answer))
     else:
         if args.format == "github":
             from hird_service.report.github import workflow_commands
@@ -35,5 +58,8 @@ def run(args: Namespace, request: Request) -> int:
             print_diagnostics(checked, request)
         if checked.ok:
             request.err(f"checked {len(checked.program.modules)} module(s)\n")
+        if verdict is not None:
+            request.err(printable_lines(verdict.said))
+            request.err(f"this program can resume {printable(args.against)}\n" if ok else "")
     request.err(render_timings(checked.meter.timings, args.timings))
-    return 0 if checked.ok else 1
+    return 0 if ok else 1

@@ -1,5 +1,6 @@
 """`hird run`."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
@@ -36,10 +37,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="SECONDS",
         help="how long calls in flight may take to finish after a signal (default: 10)",
     )
+    options.add_takeover(parser, "--resume")
     parser.add_argument(
-        "--restart-timers",
-        action="store_true",
-        help="with --resume, restart overdue requests, and waits whose deadlines are lost",
+        "--rotate",
+        type=_bytes,
+        metavar="SIZE",
+        help="with --resume, close the log as a numbered segment when it has this size, as in 100M",
     )
     parser.add_argument(
         "--debug",
@@ -61,6 +64,14 @@ def _milliseconds(seconds: str) -> int:
     raise ArgumentTypeError(f"{seconds!r} is not a number of seconds, such as 10 or 0.5")
 
 
+def _bytes(size: str) -> int:
+    found = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) ?(?:([KMGT])I?)?B?", size.upper())
+    count = found and int(float(found[1]) * 1024 ** " KMGT".index(found[2] or " "))
+    if not count:
+        raise ArgumentTypeError(f"{size!r} is not a size, such as 500000, 64K, 100M or 2G")
+    return count
+
+
 def run(args: Namespace, request: Request) -> int | FollowUp:
     logs, launch, out_dir = {}, [], options.out_dir(args, request)
     for option in ("audit_file", "replay", "resume"):
@@ -76,10 +87,11 @@ def run(args: Namespace, request: Request) -> int | FollowUp:
         launch += [f"-hird_{option}", str(request.path(as_typed))]
     if args.grace is not None:
         launch += ["-hird_grace", str(args.grace)]
-    if args.restart_timers:
+    launch += options.takeover_flags(args, "--resume", args.resume is not None)
+    if args.rotate is not None:
         if args.resume is None:
-            raise CommandError("--restart-timers goes with --resume", "invalid_params")
-        launch.append("-hird_restart_timers")
+            raise CommandError("--rotate goes with --resume", "invalid_params")
+        launch += ["-hird_rotate", str(args.rotate)]
     if args.debug or args.replay is not None:
         launch.append(DEBUG_FLAG)
     launch += program_arguments(args.forwarded)

@@ -9,8 +9,7 @@ from hird_service.base.errors import CommandError
 from hird_service.base.follow_up import FollowUp
 from hird_service.cli import options
 from hird_service.operations.building import size
-from hird_service.operations.building.build import builder_for
-from hird_service.operations.building.builder import Sources, erlang_sources
+from hird_service.operations.building.builder import Sources, builder_for, erlang_sources
 from hird_service.operations.building.deferred import defer
 from hird_service.operations.checking import (
     Checked,

@@ -7,11 +7,13 @@ import os
 import select
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from hird_service.base.errors import CommandError
+from hird_service.operations.audit.segments import Start, closed_name, closed_numbers, start_of
 from hird_service.workspace import source_files
 
 MAX_LINE_BYTES: Final = 64 << 20
@@ -28,13 +30,15 @@ class Line(NamedTuple):
     content: bytes | None
     """None if it is over the limit."""
     terminated: bool = True
+    opens: tuple[str, int | None] | None = None
+    """In a file's first line: its name, and its first position unless that just follows on."""
 
 
 class _Cutter:
     """Cuts one file's bytes into lines, and remembers enough to tell if the file was rewritten."""
 
-    def __init__(self, shown: str) -> None:
-        self._shown = shown
+    def __init__(self, shown: str, position: int | None) -> None:
+        self._shown, self._position = shown, position
         self._number = 0
         self._held = bytearray()
         self.offset = 0
@@ -87,7 +91,8 @@ class _Cutter:
         self._number += 1
         if content and self._number == 1:
             content = content.removeprefix(codecs.BOM_UTF8)
-        return Line(self._number, content, terminated)
+        opens = (self._shown, self._position) if self._number == 1 else None
+        return Line(self._number, content, terminated, opens)
 
 
 def read_lines(
@@ -96,21 +101,58 @@ def read_lines(
     """Yield the lines of `path`, or of standard input, in batches: empty ones while it waits."""
     try:
         if path is None:
-            yield from _to_the_end(0, shown)
+            yield from _to_the_end(0, _Cutter(shown, 0))
             return
-        while True:
-            if follow and _is_absent(path):
-                note(f"waiting for {shown} to appear")
-                while _is_absent(path):
-                    yield _pause()
-            with path.open("rb", buffering=0) as file:
-                if not (follow and stat.S_ISREG(os.fstat(file.fileno()).st_mode)):
-                    yield from _to_the_end(file.fileno(), shown)
-                    return
-                yield from _until_replaced(file.fileno(), path, shown)
+        while (yield from _segments(path, shown, follow, note)):
             note(f"{shown} was truncated or replaced; positions start again from 0")
     except OSError as failure:
         raise source_files.unreadable(path or Path(shown), shown, failure) from None
+
+
+def _segments(
+    path: Path, shown: str, follow: bool, note: Callable[[str], None]
+) -> Generator[list[Line], None, bool]:
+    """Read the closed segments and then the open one. True if that became another log."""
+    done = 0
+    while True:
+        for number in [it for it in closed_numbers(path) if it > done]:
+            closed = Path(closed_name(str(path), number))
+            with suppress(FileNotFoundError), closed.open("rb", buffering=0) as file:
+                position = _position(start_of(closed), number, done, shown, note)
+                yield from _to_the_end(file.fileno(), _Cutter(closed_name(shown, number), position))
+                done = number
+        if _is_absent(path) and (follow or done):
+            if not follow:
+                return False  # a kill came in the middle of a rotation
+            if not done:
+                note(f"waiting for {shown} to appear")
+            while _is_absent(path):
+                yield _pause()
+        with path.open("rb", buffering=0) as file:
+            start = start_of(path)
+            if os.path.isfile(closed_name(str(path), done + 1)):
+                continue  # it rotated just now
+            number = max(done + 1, start.number if start else 0)
+            cutter = _Cutter(shown, _position(start, number, done, shown, note))
+            if not (follow and stat.S_ISREG(os.fstat(file.fileno()).st_mode)):
+                yield from _to_the_end(file.fileno(), cutter)
+                return False
+            yield from _until_replaced(file.fileno(), path, cutter)
+        is_closed = os.path.exists(closed_name(str(path), number))
+        if not (is_closed or ((start := start_of(path)) and start.number > number)):
+            return True
+        done = number
+
+
+def _position(
+    start: Start | None, number: int, done: int, shown: str, note: Callable[[str], None]
+) -> int | None:
+    """Of the first record in the segment that is read after the one numbered `done`."""
+    if done and number > done + 1:
+        note(f"warning: {closed_name(shown, done + 1)} is missing")
+    if start is not None and start.number == number:
+        return start.position
+    return None if done else 0
 
 
 def _is_absent(path: Path) -> bool:
@@ -122,8 +164,7 @@ def _is_absent(path: Path) -> bool:
     return False
 
 
-def _to_the_end(descriptor: int, shown: str) -> Iterator[list[Line]]:
-    cutter = _Cutter(shown)
+def _to_the_end(descriptor: int, cutter: _Cutter) -> Iterator[list[Line]]:
     while True:
         if not select.select([descriptor], [], [], _POLL_SECONDS)[0]:
             yield []
@@ -134,8 +175,7 @@ def _to_the_end(descriptor: int, shown: str) -> Iterator[list[Line]]:
             return
 
 
-def _until_replaced(descriptor: int, path: Path, shown: str) -> Iterator[list[Line]]:
-    cutter = _Cutter(shown)
+def _until_replaced(descriptor: int, path: Path, cutter: _Cutter) -> Iterator[list[Line]]:
     while True:
         replaced = _names_another_file(path, descriptor)
         chunk = os.pread(descriptor, _CHUNK_BYTES, cutter.offset)

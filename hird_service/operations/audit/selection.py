@@ -24,14 +24,16 @@ class Selection:
         self._shown, self._tools, self._callers, self._note = shown, tools, callers, note
         self._caller_prefixes = tuple(caller + mark for caller in callers for mark in "./")
         self._position = self._records = self._matches = 0
+        self._file = shown
         self.faults = 0
 
     def pick(self, lines: Iterable[Line]) -> Iterator[list[Record]]:
         """Yield runs of records. A bad line ends a run, so that its note appears in its place."""
         run: list[Record] = []
         for line in lines:
-            if line.number == 1:
-                self._position = 0
+            if line.opens is not None:
+                self._file, first = line.opens
+                self._position = self._position if first is None else first
             if is_blank(line):
                 continue
             try:
@@ -64,10 +66,10 @@ class Selection:
 
     def _report(self, line: Line, fault: BadLineError) -> None:
         if isinstance(fault, TornLineError):
-            self._note(f"warning: {self._shown}, line {line.number}: {fault}")
+            self._note(f"warning: {self._file}, line {line.number}: {fault}")
             return
         self.faults += 1
         if self.faults <= _REPORTED_FAULTS:
-            self._note(f"{self._shown}, line {line.number}: {fault}")
+            self._note(f"{self._file}, line {line.number}: {fault}")
         elif self.faults == _REPORTED_FAULTS + 1:
             self._note("further bad lines are only counted")

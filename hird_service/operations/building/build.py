@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from hird_codegen.beam.cache import BuildCache
-from hird_codegen.beam.store import cache_folder
-from hird_codegen.beam.toolchain import find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
 from hird_codegen.erlang.program import erlang_program
 from hird_service.base.errors import CommandError
 from hird_service.base.timings import render_timings
-from hird_service.operations.building.builder import Builder
+from hird_service.operations.building.builder import builder_for
 from hird_service.operations.building.deferred import defer
 from hird_service.operations.building.finish_build import FINISH_BUILD, BuildFollowUp
 from hird_service.operations.checking import check_input, print_diagnostics, without_unused
 from hird_service.operations.request import Request
-from hird_service.report.printable import printable, printable_lines
-from hird_service.workspace.meter import Meter
+from hird_service.report.printable import printable
 
 
 def build_input(
@@ -55,6 +51,11 @@ def build_input(
     except BuildError as failure:
         raise CommandError(str(failure)) from None
 
+    if launch is not None and logs and "resume" in logs:
+        from hird_service.operations.building.stored_sources import write_sources
+
+        launch = ["-hird_sources", str(write_sources(checked.program, out_dir)), *launch]
+
     counters = meter.timings["counters"]
     summary = f"compiled {counters['modules_compiled']} module(s) to {printable(shown_out_dir)}"
     if counters["modules_reused"]:
@@ -68,21 +69,7 @@ def build_input(
         "summary": summary + "\n",
         "launch": launch,
         "logs": logs or {},
+        "no_cache": request.no_cache,
         "timings": meter.timings,
         "timings_form": timings,
     }
-
-
-def builder_for(request: Request, meter: Meter) -> Builder:
-    """Raises `ErlangNotFoundError` if the request has no Erlang to build with."""
-    erlang = find_erlang(request.env, request.cwd)
-    folder = None if request.no_cache else cache_folder(request.env, request.cwd)
-    return Builder(
-        erlang,
-        BuildCache(folder, erlang.identity),
-        request.warm,
-        request.env,
-        meter,
-        say=lambda messages: request.err(printable_lines(messages)),
-        abandoned=request.abandoned,
-    )

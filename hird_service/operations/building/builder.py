@@ -13,7 +13,8 @@ from attrs import evolve
 from hird_codegen.beam.cache import BuildCache
 from hird_codegen.beam.externs import Extern, report_extern
 from hird_codegen.beam.output import write_output
-from hird_codegen.beam.toolchain import Erlang
+from hird_codegen.beam.store import cache_folder
+from hird_codegen.beam.toolchain import Erlang, find_erlang
 from hird_codegen.beam.units import HOST_CALLERS, BuildError, Compiled, Unit, support_library
 from hird_codegen.erlang.built_in import BuiltIn
 from hird_codegen.erlang.extern_names import PlacedExtern, new_names, with_new_names
@@ -21,6 +22,8 @@ from hird_codegen.erlang.hosts import HOSTS_MODULE, HostedSource, hosts_text
 from hird_codegen.erlang.program import ErlangProgram, ExternSource
 from hird_codegen.resources import runtime_dir
 from hird_service.base.errors import Abandoned
+from hird_service.operations.request import Request
+from hird_service.report.printable import printable_lines
 from hird_service.workspace import source_files
 from hird_service.workspace.meter import Meter
 from hird_service.workspace.program import Program
@@ -127,6 +130,21 @@ class Builder(NamedTuple):
         observer = Observer(lambda: self.meter.count("emulator_boots", 1), keep, checkpoint)
         compiler = self.warm.compiler(self.erlang)
         return compiler.compile(units, self.env, erl=self.erlang.erl, observer=observer)
+
+
+def builder_for(request: Request, meter: Meter) -> Builder:
+    """Raises `ErlangNotFoundError` if the request has no Erlang to build with."""
+    erlang = find_erlang(request.env, request.cwd)
+    folder = None if request.no_cache else cache_folder(request.env, request.cwd)
+    return Builder(
+        erlang,
+        BuildCache(folder, erlang.identity),
+        request.warm,
+        request.env,
+        meter,
+        say=lambda messages: request.err(printable_lines(messages)),
+        abandoned=request.abandoned,
+    )
 
 
 def _one_of_each_name(program: ErlangProgram, workspace: Program) -> list[ExternSource]:

@@ -13,6 +13,7 @@ from hird_service.base.timings import Timings, render_timings
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from pathlib import Path
 
     from hird_service.operations.building.deferred import Deferred
 
@@ -32,6 +33,7 @@ class BuildFollowUp(FollowUp):
     """The run's own arguments to the emulator, or None to run nothing."""
     logs: dict[str, str]
     """The paths, as typed, of those of `audit_file`, `replay` and `resume` that the run has."""
+    no_cache: bool
     timings: Timings
     timings_form: str | None
 
@@ -48,12 +50,10 @@ def finish_build(
         _charge_emulator(timings, "compile", start)
     err(work["summary"])
     if work["launch"] is not None:
-        from hird_service.operations.running.launcher import launch
-
-        if work["logs"] and not _claim_logs(work["logs"], err):
+        if work["logs"] and not _claim_logs(work["logs"], "-hird_rotate" in work["launch"], err):
             return 1
         start = perf_counter_ns()
-        status = launch(work["erl"], work["out_dir"], work["launch"], err)
+        status = _launch(work, work["launch"], err)
         _charge_emulator(timings, "run", start)
     err(render_timings(timings, work["timings_form"]))
     return status
@@ -64,14 +64,38 @@ def finish_without_running(work: BuildFollowUp, say: Callable[[str], None]) -> b
     return finish_build({**work, "launch": None, "summary": ""}, say, say) == 0
 
 
-def _claim_logs(logs: dict[str, str], err: Callable[[str], None]) -> bool:
+def build_earlier(sources: Path, out_dir: Path, no_cache: bool = False) -> None:
+    """Few runs need a program that wrote their log, so the compiler is imported only now."""
+    from hird_service.operations.building.stored_sources import build_stored
+
+    build_stored(sources, out_dir, no_cache)
+
+
+def _launch(work: BuildFollowUp, flags: list[str], err: Callable[[str], None]) -> int:
+    if work["logs"].keys() <= {"audit_file"}:
+        from hird_service.operations.running.launcher import launch
+
+        return launch(work["erl"], work["out_dir"], flags, err)
+    from hird_service.operations.running import following, log_guard
+
+    def build(sources: Path, out_dir: Path) -> None:
+        build_earlier(sources, out_dir, work["no_cache"])
+
+    try:
+        return following.launch_following(work["erl"], work["out_dir"], flags, build, err)
+    finally:
+        if "resume" in work["logs"]:
+            log_guard.tidy(work["logs"]["resume"])
+
+
+def _claim_logs(logs: dict[str, str], rotates: bool, err: Callable[[str], None]) -> bool:
     """Lock the log that the run writes, until this process and the emulator have both ended."""
     import os
 
     from hird_service.operations.running import log_guard
 
     try:
-        lock = log_guard.claim(logs, err)
+        lock = log_guard.claim(logs, err, rotates)
     except log_guard.LogRefused as refusal:
         from hird_service.report.printable import printable
 

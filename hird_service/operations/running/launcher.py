@@ -63,10 +63,17 @@ def emulator_environment() -> dict[str, str]:
     return {**os.environ, **saved, "ERL_CRASH_DUMP_SECONDS": "0"}
 
 
-def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], None]) -> int:
+def launch(
+    erl: str,
+    out_dir: str,
+    arguments: list[str],
+    err: Callable[[str], None],
+    signals: list[int] | None = None,
+) -> int:
     """Run the program in `out_dir` to its end, and return its exit status.
 
     Stop signals are swallowed from here on: the caller is expected to exit with the status.
+    One that may go on instead finds them in `signals`.
     """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose the exit status
     control, relay = os.pipe()
@@ -81,6 +88,8 @@ def launch(erl: str, out_dir: str, arguments: list[str], err: Callable[[str], No
     os.set_blocking(relay, False)
 
     def pass_on(number: int, _frame: object) -> None:
+        if signals is not None:
+            signals.append(number)
         try:
             os.write(relay, bytes([number]))
         except OSError:

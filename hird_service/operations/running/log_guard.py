@@ -2,6 +2,7 @@
 
 The lock is `flock` on the log itself, so every name of the file leads to it. The emulator inherits
 the descriptor: the lock outlives a killed `hird run`, and the system frees it with the last writer.
+Rotation replaces the log, so its `.state` folder is locked as well.
 This is on the thin client's path: import nothing slow.
 """
 
@@ -23,6 +24,8 @@ _DYING_SECONDS = 0.5
 _ORPHAN_SECONDS = 15.0
 _POLL_SECONDS = 0.01
 
+_made: set[str] = set()
+
 
 class LogRefused(Exception):
     """The run must not start. The message says why."""
@@ -32,15 +35,56 @@ def trace_of(log: str) -> str:
     return log + ".trace"
 
 
-def claim(logs: dict[str, str], say: Callable[[str], None]) -> int | None:
+def claim(logs: dict[str, str], say: Callable[[str], None], rotates: bool = False) -> int | None:
     """Return the descriptor, if any, that the emulator of a run with these logs must inherit."""
     if "resume" in logs:
-        return _lock_for_resuming(logs["resume"], say)
+        _lock_state(logs["resume"], fcntl.LOCK_EX, say)
+        descriptor = _lock_for_resuming(logs["resume"], say)
+        if rotates and not os.path.isdir(_state_of(logs["resume"])):
+            _make_state(logs["resume"])
+            _lock_state(logs["resume"], fcntl.LOCK_EX, say)
+        return descriptor
     if "audit_file" not in logs:
         return None
     if "replay" in logs:
         _require_apart(logs["audit_file"], logs["replay"])
+    _lock_state(logs["audit_file"], fcntl.LOCK_SH, say)
     return _lock_for_appending(logs["audit_file"], say)
+
+
+def tidy(log: str) -> None:
+    """A run that was refused leaves no folder that was made only to be locked."""
+    if log in _made:
+        try:
+            os.rmdir(_state_of(log))
+        except OSError:
+            return  # it is in use
+
+
+def _state_of(log: str) -> str:
+    return log + ".state"
+
+
+def _make_state(log: str) -> None:
+    try:
+        os.mkdir(_state_of(log))
+    except OSError as failure:
+        raise LogRefused(f"cannot make {_state_of(log)}: {failure.strerror}") from None
+    _made.add(log)
+
+
+def _lock_state(log: str, kind: int, say: Callable[[str], None]) -> None:
+    """If the folder is there, it stays locked until this process and the emulator have ended."""
+    try:
+        folder = os.open(_state_of(log), os.O_RDONLY | os.O_DIRECTORY)
+        acquired = _acquire(folder, kind, say)
+    except OSError:
+        return  # the lock on the log itself must do
+    if not acquired and kind == fcntl.LOCK_EX:
+        raise LogRefused(f"cannot resume {log}: it is locked, in use by another run")
+    if not acquired:
+        raise LogRefused(f"cannot append to {log}: it is locked, in use by a run with --resume")
+    os.set_inheritable(folder, True)
 
 
 def await_reader(log: str, say: Callable[[str], None]) -> None:
@@ -75,7 +119,8 @@ def _lock_for_resuming(log: str, say: Callable[[str], None]) -> int:
     """Return a descriptor that keeps every other run from `log` for as long as it is open."""
     if _is_special(log):
         raise LogRefused(f"cannot resume {log}: it is not a regular file")
-    if os.path.exists(trace_of(log)) and not os.path.exists(log):
+    rotating = os.path.exists(os.path.join(_state_of(log), "next.trace"))
+    if os.path.exists(trace_of(log)) and not os.path.exists(log) and not rotating:
         raise LogRefused(
             f"cannot resume {log}: it was deleted or renamed, and its trace is still there."
             f" Restore it, or delete {trace_of(log)} to start afresh and make every call again"
@@ -126,9 +171,20 @@ def _acquire(descriptor: int, kind: int, say: Callable[[str], None]) -> bool:
 
 def _holder_is_attended(descriptor: int) -> bool:
     """Where both kinds of lock are one (BSD, NFS), every holder seems to be."""
+    if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+        return _has_reader(descriptor)
     if not _attempt(fcntl.lockf, descriptor, fcntl.LOCK_EX):
         return True
     fcntl.lockf(descriptor, fcntl.LOCK_UN)
+    return False
+
+
+def _has_reader(folder: int) -> bool:
+    """A folder cannot be opened to take a writer's lock, but it can be asked if one would fit."""
+    try:
+        os.lockf(folder, os.F_TEST, 0)
+    except (BlockingIOError, PermissionError):
+        return True
     return False
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import os
 import tempfile
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hird_service.operations.running.earlier_programs import Build, EarlierPrograms
 from hird_service.operations.running.launcher import program_arguments
 from hird_service.operations.running.quiet_run import QuietRun
 
@@ -65,11 +67,15 @@ class Replay:
         erl: str,
         out_dir: str,
         log: str,
+        build: Build,
         arguments: Sequence[str] = (),
         debug: Callable[[bytes], None] | None = None,
     ) -> None:
         """`arguments` are the program's own. `debug` is as for `QuietRun`."""
+        self._erl, self._out_dir, self._debug = erl, out_dir, debug
         self._run = QuietRun(erl, out_dir, debug)
+        self._build = build
+        self._lock, self._said = threading.Lock(), ""
         self._flags = ["-hird_replay", os.path.join(os.getcwd(), log)]
         self._flags += program_arguments(arguments)
 
@@ -77,7 +83,11 @@ class Replay:
         try:
             with tempfile.TemporaryDirectory(prefix="hird-replay-") as folder:
                 verdict_file = Path(folder, "verdict.json")
-                status, said = self._run.run(["-hird_verdict", str(verdict_file), *self._flags])
+                self._flags = ["-hird_verdict", str(verdict_file), *self._flags]
+                earlier = EarlierPrograms(
+                    self._erl, self._out_dir, self._flags, folder, self._say, self._build
+                )
+                status, said = earlier.run(self._start), self._said
                 details = _read_verdict(verdict_file)
         except OSError as failure:
             return Outcome("crashed", {}, 1, f"hird: cannot start the replay: {failure}\n")
@@ -90,7 +100,19 @@ class Replay:
 
     def cancel(self) -> None:
         """End it at once. A replay runs no extern and writes no log, so nothing is lost."""
-        self._run.cancel()
+        with self._lock:
+            self._run.cancel()
+
+    def _start(self, out_dir: str, first: list[str]) -> int:
+        with self._lock:
+            if not self._run.cancelled:
+                self._run = QuietRun(self._erl, out_dir, self._debug)
+        status, said = self._run.run([*first, *self._flags])
+        self._say(said)
+        return status
+
+    def _say(self, text: str) -> None:
+        self._said += text
 
 
 def _read_verdict(path: Path) -> dict[str, Any]:

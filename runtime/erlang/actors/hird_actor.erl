@@ -3,6 +3,7 @@
 
 -export([spawn/3, self/0, send/2, request/4, reply/2, clock/0, schedule/5]).
 -export([address/2, number/1, start_server/3, start_conducted/3, serve_member/3, starting_under/0]).
+-export([restore/3, tag/1]).
 -export([with_reply_to/2, reason/1, class/1, kill/1, reprieve_ms/0, max_delay_ms/0]).
 -export([init/2, handle_call/4, handle_cast/3, handle_info/3]).
 -export_type([address/0, parent/0, fate/0]).
@@ -57,7 +58,7 @@ start_server(Actor, Args, Parent) ->
     end.
 
 -spec start_conducted(module(), [term()], parent()) ->
-    {ok, hird_trace:id(), pid()} | {error, term()}.
+    {ok, hird_trace:id(), pid() | gone} | {error, term()}.
 start_conducted(Actor, Args, Parent) ->
     {How, Name} = name(Actor, Parent),
     Body = fun() -> act(Actor, run_init(Actor, Args, Parent), none) end,
@@ -82,9 +83,22 @@ serve_member({_, _, _, Key} = Address, Number, Farewell) ->
             exit(leave(Fate))
     end.
 
+%% The life of a process that a checkpoint has brought back, from the start of its step in hand.
+-spec restore(module(), parent(), {init, [term()]} | {idle, term()} | {handle, term(), term()}) ->
+    no_return().
+restore(Actor, Parent, From) ->
+    put(hird_role, {actor, Actor}),
+    _ = [put(hird_member, Parent) || {'$member', _, _, _} <- [Parent]],
+    case From of
+        {init, Args} -> act(Actor, run_init(Actor, Args, Parent), none);
+        {idle, State} -> act(Actor, {continue, State}, none);
+        {handle, State, Message} -> act(Actor, run_handler(Actor, Message, State), State)
+    end.
+
 %% What stands in for `gen_server' in a conducted run. A `Stop' that a resume takes back leaves the
 %% state as it was.
 act(Actor, {continue, State}, _) ->
+    hird_journal:rest(State),
     act(Actor, run_handler(Actor, hird_gate:pass(take), State), State);
 act(Actor, Fate, Earlier) ->
     revived = hird_gate:pass({exit, Fate}),
@@ -262,6 +276,7 @@ run_handler(Actor, Message, State) ->
             {crashed, {handling, tag(Message)}, hird_error:uncaught(Class, Reason, Stack)}
     end.
 
+-spec tag(term()) -> term().
 tag(Message) when tuple_size(Message) > 0 -> element(1, Message);
 tag(Message) -> Message.
 

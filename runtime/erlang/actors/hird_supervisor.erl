@@ -2,7 +2,7 @@
 -module(hird_supervisor).
 
 -export([supervise/2, child/3, stand/1]).
--export([init/2, start_child/3, nest/3]).
+-export([init/2, start_child/3, nest/3, nesting/1]).
 -export_type([nesting/0]).
 
 %% How long a child that traps exits may take to go.
@@ -66,6 +66,7 @@ start_server({How, Name}, Sup, StartArgs, Root) ->
 nest(Inner, Outer, Id) ->
     persistent_term:put({?MODULE, Inner}, {Outer, Id}).
 
+-spec nesting(module()) -> nesting().
 nesting(Sup) ->
     case persistent_term:get({?MODULE, Sup}, none) of
         none -> [];

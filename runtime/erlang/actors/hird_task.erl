@@ -6,7 +6,7 @@
 -module(hird_task).
 
 -export([start/4, join/1, cancel/1, dispatch/4]).
--export([class/1, killed/1, joined/2]).
+-export([class/1, killed/1, joined/2, stored/1]).
 -export_type([outcome/0]).
 
 %% `inherited' is a crash that began in another process.
@@ -24,7 +24,8 @@ start(Tag, Work, Ms, Handlers) ->
     hird_drain:needing_actors(fun() ->
         case hird_gate:conducted() of
             true ->
-                hird_gate:pass({task, Tag, Ms, fun(Retries) -> end_conducted(Body(Retries)) end});
+                hird_gate:pass({task, Tag, Ms, fun(Retries) -> end_conducted(Body(Retries)) end}),
+                ok;
             false ->
                 hird_drain:await_step(),
                 Number = hird_trace:starting(task, hird_trace:deadline(Ms)),
@@ -33,7 +34,7 @@ start(Tag, Work, Ms, Handlers) ->
     end).
 
 end_conducted(Outcome) ->
-    hird_gate:pass({done, Outcome}).
+    hird_gate:pass({done, Outcome, hird_journal:step()}).
 
 run(Work, Handlers, Waiting) ->
     put(hird_role, task),
@@ -57,7 +58,7 @@ origin(_) -> crashed.
 join(Handlers) ->
     Wait = fun() ->
         case hird_gate:conducted() of
-            true -> hird_gate:pass(join);
+            true -> {_, Own, Outcome, _} = hird_gate:pass(join), {Own, Outcome};
             false -> hird_task_keeper:join()
         end
     end,
@@ -110,6 +111,11 @@ attempt(Work, Item, Handlers) ->
 -spec class(outcome()) -> normal | crashed.
 class({How, _}) when How =:= returned; How =:= raised -> normal;
 class(_) -> crashed.
+
+%% What a checkpoint keeps of it. A value or an error is computed again.
+-spec stored(outcome()) -> outcome() | ran.
+stored(Outcome) ->
+    case class(Outcome) of normal -> ran; crashed -> Outcome end.
 
 -spec killed(Reason :: term()) -> outcome().
 killed({shutdown, expired}) -> timed_out;

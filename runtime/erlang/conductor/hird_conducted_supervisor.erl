@@ -2,19 +2,37 @@
 %% and every look at the clock left to the conductor.
 -module(hird_conducted_supervisor).
 
--export([start/3]).
+-export([start/3, restore/2]).
 
 %% How and Name are those of the event that starts it.
 -spec start({supervise | start, atom()}, module(), [term()]) ->
-    {ok, hird_trace:id(), pid()} | {error, term()}.
+    {ok, hird_trace:id(), pid() | gone} | {error, term()}.
 start({How, Name}, Sup, StartArgs) ->
     hird_gate:start(How, Name, {supervisor, Sup}, fun() -> supervise(Sup, StartArgs) end).
 
 %% Each child is its declaration with `arg' and `process': `{Number, Pid}', `restarting' or `none'.
-supervise(Sup, StartArgs) ->
+declared(Sup) ->
     #{children := Declared} = Sup:'$module'(),
-    Children = [C#{arg => Arg, process => none} || {C, Arg} <- lists:zip(Declared, StartArgs)],
-    case start_all(Sup, Children, []) of
+    [C#{arg => Arg, process => none} || {C, Arg} <- lists:zip(Declared, get(hird_start_args))].
+
+%% In a checkpoint its state is the start arguments, and each child's id and number.
+-spec restore(module(), {idle, State} | {handle, State, hird_trace:event()}) -> no_return() when
+    State :: {[term()], [{atom(), term()}]}.
+restore(Sup, From) ->
+    {StartArgs, Numbers} = element(2, From),
+    put(hird_start_args, StartArgs),
+    Children = [
+        Child#{process := if is_integer(N) -> {N, hird_rerun:pid_of(N)}; true -> N end}
+     || #{id := Id} = Child <- declared(Sup), {_, N} <- [lists:keyfind(Id, 1, Numbers)]
+    ],
+    case From of
+        {idle, _} -> watch(Sup, Children);
+        {handle, _, Message} -> handle(Sup, Message, Children)
+    end.
+
+supervise(Sup, StartArgs) ->
+    put(hird_start_args, StartArgs),
+    case start_all(Sup, declared(Sup), []) of
         {ok, Started} ->
             watch(Sup, Started);
         {{failed, Id, Reason}, _} ->
@@ -38,7 +56,20 @@ start_child(Sup, #{id := Id, supervisor := Inner, arg := StartArgs}) ->
     start({start, Id}, Inner, StartArgs).
 
 watch(Sup, Children) ->
-    Message = hird_gate:pass({watch, lists:reverse([listed(Child) || Child <- Children])}),
+    Number = fun({N, _}) -> N; (Other) -> Other end,
+    Numbers = [{Id, Number(Process)} || #{id := Id, process := Process} <- Children],
+    hird_journal:rest({get(hird_start_args), Numbers}),
+    Listing = lists:reverse([listed(Child) || Child <- Children]),
+    handle(Sup, hird_gate:pass({watch, Listing}), Children).
+
+%% A deploy has declared this child. It takes its place among the others, and disturbs none.
+handle(Sup, [add, Id], Children) ->
+    Place = fun
+        (#{id := Own} = New) when Own =:= Id -> start_or_retry(Sup, [New]);
+        (#{id := Own}) -> [Child || #{id := Same} = Child <- Children, Same =:= Own]
+    end,
+    watch(Sup, lists:flatmap(Place, declared(Sup)));
+handle(Sup, Message, Children) ->
     case {Message, lists:splitwith(fun(Child) -> not concerns(Message, Child) end, Children)} of
         {_, {_, []}} ->
             watch(Sup, Children);
@@ -77,7 +108,10 @@ restart(Sup, Before, Child, After) ->
 renew(Sup, Children) ->
     _ = [hird_gate:tell({shut_down, N}) || #{process := {N, _}} <- lists:reverse(Children)],
     Kept = [Child#{process := none} || #{restart := R} = Child <- Children, R =/= temporary],
-    case start_all(Sup, Kept, []) of
+    start_or_retry(Sup, Kept).
+
+start_or_retry(Sup, Children) ->
+    case start_all(Sup, Children, []) of
         {ok, Started} -> Started;
         {{failed, Id, _}, Some} -> hird_gate:tell({retry, Id}), Some
     end.

@@ -11,6 +11,8 @@
 -include("hird_conductor.hrl").
 
 -define(TICK_MS, 100).
+%% How long a handover waits for processes that compute.
+-define(REST_MS, 10000).
 
 -spec run(hird_recording:loaded(), fun(() -> term())) -> no_return().
 run(Loaded, Main) ->
@@ -23,7 +25,11 @@ run(Loaded, Main) ->
         kind = Kind, recording = Recording, cursor = Cursor, trace = none,
         blocks = hird_blocks:new(Sightings), estimates = Estimates
     },
-    C = hird_processes:start_main(Main, Empty),
+    C =
+        case Loaded of
+            #{checkpoint := Checkpoint} -> hird_deploy:restore(Checkpoint, Main, Empty);
+            #{} -> hird_processes:start_main(Main, Empty)
+        end,
     erlang:send_after(?TICK_MS, self(), tick),
     case Trace of
         {none, Why} -> loop(leave(Why, C));
@@ -31,7 +37,7 @@ run(Loaded, Main) ->
     end.
 
 loop(Before) ->
-    C = conduct(speak(Before)),
+    C = hird_checkpointer:consider(conduct(speak(Before))),
     receive
         Message -> loop(handle(Message, C))
     after until_due(C) -> loop(C)
@@ -43,8 +49,10 @@ until_due(_) -> infinity.
 handle({Id, News}, #conductor{processes = Processes} = C) when is_map_key(Id, Processes) ->
     case News of
         {gate, Gate} -> hird_processes:arrive(find(Id, C), Gate, hird_schedule_by_log:arrived(C));
-        _ -> hird_processes:hear(find(Id, C), News, C)
+        _ -> hear(find(Id, C), News, C)
     end;
+handle({hird_checkpointer, News}, C) ->
+    hird_checkpointer:hear(News, C);
 handle({_, {stop, CutOff}}, C) ->
     hird_schedule_live:drained(CutOff, C);
 handle({_, open}, C) ->
@@ -62,6 +70,15 @@ handle(tick, #conductor{mode = Mode} = C) when Mode =/= live ->
     act(hird_schedule_by_log:tick(C));
 handle(_, C) ->
     C.
+
+%% A checkpoint must know how many of the entries in a running process's journal have been heard.
+hear(Process, News, C) when
+    News =:= pace; element(1, News) =:= unused; element(1, News) =:= outside
+->
+    hird_processes:hear(Process, News, C);
+hear(#process{heard = Heard} = Process, News, C) ->
+    Counted = Process#process{heard = Heard + 1},
+    hird_processes:hear(Counted, News, hird_processes:store(Counted, C)).
 
 %% Makes every move that can be made now.
 conduct(#conductor{lease = Lent} = C) when Lent =/= none ->
@@ -85,7 +102,10 @@ conduct(#conductor{mode = by_trace, running = Running, search = Search} = C) ->
         {leave, Why} ->
             conduct(leave(Why, C));
         finish ->
-            judge(C#conductor{callers = #{}});
+            case hird_recording:hands_over(C#conductor.recording) of
+                true -> conduct(leave(ended, C));
+                false -> judge(C#conductor{callers = #{}})
+            end;
         cut ->
             note(cut, C),
             conclude(cut, tally(C), C)
@@ -106,7 +126,11 @@ conduct(#conductor{mode = live} = C) ->
             end
     end.
 
-act({judge, C}) -> judge(C);
+act({judge, #conductor{recording = Recording} = C}) ->
+    case hird_recording:hands_over(Recording) andalso consumed(C) of
+        true -> go_live(C);
+        false -> judge(C)
+    end;
 act({go_live, C}) -> go_live(C);
 act({strayed, C}) -> leave(strayed, C);
 act({_, C}) -> C.
@@ -124,9 +148,10 @@ leave(Why, #conductor{kind = Kind, event = Event, used = Used, recording = Recor
         search = (C#conductor.search)#search{strayed = Why =:= strayed}
     }),
     Left = hird_members:leave_trace(hird_processes:recheck_all(Off)),
-    case Whole andalso Kind =:= resume of
-        true -> go_live(Left);
-        false -> speak(Left)
+    case Whole andalso {Kind, hird_recording:ends_at_deploy(Recording)} of
+        {resume, _} -> go_live(Left);
+        {replay, true} -> conclude(stuck, part, Left);
+        _ -> speak(Left)
     end.
 
 %% A lone `main' needs no trace, so nothing is said until there is a second process.
@@ -139,12 +164,34 @@ speak(C) ->
 note(Why, #conductor{recording = Recording, cursor = Cursor}) ->
     hird_recording:note(Why, hird_cursor:position(Cursor), Recording).
 
+go_live(#conductor{recording = Recording} = C) ->
+    case hird_recording:hands_over(Recording) of
+        true -> hand_over(erlang:start_timer(?REST_MS, self(), rest), speak(C));
+        false -> take_up(C)
+    end.
+
+left(#conductor{offset = Offset, unwritten = Unwritten} = C) ->
+    #{offset => Offset, events => lists:reverse(Unwritten), guessed => hird_timers:guessed(C)}.
+
+%% The old program of a deploy goes no further than the calls that may have been in flight.
+-spec hand_over(reference(), #conductor{}) -> no_return().
+hand_over(Timer, Before) ->
+    #conductor{running = Running} = C = hird_schedule_in_turn:come_to_rest(Before),
+    receive
+        {timeout, Timer, rest} -> hand_over(C);
+        tick -> hand_over(Timer, C);
+        Message -> hand_over(Timer, handle(Message, C))
+    after if Running =:= 0 -> 0; true -> infinity end ->
+        hand_over(C)
+    end.
+
+-spec hand_over(#conductor{}) -> no_return().
+hand_over(#conductor{recording = Recording} = C) ->
+    hird_recording:hand_over(Recording, left(C), hird_checkpointer:snapshot(C)).
+
 %% Restart budgets start afresh, since the trace does not say when a restart happened.
-go_live(#conductor{recording = Recording, processes = Processes, unwritten = Unwritten} = C) ->
-    Highest = hird_recording:go_live(Recording, #{
-        offset => C#conductor.offset, events => lists:reverse(Unwritten),
-        guessed => hird_timers:guessed(C)
-    }),
+take_up(#conductor{recording = Recording, processes = Processes} = C) ->
+    Highest = hird_recording:go_live(Recording, left(C)),
     Afresh = fun(_, Process) -> Process#process{restarts = hird_restart_budget:new()} end,
     Live = (speak(C))#conductor{
         mode = live, processes = maps:map(Afresh, Processes),
@@ -152,7 +199,7 @@ go_live(#conductor{recording = Recording, processes = Processes, unwritten = Unw
         trace = none, unwritten = [], note = none
     },
     Timed = hird_timers:go_live(hird_recording:restarts_timers(Recording), Live),
-    hird_processes:recheck_all(hird_members:afresh(Timed)).
+    hird_checkpointer:start(hird_processes:recheck_all(hird_members:afresh(Timed))).
 
 %% Verdicts
 
@@ -180,15 +227,17 @@ tally(#conductor{cursor = Cursor} = C) ->
         false -> hird_verdict:incomplete(hird_cursor:position(Cursor), hird_cursor:size(Cursor))
     end.
 
--spec conclude(hird_run:outcome(), agreed | none | hird_verdict:verdict(), #conductor{}) ->
+-spec conclude(hird_run:outcome(), agreed | part | none | hird_verdict:verdict(), #conductor{}) ->
     no_return().
 conclude(Outcome, Verdict, #conductor{kind = Kind, mode = Mode, recording = Recording} = C) ->
     Judgement =
         case Verdict of
             none when Kind =:= resume, Mode =/= live -> {note, hird_recording:repeats(Recording)};
-            none -> none;
+            _ when Verdict =:= none; Verdict =:= part -> Verdict;
             agreed when Kind =:= resume -> hird_recording:mend(Recording), none;
-            agreed -> {passed, hird_verdict:agreed(hird_cursor:replayed(C#conductor.cursor))};
+            agreed ->
+                Made = hird_recording:replayed_before(Recording),
+                {passed, hird_verdict:agreed(Made + hird_cursor:replayed(C#conductor.cursor))};
             _ -> {failed, Verdict}
         end,
     hird_run:conclude(Outcome, Judgement),

@@ -27,6 +27,9 @@
     %% How many messages and replies it has sent, and who got those since its last gate.
     sent = 0 :: non_neg_integer(),
     outbox = [] :: [hird_processes:target()],
+    %% How many gates it has passed, and how much of its news has been heard since the last.
+    passes = 0 :: non_neg_integer(),
+    heard = 0 :: non_neg_integer(),
     %% The `install' blocks that its last call found.
     saw = none :: [hird_blocks:block()] | none,
     %% Whether it is `main' after a stop, or was started then.
@@ -116,6 +119,15 @@
     unsure = false :: boolean(),
 
     blocks :: hird_blocks:blocks(),
+    %% While `main' is being redone: how many blocks it had open, and the last process from then.
+    %% Those processes look for no handler until it has got as far again.
+    reinstalling = none :: {pos_integer(), hird_trace:id()} | none,
+    lookers = [] :: [hird_trace:id()],
+
+    %% How many gates have been passed, when a checkpoint is due, and what one is collecting.
+    moves = 0 :: non_neg_integer(),
+    checkpoints = off :: hird_checkpointer:schedule() | off,
+    collection = none :: ets:table() | none,
 
     cursor :: hird_cursor:cursor(),
     %% How many records a process has been lent, and how many the next may have.

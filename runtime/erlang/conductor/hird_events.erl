@@ -102,7 +102,7 @@ effect([task, New, Due], #process{gate = {task, _, _, _}} = P, C) ->
         none -> hird_tasks:start(P, {New, Due}, retries(C), C);
         _ -> unfit
     end;
-effect([exit, Class], #process{gate = {done, Outcome}} = P, C) ->
+effect([exit, Class], #process{gate = {done, Outcome, _}} = P, C) ->
     case hird_task:class(Outcome) of
         Class -> hird_tasks:finish(P, C);
         _ -> unfit

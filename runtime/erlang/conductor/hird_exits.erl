@@ -94,6 +94,7 @@ unsend(Sender, Target, C) ->
 
 remove(#process{id = Id, pid = Pid, gate = Gate, timers = Timers}, C) ->
     Running = C#conductor.running,
+    hird_checkpointer:collect(Pid, C),
     exit(Pid, kill),
     %% A record that it has sent to the sink must be there before its death is.
     Gate =:= running andalso await_exit(monitor(process, Pid)),

@@ -2,7 +2,7 @@
 %% a gate for each until the conductor lets it pass.
 -module(hird_gate).
 
--export([enter/2, conducted/0, pass/1, open/2, tell/1, start/4, answer/1, holds_records/0]).
+-export([enter/2, join/2, conducted/0, pass/1, open/2, tell/1, start/4, answer/1, holds_records/0]).
 -export_type([gate/0, news/0]).
 
 %% A process that tells this much waits until it has been heard, so that memory stays flat.
@@ -17,7 +17,7 @@
     | {schedule, Serial :: pos_integer(), hird_actor:address(), Message :: term(), Ms :: integer()}
     | {task, Tag :: term(), Ms :: pos_integer(), Body :: fun((_) -> term())}
     | join
-    | {done, hird_task:outcome()}
+    | {done, hird_task:outcome(), hird_journal:step() | overflown | none}
     | {child, module(), atom(), hird_supervisor:nesting()}
     | {family, module(), atom()}
     | {watch, Children :: list()}
@@ -43,10 +43,16 @@
 %% that had been taken back by then.
 -spec enter(pid(), hird_trace:id()) -> non_neg_integer().
 enter(Conductor, Id) ->
+    join(Conductor, Id),
+    Retries = await(enter),
+    hird_journal:begin_step({start, Retries}, #{}),
+    Retries.
+
+-spec join(pid(), hird_trace:id()) -> ok.
+join(Conductor, Id) ->
     put(?MODULE, Conductor),
     put(hird_told, 0),
-    hird_trace:adopt(Id),
-    await(enter).
+    hird_trace:adopt(Id).
 
 -spec conducted() -> boolean().
 conducted() ->
@@ -54,13 +60,24 @@ conducted() ->
 
 -spec pass(gate()) -> term().
 pass(Gate) ->
+    case hird_rerun:pass(Gate) of
+        {known, Answer} ->
+            Answer;
+        Whether ->
+            Whether =:= new andalso arrive(Gate),
+            Answer = await(Gate),
+            hird_journal:passed(Gate, Answer),
+            Answer
+    end.
+
+arrive(Gate) ->
+    hird_journal:arriving(Gate),
     case erase(hird_lease) of
         undefined -> ok;
         {Records, _} -> send({unused, length(Records)})
     end,
     put(hird_told, 0),
-    send({gate, Gate}),
-    await(Gate).
+    send({gate, Gate}).
 
 %% The conductor's answer.
 -spec open(pid(), term()) -> ok.
@@ -69,26 +86,40 @@ open(Pid, Answer) ->
     ok.
 
 %% An idle process still serves Erlang code that takes it for the OTP process it stands in for.
+await(take) ->
+    await_message();
 await(Gate) ->
     receive
         {?MODULE, Answer} ->
             Answer;
-        {'$gen_cast', Message} when Gate =:= take ->
-            send({outside, Message}),
-            await(Gate);
-        {'$gen_call', From, Head} when Gate =:= take, is_atom(Head) orelse is_tuple(Head) ->
-            send({outside, hird_actor:with_reply_to(Head, From)}),
-            await(Gate);
         {'$gen_call', From, which_children} when element(1, Gate) =:= watch ->
             gen_server:reply(From, element(2, Gate)),
-            await(Gate);
-        _ when Gate =:= take ->
             await(Gate)
+    end.
+
+await_message() ->
+    receive
+        {?MODULE, Answer} ->
+            Answer;
+        {'$gen_cast', Message} ->
+            send({outside, Message}),
+            await_message();
+        {'$gen_call', From, Head} when is_atom(Head); is_tuple(Head) ->
+            send({outside, hird_actor:with_reply_to(Head, From)}),
+            await_message();
+        _ ->
+            await_message()
     end.
 
 %% What needs no answer.
 -spec tell(news()) -> ok.
 tell(News) ->
+    case hird_rerun:tell(News) of
+        true -> hird_journal:note({hird_journal:intent(News), told}), pace(News);
+        false -> ok
+    end.
+
+pace(News) ->
     send(News),
     case put(hird_told, get(hird_told) + 1) rem ?PACE of
         ?PACE - 1 -> send(pace), await(pace);
@@ -99,20 +130,30 @@ send(News) ->
     get(?MODULE) ! {hird_trace:id(), News},
     ok.
 
-%% Starts a process, and waits until it is idle or has failed.
+%% Starts a process, and waits until it is idle or has failed. A step that is redone takes over
+%% those that it started the first time.
 -spec start(spawn | supervise | start, atom(), term(), fun(() -> term())) ->
-    {ok, hird_trace:id(), pid()} | {error, term()}.
+    {ok, hird_trace:id(), pid() | gone} | {error, term()}.
 start(How, Name, Role, Body) ->
     hird_trace:accompany(),
-    Lineage = hird_call:descend(Name),
-    pass({start, How, Name, Role, fun(Retries) -> hird_call:inherit(Lineage, Retries), Body() end}).
+    Adopted = case get(hird_adopted) of undefined -> []; Earlier -> Earlier end,
+    case lists:keytake({How, Name}, 1, Adopted) of
+        {value, {_, Id}, Others} ->
+            put(hird_adopted, Others),
+            {ok, Id, gone};
+        false ->
+            Lineage = hird_call:descend(Name),
+            Begin = fun(Retries) -> hird_call:inherit(Lineage, Retries), Body() end,
+            pass({start, How, Name, Role, Begin})
+    end.
 
 %% The recorded outcome of a call, or `live' once the log is behind a resumed run. The conductor
 %% waits out a live `Sleep' itself.
 %%
 %% The process that is to make the next records is lent a batch of them, and matches them itself.
 -spec answer(hird_match:offer()) ->
-    {ok, term()} | {err, hird_error:type_key(), term()} | live | {slept, Due :: integer()}.
+    {ok, term()} | {err, hird_error:type_key(), term()} | live | {slept, Due :: integer()}
+    | look_again.
 answer(Offer) ->
     case get(hird_lease) of
         {[Record | _], _} = Lease ->
@@ -127,6 +168,7 @@ answer(Offer) ->
 ask(Offer) ->
     case wait(Offer) of
         {lease, Lease} -> use(Offer, Lease);
+        {recorded, Record} -> hird_match:outcome(Offer, Record);
         {crash, {Class, Reason, Stack}} -> erlang:raise(Class, Reason, Stack);
         Live -> Live
     end.
@@ -135,7 +177,10 @@ wait(#{sleep := Ms} = Offer) -> hird_drain:sleeping(Ms, fun() -> pass({call, Off
 wait(Offer) -> pass({call, Offer}).
 
 use(Offer, {[Record | Rest], RecordAgain}) ->
-    RecordAgain andalso hird_audit:log(hird_match:line(Offer, Record), 0),
+    case RecordAgain of
+        true -> hird_audit:log(hird_match:line(Offer, Record), 0);
+        false -> hird_journal:note({call, binary:copy(map_get(text, Record))})
+    end,
     case Rest of
         [] -> erase(hird_lease), send({unused, 0});
         _ -> put(hird_lease, {Rest, RecordAgain})

@@ -15,7 +15,7 @@
     | {asking, target(), Request :: pos_integer(), Timeout :: integer()}.
 %% Of the replies, the first comes first. A member's request is `abandoned' by a named process.
 -type answer() ::
-    {started, hird_trace:id(), pid()}
+    {started, hird_trace:id(), pid() | gone}
     | {replied, [{hird_trace:id(), letter()}]}
     | {failed, term()}
     | {abandoned, hird_trace:id() | none, term()}.
@@ -111,10 +111,12 @@ name(_, _, C) ->
 -spec grant(#process{}, term(), #conductor{}) -> #conductor{}.
 grant(#process{id = Id, pid = Pid} = Process, Answer, #conductor{granted = Granted} = C) ->
     Running = Process#process{
-        gate = running, answer = none, due = none, outbox = [], since = hird_timers:since(C)
+        gate = running, answer = none, due = none, outbox = [], since = hird_timers:since(C),
+        passes = Process#process.passes + 1, heard = 0
     },
     Counted = C#conductor{
         running = C#conductor.running + 1,
+        moves = C#conductor.moves + 1,
         callers = maps:remove(Id, C#conductor.callers),
         granted = [{Pid, Answer} | Granted]
     },
@@ -125,6 +127,7 @@ grant(#process{id = Id, pid = Pid} = Process, Answer, #conductor{granted = Grant
 
 -spec flush(#conductor{}) -> #conductor{}.
 flush(#conductor{granted = Granted} = C) ->
+    _ = [hird_checkpointer:collect(Pid, C) || {Pid, _} <- Granted],
     _ = [hird_gate:open(Pid, Answer) || {Pid, Answer} <- Granted],
     C#conductor{granted = []}.
 

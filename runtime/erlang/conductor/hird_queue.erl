@@ -2,6 +2,7 @@
 -module(hird_queue).
 
 -export([new/0, add/4, take/2, drop_last/2, find/2, is_key/2, is_empty/1, first/1, to_list/1]).
+-export([in_order/1]).
 -export_type([queue/0]).
 
 -opaque queue() :: {gb_sets:set({term(), term()}), #{term() => queue:queue()}}.
@@ -61,3 +62,11 @@ first({Order, _} = Queue) ->
 -spec to_list(queue()) -> [{Key :: term(), term()}].
 to_list({_, Keyed}) ->
     [{Key, Value} || {Key, Values} <- maps:to_list(Keyed), {_, Value} <- queue:to_list(Values)].
+
+-spec in_order(queue()) -> [{Key :: term(), term()}].
+in_order({_, Keyed}) ->
+    Ranked = [
+        {Rank, Key, Value}
+     || {Key, Values} <- maps:to_list(Keyed), {Rank, Value} <- queue:to_list(Values)
+    ],
+    [{Key, Value} || {_, Key, Value} <- lists:keysort(1, Ranked)].

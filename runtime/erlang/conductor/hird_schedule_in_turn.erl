@@ -2,7 +2,7 @@
 %% and so does a replay by the log alone, between records.
 -module(hird_schedule_in_turn).
 
--export([bury/1, step/1, happen/2]).
+-export([bury/1, step/1, happen/2, come_to_rest/1]).
 
 -import(hird_processes, [find/2, gate/2, store/2, grant/3, flush/1]).
 
@@ -41,6 +41,22 @@ step(#conductor{agenda = Agenda} = C) ->
             none
     end.
 
+%% Buries the doomed, and lets each process that needs no event for it go on to its call.
+-spec come_to_rest(#conductor{}) -> #conductor{}.
+come_to_rest(Before) ->
+    case queue:out(Before#conductor.agenda) of
+        _ when Before#conductor.dying =/= [] ->
+            come_to_rest(bury(Before));
+        {{value, Id}, Rest} ->
+            C = Before#conductor{agenda = Rest},
+            case gate(Id, C) =:= {look, again} andalso move(find(Id, C), C) of
+                #conductor{} = Moved -> come_to_rest(flush(Moved));
+                _ -> come_to_rest(C)
+            end;
+        {empty, _} ->
+            Before
+    end.
+
 %% Applies an event that was chosen because it can happen.
 -spec happen(hird_trace:event(), #conductor{}) -> #conductor{}.
 happen(Event, C) ->
@@ -67,12 +83,15 @@ move({call, #{sleep := Ms}}, #process{id = Id, due = Due}, #conductor{mode = liv
     end;
 move({call, _}, P, #conductor{mode = live} = C) ->
     grant(P, live, C);
-move({look, Look}, #process{saw = Saw} = P, #conductor{blocks = Blocks} = C) ->
-    Open = hird_blocks:open_now(Blocks),
-    case Look =:= again andalso [Block || {Block, _} <- Open] =:= Saw of
-        true -> grant(P, unchanged, C);
-        false -> hird_trace:sees(Open)
+move({look, _} = Gate, #process{id = Id} = P, #conductor{reinstalling = {_, Last}} = C) when
+    Id > 0, Id =< Last
+->
+    case hird_schedule_live:is_reinstalling(C) of
+        true -> C#conductor{lookers = [Id | C#conductor.lookers]};
+        false -> look(Gate, P, C)
     end;
+move({look, _} = Gate, P, C) ->
+    look(Gate, P, C);
 move(Gate, #process{id = Id, mail = Mail}, C) when Gate =:= take; element(1, Gate) =:= watch ->
     case {hird_queue:first(Mail), hird_schedule_live:holds_steps(C)} of
         {none, _} -> none;
@@ -93,10 +112,10 @@ move({task, _, Ms, _}, #process{id = Id} = P, #conductor{last = Last} = C) ->
     end;
 move(join, #process{outcomes = Outcomes}, _) ->
     case hird_queue:first(Outcomes) of
-        {_, Task, {_, Outcome}} -> hird_task:joined(Task, Outcome);
+        {_, Task, {_, _, Outcome, _}} -> hird_task:joined(Task, Outcome);
         none -> none
     end;
-move({done, Outcome}, _, _) ->
+move({done, Outcome, _}, _, _) ->
     [exit, hird_task:class(Outcome)];
 move({starting, _}, #process{answer = {started, _, _}}, _) ->
     [started];
@@ -138,6 +157,13 @@ move({stand, Started}, _, #conductor{mode = Mode} = C) ->
 move(_, _, _) ->
     none.
 
+look({look, Look}, #process{saw = Saw} = P, #conductor{blocks = Blocks} = C) ->
+    Open = hird_blocks:open_now(Blocks),
+    case Look =:= again andalso [Block || {Block, _} <- Open] =:= Saw of
+        true -> grant(P, unchanged, C);
+        false -> hird_trace:sees(Open)
+    end.
+
 supervisor(Sup, #conductor{supervisors = Supervisors} = C) ->
     find(maps:get(Sup, Supervisors, none), C).
 
@@ -151,10 +177,11 @@ find_child(Sup, Name, Nesting, #conductor{numbers = Numbers} = C) ->
                 #process{} = Busy -> Busy;
                 _ -> no_supervisor
             end;
-        {#process{gate = {watch, Listing}} = Supervisor, _} ->
-            case lists:keyfind(Name, 1, Listing) of
+        {#process{gate = {watch, Listing}, mail = Mail} = Supervisor, _} ->
+            case hird_queue:is_key([add, Name], Mail) orelse lists:keyfind(Name, 1, Listing) of
                 {_, Pid, _, _} when is_map_key(Pid, Numbers) -> map_get(Pid, Numbers);
                 {_, Dead, _, _} when Dead =/= undefined -> Supervisor;
+                true -> Supervisor;
                 _ -> no_child
             end;
         {Busy, _} ->

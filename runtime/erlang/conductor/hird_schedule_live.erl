@@ -2,6 +2,7 @@
 -module(hird_schedule_live).
 
 -export([step/1, until_due/1, holds_steps/1, hold/2, release/1, stand/1, drained/2]).
+-export([is_reinstalling/1]).
 
 -import(hird_processes, [find/2, grant/3, flush/1]).
 -import(hird_schedule_in_turn, [happen/2]).
@@ -18,7 +19,31 @@ step(#conductor{stop = shutting_down} = C) ->
     %% The supervisors and their children have been buried, so those who are left may go on.
     hird_drain:finish(),
     C#conductor{stop = none};
+step(#conductor{reinstalling = {Count, _}, lookers = Lookers, blocks = Blocks} = C) ->
+    Open = [Block || {{0, _} = Block, _} <- hird_blocks:open_now(Blocks)],
+    Stands = case hird_processes:gate(0, C) of {stand, _} -> true; _ -> false end,
+    Freed = C#conductor{lookers = []},
+    case {Stands orelse length(Open) >= Count, Lookers =:= [] orelse is_reinstalling(C)} of
+        {true, _} -> hird_processes:recheck_all(Lookers, Freed#conductor{reinstalling = none});
+        {_, false} -> hird_processes:recheck_all(Lookers, Freed);
+        {_, true} -> take_turns(C)
+    end;
 step(C) ->
+    take_turns(C).
+
+%% A `main' that waits for an actor, or for long, holds nobody up.
+-spec is_reinstalling(#conductor{}) -> boolean().
+is_reinstalling(#conductor{mode = Mode} = C) ->
+    case Mode =:= live andalso hird_processes:gate(0, C) of
+        {call, #{site := Site} = Call} ->
+            not (is_map_key(sleep, Call) orelse is_map_key(waits, Site));
+        Gate when is_tuple(Gate) ->
+            not lists:member(element(1, Gate), [asking, child, stand]);
+        Gate ->
+            Gate =:= running
+    end.
+
+take_turns(C) ->
     case hird_schedule_in_turn:step(C) of
         none -> fire(hird_timers:first(C), hird_timers:now(C), C);
         Moved -> Moved

@@ -12,7 +12,7 @@
 -spec start(#process{}, {hird_trace:id(), Due :: integer()}, non_neg_integer(), #conductor{}) ->
     #conductor{}.
 start(#process{gate = {task, Tag, Ms, Body}, tasks = Tasks} = Caller, {Id, Due}, Retries, C) ->
-    Granted = grant(Caller#process{tasks = Tasks#{Id => Tag}}, ok, C),
+    Granted = grant(Caller#process{tasks = Tasks#{Id => Tag}}, Id, C),
     Task = #process{
         id = Id, role = task, parent = Caller#process.id, farewell = Caller#process.farewell
     },
@@ -21,11 +21,11 @@ start(#process{gate = {task, Tag, Ms, Body}, tasks = Tasks} = Caller, {Id, Due},
 
 %% The task has come to its own end. A crash takes the actors that it has spawned with it.
 -spec finish(#process{}, #conductor{}) -> #conductor{}.
-finish(#process{gate = {done, Outcome}, sent = Sent} = Task, C) ->
+finish(#process{gate = {done, Outcome, Step}, sent = Sent} = Task, C) ->
     Reason = case hird_task:class(Outcome) of normal -> normal; crashed -> shutdown end,
-    hird_exits:bury(Task, {exited, Reason}, Sent, deliver(Task, fun() -> Outcome end, C)).
+    hird_exits:bury(Task, {exited, Reason}, Sent, deliver(Task, fun() -> Outcome end, Step, C)).
 
-deliver(#process{id = Id, parent = Parent}, Outcome, C) ->
+deliver(#process{id = Id, parent = Parent}, Outcome, Step, C) ->
     case find(Parent, C) of
         #process{tasks = #{Id := detached} = Tasks} = Caller ->
             store(Caller#process{tasks = maps:remove(Id, Tasks)}, C);
@@ -33,7 +33,7 @@ deliver(#process{id = Id, parent = Parent}, Outcome, C) ->
             Rank = erlang:unique_integer([monotonic]),
             Told = Caller#process{
                 tasks = maps:remove(Id, Tasks),
-                outcomes = hird_queue:add(Id, Rank, {Tag, Outcome()}, Outcomes)
+                outcomes = hird_queue:add(Id, Rank, {Id, Tag, Outcome(), Step}, Outcomes)
             },
             recheck(Parent, store(Told, C));
         _ ->
@@ -46,8 +46,8 @@ join(#process{outcomes = Outcomes} = Caller, Id, Words, C) ->
     case {hird_queue:take(Id, Outcomes), Words} of
         {none, _} ->
             wait;
-        {{_, {Tag, {_, _}}, Rest}, [{term, Text}]} ->
-            grant(Caller#process{outcomes = Rest}, {Tag, {inherited, Text}}, C);
+        {{_, {_, Tag, {_, _}, Step}, Rest}, [{term, Text}]} ->
+            grant(Caller#process{outcomes = Rest}, {Id, Tag, {inherited, Text}, Step}, C);
         {{_, Joined, Rest}, _} ->
             grant(Caller#process{outcomes = Rest}, Joined, C)
     end.
@@ -81,7 +81,7 @@ buried(#process{id = Id, role = task, parent = Parent, tasks = Tasks} = Task, Re
     case Reason of
         %% A call that a stop cut off is no result: its caller ends too.
         {shutdown, cut} -> hird_exits:doom(Parent, {exited, Reason}, C);
-        _ -> deliver(Task, fun() -> hird_task:killed(Reason) end, C)
+        _ -> deliver(Task, fun() -> hird_task:killed(Reason) end, none, C)
     end;
 buried(#process{tasks = Tasks}, _, C) ->
     doom_all(Tasks, C).

@@ -1,7 +1,7 @@
 %% How a replay ended: a report for people, and the same as data for `hird compare' and `hird demo'.
 -module(hird_verdict).
 
--export([load_error/2, divergence/4, incomplete/2, agreed/1, announce/1]).
+-export([load_error/2, divergence/4, incomplete/2, unfit/3, agreed/1, announce/1]).
 -export_type([verdict/0]).
 
 -import(hird_show, [count/2]).
@@ -24,6 +24,16 @@ incomplete(Consumed, Size) ->
         ["replay_incomplete: the program ended with ", count(Size - Consumed, "recorded call")],
         " left to make",
         [row("consumed", integer_to_binary(Consumed)), row("log_size", integer_to_binary(Size))]
+    ]).
+
+%% The program cannot take over the checkpoint from which the replay starts.
+-spec unfit(non_neg_integer(), non_neg_integer(), unicode:chardata()) -> verdict().
+unfit(Position, Size, Differences) ->
+    Facts = #{verdict => diverged, kind => state_mismatch, position => Position, log_size => Size},
+    verdict(Facts, [
+        "replay_divergence: the program cannot take over the recorded state",
+        row("kind", "state_mismatch"), row("position", integer_to_binary(Position)),
+        row("log_size", integer_to_binary(Size)), Differences
     ]).
 
 -spec load_error(file:filename_all(), hird_log:load_error()) -> verdict().

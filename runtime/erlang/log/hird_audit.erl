@@ -9,8 +9,8 @@
 %% one round then covers every record and event so far, for all who wait.
 -module(hird_audit).
 
--export([open/3, log/2, trace/1, traced/0, commit/0, close/1]).
--export_type([options/0]).
+-export([open/3, log/2, trace/1, traced/0, commit/0, cut/2, close/1]).
+-export_type([options/0, place/0]).
 
 -define(BACKLOG_BYTES, (8 * 1024 * 1024)).
 -define(BATCH_BYTES, (256 * 1024)).
@@ -25,7 +25,19 @@
 %% `unbuffered', a record is written before `log/2' returns.
 -type options() :: #{
     trace => hird_trace_writer:start(), opening => [hird_trace:event()], durable => boolean(),
-    unbuffered => boolean()
+    unbuffered => boolean(), segment => segment()
+}.
+%% The open segment of a resumed log: the position of the next record, what to add to a byte of its
+%% trace to get an offset, and the size at which the conductor is told that it is full.
+-type segment() :: #{
+    number := pos_integer(), position := non_neg_integer(), shift := integer(),
+    rotate := pos_integer() | infinity, conductor := pid(), full_at => pos_integer() | infinity
+}.
+%% A place between two events and two records. All that is before it is on the disk.
+-type place() :: #{
+    segment := pos_integer(), position := non_neg_integer(), offset := non_neg_integer(),
+    log_byte := non_neg_integer(), trace_byte := non_neg_integer(), witness => binary(),
+    rotated => boolean()
 }.
 
 -record(sink, {
@@ -36,6 +48,9 @@
     on_failure :: fun((term()) -> term()),
     %% If it is durable, the log and the trace as they should be.
     files = none :: {hird_audit_file:identity(), hird_audit_file:identity()} | none,
+    segment = none :: segment() | none,
+    %% For each process that has made a record lately, how many gates it had passed.
+    recorded = #{} :: #{hird_trace:id() => non_neg_integer()},
     %% Unwritten lines and waiting callers, the newest first, and the bytes of the lines and events.
     lines = [] :: [binary()],
     waiting = [] :: [{pid(), reference()}],
@@ -55,7 +70,8 @@ open(Target, OnFailure, Options) ->
 log(Line, Duration) ->
     case persistent_term:get(?MODULE, none) of
         {Sink, Backlog, _, _} ->
-            Sink ! {record, get(hird_id), hird_wire:stamped(), Duration, Line},
+            Passes = hird_journal:passes(),
+            Sink ! {record, get(hird_id), Passes, hird_wire:stamped(), Duration, Line},
             wait_if(atomics:add_get(Backlog, 1, byte_size(Line)) > ?BACKLOG_BYTES, Sink);
         none ->
             %% Erlang code has called a Hirð function outside a run. Nothing will close the sink
@@ -85,6 +101,13 @@ commit() ->
     {Sink, _, _, Durable} = persistent_term:get(?MODULE, {none, none, false, false}),
     wait_if(Durable, Sink).
 
+%% Marks the place that the stream has reached, and closes a full segment there. From is sent that
+%% place, and how far the records of the Running processes go. With `none' no segment is closed.
+-spec cut(From :: {pid(), atom()}, Running :: [hird_trace:id()] | none) -> ok.
+cut(From, Running) ->
+    element(1, persistent_term:get(?MODULE)) ! {cut, From, Running},
+    ok.
+
 wait_if(true, Sink) -> hird_server:call(Sink, written);
 wait_if(false, _) -> ok.
 
@@ -113,7 +136,7 @@ init(Target, OnFailure, Options) ->
             maps:get(unbuffered, Options, false) andalso atomics:put(Backlog, 1, ?HOLD),
             Opened = #sink{
                 target = Target, device = Device, trace = Trace, backlog = Backlog,
-                on_failure = OnFailure
+                on_failure = OnFailure, segment = maps:get(segment, Options, none)
             },
             Durable = maps:get(durable, Options, false),
             Begun = add_events(maps:get(opening, Options, []), Opened),
@@ -131,8 +154,11 @@ make_durable(#sink{target = Path, device = Device} = Sink) ->
     check(file:datasync(Device), Sink),
     check(hird_audit_file:sync_directory(Path), Sink),
     erlang:send_after(?WATCH_MS, self(), watch),
+    identify(Traced).
+
+identify(#sink{target = Path} = Sink) ->
     case {hird_audit_file:identity(Path), hird_audit_file:identity(hird_trace:path(Path))} of
-        {{_, _}, {_, _}} = Files -> Traced#sink{files = Files};
+        {{_, _}, {_, _}} = Files -> Sink#sink{files = Files};
         _ -> fail({spoilt, gone}, Sink)
     end.
 
@@ -141,9 +167,17 @@ loop(#sink{size = Size} = Sink) when Size >= ?BATCH_BYTES ->
     loop(write(Sink));
 loop(#sink{waiting = Waiting, timer = Timer} = Sink) ->
     receive
-        {record, Owner, Stamp, Duration, Line} ->
-            Trace = own(Owner, Stamp, Duration, Sink#sink.trace),
-            loop(grow(byte_size(Line), Sink#sink{trace = Trace, lines = [Line | Sink#sink.lines]}));
+        {record, Owner, Passes, Stamp, Duration, Line} ->
+            #sink{trace = Trace, lines = Lines, recorded = Recorded} = Sink,
+            loop(grow(byte_size(Line), Sink#sink{
+                trace = own(Owner, Stamp, Duration, Trace), lines = [Line | Lines],
+                recorded = if Passes =:= none -> Recorded; true -> Recorded#{Owner => Passes} end
+            }));
+        {event, [Id, Verb | _] = Event} when Verb =:= died; Verb =:= exit ->
+            Left = Sink#sink{recorded = maps:remove(Id, Sink#sink.recorded)},
+            loop(grow(?EVENT_BYTES, add_events([Event], Left)));
+        {cut, From, Running} ->
+            loop(cut(From, Running, Sink));
         {event, Event} ->
             loop(grow(?EVENT_BYTES, add_events([Event], Sink)));
         {timeout, Timer, due} ->
@@ -202,7 +236,70 @@ write_durably(Bytes, #sink{target = Path, device = Device, files = {Log, Trace}}
         check(file:datasync(Device), Sink),
     Grown = hird_audit_file:grown(byte_size(Bytes), Log),
     check(hird_audit_file:check(Path, Grown), Sink),
-    Traced#sink{files = {Grown, Trace}, trace = hird_trace_writer:synced(Traced#sink.trace)}.
+    Traced#sink{
+        files = {Grown, Trace}, trace = hird_trace_writer:synced(Traced#sink.trace),
+        segment = filled(length(Sink#sink.lines), Grown, Sink#sink.segment)
+    }.
+
+%% Checkpoints and rotation
+
+filled(_, _, none) ->
+    none;
+filled(Records, {_, Bytes}, #{position := Position, rotate := Size} = Segment) ->
+    Counted = Segment#{position := Position + Records},
+    case Bytes >= maps:get(full_at, Segment, Size) of
+        true ->
+            map_get(conductor, Segment) ! {hird_checkpointer, full},
+            %% If it cannot be closed now, that is tried again once it has grown as much again.
+            Counted#{full_at => Bytes + Size};
+        false ->
+            Counted
+    end.
+
+cut(From, Running, #sink{target = Path, trace = Trace, recorded = Recorded} = Before) ->
+    Written = write(Before#sink{trace = hird_trace_writer:insist(Trace)}),
+    Due = Running =/= none andalso is_map_key(full_at, Written#sink.segment),
+    {Rotated, Sink} = if Due -> rotate(Written); true -> {false, Written} end,
+    #sink{segment = #{number := Number, position := Position, shift := Shift}} = Sink,
+    Byte = trace_bytes(Sink),
+    Place = #{
+        segment => Number, position => Position, offset => Byte + Shift, trace_byte => Byte,
+        log_byte => element(2, element(1, Sink#sink.files)), rotated => Rotated
+    },
+    Kept = maps:with(if Running =:= none -> []; true -> Running end, Recorded),
+    Witness = hird_origin:witness(Path, hird_trace:path(Path), Place),
+    element(1, From) ! {element(2, From), {Place#{witness => Witness}, Kept}},
+    Sink#sink{recorded = Kept}.
+
+trace_bytes(#sink{target = Path, files = {_, Trace}} = Sink) ->
+    case hird_audit_file:check(hird_trace:path(Path), Trace) of
+        {ok, {_, Bytes}} -> Bytes;
+        {error, Reason} -> fail({trace, Reason}, Sink)
+    end.
+
+rotate(#sink{target = Path, segment = Segment} = Before) ->
+    #{number := Number, position := Position, shift := Shift} = Segment,
+    Insisting = Before#sink{trace = hird_trace_writer:insist(Before#sink.trace)},
+    Sink = with_trace(fun hird_trace_writer:sync/1, write_trace(true, Insisting)),
+    Offset = trace_bytes(Sink) + Shift,
+    Header = hird_segments:header(Number + 1, Position, Offset),
+    case hird_segments:prepare(Path, Number, Header) of
+        ok ->
+            check(hird_segments:rotate(Path, Number), Sink),
+            _ = file:close(Sink#sink.device),
+            Opened = hird_audit_file:open(Path),
+            check(Opened, Sink),
+            Next = with_trace(fun(T) -> hird_trace_writer:reopen(byte_size(Header), T) end, Sink),
+            {true, identify(Next#sink{
+                device = element(2, Opened),
+                segment = maps:remove(full_at, Segment#{number := Number + 1, shift := Offset})
+            })};
+        {error, Reason} ->
+            hird_console:say(hird_resume_report:not_rotated(Reason, Path, Number)),
+            {false, Sink}
+    end.
+
+%% The files
 
 watch(#sink{target = Path, files = {Log, Trace}} = Sink) ->
     erlang:send_after(?WATCH_MS, self(), watch),

@@ -2,6 +2,7 @@
 -module(hird_audit_file).
 
 -export([open/1, write/2, identity/1, grown/2, check/2, sync_directory/1]).
+-export([create/2, read/3]).
 -export_type([target/0, device/0, identity/0]).
 
 -include_lib("kernel/include/file.hrl").
@@ -43,6 +44,33 @@ sync_directory(Path) ->
         Error -> Error
     end.
 
+%% Writes a whole file, and syncs it.
+-spec create(file:filename(), iodata()) -> ok | {error, term()}.
+create(Path, Bytes) ->
+    case file:open(Path, [write, raw, binary]) of
+        {ok, File} ->
+            try file:write(File, Bytes) of
+                ok -> file:datasync(File);
+                Error -> Error
+            after
+                file:close(File)
+            end;
+        Error ->
+            Error
+    end.
+
+%% As many of these bytes as can be read.
+-spec read(file:filename(), non_neg_integer(), non_neg_integer()) -> binary().
+read(Path, Offset, Count) ->
+    case identity(Path) =/= none andalso file:open(Path, [read, raw, binary]) of
+        {ok, File} ->
+            Read = file:pread(File, Offset, Count),
+            _ = file:close(File),
+            case Read of {ok, Bytes} -> Bytes; _ -> <<>> end;
+        _ ->
+            <<>>
+    end.
+
 %% With these limits the port is busy for as long as it holds any byte.
 -spec open(target()) -> {ok, device()} | {error, term()}.
 open(stdout) ->
@@ -57,8 +85,8 @@ open(Path) ->
 end_last_line(Path, File) ->
     case file:position(File, eof) of
         {ok, Size} when Size > 0 ->
-            case byte_at(Path, Size - 1) of
-                {ok, <<Last>>} when Last =/= $\n ->
+            case read(Path, Size - 1, 1) of
+                <<Last>> when Last =/= $\n ->
                     case file:write(File, <<"\n">>) of
                         ok -> {ok, File};
                         Error -> Error
@@ -68,16 +96,6 @@ end_last_line(Path, File) ->
             end;
         _ ->
             {ok, File}
-    end.
-
-byte_at(Path, Offset) ->
-    case file:open(Path, [read, raw, binary]) of
-        {ok, File} ->
-            Read = file:pread(File, Offset, 1),
-            _ = file:close(File),
-            Read;
-        Error ->
-            Error
     end.
 
 %% Returns once the operating system has the bytes.

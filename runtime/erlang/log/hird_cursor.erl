@@ -1,7 +1,7 @@
 %% The place in the log, with the few records read ahead of it.
 -module(hird_cursor).
 
--export([new/3, position/1, size/1, replayed/1, record/1, peek/2, advance/2]).
+-export([new/3, new/4, position/1, size/1, replayed/1, record/1, peek/2, advance/2]).
 -export([skipped/2, position_after/2]).
 -export_type([cursor/0]).
 
@@ -22,7 +22,14 @@
 
 -spec new(hird_log:log(), non_neg_integer(), skips()) -> cursor().
 new(Log, Size, Skips) ->
-    settle(#cursor{log = Log, size = Size, replayed = Size - skipped(Skips, Size), skips = Skips}).
+    new(Log, 0, Size, Skips).
+
+%% The log has been opened at Position, and the skips cover all before that.
+-spec new(hird_log:log(), non_neg_integer(), non_neg_integer(), skips()) -> cursor().
+new(Log, Position, Size, Skips) ->
+    Replayed = Size - skipped(Skips, Size),
+    Cursor = #cursor{log = Log, size = Size, replayed = Replayed, skips = Skips},
+    settle(Cursor#cursor{position = Position}).
 
 %% How many of a log's records these are.
 -spec skipped(skips(), non_neg_integer()) -> non_neg_integer().

@@ -2,7 +2,7 @@
 %% starts, and again as the records are wanted. What comes from a pipe is kept in a nameless file.
 -module(hird_log).
 
--export([open/3, next/1, nameless_file/0]).
+-export([open/3, empty/0, without_last/2, next/1, nameless_file/0]).
 -export_type([log/0, summary/0, load_error/0]).
 
 -include_lib("kernel/include/file.hrl").
@@ -12,7 +12,10 @@
 -define(MAX_LINE_BYTES, (64 * 1024 * 1024)).
 
 -record(reader, {
-    file :: file:fd(),
+    file :: file:fd() | none,
+    %% The segments that follow this file, of which the last is open already, and where that ends.
+    later = [] :: [{closed, file:filename()} | file:fd()],
+    stop = infinity :: non_neg_integer() | infinity,
     %% Where the bytes are also written, if the file cannot be read again.
     copy = none :: file:fd() | none,
     bytes = 0 :: non_neg_integer(),
@@ -35,13 +38,19 @@
     #{size := integer(), bytes := integer(), torn := boolean(), span_ms := integer()}.
 -type load_error() :: #{line => pos_integer(), cause := binary()}.
 
--spec open(file:filename_all(), [module()], #{torn => refuse | ignore}) ->
+%% It may begin in `earlier' segments, `from' a byte and a line of the first, and go `to' a byte.
+-type options() :: #{
+    torn => refuse | ignore, earlier => [file:filename()], to => non_neg_integer(),
+    from => {Byte :: non_neg_integer(), Line :: pos_integer()}
+}.
+
+-spec open(file:filename_all(), [module()], options()) ->
     {ok, log(), summary()} | {error, load_error()}.
 open(Path, Modules, Options) ->
     case file:open(Path, [read, raw, binary]) of
         {ok, File} ->
             try
-                load(File, hird_record:tools(Modules), maps:get(torn, Options, refuse))
+                load(File, hird_record:tools(Modules), Options)
             catch
                 throw:{load_error, Error} ->
                     _ = file:close(File),
@@ -51,13 +60,22 @@ open(Path, Modules, Options) ->
             {error, unreadable(Reason)}
     end.
 
+-spec empty() -> log().
+empty() ->
+    #log{reader = #reader{file = none}, tools = #{}, left = 0}.
+
+-spec without_last(non_neg_integer(), log()) -> log().
+without_last(Count, #log{left = Left} = Log) ->
+    Log#log{left = Left - Count}.
+
 %% Fails with `{replay_load_error, load_error()}' if the file was spoilt after it was opened.
 -spec next(log()) -> {hird_record:call(), log()} | eof.
 next(#log{left = 0}) ->
     eof;
 next(#log{lines = [Line | Lines], line = N, left = Left, tools = Tools} = Log) ->
     case hird_record:read(without_mark(Line, N), N, Tools) of
-        {ok, Record} -> {Record, Log#log{lines = Lines, line = N + 1, left = Left - 1}};
+        {ok, Record} ->
+            {Record#{text => Line}, Log#log{lines = Lines, line = N + 1, left = Left - 1}};
         blank -> next(Log#log{lines = Lines, line = N + 1});
         _ -> changed(N)
     end;
@@ -76,21 +94,33 @@ changed(N) ->
 
 %% Checking
 
-load(File, Tools, Torn) ->
+load(File, Tools, Options) ->
     Copy =
         case must(file:read_file_info(File, [{time, posix}])) of
             #file_info{type = regular} -> none;
             _ -> nameless_file()
         end,
-    Summary = check(#reader{file = File, copy = Copy}, 1, [], {0, none}, Tools, Torn),
+    {_, Line} = maps:get(from, Options, {0, 1}),
+    Start = if Copy =:= none -> start(File, Options); true -> #reader{file = File, copy = Copy} end,
+    Summary = check(Start, Line, [], {0, none}, Tools, maps:get(torn, Options, refuse)),
     Kept =
         case Copy of
             none -> File;
             _ -> _ = file:close(File), Copy
         end,
-    0 = must(file:position(Kept, bof)),
     #{size := Size} = Summary,
-    {ok, #log{reader = #reader{file = Kept}, tools = Tools, left = Size}, Summary}.
+    {ok, #log{reader = start(Kept, Options), tools = Tools, line = Line, left = Size}, Summary}.
+
+start(Last, Options) ->
+    {Byte, _} = maps:get(from, Options, {0, 1}),
+    Files = [{closed, Path} || Path <- maps:get(earlier, Options, [])] ++ [Last],
+    enter(Files, Byte, #reader{file = none, stop = maps:get(to, Options, infinity)}).
+
+enter([{closed, Path} | Later], Byte, Reader) ->
+    enter([must(file:open(Path, [read, raw, binary])) | Later], Byte, Reader);
+enter([File | Later], Byte, Reader) ->
+    Byte = must(file:position(File, Byte)),
+    Reader#reader{file = File, later = Later, bytes = Byte}.
 
 %% Each block's lines are checked by a process of their own, a few blocks at once. Jobs are those
 %% under way, the oldest first. Seen is a number of records, with their earliest and latest times.
@@ -182,7 +212,13 @@ without_mark(Line, _) -> Line.
 
 %% The next whole lines, of which the first is line N, or what follows the file's last newline.
 lines(#reader{file = File, copy = Copy, bytes = Bytes, partial = Partial} = Reader, N) ->
-    case file:read(File, ?BLOCK_BYTES) of
+    #reader{later = Later, stop = Stop} = Reader,
+    Left = if Later =:= [], Stop =/= infinity -> Stop - Bytes; true -> infinity end,
+    Wanted = min(?BLOCK_BYTES, Left),
+    case if Wanted > 0 -> file:read(File, Wanted); true -> eof end of
+        eof when Later =/= [] ->
+            _ = file:close(File),
+            {[], enter(Later, 0, Reader)};
         eof ->
             {last, iolist_to_binary(Partial)};
         Read ->

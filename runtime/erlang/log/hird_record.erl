@@ -11,7 +11,8 @@
     caller := binary(),
     timestamp := binary(),
     call := hird_respell:call() | {json, Args :: binary(), ok | err, Result :: binary()},
-    line := pos_integer()
+    line := pos_integer(),
+    text => binary()
 }.
 
 -define(KEYS, [

@@ -2,7 +2,7 @@
 %% `main': to the actor that it asked, the child that spent a budget, or a process linked to those.
 -module(hird_outage).
 
--export([take_back/2, kind/1, wrong_type/1]).
+-export([take_back/3, kind/1, wrong_type/1]).
 
 %% What the trace last said of a process.
 -record(history, {
@@ -15,6 +15,7 @@
         none
         | own
         | {crash, Offset :: non_neg_integer(), Operands :: hird_trace:event()}
+        | {bug, Offset :: non_neg_integer()}
         | {overdue, Offset :: non_neg_integer()}
         | {gave_up, Child :: term()}
         | {like, [term()]},
@@ -33,15 +34,28 @@
 }).
 
 %% Either what to take back so that the run can go on, or why its crash must repeat. With
-%% RestartTimers, that includes a request that a restart had made overdue.
--spec take_back(hird_trace_reader:reader(), RestartTimers :: boolean()) ->
-    {outage | budget | overdue, hird_take_back:undone()}
-    | {repeats, hird | entangled | overdue | {wrong_type, hird_trace:event()}}.
-take_back(Reader, RestartTimers) ->
-    #scan{processes = Processes} = scan(Reader, #scan{}),
-    case cause([{0, []}], #{}, Processes) of
+%% `restart_timers', that includes a request that a restart had made overdue, and at a `deploy' a
+%% crash in Hirð code. The reader starts where these Processes were alive, and the cause is
+%% `earlier' if it may lie before that.
+-spec take_back(
+    hird_trace_reader:reader(),
+    #{hird_trace:id() => hird_snapshot:process()},
+    #{restart_timers := boolean(), deploy := boolean()}
+) ->
+    {outage | budget | overdue | bug, hird_take_back:undone()}
+    | {repeats, hird | earlier | entangled | overdue | {wrong_type, hird_trace:event()}}.
+take_back(Reader, Alive, #{restart_timers := RestartTimers, deploy := Deploy}) ->
+    Past = lists:append([past(Id, P) || {Id, P} <- lists:keysort(1, maps:to_list(Alive))]),
+    Begun = lists:foldl(fun(Event, Scan) -> note(Event, 0, Scan) end, #scan{}, Past),
+    #scan{processes = Processes} = scan(Reader, Begun),
+    Endings = [Ending || #history{ending = Ending} <- maps:values(Processes)],
+    Suspects = maps:map(fun(_, History) -> suspect(History, Deploy) end, Processes),
+    case cause([{0, []}], #{}, Suspects) of
         none ->
-            {repeats, hird};
+            IsOwn = fun(Ending) -> Ending =:= own orelse lists:keymember(bug, 1, [Ending]) end,
+            {repeats, case lists:any(IsOwn, Endings) of true -> hird; false -> earlier end};
+        {_, {bug, Offset}, GaveUp} ->
+            undo([{bug, [Offset]} | [{budget, [At]} || At <- GaveUp]], Reader, Processes);
         {_, {overdue, Offset}, _} when RestartTimers ->
             undo([{overdue, [Offset]}], Reader, Processes);
         {_, {overdue, _}, _} ->
@@ -55,6 +69,23 @@ take_back(Reader, RestartTimers) ->
                 false -> {repeats, {wrong_type, Operands}}
             end
     end.
+
+%% Only a new program can get past a crash in Hirð code.
+suspect(#history{ending = {bug, _}} = History, false) -> History#history{ending = own};
+suspect(History, _) -> History.
+
+%% The events that would have said what a checkpoint says of a process.
+past(Id, #{role := Role} = Process) ->
+    Parent = maps:get(parent, Process, none),
+    Start =
+        case Role of
+            {supervisor, Sup} -> [[Parent, supervise, Id, Sup]];
+            {_, {supervisor, _, Child}} -> [[Parent, start, Id, Child]];
+            {_, {'$member', _, _, _}} -> [[Id, member, Parent]];
+            {Actor, _} -> [[Parent, spawn, Id, Actor]];
+            _ -> []
+        end,
+    Start ++ [[Id, asks, Target, 0] || #{gate := {asking, Target, _, _}} <- [Process]].
 
 undo([], _, _) ->
     {repeats, entangled};
@@ -127,8 +158,8 @@ cause([{Id, GaveUp} | Others], Seen, Processes) ->
     case map_get(Id, Processes) of
         #history{ending = {crash, _, _} = Crash} ->
             {Id, Crash, GaveUp};
-        #history{ending = {overdue, _} = Overdue} ->
-            {Id, Overdue, GaveUp};
+        #history{ending = {Kind, _} = Ending} when Kind =:= overdue; Kind =:= bug ->
+            {Id, Ending, GaveUp};
         #history{ending = {gave_up, Child}, ended = Offset} ->
             cause([{Child, [Offset | GaveUp]} | Others], Seen#{Id => []}, Processes);
         History ->
@@ -165,10 +196,12 @@ scan(Reader, Scan) ->
     case hird_trace_reader:next(Reader) of
         {eof, _, _} ->
             Scan;
-        {[Id | Words], Offset, Next} ->
-            History = maps:get(Id, Scan#scan.processes, #history{}),
-            scan(Next, note(Words, Id, Offset, History, Scan))
+        {Event, Offset, Next} ->
+            scan(Next, note(Event, Offset, Scan))
     end.
+
+note([Id | Words], Offset, #scan{processes = Processes} = Scan) ->
+    note(Words, Id, Offset, maps:get(Id, Processes, #history{}), Scan).
 
 note([How, New, Name], Id, Offset, History, #scan{named = Named} = Scan) when
     How =:= spawn; How =:= supervise; How =:= start
@@ -196,7 +229,7 @@ note([unanswered, overdue], Id, Offset, History, Scan) ->
     keep(Id, History#history{ending = {overdue, Offset}}, Scan);
 note([crash | Operands], Id, Offset, History, Scan) ->
     case kind(Operands) of
-        hird -> keep(Id, History#history{ending = own}, Scan);
+        hird -> keep(Id, History#history{ending = {bug, Offset}}, Scan);
         _ -> keep(Id, History#history{ending = {crash, Offset, Operands}}, Scan#scan{crashed = Id})
     end;
 note([Verb | _] = Words, Id, Offset, #history{ended = infinity} = History, Scan) when
@@ -236,6 +269,8 @@ ending([child, Name, Found], _, #scan{named = Named, processes = Processes}) whe
         #{Child := #history{parent = Sup}} when Found =:= no_supervisor -> {like, [Sup]};
         _ -> {like, [Child]}
     end;
+ending([exit, crashed], #history{ended = Offset}, _) ->
+    {bug, Offset};
 ending([exit, _], _, _) ->
     own;
 ending([died, crashed | _], History, #scan{processes = Processes}) ->

@@ -3,17 +3,27 @@
 -module(hird_recording).
 
 -export([load/4, span_ms/1, farewells/1, retries/2, hides_deadlines/2, is_stamped/2]).
--export([restarts_timers/1]).
+-export([restarts_timers/1, hands_over/1, ends_at_deploy/1, replayed_before/1]).
+-export([facts/1, lacks_checkpoint/1, hand_over/3]).
 -export([note/3, refuse/2, repeats/1, mend/1, go_live/2]).
 -export_type([recording/0, loaded/0, options/0]).
+
+%% A step whose compressed journal outgrows this keeps none, so that memory stays bounded.
+-define(JOURNAL_BYTES, (64 * 1024 * 1024)).
 
 -record(recording, {
     path :: file:filename(),
     options :: options(),
     summary :: hird_log:summary(),
+    %% The open segment, the checkpoint that the run starts from, and the program's own outline.
+    segment :: hird_segments:segment(),
+    checkpoint = #{} :: hird_state_folder:checkpoint(),
+    outline :: hird_outline:outline() | none,
+    %% How many of the log's records no replay makes.
+    skipped = 0 :: non_neg_integer(),
     identity :: hird_audit_file:identity() | none,
     %% Of the trace, if there is one.
-    marks = none :: hird_trace_reader:marks() | none,
+    marks = none :: map() | none,
     highest = 0 :: hird_trace:id(),
     last_deadline = infinity :: non_neg_integer() | infinity,
     %% What this resume takes back, as words for its `resumed' line, and what to say of that.
@@ -23,7 +33,15 @@
 }).
 
 -opaque recording() :: #recording{}.
--type options() :: #{hosted := boolean(), restart_timers := boolean()}.
+%% A resume may only `check' that it could go live, or `hand_over' its state at the end of the log
+%% or at a deploy. A replay may cover only the part between two deploys. Offsets name those.
+-type options() :: #{
+    hosted := boolean(), restart_timers := boolean(), callbacks := [module()],
+    purpose := run | check | hand_over, order := hird_deploy:order(),
+    rotate := pos_integer() | infinity,
+    since := non_neg_integer() | none, until := non_neg_integer() | 'end' | none,
+    sources => {Digest :: binary(), binary()}, scratch => file:filename(), needs => file:filename()
+}.
 %% What the conductor starts from.
 -type loaded() :: #{
     kind := replay | resume,
@@ -31,26 +49,114 @@
     cursor := hird_cursor:cursor(),
     trace := {ok, hird_trace_reader:reader()} | {none, Why :: term()},
     sightings := hird_blocks:sightings(),
-    estimates := boolean()
+    estimates := boolean(),
+    checkpoint => hird_deploy:takeover()
 }.
 
 %% The caller must be the process that will read it.
 -spec load(replay | resume, file:filename(), [module()], options()) ->
     {ok, loaded()} | {error, hird_verdict:verdict()}.
-load(Kind, Path, Modules, Options) ->
+load(Kind, Path, Modules, #{purpose := Purpose, callbacks := Callbacks} = Options) ->
+    #{log := File} = Segment = hird_segments:current(Path),
     %% A missing log is an empty one.
-    _ = Kind =:= resume andalso file:write_file(Path, <<>>, [exclusive, raw]),
-    Identity = hird_audit_file:identity(Path),
-    Torn = if Kind =:= resume -> ignore; true -> refuse end,
-    case hird_log:open(Path, Modules, #{torn => Torn}) of
-        {ok, Log, Summary} ->
-            Recording = #recording{
-                path = Path, options = Options, summary = Summary, identity = Identity
-            },
-            {ok, with_trace(Kind, hird_trace_reader:open(hird_trace:path(Path)), Log, Recording)};
-        {error, Reason} ->
-            {error, hird_verdict:load_error(Path, Reason)}
+    _ = {Kind, Purpose} =:= {resume, run} andalso file:write_file(File, <<>>, [exclusive, raw]),
+    Kind =:= resume andalso
+        hird_journal:keep_up_to(if Purpose =:= hand_over -> infinity; true -> ?JOURNAL_BYTES end),
+    Bare = #recording{
+        path = Path, options = Options, identity = hird_audit_file:identity(File),
+        summary = #{size => 0, bytes => 0, torn => false, span_ms => 0}, segment = Segment,
+        outline = if Kind =:= resume -> hird_outline:describe(Callbacks); true -> none end
+    },
+    case hird_origin:find(Kind, Path, Options) of
+        {ok, Origin} ->
+            announce(Kind, Origin),
+            or_from_earlier(from(Kind, Origin, Modules, Bare), Modules, Bare);
+        {handed_over, Checkpoint} ->
+            {ok, handed_over(Checkpoint, Modules, Bare)};
+        {error, Reasons} when Kind =:= resume ->
+            refuse({no_origin, Reasons}, Bare);
+        {error, Reasons} ->
+            Cause = unicode:characters_to_binary(hird_resume_report:no_origin(Reasons)),
+            {error, hird_verdict:load_error(Path, #{cause => Cause})}
     end.
+
+announce(replay, #{notes := [{start, {missing, _}} | _], file := File} = Origin) ->
+    #{checkpoint := #{place := #{position := Position}}} = Origin,
+    hird_console:say(hird_resume_report:starts_at(Position, File));
+announce(_, #{trace := Trace} = Origin) ->
+    %% A log that has never been resumed has no checkpoint. Any that are there are of an older one.
+    Own = [Marks || {ok, Reader} <- [Trace], Marks <- [hird_trace_reader:marks(Reader)]],
+    Notes = [
+        hird_resume_report:passed_over(Why)
+     || #{program := Program} <- Own, Program =/= none, Why <- maps:get(notes, Origin, [])
+    ],
+    lists:foreach(fun hird_console:say/1, lists:uniq(Notes)).
+
+%% The crash that ended the last run may have begun before the checkpoint.
+or_from_earlier(
+    {ok, #{recording := #recording{repeats = earlier}, checkpoint := _}} = Loaded, Modules, Bare
+) ->
+    case hird_origin:earliest(resume, Bare#recording.path, Bare#recording.options) of
+        {ok, Origin} -> from(resume, Origin, Modules, Bare);
+        none -> Loaded
+    end;
+or_from_earlier(Loaded, _, _) ->
+    Loaded.
+
+from(Kind, Origin, Modules, Bare) ->
+    #{segments := [#{position := First} | _] = All, trace := Trace} = Origin,
+    Marks = [hird_trace_reader:marks(Reader) || {ok, Reader} <- [Trace]],
+    Checkpoint = maps:get(checkpoint, Origin, #{}),
+    #{position := Position, log_byte := Byte} = place(Checkpoint),
+    {Segments, End} =
+        case [Deploy || #{ends_with := Deploy} <- Marks] of
+            [#{place := #{segment := Last, log_byte := To}}] ->
+                {[Segment || #{number := Number} = Segment <- All, Number =< Last], #{to => To}};
+            [] ->
+                {All, #{}}
+        end,
+    Files = [File || #{log := File} <- Segments],
+    Bounds = End#{
+        torn => if Kind =:= resume -> ignore; true -> refuse end, earlier => lists:droplast(Files),
+        from => {Byte, Position - First + 1}
+    },
+    case hird_log:open(lists:last(Files), Modules, Bounds) of
+        {ok, Log, #{size := Size} = Summary} ->
+            Whole = Summary#{size := Position + Size},
+            Recording = Bare#recording{summary = Whole, checkpoint = Checkpoint},
+            Loaded = with_trace(Kind, Trace, Log, Recording),
+            {ok, with_takeover(maps:with([checkpoint, order, file], Origin), Modules, Loaded)};
+        {error, Reason} ->
+            {error, hird_verdict:load_error(Bare#recording.path, Reason)}
+    end.
+
+place(Checkpoint) ->
+    maps:get(place, Checkpoint, #{position => 0, log_byte => 0, offset => -1}).
+
+with_takeover(#{checkpoint := _} = Takeover, Modules, #{recording := Recording} = Loaded) ->
+    Outline =
+        case Recording of
+            #recording{outline = none, options = #{callbacks := All}} -> hird_outline:describe(All);
+            #recording{outline = Own} -> Own
+        end,
+    Loaded#{checkpoint => Takeover#{outline => Outline, tools => hird_record:tools(Modules)}};
+with_takeover(_, _, Loaded) ->
+    Loaded.
+
+%% The old program has read the files, and nothing is left to follow.
+handed_over(#{sequel := #{summary := #{size := Size} = Summary}} = Checkpoint, Modules, Bare) ->
+    Marks = maps:with([farewells, log_id], Checkpoint),
+    Recording = Bare#recording{
+        summary = Summary, checkpoint = Checkpoint, highest = map_get(last, Checkpoint),
+        marks = Marks#{retries => lists:duplicate(map_get(retries, Checkpoint), 0)},
+        skipped = map_get(skipped, Checkpoint)
+    },
+    #{order := Order} = Bare#recording.options,
+    Takeover = #{checkpoint => Checkpoint, order => Order, new => true},
+    with_takeover(Takeover, Modules, #{
+        kind => resume, recording => Recording, trace => {none, ended}, sightings => #{},
+        cursor => hird_cursor:new(hird_log:empty(), Size, Size, []), estimates => false
+    }).
 
 with_trace(resume, {error, Why}, _, Recording) when Why =/= missing ->
     refuse({unreadable, Why}, Recording);
@@ -58,25 +164,49 @@ with_trace(Kind, {error, Why}, Log, #recording{summary = #{size := Size}} = Reco
     #{kind => Kind, recording => Recording, cursor => hird_cursor:new(Log, Size, []),
       trace => {none, if Why =:= missing, Size =:= 0 -> ended; true -> Why end},
       sightings => #{}, estimates => true};
-with_trace(Kind, {ok, Reader}, Log, #recording{summary = #{size := Size}} = Bare) ->
-    #{skips := Earlier, version := Version} = Marks = hird_trace_reader:marks(Reader),
-    Skips = merge(Earlier),
+%% A check may be reading the files of a live run. The trace was read first, and the log ends there.
+with_trace(Kind, {ok, Reader}, Log, #recording{options = #{purpose := Purpose}} = Recording) ->
+    #recording{summary = #{size := Size} = Summary} = Recording,
+    case Purpose =/= run andalso hird_trace_reader:has_grown(Reader) of
+        true ->
+            Available = Size - hird_cursor:skipped(skips(Reader, Recording), Size),
+            Surplus = max(0, Available - map_get(calls, hird_survey:of_trace(Reader, Available))),
+            Shorter = Recording#recording{summary = Summary#{size := Size - Surplus}},
+            surveyed(Kind, Reader, hird_log:without_last(Surplus, Log), Shorter);
+        false ->
+            surveyed(Kind, Reader, Log, Recording)
+    end.
+
+%% What a checkpoint covers is passed over like any other record that no longer counts.
+skips(Reader, #recording{checkpoint = Checkpoint}) ->
+    #{position := Position} = place(Checkpoint),
+    merge([{0, Position} || Position > 0] ++ map_get(skips, hird_trace_reader:marks(Reader))).
+
+surveyed(Kind, Reader, Log, #recording{summary = #{size := Size}} = Bare) ->
+    #{version := Version} = Marks = hird_trace_reader:marks(Reader),
+    #recording{checkpoint = Checkpoint} = Bare,
+    #{position := Position} = place(Checkpoint),
+    Skips = skips(Reader, Bare),
     Available = Size - hird_cursor:skipped(Skips, Size),
     Survey = hird_survey:of_trace(Reader, Available),
     #{calls := Calls, highest := Highest, sightings := Sightings} = Survey,
     Surveyed = Bare#recording{
-        marks = Marks, highest = Highest,
+        marks = Marks, highest = max(Highest, maps:get(last, Checkpoint, 0)),
         last_deadline = if Calls < Available -> infinity; true -> map_get(last_deadline, Survey) end
     },
     {Trace, Passed, Recording} =
         case Kind of
-            replay -> note_skips(Size - Available), {Reader, Skips, Surveyed};
+            replay -> note_skips(Size - Position - Available), {Reader, Skips, Surveyed};
+            resume when is_map_key(ends_with, Marks) -> {Reader, Skips, Surveyed};
             resume -> check(Survey, Available, Surveyed), take_back(Survey, Reader, Skips, Surveyed)
         end,
-    Cursor = hird_cursor:new(Log, Size, Passed),
-    Kind =:= resume andalso Passed =:= [] andalso check_first(Survey, Cursor, Recording),
-    #{kind => Kind, recording => Recording, cursor => Cursor, trace => {ok, Trace},
-      sightings => Sightings, estimates => Version =:= 1 orelse Calls < Available}.
+    Cursor = hird_cursor:new(Log, Position, Size, Passed),
+    Kind =:= resume andalso Passed =:= [{0, Position} || Position > 0] andalso
+        check_first(Survey, Cursor, Recording),
+    Skipped = maps:get(skipped, Checkpoint, 0) + hird_cursor:skipped(Passed, Size) - Position,
+    #{kind => Kind, recording => Recording#recording{skipped = Skipped}, cursor => Cursor,
+      trace => {ok, Trace}, sightings => Sightings,
+      estimates => Version =:= 1 orelse Calls < Available}.
 
 merge(Ranges) ->
     Join = fun
@@ -121,7 +251,12 @@ take_back(#{ahead := Ahead} = Survey, Whole, Skips, Recording) ->
     Found =
         case Survey of
             #{stop := {AtStop, Made}} -> {stop, hird_take_back:stop({Clip(AtStop), Made}, Version)};
-            #{failed := true} -> hird_outage:take_back(Clip(Whole), restarts_timers(Recording));
+            #{failed := true} ->
+                Alive = maps:get(processes, Recording#recording.checkpoint, #{}),
+                Ways = #{
+                    restart_timers => restarts_timers(Recording), deploy => hands_over(Recording)
+                },
+                hird_outage:take_back(Clip(Whole), Alive, Ways);
             #{} -> {repeats, hird}
         end,
     case Found of
@@ -170,6 +305,42 @@ hides_deadlines(Offset, #recording{last_deadline = Last}) ->
 restarts_timers(#recording{options = #{restart_timers := Restart}}) ->
     Restart.
 
+-spec hands_over(recording()) -> boolean().
+hands_over(#recording{options = #{purpose := Purpose}}) ->
+    Purpose =:= hand_over.
+
+-spec ends_at_deploy(recording()) -> boolean().
+ends_at_deploy(#recording{options = #{until := Until}}) ->
+    is_integer(Until).
+
+%% How many records the programs before the last deploy have replayed.
+-spec replayed_before(recording()) -> non_neg_integer().
+replayed_before(#recording{options = #{since := none}}) ->
+    0;
+replayed_before(#recording{path = Path, checkpoint = #{place := Place, skipped := Skipped}} = R) ->
+    case hird_segments:since(Path, 1, R#recording.segment) of
+        {ok, _} -> map_get(position, Place) - Skipped;
+        {missing, _} -> 0
+    end.
+
+%% What a checkpoint says of the run as a whole.
+-spec facts(recording()) -> hird_state_folder:facts().
+facts(#recording{path = Path, outline = Outline, skipped = Skipped, marks = Marks} = Recording) ->
+    #{log => Path, program => program(Recording), outline => Outline, skipped => Skipped,
+      log_id => case Marks of #{log_id := <<Id/binary>>} -> Id; _ -> hird_call:log_id() end,
+      farewells => farewells(Recording), retries => retries(infinity, Recording)}.
+
+program(#recording{options = #{sources := {Digest, _}}}) -> Digest;
+program(#recording{marks = #{program := Digest}}) -> Digest;
+program(_) -> none.
+
+%% Whether a checkpoint is due at once: after a deploy, or for a log from before there were any.
+-spec lacks_checkpoint(recording()) -> boolean().
+lacks_checkpoint(#recording{checkpoint = #{sequel := _}}) -> true;
+lacks_checkpoint(#recording{marks = #{begins_with := _}}) -> true;
+lacks_checkpoint(#recording{marks = #{version := 1}}) -> true;
+lacks_checkpoint(_) -> false.
+
 note_skips(0) -> ok;
 note_skips(Count) -> hird_console:say(hird_resume_report:skips(Count)).
 
@@ -188,6 +359,8 @@ repeats(#recording{repeats = Why, path = Path}) ->
 
 %% Cuts off a torn last line.
 -spec mend(recording()) -> ok.
+mend(#recording{options = #{purpose := check}}) ->
+    ok;
 mend(#recording{summary = #{torn := true, bytes := Bytes}, path = Path}) ->
     try
         {ok, File} = file:open(Path, [read, write, raw]),
@@ -201,33 +374,69 @@ mend(#recording{summary = #{torn := true, bytes := Bytes}, path = Path}) ->
 mend(_) ->
     ok.
 
-%% The recorded part has agreed, so from here on the files may change. The trace was left at
-%% Offset, and Events have happened since. Gives the highest number that a process has ever had.
--spec go_live(recording(), #{
+%% Taking the files up again
+
+%% The trace was left at `offset', and `events' have happened since.
+-type left() :: #{
     offset := non_neg_integer(), events := [hird_trace:event()], guessed := non_neg_integer()
-}) -> hird_trace:id().
-go_live(#recording{path = Path, options = Options, marks = Marks} = Recording, Left) ->
-    #{offset := Offset, events := Events, guessed := Guessed} = Left,
-    Guessed =:= 0 orelse restarts_timers(Recording) orelse
-        refuse({deadlines, Guessed}, Recording),
+}.
+
+%% The recorded part has agreed, so from here on the files may change. Gives the highest number
+%% that a process has ever had.
+-spec go_live(recording(), left()) -> hird_trace:id().
+go_live(#recording{path = Path, options = Options, checkpoint = Checkpoint} = Recording, Left) ->
+    #{notes := Notes} = Sequel = sequel(Recording, Left),
+    map_get(purpose, Options) =:= check andalso halt(0),
     map_get(hosted, Options) andalso hird_host:start(),
-    case hird_audit_file:check(Path, Recording#recording.identity) of
+    Rolled = hird_segments:roll_back(Path),
+    Identity = Recording#recording.identity,
+    case if Rolled =:= ok -> hird_audit_file:check(Path, Identity); true -> Rolled end of
         {ok, _} -> mend(Recording);
         {error, Reason} -> hird_run:abort(hird_report:sink("write", Path, Reason))
     end,
-    Resumed = [resumed, Offset | Recording#recording.undone],
-    Shared = Recording#recording.highest > 0,
-    {Start, Opening} =
-        case Marks of
-            none ->
-                {{run, 0}, []};
-            #{bytes := Bytes, log_id := none} ->
-                {{continue, Bytes, Shared}, [[log, hird_call:log_id()], Resumed]};
-            #{bytes := Bytes, log_id := Id} ->
-                hird_call:set_log_id(Id),
-                {{continue, Bytes, Shared}, [Resumed]}
-        end,
-    hird_run:open_sink(Path, #{trace => Start, opening => Opening ++ Events, durable => true}),
-    lists:foreach(fun hird_console:say/1, Recording#recording.notes),
+    hird_call:set_log_id(map_get(log_id, Sequel)),
+    hird_takeup:open(Path, Sequel, maps:remove(sequel, Checkpoint), Options),
+    lists:foreach(fun hird_console:say/1, Notes),
     hird_run:went_live(),
     Recording#recording.highest.
+
+sequel(#recording{checkpoint = #{sequel := Sequel}}, _) ->
+    Sequel;
+sequel(#recording{marks = Marks, segment = #{number := Number}} = Recording, Left) ->
+    #{offset := Offset, events := Events, guessed := Guessed} = Left,
+    Guessed =:= 0 orelse restarts_timers(Recording) orelse
+        refuse({deadlines, Guessed}, Recording),
+    #{log_id := Id} = facts(Recording),
+    Resumed = [resumed, Offset | Recording#recording.undone],
+    Trace =
+        case Marks of
+            none ->
+                #{trace => {run, 0}, shift => 0, opening => Events, program => none};
+            #{bytes := Bytes, ends := Ends, log_id := Known, program := Program} ->
+                #{trace => {continue, Bytes, Recording#recording.highest > 0},
+                  shift => Ends - Bytes, program => Program,
+                  opening => [[log, Id] || Known =:= none] ++ [Resumed | Events]}
+        end,
+    Trace#{
+        summary => Recording#recording.summary, segment => Number, log_id => Id,
+        origin => map_get(offset, place(Recording#recording.checkpoint)),
+        notes => Recording#recording.notes, deploy => hands_over(Recording)
+    }.
+
+%% Leaves the state for the next program, with all that it needs to take up the files, and halts.
+-spec hand_over(recording(), left(), hird_snapshot:snapshot()) -> no_return().
+hand_over(Recording, Left, Snapshot) ->
+    #{scratch := Scratch, until := Until} = Recording#recording.options,
+    Rest =
+        case Recording#recording.marks of
+            #{ends_with := #{place := Place}} -> #{place => Place};
+            #{} -> #{sequel => sequel(Recording, Left)}
+        end,
+    Last = max(map_get(last, Snapshot), Recording#recording.highest),
+    Facts = maps:merge(maps:remove(log, facts(Recording)), Rest),
+    Whole = maps:merge(Snapshot#{last := Last}, Facts),
+    File = hird_origin:handover_path(Scratch, Until),
+    case prim_file:write_file(File, hird_state_folder:encode(Whole)) of
+        ok -> halt(0);
+        {error, Why} -> hird_run:abort(hird_resume_report:cannot("write", File, Why))
+    end.

@@ -2,6 +2,8 @@
 -module(hird_resume_report).
 
 -export([left_trace/3, skips/1, taken_back/2, refusal/2, repeated_crash/2]).
+-export([passed_over/1, no_origin/1, starts_at/2, not_rotated/3, deployed/1]).
+-export([no_checkpoint/2, cannot/3]).
 
 -import(hird_show, [count/2]).
 
@@ -23,16 +25,79 @@ unreadable(unusable, Log) -> [trace(Log), " is not a trace of version 1 or 2"];
 unreadable(later_run, Log) -> ["the trace ", trace(Log), " is of a later run than the log's first"];
 unreadable(Why, Log) -> ["cannot read the trace ", trace(Log), ": ", hird_trace:format_error(Why)].
 
+%% Of a checkpoint, or of the start of the log.
+-spec passed_over(term()) -> unicode:chardata().
+passed_over(whole_log) ->
+    "note: the sources that wrote the log are not kept, so this program replays all of it";
+passed_over(Why) ->
+    ["note: ", unusable(Why), "; falling back on an earlier one, or on the log"].
+
+unusable({start, {missing, Number}}) ->
+    ["the log's segment ", integer_to_binary(Number), " or its trace is missing"];
+unusable({_, {no_sources, File}}) ->
+    ["another program wrote the log, and its sources in ", hird_show:path(File),
+     " are missing or damaged"];
+unusable({_, no_launcher}) ->
+    "another program wrote the log, and only `hird run` can build that";
+unusable({File, Why}) ->
+    ["the checkpoint ", hird_show:path(File),
+     case Why of
+         damaged -> " is torn or damaged";
+         version -> " is of a later version of Hirð";
+         foreign -> " does not fit the log and its trace";
+         other_build -> " holds functions that another version of Hirð or of Erlang compiled";
+         {missing, Number} ->
+             [" needs the segment ", integer_to_binary(Number), ", which is missing"];
+         _ -> [" cannot be read: ", hird_trace:format_error(Why)]
+     end].
+
+-spec no_origin([term()]) -> unicode:chardata().
+no_origin(Reasons) ->
+    Distinct = lists:uniq([unicode:characters_to_binary(unusable(Why)) || Why <- Reasons]),
+    ["there is nothing to start from: " | lists:join("; ", lists:sublist(Distinct, 4))].
+
+-spec starts_at(non_neg_integer(), file:filename()) -> unicode:chardata().
+starts_at(Position, File) ->
+    ["note: earlier segments are gone, so the replay starts at position ",
+     integer_to_binary(Position), ", from ", hird_show:path(File)].
+
+-spec no_checkpoint(term(), file:filename()) -> unicode:chardata().
+no_checkpoint({overflown, Role}, _) ->
+    ["note: no checkpoint can be taken until ",
+     if Role =:= main -> "`main`"; true -> "an actor or a task" end,
+     " ends its step, which has made too many calls to keep"];
+no_checkpoint(Why, Log) ->
+    ["note: ", cannot("write to", hird_state_folder:path(Log), Why),
+     "; going on without a new checkpoint"].
+
+-spec cannot(string(), file:filename(), term()) -> unicode:chardata().
+cannot(Verb, Path, Why) ->
+    ["cannot ", Verb, $\s, hird_show:path(Path), ": ", file:format_error(Why)].
+
+-spec not_rotated(term(), file:filename(), pos_integer()) -> unicode:chardata().
+not_rotated(Why, Log, Number) ->
+    ["note: ", cannot("close the log as", hird_segments:closed(Log, Number), Why),
+     "; it stays open"].
+
+-spec deployed(non_neg_integer() | unchanged) -> unicode:chardata().
+deployed(unchanged) ->
+    "note: the program has not changed, so `--redo` and `--drop` do nothing";
+deployed(Position) ->
+    ["note: deployed a changed program, at position ", integer_to_binary(Position)].
+
 -spec skips(pos_integer()) -> unicode:chardata().
 skips(Count) ->
     ["note: passing over ", integer_to_binary(Count),
      " record(s), which followed a stop or a crash that a resumed run took back"].
 
--spec taken_back(stop | outage | budget | overdue, hird_take_back:undone()) -> [unicode:chardata()].
+-spec taken_back(stop | outage | budget | overdue | bug, hird_take_back:undone()) ->
+    [unicode:chardata()].
 taken_back(outage, _) ->
     ["note: an extern's crash ended the last run; making that call again"];
 taken_back(budget, _) ->
     ["note: an extern's crash made a supervisor give up in the last run; restarting its child"];
+taken_back(bug, _) ->
+    ["note: a crash in Hirð code ended the last run; the new program takes that step over"];
 taken_back(overdue, _) ->
     ["note: an overdue request ended the last run; it waits again"];
 taken_back(stop, #{repeated := 0}) ->
@@ -42,10 +107,24 @@ taken_back(stop, #{repeated := Count}) ->
       " that actors made after that may be made again"]].
 
 -spec refusal(term(), file:filename()) -> unicode:chardata().
+refusal({upgrade, Problems}, Log) ->
+    ["cannot resume ", hird_show:path(Log), " with this changed program:",
+     hird_deploy_report:refusal(Problems), "\n  Nothing was changed."];
 refusal(Why, Log) ->
     {Cause, WayOut} = explain(Why, Log),
     ["cannot resume ", hird_show:path(Log), ": ", Cause, "\n  Nothing was changed. ", WayOut].
 
+explain({no_origin, [no_trace]}, Log) ->
+    {["it has been rotated or deployed over, and its trace ", trace(Log), " is missing"],
+     "Restore the trace. To start afresh and make every call again, delete the log, its segments "
+     "and its `.state` folder."};
+explain({no_origin, Reasons}, Log) ->
+    {no_origin(Reasons),
+     ["Restore ", hird_show:path(hird_state_folder:path(Log)), " or the missing segments."]};
+explain({unfit_checkpoint, File, Problems}, _) ->
+    {["this build cannot take over ", hird_show:path(File),
+      hird_deploy_report:differences(Problems)],
+     "Move that file away to start from an earlier one, or use the Hirð that wrote it."};
 explain({unreadable, later_run}, Log) ->
     explain(two_runs, Log);
 explain({unreadable, Why}, Log) ->
@@ -76,7 +155,7 @@ repeated_crash(Why, Log) ->
     ["note: this crash is recorded in ", hird_show:path(Log), ", and repeats on every resume: ",
      why(Why)].
 
-why(hird) ->
+why(Why) when Why =:= hird; Why =:= earlier ->
     "it is in Hirð code, not in an extern. Mend the program, or start a new log";
 why({wrong_type, [Tool, _, _]}) ->
     ["the extern serving ", atom_to_binary(Tool), " returned the wrong type and may have acted, "

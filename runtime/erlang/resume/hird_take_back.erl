@@ -32,7 +32,9 @@
     related = #{} :: #{id() => boolean()},
     %% The process that last left each member's address, and the members that are `new'.
     left = #{} :: #{hird_trace:event() => id()},
-    members = #{} :: #{id() => []}
+    members = #{} :: #{id() => []},
+    %% The offsets at which actors took a message after the stop, and then did nothing that shows.
+    unbegun = #{} :: #{non_neg_integer() => []}
 }).
 
 %% Takes back the stop at Place. An actor that served the farewell keeps its events as far as its
@@ -42,7 +44,8 @@ stop(Place, Version) ->
     {Entries, End} = read(Place, []),
     Gaps = [Offset || Version =:= 1, Offset <- idle_steps(lists:reverse(Entries), #{})],
     Others = [Entry || {Offset, _, _} = Entry <- Entries, not lists:member(Offset, Gaps)],
-    Start = #spread{cause = {stop, Version}},
+    Unbegun = [Offset || Version =:= 2, Offset <- last_takes(Entries)],
+    Start = #spread{cause = {stop, Version}, unbegun = maps:from_keys(Unbegun, [])},
     #spread{touched = Touched} = lists:foldl(fun spread/2, Start, Others),
     Farewell = farewell(Entries, #{0 => []}),
     Anchors = [Marked || Version =:= 2, Marked <- anchors(Entries, Farewell, #{}, [])],
@@ -135,8 +138,11 @@ started(_) -> [].
 
 touches([stop], _, _, _) ->
     going;
+%% Left as it is, its first call would seem to be in flight, and could hold up a deploy.
+touches(_, _, Offset, #spread{unbegun = Unbegun}) when is_map_key(Offset, Unbegun) ->
+    going;
 touches([Verb | _], _, Offset, #spread{cause = {failures, Offsets}}) when
-    Verb =:= crash; Verb =:= gave_up; Verb =:= sees
+    Verb =:= crash; Verb =:= gave_up; Verb =:= sees; Verb =:= exit
 ->
     lists:member(Offset, Offsets) andalso ended;
 %% A call may find no handler because `main' has left its `install' block.
@@ -206,6 +212,10 @@ lost_handlers([{Offset, _, [Id | Words]} | Entries], Next) ->
             _ -> false
         end,
     [Offset || Lost] ++ lost_handlers(Entries, Next#{Id => Words}).
+
+last_takes(Entries) ->
+    Last = [{Id, {Offset, Words}} || {Offset, _, [Id | Words]} <- Entries, hd(Words) =/= sees],
+    [Offset || {Offset, [take, From | _]} <- maps:values(maps:from_list(Last)), is_integer(From)].
 
 %% `main', and the processes that it starts after the stop.
 farewell([], Members) ->

@@ -231,9 +231,16 @@ flights() ->
 flights(Dictionaries) ->
     [{Pid, Flight} || {Pid, Entries} <- Dictionaries, #{} = Flight <- [hird_call:flight(Entries)]].
 
-%% Looking into every process is slow, but costs a run nothing until it stops.
+%% Looking into every process is slow, but costs a run nothing until it stops. An idle actor has no
+%% mark there, and under the conductor it has its state.
 dictionaries() ->
-    [{Pid, Entries} || Pid <- processes(), {_, Entries} <- [process_info(Pid, dictionary)]].
+    Idle = {current_function, {hird_gate, await_message, 0}},
+    [
+        {Pid, Entries}
+     || Pid <- processes(),
+        process_info(Pid, current_function) =/= Idle,
+        {_, Entries} <- [process_info(Pid, dictionary)]
+    ].
 
 now_ms() ->
     erlang:monotonic_time(millisecond).

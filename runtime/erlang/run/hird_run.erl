@@ -6,7 +6,7 @@
 
 -export([main/1, await_stop/0, request_stop/1, went_live/0]).
 -export([watch/1, actor_crashed/1, actor_ended/2, supervisor_gave_up/1, member_dropped/1]).
--export([open_sink/2, conclude/2, abort/1]).
+-export([failures/1, failed_before/1, open_sink/2, conclude/2, abort/1]).
 -export_type([outcome/0]).
 
 %% Both make functions that are meant never to return.
@@ -25,7 +25,9 @@
 
 %% How far `main' got.
 -type outcome() :: returned | {crashed, term()} | stuck | cut.
--type judgement() :: {passed | failed, hird_verdict:verdict()} | {note, unicode:chardata()} | none.
+%% A replay that has agreed as far as a deploy is a `part'.
+-type judgement() ::
+    {passed | failed, hird_verdict:verdict()} | {note, unicode:chardata()} | part | none.
 -type watched() :: {module(), hird_actor:parent()} | supervisor.
 
 -record(run, {
@@ -43,12 +45,13 @@
     watched = #{} :: #{pid() => {hird_trace:id() | undefined, watched()}},
     %% While a resume catches up, the latest reports, which were printed in their time.
     old_reports = live :: [fun(() -> unicode:chardata())] | live,
-    status = 0 :: 0 | 1
+    %% The latest reports of crashes that fail the run.
+    failures = [] :: [binary()]
 }).
 
 -spec main(#{
     main := fun(() -> term()), at := hird_error:at(), stands := boolean(), modules := [module()],
-    hosted => boolean()
+    hosted => boolean(), callbacks => [module()]
 }) -> no_return().
 main(Program) ->
     try
@@ -58,7 +61,7 @@ main(Program) ->
         _:Reason:Stack -> abort(hird_report:internal({Reason, Stack}))
     end.
 
-run(#{main := Main, at := At, stands := Stands, modules := Modules} = Program) ->
+run(#{main := Main, at := At, stands := Stands} = Program) ->
     Hosted = maps:get(hosted, Program, false),
     register(?MODULE, self()),
     process_flag(priority, high),
@@ -73,9 +76,9 @@ run(#{main := Main, at := At, stands := Stands, modules := Modules} = Program) -
                 {live, fun() -> run_live(Main, Hosted) end};
             {Log, none, Audit} ->
                 same_file(Log, Audit) andalso abort("the audit file cannot be the replayed log"),
-                {replay, fun() -> conduct(replay, Log, Audit, Modules, Main, false) end};
+                {replay, fun() -> conduct(replay, Log, Audit, Program#{hosted => false}) end};
             {none, Log, none} ->
-                {resume, fun() -> conduct(resume, Log, none, Modules, Main, Hosted) end};
+                {resume, fun() -> conduct(resume, Log, none, Program) end};
             _ ->
                 abort("-hird_resume excludes -hird_replay and -hird_audit_file")
         end,
@@ -131,11 +134,12 @@ run_live(Main, Hosted) ->
     conclude(run_main(Main), none),
     receive after infinity -> ok end.
 
-conduct(Kind, Log, Audit, Modules, Main, Hosted) ->
+conduct(Kind, Log, Audit, #{main := Main, modules := Modules} = Program) ->
     Conducted = fun() -> hird_trace:begin_main(), hird_gate:pass({finish, run_main(Main)}) end,
-    Restart = init:get_argument(hird_restart_timers) =/= error,
-    Options = #{hosted => Hosted, restart_timers => Restart},
     try
+        Own = maps:with([hosted, callbacks], Program),
+        Known = maps:merge(#{hosted => false, callbacks => []}, Own),
+        Options = maps:merge(hird_flags:recording(), Known),
         case hird_recording:load(Kind, Log, Modules, Options) of
             {ok, Loaded} ->
                 Kind =:= replay andalso open_sink(Audit),
@@ -196,6 +200,15 @@ watch(Role) ->
 actor_crashed(Fate) ->
     tell({actor_crashed, self(), Fate}).
 
+%% From is sent the reports of the crashes that fail the run, which a checkpoint keeps.
+-spec failures({pid(), atom()}) -> ok.
+failures(From) ->
+    tell({failures, From}).
+
+-spec failed_before([binary()]) -> ok.
+failed_before(Reports) ->
+    lists:foreach(fun(Report) -> tell({failed_before, Report}) end, lists:reverse(Reports)).
+
 %% For those who watch their actors themselves: the conductor, and the server of families.
 -spec actor_ended({module(), hird_actor:parent()}, hird_actor:fate()) -> ok.
 actor_ended(Actor, Fate) ->
@@ -238,6 +251,11 @@ loop(#run{main = Main, watched = Watched} = Run) ->
             loop(report(fun() -> hird_report:gave_up(Sup) end, false, Run));
         {dropped, Address} ->
             loop(report(fun() -> hird_report:dropped(Address) end, false, Run));
+        {failures, {Pid, Tag}} ->
+            Pid ! {Tag, Run#run.failures},
+            loop(Run);
+        {failed_before, Report} ->
+            loop(report(fun() -> Report end, true, Run));
         went_live ->
             loop(Run#run{old_reports = live});
         {stop, Cause} ->
@@ -280,9 +298,10 @@ actor_exited({Actor, Parent}, Reason, Run) ->
     report(fun() -> hird_report:linked(Actor, Parent, Reason) end, Parent =:= main, Run).
 
 %% An old crash that still fails the run is reported again.
-report(Words, true, Run) ->
-    hird_console:say(Words()),
-    Run#run{status = 1};
+report(Words, true, #run{failures = Earlier} = Run) ->
+    Report = unicode:characters_to_binary(Words()),
+    hird_console:say(Report),
+    Run#run{failures = lists:sublist([Report | Earlier], ?OLD_REPORTS)};
 report(Words, false, #run{old_reports = live} = Run) ->
     hird_console:say(Words()),
     Run;
@@ -335,20 +354,21 @@ name_cut_off(Flights) ->
     lists:foreach(fun({_, Flight}) -> hird_console:say(hird_report:cut_off(Flight)) end, Flights).
 
 -spec finish(outcome(), judgement(), #run{}) -> no_return().
-finish(Outcome, Judgement, #run{at = At, status = Status, old_reports = Old}) ->
+finish(Outcome, Judgement, #run{at = At, failures = Failures, old_reports = Old}) ->
     hird_audit:close(case Outcome of stuck -> []; cut -> [[0, cut]]; _ -> [[0, finish]] end),
     _ = [hird_console:say(Words()) || is_tuple(Outcome), Old =/= live, Words <- lists:reverse(Old)],
     _ = [hird_console:say(hird_report:main(At, Crash)) || {crashed, Crash} <- [Outcome]],
     case Judgement of
         {note, Note} -> hird_console:say(Note);
         {_, Verdict} -> hird_verdict:announce(Verdict);
-        none -> ok
+        _ -> ok
     end,
     stop_hosts(),
     case Judgement of
         {failed, _} -> halt(1);
         _ when is_tuple(Outcome) -> halt(1);
-        _ -> halt(Status)
+        _ when Failures =:= []; Judgement =:= part -> halt(0);
+        _ -> halt(1)
     end.
 
 -spec cut_short(pos_integer()) -> no_return().

@@ -7,7 +7,7 @@
 
 -export([id/0]).
 -export([log_id/0, set_log_id/1, descend/1, inherit/2, begin_farewell/1, in_farewell/0]).
--export([count/0, in_flight/3, flight/1, digest/1]).
+-export([count/0, in_flight/3, flight/1, digest/1, hex/1]).
 -export_type([lineage/0, flight/0]).
 
 -type lineage() :: {Key :: binary(), Farewell :: boolean()}.
@@ -27,6 +27,7 @@ id({_, Key, Serial, Opening}) ->
     <<P:8/binary, Q:4/binary, R:4/binary, S:4/binary, T/binary>> = Digits,
     <<P/binary, $-, Q/binary, $-, R/binary, $-, S/binary, $-, T/binary>>.
 
+-spec hex(binary()) -> binary().
 hex(Bytes) ->
     <<<<(if Digit < 10 -> $0 + Digit; true -> $a - 10 + Digit end)>> || <<Digit:4>> <= Bytes>>.
 

@@ -8,7 +8,7 @@
 %% In a replayed or resumed run the conductor keeps the blocks instead.
 -module(hird_registry).
 
--export([install/2, current/0, current/1, forget/0]).
+-export([install/2, current/0, current/1, forget/0, view/0, keep/1]).
 
 -spec install([hird_tool:arm()], fun(() -> T)) -> T.
 install(Arms, Body) ->
@@ -93,9 +93,19 @@ conducted(Kept, Tool) ->
     Alone = hird_trace:alone(),
     Sure = Kept =/= undefined andalso (Alone orelse hird_gate:holds_records()),
     case Sure orelse hird_gate:pass({look, look(Alone, Kept, Tool)}) of
-        Blocks when is_list(Blocks) -> keep(conducted, [], Blocks);
-        _ -> element(3, Kept)
+        Blocks when is_list(Blocks) -> keep(Blocks);
+        true -> hird_journal:saw(element(2, Kept)), element(3, Kept);
+        unchanged -> element(3, Kept)
     end.
+
+%% The blocks that a conducted process's copy was made from.
+-spec view() -> hird_blocks:view().
+view() ->
+    element(2, get(?MODULE)).
+
+-spec keep(hird_blocks:view()) -> hird_tool:handlers().
+keep(Blocks) ->
+    keep(conducted, Blocks, Blocks).
 
 look(true, _, _) ->
     alone;

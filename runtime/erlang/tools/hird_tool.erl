@@ -1,7 +1,7 @@
 %% The dispatcher. Every tool call finds its handler, is checked and is recorded here.
 -module(hird_tool).
 
--export([call/3, handle/2, install/2, keeping/3]).
+-export([call/3, without_calls/1, handle/2, install/2, keeping/3]).
 -export_type([arm/0, tool/0, site/0, handler/0, handlers/0]).
 
 -type tool() :: {module(), atom()}.
@@ -65,9 +65,20 @@ add([{Tool, Handler} | Arms], RunsUnder, Entries) ->
 call(#{tool := Tool} = Site, Args, Handlers) ->
     Entry = or_built_in(find(Tool, Handlers), Site),
     case hird_gate:conducted() of
-        false -> perform(Entry, Site, Args, now_us());
-        true -> replay(Entry, Site, Args)
+        false -> refuse_if_barred(Site), perform(Entry, Site, Args, now_us());
+        true -> replay(Entry, Site, Args, Handlers)
     end.
+
+%% A function with an empty row may still call a tool that it handles itself. A deploy runs some of
+%% the program's code where no call could be recorded.
+-spec without_calls(fun(() -> T)) -> T.
+without_calls(Code) ->
+    put(?MODULE, barred),
+    try Code() after erase(?MODULE) end.
+
+refuse_if_barred(#{name := Name, at := At}) ->
+    get(?MODULE) =:= barred andalso
+        hird_error:crash(<<"it calls the tool ", Name/binary, ", and a deploy makes no call">>, At).
 
 or_built_in(unhandled, #{built_in := Handler}) -> {Handler, #{}};
 or_built_in(Entry, _) -> Entry.
@@ -80,16 +91,18 @@ find(Tool, Handlers) ->
     end.
 
 %% A wrapper is part of the program, so it runs. Any other handler runs only past the log's end.
-replay({{wrapper, _} = Wrapper, RunsUnder}, Site, Args) ->
+replay({{wrapper, _} = Wrapper, RunsUnder}, Site, Args, _) ->
     Began = now_us(),
     Offer = hird_match:offer(Site, Args),
     Served = serve(Wrapper, Args, RunsUnder, Site),
-    case hird_gate:answer(Offer) of
+    case answer_wrapped(Offer) of
         live -> record(Served, begin_record(Site, Args), Site, Began);
         Recorded -> yield(Recorded, Site)
     end;
-replay(Entry, Site, Args) ->
+replay(Entry, Site, Args, Handlers) ->
     case hird_gate:answer(offer(Entry, Site, Args)) of
+        look_again ->
+            call(Site, Args, Handlers);
         live ->
             perform(Entry, Site, Args, now_us());
         {slept, Due} ->
@@ -104,6 +117,10 @@ offer({{last_resort, sleep}, _}, Site, #{ms := Ms} = Args) when Ms > 0 ->
     (hird_match:offer(Site, Args))#{sleep => Ms};
 offer(_, Site, Args) ->
     hird_match:offer(Site, Args).
+
+%% The wrapper has run, so there is no other handler to look for.
+answer_wrapped(Offer) ->
+    case hird_gate:answer(Offer) of look_again -> answer_wrapped(Offer); Answer -> Answer end.
 
 now_us() ->
     erlang:monotonic_time(microsecond).
@@ -141,6 +158,7 @@ attempt(Entry, #{name := Name} = Site, Args, Begun, Began) ->
             Crash = [binary_to_atom(Name), {term, {Class, Reason, bare(Stack)}}],
             Unfit = hird_outage:kind(Crash) =:= wrong_type,
             Source = [hird_outage:wrong_type(element(1, Entry)) || Unfit],
+            hird_journal:note({{crash, Name}, {Class, Reason, bare(Stack)}}),
             hird_trace:event([crash | lists:append([Crash | Source])]),
             erlang:raise(Class, Reason, Stack)
     end.
@@ -209,7 +227,7 @@ serve({Kind, Fun}, Args, RunsUnder, #{errors := Errors} = Site) ->
 record({ok, Value}, Begun, #{output := Output, caller := Caller} = Site, Began) ->
     case hird_wire:end_record(Begun, ok, Output, Value, Caller) of
         {ok, Line} ->
-            hird_audit:log(Line, now_us() - Began),
+            log(Line, Began),
             Value;
         {error, Mismatch} ->
             crash(handler_result, Mismatch, Site)
@@ -221,7 +239,7 @@ record({err, Error, Types}, Begun, Site, Began) ->
 record_error(Error, [{Type, Shape} | Others], Begun, #{at := At, caller := Caller} = Site, Began) ->
     case hird_wire:end_record(Begun, err, Shape, Error, Caller) of
         {ok, Line} ->
-            hird_audit:log(Line, now_us() - Began),
+            log(Line, Began),
             hird_error:raise(Type, Error, At);
         {error, Mismatch} when length(map_get(errors, Site)) =:= 1 ->
             crash(handler_error, Mismatch, Site);
@@ -230,6 +248,10 @@ record_error(Error, [{Type, Shape} | Others], Begun, #{at := At, caller := Calle
     end;
 record_error(Error, [], _, Site, _) ->
     undeclared(Error, Site).
+
+log(Line, Began) ->
+    hird_journal:note({made, Line}),
+    hird_audit:log(Line, now_us() - Began).
 
 -spec undeclared(term(), site()) -> no_return().
 undeclared(Error, #{errors := Errors} = Site) ->

@@ -4,7 +4,8 @@
 %% were written, so they hold in a copy whose line ends were converted to CRLF.
 -module(hird_trace_reader).
 
--export([open/1, next/1, marks/1, has_later_run/1, highest/1, undo/2, end_at/3]).
+-export([open/1, open/2, next/1, marks/1, has_later_run/1, highest/1, undo/2, end_at/3]).
+-export([has_grown/1, deployed/3]).
 -export_type([reader/0, marks/0, range/0]).
 
 -define(BLOCK_BYTES, 65536).
@@ -22,11 +23,31 @@
     skips := [range()],
     farewells := non_neg_integer(),
     %% Where each run begins that has taken an outage back.
-    retries := [offset()]
+    retries := [offset()],
+    %% The offset at `bytes', and the earliest that a resumed run has taken anything back from.
+    ends := offset(),
+    reach := offset() | infinity,
+    %% The digest of the program that wrote the last line, and the deploys passed, the newest first.
+    program := binary() | none,
+    deploys := [deploy()],
+    begins_with => deploy(),
+    ends_with => deploy()
+}.
+%% `program' is the one that was replaced.
+-type deploy() :: #{
+    program := binary() | none, offset := offset(), place := hird_audit:place(),
+    order := hird_deploy:order()
+}.
+%% The place of a checkpoint, with the marks before it, and the offset of a deploy to stop at.
+-type bounds() :: #{
+    until => offset() | 'end' | none, byte => non_neg_integer(), offset => offset(), marks => map(),
+    at_deploy => boolean()
 }.
 
 -record(reader, {
     file :: file:io_device(),
+    %% The closed segments to read before that.
+    earlier = [] :: [file:filename()],
     %% The lines read ahead, the start of the one after them, and the file position after that.
     lines = [] :: [binary()],
     partial = <<>> :: binary(),
@@ -49,40 +70,106 @@
 
 -spec open(file:filename()) -> {ok, reader()} | {error, missing | later_run | unusable | term()}.
 open(Path) ->
-    case hird_trace:open(Path, [read]) of
+    open([Path], #{}).
+
+-spec open(Segments :: [file:filename(), ...], bounds()) -> {ok, reader()} | {error, term()}.
+open(Paths, Bounds) ->
+    case hird_trace:open(lists:last(Paths), [read]) of
         {ok, File} ->
             Marks = #{
                 version => 2, log_id => none, bytes => 0, synced => 0, skips => [], farewells => 0,
-                retries => []
+                retries => [], ends => 0, reach => infinity, program => none, deploys => []
             },
-            start(line(#reader{file = File, marks = Marks}));
+            Until = maps:get(until, Bounds, none),
+            Reader = #reader{
+                file = File, earlier = lists:droplast(Paths),
+                marks = maps:merge(Marks, maps:get(marks, Bounds, #{})),
+                position = maps:get(byte, Bounds, 0), offset = maps:get(offset, Bounds, 0),
+                last = if is_integer(Until) -> Until; true -> infinity end
+            },
+            case Bounds of
+                #{at_deploy := true} -> past_deploy(Reader);
+                #{byte := _} -> {ok, indexed(Reader)};
+                #{} -> start(line(Reader))
+            end;
         {error, enoent} ->
             {error, missing};
         Error ->
             Error
     end.
 
-start({<<"hird-trace ", Version, " ", Began/binary>>, Start}) when Version =:= $1; Version =:= $2 ->
+start({<<"hird-trace ", Version, " ", Began/binary>>, #reader{marks = Marks} = Start}) when
+    Version =:= $1; Version =:= $2
+->
     case Began of
-        <<"0">> ->
-            #reader{marks = Marks} = Indexed = index(Start),
-            {ok, Indexed#reader{
-                lines = Start#reader.lines, partial = Start#reader.partial,
-                position = Start#reader.position, offset = Start#reader.offset,
-                marks = Marks#{version := Version - $0}
-            }};
-        _ ->
-            {error, later_run}
+        <<"0">> -> {ok, indexed(Start#reader{marks = Marks#{version := Version - $0}})};
+        _ -> {error, later_run}
     end;
 start({eof, #reader{partial = Partial}}) when byte_size(Partial) < 16 ->
     {error, missing};
 start(_) ->
     {error, unusable}.
 
-index(#reader{offset = Offset} = Reader) ->
+%% A deploy that was cut short has its checkpoint, and no line.
+past_deploy(#reader{offset = Offset} = Reader) ->
+    case line(Reader) of
+        {<<"deployed ", Text/binary>>, #reader{marks = Marks} = Next} ->
+            case deploy(Text, Offset, Marks) of
+                {Program, Deploy} ->
+                    Begun = Marks#{program := Program, begins_with => Deploy},
+                    {ok, indexed(Next#reader{marks = Begun})};
+                damaged ->
+                    {error, superseded}
+            end;
+        _ ->
+            {error, superseded}
+    end.
+
+%% The line of a deploy to the Program with that digest.
+-spec deployed(Program :: binary(), hird_audit:place(), hird_deploy:order()) -> hird_trace:event().
+deployed(Program, Place, #{redo := Redo, drop := Drop}) ->
+    Numbers = [map_get(Key, Place) || Key <- [segment, position, log_byte, trace_byte]],
+    [deployed, Program | Numbers] ++
+        [redo || Redo] ++ lists:append([[drop, Name] || Name <- Drop]).
+
+deploy(Text, Offset, #{program := Replaced}) ->
+    try
+        [Program, Segment, Position, LogByte, TraceByte | Words] =
+            binary:split(Text, <<" ">>, [global]),
+        Numbers = lists:map(fun binary_to_integer/1, [Segment, Position, LogByte, TraceByte]),
+        Place = lists:zip([offset, segment, position, log_byte, trace_byte], [Offset | Numbers]),
+        Drop = [Name || Name <- Words, Name =/= <<"drop">>, Name =/= <<"redo">>],
+        Order = #{redo => lists:member(<<"redo">>, Words), drop => Drop},
+        Deploy = #{program => Replaced, offset => Offset, order => Order},
+        {Program, Deploy#{place => maps:from_list(Place)}}
+    catch
+        error:_ -> damaged
+    end.
+
+%% The trace of a live run may grow, and the reader ends where its index does.
+indexed(Start) ->
+    #reader{marks = #{ends := Ends}} = Indexed = index(Start),
+    Indexed#reader{
+        earlier = Start#reader.earlier, lines = Start#reader.lines, partial = Start#reader.partial,
+        position = Start#reader.position, offset = Start#reader.offset, last = Ends - 1
+    }.
+
+index(#reader{offset = Offset, last = Until} = Reader) ->
     case line(Reader) of
         {eof, #reader{position = Size, partial = Torn, marks = Marks} = End} ->
-            End#reader{marks = Marks#{bytes := Size - byte_size(Torn)}};
+            End#reader{marks = Marks#{bytes := Size - byte_size(Torn), ends := Offset}};
+        {<<"deployed ", Text/binary>>, #reader{marks = #{deploys := Earlier} = Marks} = Next} ->
+            case deploy(binary:copy(Text), Offset, Marks) of
+                {_, Deploy} when Offset =:= Until ->
+                    Next#reader{marks = Marks#{ends := Offset, ends_with => Deploy}};
+                {Program, Deploy} ->
+                    Passed = Marks#{program := Program, deploys := [Deploy | Earlier]},
+                    index(Next#reader{marks = Passed});
+                damaged ->
+                    index(Next)
+            end;
+        {<<"program ", Digest/binary>>, #reader{marks = Marks} = Next} ->
+            index(Next#reader{marks = Marks#{program := binary:copy(Digest)}});
         {<<C, _/binary>>, Next} when C >= $0, C =< $9 ->
             index(Next);
         {<<"synced">>, #reader{marks = Marks} = Next} ->
@@ -96,11 +183,11 @@ index(#reader{offset = Offset} = Reader) ->
 mark([resume, Left], #reader{offset = After, v1 = Stops} = Reader) when Left < After ->
     jump(Left, Reader#reader{v1 = hird_trace_v1:resumed(After, Stops)});
 mark([resumed, Left | Words], #reader{offset = After} = Reader) when Left < After ->
-    mark(Words, jump(Left, Reader));
+    mark(Words, jump(Left, reach(Left, Reader)));
 mark([keep, Offset, Calls | Words], #reader{kept = Kept} = Reader) when is_integer(Calls) ->
     mark(Words, Reader#reader{kept = Kept#{Offset => Calls}});
 mark([undo, From, To | Words], Reader) when is_integer(From), is_integer(To) ->
-    mark(Words, undo([{From, To}], Reader));
+    mark(Words, undo([{From, To}], reach(From, Reader)));
 mark([skip, From, To | Words], #reader{marks = #{skips := Skips} = Marks} = Reader) when
     is_integer(From), is_integer(To), From < To
 ->
@@ -112,6 +199,9 @@ mark([retried], #reader{marks = #{retries := Earlier} = Marks, offset = After} =
 mark(_, Reader) ->
     Reader.
 
+reach(Offset, #reader{marks = #{reach := Reach} = Marks} = Reader) ->
+    Reader#reader{marks = Marks#{reach := min(Offset, Reach)}}.
+
 jump(Left, #reader{offset = After, jumps = Jumps} = Reader) ->
     Reader#reader{jumps = Jumps#{Left => After}}.
 
@@ -120,8 +210,16 @@ marks(#reader{marks = Marks}) -> Marks.
 
 %% For a reader at its end: whether the lines of a further run follow.
 -spec has_later_run(reader()) -> boolean().
-has_later_run(Reader) ->
-    element(1, line(Reader)) =/= eof.
+has_later_run(#reader{offset = Offset, marks = #{ends := Ends}}) ->
+    Offset < Ends.
+
+%% Whether whole lines have been added since it was opened.
+-spec has_grown(reader()) -> boolean().
+has_grown(#reader{marks = #{ends_with := _}}) ->
+    false;
+has_grown(#reader{marks = #{bytes := Bytes}} = Reader) ->
+    AtEnd = Reader#reader{earlier = [], lines = [], partial = <<>>, position = Bytes},
+    element(1, line(AtEnd)) =/= eof.
 
 %% The highest number that the lines so far have given to a process, whether they count or not.
 -spec highest(reader()) -> hird_trace:id().
@@ -149,6 +247,8 @@ next(#reader{offset = Offset} = Reader) ->
         {<<"synced">>, Next} -> next(Next);
         {<<"skip ", _/binary>>, Next} -> next(Next);
         {<<"log ", _/binary>>, Next} -> next(Next);
+        {<<"program ", _/binary>>, Next} -> next(Next);
+        {<<"hird-trace 2 segment ", _/binary>>, Next} -> next(Next);
         %% A further run's lines follow.
         {<<>>, _} -> {eof, Offset, Reader};
         {<<"hird-trace ", _/binary>>, _} -> {eof, Offset, Reader};
@@ -199,8 +299,10 @@ line(#reader{lines = [Written | Lines], offset = Offset} = Reader) ->
     Size = byte_size(Written) - 1,
     Line = case Written of <<Text:Size/binary, $\r>> -> Text; _ -> Written end,
     {Line, Reader#reader{lines = Lines, offset = Offset + byte_size(Line) + 1}};
-line(#reader{file = File, position = Position, partial = Partial} = Reader) ->
-    case file:pread(File, Position, ?BLOCK_BYTES) of
+line(#reader{position = Position, partial = Partial, earlier = Earlier} = Reader) ->
+    case block(Reader) of
+        {ok, <<>>} ->
+            line(Reader#reader{earlier = tl(Earlier), position = 0});
         {ok, Block} ->
             [End | Others] = binary:split(Block, <<$\n>>, [global]),
             [Rest | Whole] = lists:reverse([<<Partial/binary, End/binary>> | Others]),
@@ -209,6 +311,15 @@ line(#reader{file = File, position = Position, partial = Partial} = Reader) ->
         _ ->
             {eof, Reader}
     end.
+
+%% A closed segment is opened for each block, since a reader is a value that is never closed.
+block(#reader{earlier = [], file = File, position = Position}) ->
+    file:pread(File, Position, ?BLOCK_BYTES);
+block(#reader{earlier = [Path | _], position = Position}) ->
+    Block = hird_audit_file:read(Path, Position, ?BLOCK_BYTES),
+    Block =:= <<>> andalso hird_audit_file:identity(Path) =:= none andalso
+        error({replay_load_error, #{cause => <<"a segment was removed while it was being read">>}}),
+    {ok, Block}.
 
 event(Line) ->
     Words = words(Line),

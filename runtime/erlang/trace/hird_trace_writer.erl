@@ -2,6 +2,7 @@
 -module(hird_trace_writer).
 
 -export([open/2, add/2, call/4, write/1, drop_calls/1, sync/1, synced/1]).
+-export([insist/1, reopen/2]).
 -export_type([writer/0, start/0]).
 
 %% A run begins at a byte of the log, or continues a trace, of which it keeps that many bytes,
@@ -112,6 +113,20 @@ sync(#writer{file = File} = Writer) ->
     case file:datasync(File) of
         ok -> {ok, Writer#writer{unsynced = false}};
         {error, Reason} -> {error, Reason, true}
+    end.
+
+%% The next `sync' is to cover the lines that the log implies, too.
+-spec insist(writer()) -> writer().
+insist(#writer{unsynced = Unsynced, needed = Needed} = Writer) ->
+    Writer#writer{unsynced = Unsynced orelse not Needed}.
+
+%% Its path now leads to the trace of the next segment, which has this many bytes.
+-spec reopen(pos_integer(), writer()) -> {ok, writer()} | {error, term(), true}.
+reopen(Bytes, #writer{path = Path, file = File, needed = Needed}) ->
+    _ = file:close(File),
+    case open(Path, {continue, Bytes, Needed}) of
+        {error, Reason} -> {error, Reason, true};
+        Opened -> Opened
     end.
 
 %% The log is on the disk as far as the trace goes. The next write says so.

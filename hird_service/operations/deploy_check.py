@@ -1,0 +1,69 @@
+"""`hird check --against`: a resume as far as going live, which changes no file."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from typing import Final, NamedTuple
+
+from hird_service.base.errors import CommandError
+from hird_service.operations.building.build import build_input
+from hird_service.operations.building.runnable import require_utf8
+from hird_service.operations.building.stored_sources import build_stored
+from hird_service.operations.request import Request
+from hird_service.operations.running.earlier_programs import EarlierPrograms
+from hird_service.operations.running.quiet_run import QuietRun
+
+_ATTEMPTS: Final = 5
+
+
+class Verdict(NamedTuple):
+    ok: bool
+    said: str
+    """The notes of the deploy, or its refusal."""
+
+
+def check_against(as_typed: str, log: str, flags: Sequence[str], request: Request) -> Verdict:
+    """INPUT has been checked. It takes no lock, so the log may be that of a live run."""
+    path = str(request.path(log))
+    require_utf8(path)
+    if not (os.path.isfile(path) or os.path.exists(f"{path}.state/next.trace")):
+        raise CommandError(f"cannot check against {log}: there is no such file", "file_not_found")
+    with tempfile.TemporaryDirectory(prefix="hird-against-", ignore_cleanup_errors=True) as folder:
+        launch = ["-hird_resume", path, "-hird_check", *flags]
+        logs = {"resume": log}
+        out_dir = os.path.join(folder, "build")
+        work = build_input(
+            as_typed, out_dir, request, launch=launch, logs=logs, show_warnings=False
+        )
+        if work is None or work["launch"] is None:
+            return Verdict(False, "")
+        for _ in range(_ATTEMPTS):
+            before = _files(path)
+            verdict = _attempt(work["erl"], out_dir, work["launch"], folder, request.no_cache)
+            # A live run may have rotated the log, or removed the checkpoint that was being read.
+            if verdict.ok or _files(path) == before:
+                break
+    return verdict
+
+
+def _attempt(erl: str, out_dir: str, flags: list[str], folder: str, no_cache: bool) -> Verdict:
+    said: list[str] = []
+
+    def start(built: str, first: list[str]) -> int:
+        status, messages = QuietRun(erl, built).run([*first, *flags])
+        said.append(messages)
+        return status
+
+    scratch, build = tempfile.mkdtemp(dir=folder), partial(build_stored, no_cache=no_cache)
+    status = EarlierPrograms(erl, out_dir, flags, scratch, said.append, build).run(start)
+    return Verdict(status == 0, "".join(said))
+
+
+def _files(log: str) -> list[object]:
+    try:
+        return [os.stat(log).st_ino, *sorted(os.listdir(f"{log}.state"))]
+    except OSError:
+        return []
