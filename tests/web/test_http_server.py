@@ -121,3 +121,25 @@ def test_a_request_from_before_a_kill_is_carried_out(hird, site):
     assert (run.folder / f"{LOG}.key").stat().st_mode & 0o077 == 0
     run.assert_keeps(TOKEN)
     assert_replays(run)
+
+
+def test_a_server_forgets_its_requests_and_survives_a_deploy(hird, site):
+    run = Program(hird, SERVER, TEST_TOKEN=TOKEN, HIRD_CHECKPOINT_EVERY="20")
+    process = run.listen("--resume", LOG)
+    run.begin(f"/held?at={site.url}/hold", "old", BEARER)
+    run.wait(process, lambda _: site.seen)
+    for _ in range(60):
+        assert run.ask("/echo")[0] == 200
+    run.kill(process)
+    newest = max(run.folder.glob(f"{LOG}.state/checkpoint-*"))
+    assert 1 <= newest.read_bytes().count(b"/held") and newest.read_bytes().count(b"/echo") < 20
+
+    source = run.folder / "server.hird"
+    source.write_text(source.read_text("utf-8").replace("nothing here", "gone"), "utf-8")
+    process = run.listen("--resume", LOG)
+    assert run.ask("/other") == (404, "gone")
+    site.released.set()
+    run.wait(process, lambda _: len(run.made("Respond")) >= 62)
+    assert run.stop(process).returncode == STOPPED
+    assert [call["args"]["response"]["body"] for call in run.made("Respond")].count("True 1") == 1
+    assert len({it["idempotency-key"] for it in site.seen}) == 1

@@ -1,7 +1,7 @@
 %% The primitives of Std.Task. The tasks that a process has at one time all belong to one call of
 %% that module, which starts them, joins them one at a time, and at its end cancels the rest.
 %%
-%% The exception is a task with the tag `detached'. Nobody joins or cancels it, and it ends with its
+%% The exception is a task that is `detached'. Nobody joins or cancels it, and it ends with its
 %% caller at the latest.
 -module(hird_task).
 
@@ -18,13 +18,17 @@
 -spec start(Tag :: term(), fun((ok, map()) -> term()), pos_integer(), hird_tool:handlers()) -> ok.
 start(Tag, Work, Ms, Handlers) ->
     hird_trace:accompany(),
-    Lineage = hird_call:descend('$task'),
+    launch(Tag, Ms, body(hird_call:descend('$task'), Work, Handlers)).
+
+body(Lineage, Work, Handlers) ->
     Waiting = hird_actor:starting_under(),
-    Body = fun(Retries) -> hird_call:inherit(Lineage, Retries), run(Work, Handlers, Waiting) end,
+    fun(Retries) -> hird_call:inherit(Lineage, Retries), run(Work, Handlers, Waiting) end.
+
+launch(Tag, Ms, Body) ->
     hird_drain:needing_actors(fun() ->
         case hird_gate:conducted() of
             true ->
-                hird_gate:pass({task, Tag, Ms, fun(Retries) -> end_conducted(Body(Retries)) end}),
+                hird_gate:pass({task, Tag, Ms, conducted(Body)}),
                 ok;
             false ->
                 hird_drain:await_step(),
@@ -33,8 +37,11 @@ start(Tag, Work, Ms, Handlers) ->
         end
     end).
 
-end_conducted(Outcome) ->
-    hird_gate:pass({done, Outcome, hird_journal:step()}).
+conducted(Body) ->
+    fun(Retries) ->
+        Outcome = Body(Retries),
+        hird_gate:pass({done, Outcome, hird_journal:step()})
+    end.
 
 run(Work, Handlers, Waiting) ->
     put(hird_role, task),
@@ -82,12 +89,26 @@ cancel(_) ->
 %% The tasks have no timeout, since one that was overdue after a restart would drop its item.
 -spec dispatch(code(), code(), code(), hird_tool:handlers()) -> no_return().
 dispatch(Next, Work, Finish, Handlers) ->
-    Item = Next(ok, Handlers),
-    Serve = fun(ok, _) ->
-        hird_drain:serving(fun() -> Finish({Item, attempt(Work, Item, Handlers)}, Handlers) end)
+    Serve = fun(Item) ->
+        Attempt = fun() -> Finish({Item, attempt(Work, Item, Handlers)}, Handlers) end,
+        fun(ok, _) -> hird_drain:serving(Attempt) end
     end,
-    hird_drain:serving(fun() -> start(detached, Serve, hird_actor:max_delay_ms(), Handlers) end),
-    dispatch(Next, Work, Finish, Handlers).
+    Start = hird_journal:mark(),
+    hird_rerun:loop(fun({detached, Lineage, Item}) ->
+        conducted(body(Lineage, Serve(Item), Handlers))
+    end),
+    serve(Next, Serve, Handlers, Start).
+
+%% A task's tag has all that is needed to start it again, so the journal can forget each round.
+serve(Next, Serve, Handlers, Start) ->
+    Item = Next(ok, Handlers),
+    hird_trace:accompany(),
+    Lineage = hird_call:descend('$task'),
+    Tag = case hird_gate:conducted() of true -> {detached, Lineage, Item}; false -> detached end,
+    Body = body(Lineage, Serve(Item), Handlers),
+    hird_drain:serving(fun() -> launch(Tag, hird_actor:max_delay_ms(), Body) end),
+    hird_journal:rewind(Start),
+    serve(Next, Serve, Handlers, Start).
 
 %% An error that leaves the work is a crash, as it is for an actor's handler.
 attempt(Work, Item, Handlers) ->

@@ -6,8 +6,9 @@
 -module(hird_journal).
 
 -export([keep_up_to/1, begin_step/2, rest/1, arriving/1, passed/2, note/1, saw/1, count_from/1]).
+-export([mark/0, rewind/1]).
 -export([passes/0, passes/1, step/0, capture/2, intent/1, entries/1, unseal/1]).
--export_type([step/0, base/0, entry/0, counters/0]).
+-export_type([step/0, base/0, entry/0, counters/0, mark/0]).
 
 %% A long step's entries are compressed in batches of this many.
 -define(BATCH, 512).
@@ -32,6 +33,8 @@
     entries = [] :: [entry()],
     count = 0 :: non_neg_integer()
 }).
+
+-opaque mark() :: #step{} | none.
 
 %% Processes that start from now on keep a journal, until it has this many compressed bytes.
 -spec keep_up_to(pos_integer() | infinity) -> ok.
@@ -166,6 +169,20 @@ unseal(Batch) ->
 -spec entries(step()) -> [entry()].
 entries(#{sealed := Sealed, entries := Entries}) ->
     lists:flatmap(fun unseal/1, Sealed) ++ Entries.
+
+%% The journal at the start of a loop that keeps nothing from one round to the next.
+-spec mark() -> mark().
+mark() ->
+    case get(?MODULE) of {_, Step, Recent} -> settle(Recent, Step); undefined -> none end.
+
+%% Replaces the rounds so far by what they have counted. Call it straight after a gate.
+-spec rewind(mark()) -> ok.
+rewind(none) ->
+    ok;
+rewind(Mark) ->
+    Counts = maps:from_list([Count || {_, N} = Count <- counters(get()), is_integer(N)]),
+    put(?MODULE, {passes(), add({loop, Counts}, Mark), []}),
+    ok.
 
 %% A restored process and the conductor count its gates afresh.
 -spec count_from(non_neg_integer()) -> ok.

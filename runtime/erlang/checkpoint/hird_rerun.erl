@@ -4,7 +4,7 @@
 %% At the journal's end it reports to `hird_restore', and waits until every process has.
 -module(hird_rerun).
 
--export([share/1, start/1, pass/1, tell/1, pid_of/1]).
+-export([share/1, start/1, pass/1, tell/1, loop/1, pid_of/1]).
 -export_type([shared/0, plan/0, misfit/0]).
 
 %% After a deploy, an old answer to one of the `changed' requests may have the wrong type, and a
@@ -200,6 +200,22 @@ arrive(Gate, At, #rerun{plan = Plan} = R) ->
             report(Gate, R),
             hird_journal:arriving(Gate),
             reached
+    end.
+
+%% The step has come to a loop whose earlier rounds the journal may have forgotten. Body makes that
+%% of a task of theirs from its tag.
+-spec loop(fun((Tag :: term()) -> fun((_) -> term()))) -> ok.
+loop(Body) ->
+    case get(?MODULE) =/= undefined andalso next_act(get(?MODULE)) of
+        {{loop, Counts} = Entry, #rerun{plan = Plan} = R} ->
+            maps:foreach(fun erlang:put/2, Counts),
+            hird_trace:accompany(),
+            Tasks = maps:to_list(maps:get(tasks, Plan, #{})),
+            _ = [send({body, Id, Body(Tag)}, R) || {Id, {detached, _, _} = Tag} <- Tasks],
+            hird_journal:note(Entry),
+            go_on(R);
+        _ ->
+            ok
     end.
 
 %% News

@@ -27,7 +27,7 @@ finish(#process{gate = {done, Outcome, Step}, sent = Sent} = Task, C) ->
 
 deliver(#process{id = Id, parent = Parent}, Outcome, Step, C) ->
     case find(Parent, C) of
-        #process{tasks = #{Id := detached} = Tasks} = Caller ->
+        #process{tasks = #{Id := {detached, _, _}} = Tasks} = Caller ->
             store(Caller#process{tasks = maps:remove(Id, Tasks)}, C);
         #process{tasks = #{Id := Tag} = Tasks, outcomes = Outcomes} = Caller ->
             Rank = erlang:unique_integer([monotonic]),
@@ -54,7 +54,7 @@ join(#process{outcomes = Outcomes} = Caller, Id, Words, C) ->
 
 -spec cancel(#process{}, #conductor{}) -> #conductor{}.
 cancel(#process{tasks = Tasks} = Caller, C) ->
-    Detached = maps:filter(fun(_, Tag) -> Tag =:= detached end, Tasks),
+    Detached = maps:filter(fun(_, Tag) -> is_tuple(Tag) end, Tasks),
     Left = store(Caller#process{tasks = Detached, outcomes = hird_queue:new()}, C),
     doom_all(maps:without(maps:keys(Detached), Tasks), Left).
 
