@@ -132,7 +132,7 @@ def test_a_server_forgets_its_requests_and_survives_a_deploy(hird, site):
         assert run.ask("/echo")[0] == 200
     run.kill(process)
     newest = max(run.folder.glob(f"{LOG}.state/checkpoint-*"))
-    assert 1 <= newest.read_bytes().count(b"/held") and newest.read_bytes().count(b"/echo") < 20
+    assert newest.read_bytes().count(b"/held") >= 1 and newest.read_bytes().count(b"/echo") < 20
 
     source = run.folder / "server.hird"
     source.write_text(source.read_text("utf-8").replace("nothing here", "gone"), "utf-8")

@@ -92,6 +92,10 @@ pass(Gate) ->
 
 pass(Gate, {none, #rerun{plan = #{at := At}} = R}) ->
     arrive(Gate, At, R);
+pass({call, _}, {{look_again, _} = Entry, R}) ->
+    hird_journal:note(Entry),
+    go_on(R),
+    {known, look_again};
 pass({call, Offer} = Gate, {{call, Line} = Entry, R}) ->
     case hird_record:read(Line, 1, shared(tools)) of
         {ok, Record} ->
@@ -194,6 +198,7 @@ arrive(Gate, At, #rerun{plan = Plan} = R) ->
     case shared(reinstalling) andalso shared(deploy) andalso Gate of
         %% Its handler may be in a block that `main' has yet to open again.
         {call, Offer} when not is_map_key(sleep, Offer) ->
+            hird_journal:note({look_again, none}),
             report(running, R),
             {known, look_again};
         _ ->
