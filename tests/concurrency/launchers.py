@@ -105,10 +105,7 @@ class Directly:
                 "sources",
                 *(["-hird_rotate", str(step.rotate)] * bool(step.rotate)),
             ]
-        if (
-            step.option != "audit-file"
-            and len(list(folder.glob(f"{LOG}.state/sources-*"))) + step.deploys > 1
-        ):
+        if (folder / "sources").read_bytes().endswith(b"again\n"):
             flags += self._earlier_programs(folder, flags, streams)
         with self._emulator(folder, flags, _settings(step), streams) as started:
             yield started

@@ -6,6 +6,7 @@ run leaves a folder `runN/` with its output, and with the log and the trace as i
 """
 
 import contextlib
+import re
 import resource
 import shutil
 import subprocess
@@ -86,10 +87,19 @@ def run_all(seed, program, folder, launcher, patience=PATIENCE_SECONDS):
     for number, step in enumerate(plan(seed, program)):
         if step.calls and any(run.signal is None for run in runs):
             step = step._replace(calls=CALLS_TO_RETRY)
+        if _has_failed(folder, runs):
+            step = step._replace(deploys=False)
         runs.append(runner.run(step, folder / f"run{number}"))
         if runs[-1].status is None:
             break
     return runs
+
+
+def _has_failed(folder, runs):
+    """Whether `main` may have crashed. A new version that crashes there too is refused."""
+    traces = b"".join(map(_read, folder.glob("*.trace")))
+    fatal = re.search(rb"^0 (unanswered|failed|down|child \S+ no_)", traces, re.MULTILINE)
+    return bool(fatal) or any("runtime error: bug" in run.stderr for run in runs)
 
 
 class _Runner:
