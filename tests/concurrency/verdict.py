@@ -165,14 +165,15 @@ def stop_loses_no_call(features, runs):
 
 @rule
 def stop_leaves_nothing_to_repeat(features, runs):
-    """A killed process stays dead, unless a crash in the farewell killed it: that is taken back."""
+    """A killed process stays dead, unless it was killed after the stop: that is taken back."""
     settled = {}
     for number, run in enumerate(runs):
         for execution in run.executions:
             if execution.key in settled:
                 yield number, f"repeated {execution.key} of run {settled[execution.key]}"
         if _is_orderly(features, run):
-            open_ = ["crash", None] if "linked to it" in run.stderr else ["crash"]
+            may_kill = "linked to it" in run.stderr or "cancels" in features
+            open_ = ["crash", None] if may_kill else ["crash"]
             settled |= {it.key: number for it in run.executions if it.result not in open_}
 
 
