@@ -103,6 +103,16 @@ a_call_that_lost_its_handler_to_an_outage_is_taken_back_with_it_test() ->
     {outage, #{lines := Lines}} = hird_outage:take_back(reader(), #{}, Ways),
     ?assertEqual(Kept, events(hird_trace_reader:undo(Lines, reader()))).
 
+a_linked_actor_that_the_same_outage_crashed_is_taken_back_too_test() ->
+    Extern = hird_error:frame({<<"a.hird">>, 1}, #{extern => {bank, pay}}),
+    Crashes = [[Id, crash, 'Pay', {term, {error, down, [Extern]}}] || Id <- [1, 2]],
+    Kept = [[0, spawn, 1, a], [0, started], [0, asks, 1, 9], [1, spawn, 2, b], [1, started]],
+    Ends = [[1, exit, crashed], [1, died, crashed], [2, died, crashed, 0]],
+    write({run, 0}, Kept ++ Crashes ++ Ends ++ [[0, unanswered, crashed]]),
+    Ways = #{restart_timers => false, deploy => false},
+    {outage, #{lines := Lines}} = hird_outage:take_back(reader(), #{}, Ways),
+    ?assertEqual(Kept, events(hird_trace_reader:undo(Lines, reader()))).
+
 another_version_is_not_followed_test() ->
     ok = file:write_file(?PATH, "hird-trace 3 0\n0 finish\n"),
     ?assertEqual({error, unusable}, hird_trace_reader:open(?PATH)).

@@ -104,16 +104,23 @@ place(Offset, Reader, Made) ->
         {_, _, Next} -> place(Offset, Next, Made)
     end.
 
-%% The same outage may have crashed other children, whose supervisor had no time to restart them.
+%% The same outage may have crashed other children, whose supervisor had no time to restart them,
+%% or a linked actor, whose exit would kill this one before it could make its call again.
 companions(Id, Offset, Processes) ->
-    #history{parent = Sibling, began = Began} = map_get(Id, Processes),
-    [
-        At
+    #history{parent = Sibling, began = Began} = History = map_get(Id, Processes),
+    Children = [
+        {At, Operands}
      || #history{how = start, exit = unseen, ending = {crash, At, Operands}, parent = Parent} <-
             maps:values(Processes),
-        At > Offset orelse (Parent =:= Sibling andalso At > Began),
-        may_repeat(Operands)
-    ].
+        At > Offset orelse (Parent =:= Sibling andalso At > Began)
+    ],
+    Linked = [
+        {At, Operands}
+     || Other <- linked(History, Processes),
+        #history{ending = {crash, At, Operands}, ended = Ended} <- [map_get(Other, Processes)],
+        Ended > Offset
+    ],
+    [At || {At, Operands} <- Children ++ Linked, may_repeat(Operands)].
 
 %% The operands of `crash'
 
