@@ -13,8 +13,10 @@ from hird_queries.infer.declarations import actor_rows, check_batch, check_decla
 from hird_queries.infer.limits import MAX_NAME, erlang_clash, merged_by_snake, name_too_long
 from hird_queries.names import snake
 from hird_queries.packages import RULES_MODULE, is_dependency
+from hird_queries.problems import at
 from hird_queries.resolve.clashes import clash_diagnostics
 from hird_queries.resolve.lookup import lookup
+from hird_queries.resolve.outline import has_syntax_error
 from hird_queries.sources import (
     BATCH,
     SourceFile,
@@ -134,7 +136,20 @@ def name_diagnostics(db: Database, module: str) -> tuple[tuple[DeclId, Diagnosti
             node = parse(db, later)
             if isinstance(node, tree.NamedDecl):
                 found.append((later, erlang_clash(node.name, later.name, first.name)))
+    found += [(it, _repeated_test(db, it)) for it in decls if _is_repeated_test(db, it)]
     return tuple(found)
+
+
+def _is_repeated_test(db: Database, decl: DeclId) -> bool:
+    return decl.kind == "test" and decl.ordinal > 0 and not has_syntax_error(db, decl)
+
+
+def _repeated_test(db: Database, decl: DeclId) -> Diagnostic:
+    node, first = parse(db, decl), decl._replace(ordinal=0)
+    assert isinstance(node, tree.TestDecl)
+    related = (Related("first defined here", 0, len("test"), first),)
+    message = "this module already has a test of this name"
+    return at(node.name, "C0270", message, "a second time", "rename one of them", related)
 
 
 @query

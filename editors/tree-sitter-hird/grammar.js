@@ -43,7 +43,7 @@ const signature = ($) => seq(
 module.exports = grammar({
   name: "hird",
 
-  externals: ($) => [$.block_comment, $.string_content, $._error_sentinel],
+  externals: ($) => [$.block_comment, $.string_content, $._test_keyword, $._error_sentinel],
   extras: ($) => [/[ \t\n\r\f]/, $.line_comment, $.block_comment],
   word: ($) => $.identifier,
   reserved: { global: (_) => RESERVED, label: (_) => [] },
@@ -73,6 +73,7 @@ module.exports = grammar({
       $.extern_module_declaration,
       $.actor_declaration,
       $.supervisor_declaration,
+      $.test_declaration,
     ),
 
     use_declaration: ($) => seq(
@@ -88,6 +89,8 @@ module.exports = grammar({
       seq("{", commas1(choice($.identifier, alias($._upper, $.type_identifier))), "}"),
 
     function_declaration: ($) => seq(optional("pub"), "fn", valueName($), signature($), body($)),
+    test_declaration: ($) =>
+      seq(alias($._test_keyword, "test"), field("name", $._string), body($)),
     parameters: ($) => enclosed("(", $.parameter, ")"),
     parameter: ($) => seq(valueName($), ":", field("type", $._type)),
 

@@ -31,7 +31,7 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
     """It runs again when the declaration's IR changes, and not when the declaration moves."""
     match node := lower(db, decl):
         case ir.Function():
-            return _function(ExpressionWriter(db, decl), decl.module, node)
+            return _function(ExpressionWriter(db, decl), decl, node)
         case ir.Adt():
             return Fragment(type_clause=shapes.type_clause(node))
         case ir.Tool():
@@ -52,9 +52,11 @@ def emit_declaration(db: Database, decl: DeclId) -> Fragment:
             assert_never(node)
 
 
-def _function(writer: ExpressionWriter, module: str, function: ir.Function) -> Fragment:
-    name = names.function(function.name)
-    frame = writer.start_clause(function.name, f"{module}.{function.name}")
+def _function(writer: ExpressionWriter, decl: DeclId, function: ir.Function) -> Fragment:
+    is_test = decl.kind == "test"
+    owner = names.test_function(function.name) if is_test else function.name
+    name = names.function(owner)
+    frame = writer.start_clause(owner, f"{decl.module}.{'test' if is_test else owner}")
     types = writer.bind_types(function.type_parameters)
     params = [frame.bind(param.name) for param in function.params]
     if not function.row.is_pure:

@@ -75,6 +75,15 @@ def callback_module(decl: DeclId) -> str:
     return _within(_LONGEST_STEM, f"{module(decl.module)}@{kind}@{snake(decl.name)}")
 
 
+def tests_module(name: str) -> str:
+    """The Erlang module of a Hirð module's tests."""
+    return _within(_LONGEST_STEM, f"{module(name)}@@tests")
+
+
+def test_function(name: str) -> str:
+    return f"test@{_digest(name)}"
+
+
 def distinct_extern(name: str, file: str) -> str:
     """For one of several Erlang externs of the same name. It is not source text."""
     return _within(_LONGEST_STEM, f"{name}@{_digest(file)}")

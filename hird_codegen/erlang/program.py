@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Final, Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from hird_codegen.erlang import layout, literals, names, places
 from hird_codegen.erlang.built_in import BuiltIn
@@ -12,12 +12,14 @@ from hird_codegen.erlang.declarations import emit_declaration
 from hird_codegen.erlang.extern_names import PlacedExtern, placed_extern
 from hird_codegen.erlang.source import description, file_label, source_text
 from hird_db import Database, query
-from hird_queries.ids import DeclId
+from hird_queries.graphs import closure
+from hird_queries.ids import TEST_LIBRARY, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
 from hird_queries.packages import is_dependency
 from hird_queries.resolve.extern_modules import Language
-from hird_queries.resolve.import_graph import modules_in_use, standard_modules_in_use
+from hird_queries.resolve.import_graph import importers, modules_in_use, standard_modules_in_use
+from hird_queries.resolve.index import callees_of
 from hird_queries.sources import file_name, is_standard, module_decls, source_of
 from hird_queries.types.display import show, show_effect
 from hird_queries.types.predeclared import needs_a_handler
@@ -62,6 +64,10 @@ class ErlangProgram:
     problems: tuple[str, ...]
     """What is wrong with the entry point. A program with a problem must not be built."""
 
+    @property
+    def is_hosted(self) -> bool:
+        return any(extern.language != "erlang" for extern in self.externs)
+
 
 @frozen
 class EmittedModule:
@@ -74,30 +80,33 @@ class EmittedModule:
 @query
 def erlang_program(db: Database) -> ErlangProgram:
     """The Erlang for a program that checks without an error."""
-    modules = _built_modules(db)
-    emitted = [emit_module(db, module) for module in modules]
-    files = [file for module in emitted for file in module.files]
-    mains = [module.main for module in emitted if module.main]
+    program = without_entry_point(db, with_tests=False)
+    mains = [main for module in _built_modules(db) if (main := emit_module(db, module).main)]
     problems = [problem for main in mains for problem in _entry_problems(db, main)]
     if len(mains) > 1:
         found = ", ".join(_place(db, main) for main in mains)
         problems.insert(0, f"a program has only one `main`, but there is one at each of {found}")
-    externs = tuple(extern for module in emitted for extern in module.externs)
-    if mains and not problems:
-        hosted = any(extern.language != "erlang" for extern in externs)
-        files.append(_boot_file(db, mains[0], hosted))
+    boot = [_boot_file(db, mains[0], program.is_hosted)] if mains and not problems else []
+    files = (*program.files, *boot)
+    return evolve(program, files=files, has_main=bool(mains), problems=tuple(problems))
+
+
+def without_entry_point(db: Database, with_tests: bool) -> ErlangProgram:
+    """The modules' own Erlang. `with_tests` adds the standard modules that only tests can use."""
+    standard = standard_modules_in_use(db, with_tests)
+    emitted = [emit_module(db, module) for module in (*modules_in_use(db), *standard)]
     return ErlangProgram(
-        files=tuple(files),
-        externs=externs,
+        files=tuple(file for module in emitted for file in module.files),
+        externs=tuple(extern for module in emitted for extern in module.externs),
         primitives=frozenset(name for module in emitted for name in module.primitives),
         built_ins=tuple(
             BuiltIn(module, decl.name)
-            for module in standard_modules_in_use(db)
+            for module in standard
             for decl in module_decls(db, module) or ()
             if decl.kind == "tool"
         ),
-        has_main=bool(mains),
-        problems=tuple(problems),
+        has_main=False,
+        problems=(),
     )
 
 
@@ -120,7 +129,7 @@ def emit_module(db: Database, module: str) -> EmittedModule:
         if decl.kind == "fn" and decl.name == "main" and not is_dependency(db, module):
             main = decl
         fragment = emit_declaration(db, decl)
-        line = _line_of(db, decl)
+        line = line_of(db, decl)
         if fragment.export and fragment.functions:
             exports.append(fragment.export)
             forms.append(places.resolve(fragment.functions, line))
@@ -182,11 +191,17 @@ def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
             f"{start} leaves {', '.join(unhandled)} unhandled; "
             "give each tool an arm in a `handle` block, and take it out of the row"
         )
+    if TEST_LIBRARY in importers(db):
+        for caller in closure([decl], lambda it: sorted(callees_of(db, it))):
+            if any(callee.module == TEST_LIBRARY for callee in callees_of(db, caller)):
+                place = _place(db, caller)
+                yield f"{start} leads to `{TEST_LIBRARY}` at {place}, which only a test can use"
+                break
 
 
 def _boot_file(db: Database, decl: DeclId, hosted: bool) -> ErlangFile:
     row = _function(db, decl).row
-    source_name, line = file_name(db, decl.module), str(_line_of(db, decl))
+    source_name, line = file_name(db, decl.module), str(line_of(db, decl))
     call = layout.call(
         names.callee(decl.module, decl.name, None), *([] if row.is_pure else ["#{}"])
     )
@@ -209,10 +224,10 @@ def _function(db: Database, decl: DeclId) -> ir.Function:
     return function
 
 
-def _line_of(db: Database, decl: DeclId) -> int:
+def line_of(db: Database, decl: DeclId) -> int:
     source = source_of(db, decl.module)
     return source.lines.line_of(source.offset_of(decl))
 
 
 def _place(db: Database, decl: DeclId) -> str:
-    return f"{file_name(db, decl.module)}:{_line_of(db, decl)}"
+    return f"{file_name(db, decl.module)}:{line_of(db, decl)}"

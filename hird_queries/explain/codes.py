@@ -14,6 +14,7 @@ from hird_queries.explain import (
     rules,
     supervisors,
     syntax,
+    tests,
     tools,
     types,
 )
@@ -21,7 +22,7 @@ from hird_queries.explain.entry import Entry
 
 _TOPICS: Final = (
     *(syntax, names, types, patterns, effects, aliases),
-    *(tools, actors, supervisors, projects, rules),
+    *(tools, actors, supervisors, projects, rules, tests),
 )
 
 ENTRIES: Final[dict[str, Entry]] = {

@@ -54,6 +54,8 @@ def _use(source: Cursor, decl: tree.UseDecl) -> Doc:
 
 def _after_name(source: Cursor, decl: tree.NamedDecl) -> Doc:
     match decl:
+        case tree.TestDecl():
+            return _body(source, decl.body)
         case tree.FnDecl():
             return cat(signature_doc(source, decl.signature), _body(source, decl.body))
         case tree.ExternDecl():

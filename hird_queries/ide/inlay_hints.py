@@ -57,7 +57,7 @@ def _hints_in(db: Database, decl: DeclId) -> tuple[InlayHint, ...]:
             )
             hints.append(InlayHint(offset, label, "result"))
     for written, row in real_rows(db, decl).items():
-        if row.tail is not UNKNOWN_TAIL:
+        if row.tail is not UNKNOWN_TAIL and written.start < written.end:
             text = source_row(Printer([row], qualify=True), row).removeprefix("! ")
             hints.append(InlayHint(written.end, brief(text), "row"))
     for node in descendants(root):

@@ -39,6 +39,8 @@ def rewrites(db: Database, module: str, start: int, end: int) -> list[Plan]:
     """Writing out each `! {..}` whose header the span touches, unless that is already a repair."""
     plans = []
     for decl, base in source_of(db, module).decls_between(start, end):
+        if decl.kind == "test":
+            continue  # It has no place for a row.
         found = check_declaration(db, decl).diagnostics
         faults = {it.start for it in found if it.code == "C0130"}
         for row, owner in rows_to_infer(parse(db, decl)).items():

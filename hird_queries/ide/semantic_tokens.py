@@ -141,6 +141,7 @@ def _lexical_role(token: Token, before: str, after: str, decl: DeclId) -> Role |
         or (kind, before, decl.kind) == ("alias", "effect", "effect_alias")
         or (kind, decl.kind) == ("as", "use")
         or (kind, after) == ("clock", "(")
+        or (kind, before, decl.kind) == ("test", "", "test")
     ):
         return "keyword"
     return "function" if after == "(" else "variable"

@@ -33,6 +33,7 @@ from hird_queries.infer.limits import (
 )
 from hird_queries.infer.offers import with_offer_problems
 from hird_queries.infer.supervisors import check_supervisor
+from hird_queries.infer.test_calls import calls_problems
 from hird_queries.infer.type_uses import Doubts
 from hird_queries.infer.typing_record import Typing
 from hird_queries.names import is_variable, snake
@@ -77,7 +78,7 @@ def check_declaration(db: Database, decl: DeclId) -> Checked:
         found.append(stop.diagnostic)
     if isinstance(node, (tree.FnDecl, tree.ActorDecl)):
         found += inferred_row_problems(db, decl, node, any(it.severity == "error" for it in found))
-    found = with_offer_problems(db, node, names, found)
+    found = with_offer_problems(db, node, names, found) + calls_problems(db, node, names)
     if (too_long := long_name(node, decl_text(db, decl) or "")) is not None:
         found.append(too_long)
     for local in names.unused_locals():
@@ -119,7 +120,7 @@ def body_typing(db: Database, decl: DeclId) -> Typing:
 def real_rows(db: Database, decl: DeclId) -> dict[tree.RowExpr, Row]:
     """What each `! {..}` of a declaration stands for."""
     owners = rows_to_infer(parse(db, decl))
-    if decl.kind == "fn":
+    if decl.kind in ("fn", "test"):
         return {written: inferred_row(db, decl).row for written in owners}
     return {it: body_typing(db, decl).rows.get(owner, UNKNOWN_ROW) for it, owner in owners.items()}
 

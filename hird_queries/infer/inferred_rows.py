@@ -33,7 +33,7 @@ def inferred_row_problems(
     rows = rows_to_infer(node)
     if node.public or (decl.kind, decl.name) == ("fn", "main"):
         problems += [_must_be_written(row, decl, node.public) for row in rows]
-    if has_error or decl.kind != "fn" or not (rows or is_inferred(node)):
+    if has_error or decl.kind == "actor" or not (rows or is_inferred(node)):
         return problems
     found = inferred_row(db, decl)
     if found.endless:

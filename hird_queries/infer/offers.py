@@ -30,14 +30,14 @@ def with_offer_problems(
     ]
     if not offers or isinstance(root, tree.UseDecl):
         return others
-    arguments = _first_arguments(root)
+    arguments = first_arguments(root)
     found = [_problem(db, names, offer, arguments.get(offer.token)) for offer in offers]
     problems = [problem for problem in found if problem is not None]
     replaced = {("C0001", problem.start, problem.end) for problem in problems}
     return [it for it in others if (it.code, it.start, it.end) not in replaced] + problems
 
 
-def _first_arguments(root: tree.Decl) -> dict[tree.Node, tree.Expr]:
+def first_arguments(root: tree.Decl) -> dict[tree.Node, tree.Expr]:
     """By the node that is called. A pipe's first stage has what is piped into it."""
     found: dict[tree.Node, tree.Expr] = {}
     piped: dict[tree.Node, tree.Expr] = {}

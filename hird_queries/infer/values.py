@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import TEST_LIBRARY
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context
-from hird_queries.infer.type_uses import Demand
+from hird_queries.infer.type_uses import Demand, Need
 from hird_queries.names import is_upper, snake
 from hird_queries.problems import at
 from hird_queries.resolve.exporters import path_ending_in
@@ -75,7 +76,8 @@ def instantiate(cx: Context, mention: Mention, value: Value) -> Type:
         use = cx.uses.add(mention.token, mention.span(), mention.name)
         made = set(open_parts(general.result if isinstance(general, Fn) else general))
         for name, variable in chosen.items():
-            use.demands.append(Demand("decode" if Param(name) in made else "encode", variable))
+            need: Need = "decode" if Param(name) in made else "encode"
+            use.demands.append(Demand("show" if decl.module == TEST_LIBRARY else need, variable))
     elif decl is not None and decl.kind == "fn" and (chosen or decl in cx.placeholders):
         use = cx.uses.add(mention.token, mention.span(), mention.name)
         use.callee, use.general = decl, general

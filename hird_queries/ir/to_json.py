@@ -61,7 +61,7 @@ def function_json(module: str, function: ir.Function, *, inferred: bool) -> Json
 
 @query
 def _encoded(db: Database, decl: DeclId) -> _Encoded:
-    lowered = lower(db, decl)
+    lowered = None if decl.kind == "test" else lower(db, decl)
     if lowered is None or isinstance(lowered, ir.ExternModule):
         return _Encoded(None, _NO_TOOLS)
     encoder = BodyEncoder(decl.module)

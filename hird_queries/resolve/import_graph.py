@@ -7,6 +7,7 @@ from functools import partial
 
 from hird_db import Database, query
 from hird_queries.graphs import closure
+from hird_queries.ids import TEST_LIBRARY
 from hird_queries.packages import is_dependency
 from hird_queries.resolve.exports import module_exists
 from hird_queries.resolve.imports import imported_modules
@@ -56,10 +57,14 @@ def modules_in_use(db: Database) -> tuple[str, ...]:
     return tuple([module for module in modules if module in reached])
 
 
-def standard_modules_in_use(db: Database) -> list[str]:
+def standard_modules_in_use(db: Database, with_tests: bool = False) -> list[str]:
     """The standard modules that the program imports, directly or not, in order of name."""
+
+    def imports(module: str) -> list[str]:
+        return [it for it in imported_modules(db, module) if with_tests or it != TEST_LIBRARY]
+
     own = modules_in_use(db)
-    others = set(import_closure(db, own)).difference(own)
+    others = set(closure(own, imports)).difference(own)
     return sorted(
         [module for module in others if is_standard(module) and module_exists(db, module)]
     )

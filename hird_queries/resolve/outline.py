@@ -60,6 +60,8 @@ def definitions_in(decl: DeclId, node: tree.Decl | None) -> list[tuple[Binding, 
         ]
     if node is None or isinstance(node, tree.ModuleLine | tree.UseDecl | tree.ExternModuleDecl):
         return []
+    if isinstance(node, tree.TestDecl):
+        return []
     found: list[tuple[Binding, tree.Name]] = []
     public = node.public
 

@@ -10,40 +10,40 @@ from hird_queries.syntax import actions, tree
 from hird_queries.syntax.lexer import Tokens
 from hird_queries.syntax.stops import MAX_DEPTH, Forbidden, TooDeep, Unexpected
 
-_KINDS_0: Final = frozenset(['_', 'alias', 'as', 'clock', 'lower', 'upper'])
+_KINDS_0: Final = frozenset(['_', 'alias', 'as', 'clock', 'lower', 'test', 'upper'])
 _KINDS_1: Final = frozenset(['.', 'as'])
-_KINDS_2: Final = frozenset(['_', 'alias', 'as', 'clock', 'handle', 'lower', 'upper'])
+_KINDS_2: Final = frozenset(['_', 'alias', 'as', 'clock', 'handle', 'lower', 'test', 'upper'])
 _KINDS_3: Final = frozenset(['handle', 'if', 'install', 'let'])
-_KINDS_4: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', ';', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧', '∨'])
-_KINDS_5: Final = frozenset(['(', '.', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
-_KINDS_6: Final = frozenset(['[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
+_KINDS_4: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', ';', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper', '|>', '∧', '∨'])
+_KINDS_5: Final = frozenset(['(', '.', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper'])
+_KINDS_6: Final = frozenset(['[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper'])
 _KINDS_7: Final = frozenset(['%', '*', '/'])
 _KINDS_8: Final = frozenset(['+', '-'])
 _KINDS_9: Final = frozenset(['!=', '<', '<=', '==', '>', '>='])
-_KINDS_10: Final = frozenset(['(', '_', 'alias', 'as', 'clock', 'lower', 'upper', '{'])
+_KINDS_10: Final = frozenset(['(', '_', 'alias', 'as', 'clock', 'lower', 'test', 'upper', '{'])
 _KINDS_11: Final = frozenset(['reply', 'send'])
 _KINDS_12: Final = frozenset(['self', 'stand'])
 _KINDS_13: Final = frozenset(['crash', 'panic'])
-_KINDS_14: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'upper', '{', 'λ'])
-_KINDS_15: Final = frozenset(['_', 'alias', 'as', 'clock', 'dotted', 'lower', 'upper'])
+_KINDS_14: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'test', 'upper', '{', 'λ'])
+_KINDS_15: Final = frozenset(['_', 'alias', 'as', 'clock', 'dotted', 'lower', 'test', 'upper'])
 _KINDS_16: Final = frozenset(['%', '*', '+', '++', '-', '/'])
-_KINDS_17: Final = frozenset(['_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
-_KINDS_18: Final = frozenset([',', '_', 'alias', 'as', 'clock', 'lower', 'upper'])
-_KINDS_19: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧', '∨'])
-_KINDS_20: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
-_KINDS_21: Final = frozenset(['(', '[', '_', 'alias', 'as', 'clock', 'lower', 'upper', '{'])
-_KINDS_22: Final = frozenset(['%', '(', '*', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
-_KINDS_23: Final = frozenset(['%', '(', '*', '+', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper'])
-_KINDS_24: Final = frozenset(['%', '(', '*', '+', '++', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
-_KINDS_25: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>'])
-_KINDS_26: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'upper', '|>', '∧'])
-_KINDS_27: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'upper', '{', 'λ'])
-_KINDS_28: Final = frozenset(['alias', 'as', 'clock', 'lower'])
+_KINDS_17: Final = frozenset(['_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'test', 'then', 'tool', 'type', 'upper', 'use'])
+_KINDS_18: Final = frozenset([',', '_', 'alias', 'as', 'clock', 'lower', 'test', 'upper'])
+_KINDS_19: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper', '|>', '∧', '∨'])
+_KINDS_20: Final = frozenset(['(', '-', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'test', 'upper', '{'])
+_KINDS_21: Final = frozenset(['(', '[', '_', 'alias', 'as', 'clock', 'lower', 'test', 'upper', '{'])
+_KINDS_22: Final = frozenset(['%', '(', '*', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper'])
+_KINDS_23: Final = frozenset(['%', '(', '*', '+', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper'])
+_KINDS_24: Final = frozenset(['%', '(', '*', '+', '++', '-', '.', '/', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper', '|>'])
+_KINDS_25: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper', '|>'])
+_KINDS_26: Final = frozenset(['!=', '%', '(', '*', '+', '++', '-', '.', '/', '<', '<=', '==', '>', '>=', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'string_start', 'test', 'upper', '|>', '∧'])
+_KINDS_27: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'child', 'clock', 'crash', 'float', 'handle', 'if', 'install', 'int', 'let', 'lower', 'match', 'panic', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'string', 'string_start', 'supervise', 'test', 'upper', '{', 'λ'])
+_KINDS_28: Final = frozenset(['alias', 'as', 'clock', 'lower', 'test'])
 _KINDS_29: Final = frozenset([',', '}'])
-_KINDS_30: Final = frozenset(['..', '_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'then', 'tool', 'type', 'upper', 'use'])
+_KINDS_30: Final = frozenset(['..', '_', 'actor', 'alias', 'as', 'child', 'clock', 'crash', 'effect', 'else', 'extern', 'fn', 'handle', 'if', 'in', 'install', 'let', 'lower', 'match', 'module', 'opaque', 'panic', 'pub', 'reply', 'request', 'schedule', 'self', 'send', 'spawn', 'stand', 'supervise', 'supervisor', 'test', 'then', 'tool', 'type', 'upper', 'use'])
 _KINDS_31: Final = frozenset([',', '.', '<', '}'])
 _KINDS_32: Final = frozenset(['float', 'int', 'string'])
-_KINDS_33: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'upper', '{'])
+_KINDS_33: Final = frozenset(['(', '-', '..', '[', '_', 'alias', 'as', 'clock', 'float', 'int', 'lower', 'string', 'test', 'upper', '{'])
 
 
 def parse_piece(tokens: Tokens, at: int, depth: int) -> tree.Decl:
@@ -84,42 +84,46 @@ def parse_declaration(tokens: Tokens, at: int, depth: int) -> tree.Decl:
         v4 = parse_extern_module(tokens, at, depth)
         at = tokens.at
         v1 = v4
-    elif kind == 'fn':
-        v5 = parse_function(tokens, at, depth)
+    elif kind == 'test':
+        v5 = parse_test(tokens, at, depth)
         at = tokens.at
         v1 = v5
-    elif kind == 'type' and kinds[at + 1] == 'alias':
-        v6 = parse_alias(tokens, at, depth)
+    elif kind == 'fn':
+        v6 = parse_function(tokens, at, depth)
         at = tokens.at
         v1 = v6
-    elif kind == 'type' and not (kind == 'type' and kinds[at + 1] == 'alias'):
-        v7 = parse_data_type(tokens, at, depth)
+    elif kind == 'type' and kinds[at + 1] == 'alias':
+        v7 = parse_alias(tokens, at, depth)
         at = tokens.at
         v1 = v7
-    elif kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0:
-        v8 = parse_effect_alias(tokens, at, depth)
+    elif kind == 'type' and not (kind == 'type' and kinds[at + 1] == 'alias'):
+        v8 = parse_data_type(tokens, at, depth)
         at = tokens.at
         v1 = v8
-    elif kind == 'effect' and not (kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0):
-        v9 = parse_effect(tokens, at, depth)
+    elif kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0:
+        v9 = parse_effect_alias(tokens, at, depth)
         at = tokens.at
         v1 = v9
-    elif kind == 'tool':
-        v10 = parse_tool(tokens, at, depth)
+    elif kind == 'effect' and not (kind == 'effect' and kinds[at + 1] == 'alias' and kinds[at + 2] in _KINDS_0):
+        v10 = parse_effect(tokens, at, depth)
         at = tokens.at
         v1 = v10
-    elif kind == 'extern':
-        v11 = parse_extern(tokens, at, depth)
+    elif kind == 'tool':
+        v11 = parse_tool(tokens, at, depth)
         at = tokens.at
         v1 = v11
-    elif kind == 'actor':
-        v12 = parse_actor(tokens, at, depth)
+    elif kind == 'extern':
+        v12 = parse_extern(tokens, at, depth)
         at = tokens.at
         v1 = v12
-    elif kind == 'supervisor':
-        v13 = parse_supervisor(tokens, at, depth)
+    elif kind == 'actor':
+        v13 = parse_actor(tokens, at, depth)
         at = tokens.at
         v1 = v13
+    elif kind == 'supervisor':
+        v14 = parse_supervisor(tokens, at, depth)
+        at = tokens.at
+        v1 = v14
     else:
         raise Unexpected(at, ('declaration',))
     tokens.at = at
@@ -221,6 +225,26 @@ def parse_extern_module(tokens: Tokens, at: int, depth: int) -> tree.ExternModul
     v3 = tree.ExternModuleDecl(v1, tokens.ends[at - 1], v2)
     tokens.at = at
     return v3
+
+
+def parse_test(tokens: Tokens, at: int, depth: int) -> tree.FnDecl:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] == 'test':
+        raise Unexpected(at, ('test',))
+    at += 1
+    if not kinds[at] == 'string':
+        raise Unexpected(at, ('string',))
+    v2 = actions.string(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == '=':
+        raise Unexpected(at, ('=',))
+    at += 1
+    v3 = parse_expr(tokens, at, depth)
+    at = tokens.at
+    v4 = actions.test(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
 
 
 def parse_function(tokens: Tokens, at: int, depth: int) -> tree.FnDecl:
@@ -577,29 +601,6 @@ def parse_use_members(tokens: Tokens, at: int, depth: int) -> tuple[tree.Name, .
     return tuple(v1)
 
 
-def parse_signature(tokens: Tokens, at: int, depth: int) -> tree.Signature:
-    kinds = tokens.kinds
-    v1 = tokens.starts[at]
-    v2 = parse_params(tokens, at, depth)
-    at = tokens.at
-    v3: tree.TypeExpr | None
-    v3 = None
-    if kinds[at] == '→':
-        at += 1
-        v4 = parse_type(tokens, at, depth)
-        at = tokens.at
-        v3 = v4
-    v5: tree.RowExpr | None
-    v5 = None
-    if kinds[at] == '!':
-        v6 = parse_row(tokens, at, depth)
-        at = tokens.at
-        v5 = v6
-    v7 = tree.Signature(v1, tokens.ends[at - 1], v2, v3, v5)
-    tokens.at = at
-    return v7
-
-
 def parse_expr(tokens: Tokens, at: int, depth: int) -> tree.Expr:
     kinds = tokens.kinds
     v1: tree.Expr
@@ -633,7 +634,7 @@ def parse_expr(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                         at = tokens.at
                         v7 = v10
                     else:
-                        raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                        raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                     v6.append(v7)
                 v4 = tree.Postfix(tokens.starts[v3], tokens.ends[at - 1], v4, tuple(v6))
             if kinds[at] in _KINDS_7:
@@ -695,6 +696,29 @@ def parse_expr(tokens: Tokens, at: int, depth: int) -> tree.Expr:
         v1 = v4
     tokens.at = at
     return v1
+
+
+def parse_signature(tokens: Tokens, at: int, depth: int) -> tree.Signature:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    v2 = parse_params(tokens, at, depth)
+    at = tokens.at
+    v3: tree.TypeExpr | None
+    v3 = None
+    if kinds[at] == '→':
+        at += 1
+        v4 = parse_type(tokens, at, depth)
+        at = tokens.at
+        v3 = v4
+    v5: tree.RowExpr | None
+    v5 = None
+    if kinds[at] == '!':
+        v6 = parse_row(tokens, at, depth)
+        at = tokens.at
+        v5 = v6
+    v7 = tree.Signature(v1, tokens.ends[at - 1], v2, v3, v5)
+    tokens.at = at
+    return v7
 
 
 def parse_type_params(tokens: Tokens, at: int, depth: int) -> tuple[tree.Name, ...]:
@@ -930,30 +954,6 @@ def parse_opaque_type(tokens: Tokens, at: int, depth: int) -> tree.TypeDecl:
     v3 = actions.opaque_type(v1, tokens.ends[at - 1], v2)
     tokens.at = at
     return v3
-
-
-def parse_params(tokens: Tokens, at: int, depth: int) -> tuple[tree.TypedName, ...]:
-    kinds = tokens.kinds
-    if not kinds[at] == '(':
-        raise Unexpected(at, ('(',))
-    at += 1
-    v1: list[tree.TypedName] = []
-    while kinds[at] in _KINDS_0:
-        v2 = parse_param(tokens, at, depth)
-        at = tokens.at
-        kind = kinds[at]
-        if kind == ',':
-            at += 1
-        elif kind == ')':
-            pass
-        else:
-            raise Unexpected(at, (',', ')'))
-        v1.append(v2)
-    if not kinds[at] == ')':
-        raise Unexpected(at, ('name', ')'))
-    at += 1
-    tokens.at = at
-    return tuple(v1)
 
 
 def parse_chain(tokens: Tokens, at: int, depth: int) -> tree.Expr:
@@ -1280,6 +1280,30 @@ def parse_sequel(tokens: Tokens, at: int, depth: int) -> actions.Sequel:
     return v10
 
 
+def parse_params(tokens: Tokens, at: int, depth: int) -> tuple[tree.TypedName, ...]:
+    kinds = tokens.kinds
+    if not kinds[at] == '(':
+        raise Unexpected(at, ('(',))
+    at += 1
+    v1: list[tree.TypedName] = []
+    while kinds[at] in _KINDS_0:
+        v2 = parse_param(tokens, at, depth)
+        at = tokens.at
+        kind = kinds[at]
+        if kind == ',':
+            at += 1
+        elif kind == ')':
+            pass
+        else:
+            raise Unexpected(at, (',', ')'))
+        v1.append(v2)
+    if not kinds[at] == ')':
+        raise Unexpected(at, ('name', ')'))
+    at += 1
+    tokens.at = at
+    return tuple(v1)
+
+
 def parse_arrow(tokens: Tokens, at: int, depth: int) -> actions.Arrow:
     kinds = tokens.kinds
     v1 = tokens.starts[at]
@@ -1551,23 +1575,6 @@ def parse_type_member(tokens: Tokens, at: int, depth: int) -> tree.TypeMember:
     return v6
 
 
-def parse_param(tokens: Tokens, at: int, depth: int) -> tree.TypedName:
-    kinds = tokens.kinds
-    v1 = tokens.starts[at]
-    if not kinds[at] in _KINDS_0:
-        raise Unexpected(at, ('name',))
-    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
-    at += 1
-    if not kinds[at] == ':':
-        raise Unexpected(at, (':',))
-    at += 1
-    v3 = parse_type(tokens, at, depth)
-    at = tokens.at
-    v4 = tree.TypedName(v1, tokens.ends[at - 1], v2, v3)
-    tokens.at = at
-    return v4
-
-
 def parse_let_step(tokens: Tokens, at: int, depth: int) -> tree.LetStep:
     kinds = tokens.kinds
     if depth >= MAX_DEPTH:
@@ -1687,7 +1694,7 @@ def parse_disjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2315,7 +2322,7 @@ def parse_atom(tokens: Tokens, at: int, depth: int) -> tree.Expr:
         at = tokens.at
         v1 = v8
     else:
-        raise Unexpected(at, ('clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+        raise Unexpected(at, ('clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
     tokens.at = at
     return v1
 
@@ -2357,7 +2364,7 @@ def parse_postfix(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
     tokens.at = at
@@ -2390,7 +2397,7 @@ def parse_product(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2430,7 +2437,7 @@ def parse_addition(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2505,7 +2512,7 @@ def parse_pipeline(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2566,7 +2573,7 @@ def parse_comparison(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2634,7 +2641,7 @@ def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:
@@ -2681,6 +2688,23 @@ def parse_conjunction(tokens: Tokens, at: int, depth: int) -> tree.Expr:
             v2 = actions.operators(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v19))
     tokens.at = at
     return v2
+
+
+def parse_param(tokens: Tokens, at: int, depth: int) -> tree.TypedName:
+    kinds = tokens.kinds
+    v1 = tokens.starts[at]
+    if not kinds[at] in _KINDS_0:
+        raise Unexpected(at, ('name',))
+    v2 = tree.Name(tokens.starts[at], tokens.ends[at], tokens.texts[at])
+    at += 1
+    if not kinds[at] == ':':
+        raise Unexpected(at, (':',))
+    at += 1
+    v3 = parse_type(tokens, at, depth)
+    at = tokens.at
+    v4 = tree.TypedName(v1, tokens.ends[at - 1], v2, v3)
+    tokens.at = at
+    return v4
 
 
 def parse_type_args(tokens: Tokens, at: int, depth: int) -> tuple[tree.TypeExpr, ...]:
@@ -2850,7 +2874,7 @@ def parse_sequence(tokens: Tokens, at: int, depth: int) -> tree.Expr:
                     at = tokens.at
                     v5 = v8
                 else:
-                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
+                    raise Unexpected(at, ('(', '.', 'clock', 'lower', 'as', 'alias', 'test', '_', 'upper', 'int', 'string', '[', 'float', 'string_start'))
                 v4.append(v5)
             v2 = tree.Postfix(tokens.starts[v1], tokens.ends[at - 1], v2, tuple(v4))
         if kinds[at] in _KINDS_7:

@@ -53,6 +53,12 @@ def function(
     return tree.FnDecl(start, end, False, name, signature, body)
 
 
+def test(start: int, end: int, title: tree.StringLit, body: Expr) -> tree.FnDecl:
+    at = title.end
+    signature = tree.Signature(at, at, (), tree.TypeTuple(at, at, ()), RowExpr(at, at, (), True))
+    return tree.TestDecl(start, end, False, Name(title.start, at, title.value), signature, body)
+
+
 def data_type(
     start: int, end: int, name: Name, params: Names | None, ctors: Ctors
 ) -> tree.TypeDecl:
@@ -310,7 +316,7 @@ def pattern_parens(start: int, end: int, first: Pattern | None, rest: Patterns |
 _NAMED_AFTER_THEIR_RULE: Final[tuple[Callable[..., object], ...]] = (
     *(public, opaque_type, use, function, data_type, alias, ctors, ctor, effect, tool, extern),
     *(binding, actor, init_signature, supervisor, arrow, qualified_type, type_name, type_parens),
-    *(module_line, effect_alias, row, row_entries, inferred_row),
+    *(module_line, test, effect_alias, row, row_entries, inferred_row),
     *(chain, sequence, sequel, handle_step, install_step, juxtaposed, parens, string, spawn),
     *(qualified_pattern, ctor_pattern, literal_pattern, negative_pattern, pattern_parens),
     *(wildcard, pattern, short_field, short_entry, pipeline, interpolation, later_hole),

@@ -14,12 +14,13 @@ from typing import Final, NamedTuple
 from hird_queries.ids import DeclId, DeclKind
 from hird_queries.syntax import lexer
 from hird_queries.syntax.lexer import Token
+from hird_queries.syntax.strings import decodes, string_value
 
 Head = tuple[DeclKind, str]
 
 _LANDMARK: Final = re.compile(
     rf"{lexer.STRING_PATTERN}|{lexer.LINE_COMMENT_PATTERN}|/\*|"
-    + "|".join(rf"{starter}(?![A-Za-z0-9_])" for starter in sorted(lexer.STARTERS))
+    + "|".join(rf"{starter}(?![A-Za-z0-9_])" for starter in sorted({*lexer.STARTERS, "test"}))
 )
 _MODIFIERS: Final = frozenset({"pub", "opaque", "extern"})
 _KINDS: Final[dict[str, DeclKind]] = {
@@ -114,6 +115,8 @@ def read_head(tokens: Iterable[Token]) -> tuple[DeclKind, Token | None]:
     opening = keyword = next(rest, _NO_TOKEN)
     while keyword.kind in ("pub", "opaque"):
         keyword = next(rest, _NO_TOKEN)
+    if keyword.kind == "test":
+        return _test_head(next(rest, _NO_TOKEN))
     kind = _KINDS.get(keyword.kind, "stray")
     if kind == "stray" or (kind == "module" and keyword is not opening):
         return "stray", None
@@ -129,6 +132,12 @@ def read_head(tokens: Iterable[Token]) -> tuple[DeclKind, Token | None]:
         if following.kind in lexer.NAME_KINDS:  # Otherwise the effect is itself called `alias`.
             kind, name = "effect_alias", following
     return kind, name if name.kind in lexer.NAME_KINDS else None
+
+
+def _test_head(title: Token) -> tuple[DeclKind, Token | None]:
+    if title.kind == "string" and decodes(title.text):
+        return "test", title._replace(text=string_value(title.text))
+    return "test" if title.kind in lexer.STRING_KINDS else "stray", None
 
 
 def _number(module: str, heads: list[Head]) -> tuple[DeclId, ...]:
@@ -167,7 +176,7 @@ def _spans(text: str, offset: int) -> Iterator[tuple[int, int]]:
             if word.endswith(lexer.HOLE_OPENER):
                 offset, token_end = lexer.string_end(text, at)
                 continue
-        elif _is_starter(text, at):
+        elif _is_starter(text, at) and (word != "test" or _names_a_test(text, offset)):
             following = next(lexer.scan_code(text, offset), _NO_TOKEN)
             if at > start and token_end != modifier_end and following.kind not in lexer.SYMBOLS:
                 yield start, token_end
@@ -175,6 +184,15 @@ def _spans(text: str, offset: int) -> Iterator[tuple[int, int]]:
             if word in _MODIFIERS:
                 modifier_end = offset
         token_end = offset
+
+
+def _names_a_test(text: str, offset: int) -> bool:
+    """Do a string and `=` come next? Without the `=`, it is a call of something named `test`."""
+    title = next(lexer.scan_code(text, offset), _NO_TOKEN)
+    if title.kind not in ("string", "string_start"):
+        return False
+    end = title.end if title.kind == "string" else lexer.string_end(text, title.start)[0]
+    return next(lexer.scan_code(text, end), _NO_TOKEN).kind == "="
 
 
 def _is_starter(text: str, at: int) -> bool:

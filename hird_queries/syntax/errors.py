@@ -133,6 +133,8 @@ def _misplaced_hole(tokens: Tokens, stop: Unexpected) -> Diagnostic | None:
         return None
     if "pattern" in stop.expected:
         place, help = "a pattern", 'Bind a name and compare it in a guard: `s if s == "a\\{b}"`.'
+    elif "string" in stop.expected and tokens.kinds[0] == "test":
+        place, help = "a test's name", "Write it out: tests are listed before anything runs."
     elif "string" in stop.expected:
         place, help = "an extern's name or path", "Write it out: it is needed before anything runs."
     else:

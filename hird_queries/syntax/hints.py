@@ -72,6 +72,8 @@ def _declaration_hint(tokens: Tokens, at: int, expected: tuple[str, ...]) -> str
         return "A file has one `module` line at most. It comes first, and takes no `pub`."
     if kind == "use":
         return "Imports are not re-exported: remove `pub`."
+    if kind == "test" and at == 1:
+        return "A test is not exported: remove `pub`."
     if kind == "opaque":
         return "`opaque` appears only in `pub opaque type`."
     if kind == "let":

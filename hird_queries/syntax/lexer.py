@@ -26,7 +26,7 @@ RESERVED: Final = STARTERS.union(
     {"child", "crash", "else", "handle", "if", "in", "install", "let", "match", "panic"},
     {"reply", "request", "schedule", "self", "send", "spawn", "stand", "supervise", "then"},
 )
-_CONTEXTUAL: Final = frozenset({"as", "alias", "clock", "_"})
+_CONTEXTUAL: Final = frozenset({"as", "alias", "clock", "test", "_"})
 NAME_KINDS: Final = _CONTEXTUAL | {"lower", "upper"}
 
 UNICODE_SPELLINGS: Final = {"->": "→", "\\": "λ", "&&": "∧", "||": "∨", "=>": "⇒"}
@@ -58,6 +58,7 @@ _LINE_END: Final = re.compile(r"[\r\n]")
 _COLON: Final = re.compile(rf"{_SPACE}:")
 _COMMENT_BRACKET: Final = re.compile(r"/\*|\*/")
 _DOTTED: Final = re.compile(rf"\.(?:{'|'.join(sorted(RESERVED))})(?![A-Za-z0-9_])")
+_TEST_NAME: Final = re.compile(rf'{_SPACE}"{_STRING_BODY}"{_SPACE}=(?![=>])')
 _VALID: Final = re.compile(
     r"(?P<upper>_*[A-Z][A-Za-z0-9]*)|(?P<lower>_*[a-z][a-z0-9_]*|_+(?:[0-9][A-Za-z0-9_]*)?)"
     r"|(?P<int>[0-9]+)|(?P<float>[0-9]+\.[0-9]+)"
@@ -197,6 +198,8 @@ def scan(text: str, offset: int = 0, lenient: bool = False) -> Iterator[Token]:
 
 def _opens_declaration(text: str, word: str, end: int) -> bool:
     """For the first word of a line in a hole, where a label is the only other thing it can be."""
+    if word == "test":
+        return _TEST_NAME.match(text, end) is not None
     return word in STARTERS and _COLON.match(text, end) is None
 
 

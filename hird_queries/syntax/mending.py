@@ -34,7 +34,7 @@ HOLE: Final = "?"
 _CLOSERS: Final = {"(": ")", "[": "]", "{": "}", "let": "in"}
 _OPENERS: Final = {closer: opener for opener, closer in _CLOSERS.items()}
 _OPERAND_ENDS: Final = frozenset(
-    {"lower", "upper", "int", "float", "string", "string_end", ")", "]", "}"}
+    {"lower", "test", "upper", "int", "float", "string", "string_end", ")", "]", "}"}
 )
 _FINISHERS: Final = (")", "]", "}", ">", "→", "string_end")
 _FILLERS: Final = {

@@ -417,6 +417,14 @@ class FnDecl(_Named):
 
 
 @define(eq=False, weakref_slot=False)
+class TestDecl(FnDecl):
+    """`test "name" = body`: a function that nothing can name.
+
+    Its signature is `() → () ! {..}`, with no width. Its name has the span of the string.
+    """
+
+
+@define(eq=False, weakref_slot=False)
 class ExternDecl(_Named):
     signature: Signature
     module: StringLit | None

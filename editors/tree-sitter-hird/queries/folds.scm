@@ -1,5 +1,6 @@
 [
   (function_declaration)
+  (test_declaration)
   (type_declaration)
   (alias_declaration)
   (effect_alias_declaration)

@@ -37,6 +37,7 @@
 ["fn" "λ" "\\"] @keyword.function
 ["module" "use" "as"] @keyword.import
 ["pub" "opaque" "extern"] @keyword.modifier
+"test" @keyword.function
 ["type" "alias" "effect" "tool" "actor" "supervisor"] @keyword.type
 
 [

@@ -2,6 +2,7 @@
 
 [
   (function_declaration)
+  (test_declaration)
   (type_declaration)
   (alias_declaration)
   (effect_alias_declaration)

@@ -11,7 +11,7 @@ from hird_queries.ide.completion.cursor import Cursor
 from hird_queries.syntax import tree
 
 _EXPORTABLE: Final = ("fn", "type", "tool", "actor", "supervisor", "effect", "extern")
-_DECLARATIONS: Final = (*_EXPORTABLE, "pub", "use")
+_DECLARATIONS: Final = (*_EXPORTABLE, "pub", "use", "test")
 _AFTER_OPENING: Final = {
     (): (*_DECLARATIONS, "module"),
     ("pub",): (*_EXPORTABLE, "opaque"),

@@ -70,7 +70,7 @@ def _always_printed(db: Database, decl: DeclId) -> bool:
         return node.public and symbol is not None and symbol.decl == decl
     if isinstance(node, tree.AliasDecl):
         return node.public
-    return isinstance(node, tree.NamedDecl | tree.ExternModuleDecl)
+    return isinstance(node, tree.NamedDecl | tree.ExternModuleDecl) and decl.kind != "test"
 
 
 def _use_line(db: Database, decl: DeclId, needs: set[Need]) -> str:
