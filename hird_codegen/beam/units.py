@@ -15,6 +15,8 @@ SERVER_SOURCE: Final = Path(__file__).with_name("hird_compile_server.erl")
 HOST_CALLERS: Final = frozenset({"hird_host", "hird_host_port"})
 """The support modules that only Python and MCP externs need."""
 _PRIMITIVES_PREFIX: Final = "hird_std_"
+SIMULATOR: Final = "hird_sim"
+"""Among the extras, this stands for all the modules whose names begin with it."""
 
 # Deliberately loose: a false match costs only speed.
 _REACHES_OUTSIDE: Final = re.compile(
@@ -60,8 +62,9 @@ def support_library(extras: Container[str] = ()) -> list[Unit]:
     for folder in os.scandir(runtime_dir() / "erlang"):
         for entry in os.scandir(folder) if folder.is_dir() else ():
             name = entry.name.removesuffix(".erl")
-            optional = name in HOST_CALLERS or name.startswith((".", _PRIMITIVES_PREFIX))
-            if entry.name.endswith(".erl") and (name in extras or not optional):
+            asked_as = SIMULATOR if name.startswith(SIMULATOR) else name
+            optional = name in HOST_CALLERS or name.startswith((".", _PRIMITIVES_PREFIX, SIMULATOR))
+            if entry.name.endswith(".erl") and (asked_as in extras or not optional):
                 units.append(Unit(name, _with_header(entry.path)))
     return sorted(units)
 

@@ -83,10 +83,10 @@
 }).
 
 -record(conductor, {
-    kind :: replay | resume,
-    %% Who chooses the next event: the trace, the log alone, or the order in which things happen.
-    mode = by_trace :: by_trace | by_log | live,
-    recording :: hird_recording:recording(),
+    kind :: replay | resume | test,
+    %% Who chooses the next event: the trace, the log alone, the order of arrival, or a test.
+    mode = by_trace :: by_trace | by_log | live | simulated,
+    recording :: hird_recording:recording() | none,
 
     processes = #{} :: #{hird_trace:id() => #process{}},
     numbers = #{} :: #{pid() => hird_trace:id()},
@@ -117,7 +117,7 @@
 
     blocks :: hird_blocks:blocks(),
 
-    cursor :: hird_cursor:cursor(),
+    cursor :: hird_cursor:cursor() | none,
     %% How many records a process has been lent, and how many the next may have.
     lease = none :: pos_integer() | none,
     lease_size = 1 :: pos_integer(),
@@ -126,7 +126,8 @@
     event = eof :: hird_trace:event() | eof,
     offset = 0 :: non_neg_integer(),
     used = 0 :: non_neg_integer(),
-    %% What a resumed run will add to the trace when it goes live, the newest first.
+    %% What a resumed run will add to the trace when it goes live, the newest first. In a test,
+    %% the events that its scheduler has yet to look at.
     unwritten = [] :: [hird_trace:event()],
     %% Why the trace was left, until that has been said.
     note = none :: term(),

@@ -37,7 +37,9 @@ write(_, #conductor{kind = resume, mode = by_trace} = C) ->
     C;
 write([Id, calls, More], #conductor{mode = by_log, unwritten = [[Id, calls, Calls] | Rest]} = C) ->
     C#conductor{unwritten = [[Id, calls, Calls + More] | Rest]};
-write(Event, #conductor{kind = resume, mode = by_log, unwritten = Earlier} = C) ->
+write(Event, #conductor{kind = Kind, mode = Mode, unwritten = Earlier} = C) when
+    Kind =:= resume, Mode =:= by_log; Kind =:= test
+->
     C#conductor{unwritten = [Event | Earlier]};
 write(Event, C) ->
     hird_audit:trace(Event),

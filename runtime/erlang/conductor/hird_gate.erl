@@ -3,6 +3,7 @@
 -module(hird_gate).
 
 -export([enter/2, conducted/0, pass/1, open/2, tell/1, start/4, answer/1, holds_records/0]).
+-export([simulated/0]).
 -export_type([gate/0, news/0]).
 
 %% A process that tells this much waits until it has been heard, so that memory stays flat.
@@ -25,6 +26,7 @@
     | {stand, [{module(), hird_trace:id()}]}
     | {exit, hird_actor:fate()}
     | {quit, Reason :: term()}
+    | {test, hird_sim_calls:gate()}
     | {finish, hird_run:outcome()}.
 -type news() ::
     {send, hird_actor:address(), term()}
@@ -51,6 +53,11 @@ enter(Conductor, Id) ->
 -spec conducted() -> boolean().
 conducted() ->
     get(?MODULE) =/= undefined.
+
+%% Whether this emulator runs tests.
+-spec simulated() -> boolean().
+simulated() ->
+    persistent_term:get(hird_sim, false).
 
 -spec pass(gate()) -> term().
 pass(Gate) ->

@@ -60,8 +60,13 @@ log(Line, Duration) ->
         none ->
             %% Erlang code has called a Hirð function outside a run. Nothing will close the sink
             %% before the node halts, so each call waits until its line is written.
-            ok = open(stdout, fun(_) -> ok end, #{unbuffered => true}),
-            log(Line, Duration)
+            %% A test has no log.
+            case hird_gate:simulated() of
+                true -> ok;
+                false ->
+                    ok = open(stdout, fun(_) -> ok end, #{unbuffered => true}),
+                    log(Line, Duration)
+            end
     end.
 
 -spec trace(hird_trace:event()) -> ok.

@@ -149,13 +149,15 @@ take_back(#{ahead := Ahead} = Survey, Whole, Skips, Recording) ->
 span_ms(#recording{summary = #{span_ms := Span}}) -> Span.
 
 %% How many farewells `main' has finished. The calls of each have ids of their own.
--spec farewells(recording()) -> non_neg_integer().
+-spec farewells(recording() | none) -> non_neg_integer().
+farewells(none) -> 0;
 farewells(#recording{marks = none}) -> 0;
 farewells(#recording{marks = #{farewells := Count}, undone = Undone}) ->
     Count + length([Word || Word <- Undone, Word =:= finished]).
 
 %% How many outages had been taken back by the event at Offset, or have been by now.
--spec retries(non_neg_integer() | infinity, recording()) -> non_neg_integer().
+-spec retries(non_neg_integer() | infinity, recording() | none) -> non_neg_integer().
+retries(_, none) -> 0;
 retries(_, #recording{marks = none}) -> 0;
 retries(Offset, #recording{marks = #{retries := Earlier}, undone = Undone}) ->
     Own = [Word || Offset =:= infinity, Word <- Undone, Word =:= retried],

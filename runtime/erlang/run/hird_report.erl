@@ -3,7 +3,7 @@
 -module(hird_report).
 
 -export([main/2, actor/4, linked/3, gave_up/1, dropped/1, cut_off/1, sink/3, internal/1]).
--export([failure/1, failure_by_link/1]).
+-export([failure/1, failure_by_link/1, explain/3, position/2]).
 
 -type crash() :: {Reason :: term(), Stack :: list()}.
 
@@ -99,6 +99,7 @@ name(Module) ->
 place({File, Line}) ->
     [File, $:, integer_to_binary(Line)].
 
+-spec explain(crash(), hird_error:at(), Activity :: unicode:chardata()) -> unicode:chardata().
 explain({Reason, Stack}, Default, Activity) ->
     Cause = cause(Stack),
     At = position(Stack, Default),
@@ -111,6 +112,7 @@ cause(Stack) ->
     hird_error:cause(Stack).
 
 %% The position that the library gave, else that of the innermost Hirð function on the stack.
+-spec position(list(), hird_error:at()) -> {unicode:chardata(), pos_integer()}.
 position([{hird_error, crash, _, [{file, File}, {line, Line} | _]} | _], _) ->
     {File, Line};
 position([{Module, Function, _, _} | Callers], Default) ->

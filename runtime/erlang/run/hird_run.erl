@@ -7,6 +7,7 @@
 -export([main/1, await_stop/0, request_stop/1, went_live/0]).
 -export([watch/1, actor_crashed/1, actor_ended/2, supervisor_gave_up/1, member_dropped/1]).
 -export([open_sink/2, conclude/2, abort/1]).
+-export([run_main/1]).
 -export_type([outcome/0]).
 
 %% Both make functions that are meant never to return.
@@ -152,6 +153,7 @@ conduct(Kind, Log, Audit, Modules, Main, Hosted) ->
             abort(hird_report:internal({Reason, Stack}))
     end.
 
+-spec run_main(fun(() -> term())) -> outcome().
 run_main(Main) ->
     process_flag(trap_exit, true),
     put(hird_role, main),

@@ -2,6 +2,7 @@
 -module(hird_tool).
 
 -export([call/3, handle/2, install/2, keeping/3]).
+-export([perform/4]).
 -export_type([arm/0, tool/0, site/0, handler/0, handlers/0]).
 
 -type tool() :: {module(), atom()}.
@@ -66,7 +67,11 @@ call(#{tool := Tool} = Site, Args, Handlers) ->
     Entry = or_built_in(find(Tool, Handlers), Site),
     case hird_gate:conducted() of
         false -> perform(Entry, Site, Args, now_us());
-        true -> replay(Entry, Site, Args)
+        true ->
+            case hird_gate:simulated() of
+                true -> hird_sim_calls:call(Entry, Site, Args);
+                false -> replay(Entry, Site, Args)
+            end
     end.
 
 or_built_in(unhandled, #{built_in := Handler}) -> {Handler, #{}};
@@ -111,6 +116,7 @@ now_us() ->
 yield({ok, Value}, _) -> Value;
 yield({err, Type, Error}, #{at := At}) -> hird_error:raise(Type, Error, At).
 
+-spec perform({term(), handlers()} | unhandled, site(), term(), Began :: integer()) -> term().
 perform({{wrapper, _} = Wrapper, RunsUnder}, Site, Args, Began) ->
     Begun = begin_record(Site, Args),
     record(serve(Wrapper, Args, RunsUnder, Site), Begun, Site, Began);
