@@ -6,7 +6,7 @@ of no parameters, which as a value takes a unit.
 """
 
 from collections.abc import Sequence
-from typing import assert_never
+from typing import Final, assert_never
 
 from hird_codegen.erlang import conditions, effects, layout, literals, names, operators, patterns
 from hird_codegen.erlang.frame import HANDLERS, render
@@ -14,6 +14,7 @@ from hird_codegen.erlang.offers import with_description
 from hird_codegen.erlang.ordering import Weight
 from hird_codegen.erlang.type_arguments import taking_types, type_arguments
 from hird_codegen.erlang.writer import MOST_ARGUMENTS, MOST_CAPTURES, MOST_STATEMENTS, Writer
+from hird_queries.ids import TEST_LIBRARY
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.walk import children
 from hird_queries.types.predeclared import is_typed_primitive
@@ -21,6 +22,8 @@ from hird_queries.types.terms import UNIT
 
 Named = ir.FunctionRef | ir.ToolRef | ir.Builtin | ir.Primitive | ir.Constructor
 """A function that is called by its name, and so needs a fun around it to be a value."""
+
+_FAIL_TESTS: Final = ("equal", "that", "fail", "script", "model", "web")
 
 
 class ExpressionWriter(Writer):
@@ -97,7 +100,10 @@ class ExpressionWriter(Writer):
     def _call(self, func: Named, args: Sequence[str], handlers: str) -> str:
         match func:
             case ir.FunctionRef():
-                callee = names.callee(func.module, func.name, self.home)
+                name = func.name
+                if _takes_place(func):
+                    name, args = f"{name}_at", [layout.tuple_of("some", self.at(func)), *args]
+                callee = names.callee(func.module, name, self.home)
                 types = [type_arguments(self, func.type_arguments)] if func.type_arguments else []
                 return layout.call(callee, *types, *args, *([] if func.pure else [handlers]))
             case ir.Primitive():
@@ -221,6 +227,11 @@ class ExpressionWriter(Writer):
                 after[stem] = max(ordinal, after.get(stem, 0))
         frame.ordinals = after
         return layout.case(scrutinee, arms)
+
+
+def _takes_place(func: ir.FunctionRef) -> bool:
+    """Whether it can fail a test, and so has a twin that is told the line of the call."""
+    return func.module == TEST_LIBRARY and func.name in _FAIL_TESTS
 
 
 def _takes_handlers(func: Named) -> bool:

@@ -9,7 +9,6 @@ from hird_codegen.erlang.source import description, file_label, source_text
 from hird_db import Database, query
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.resolve.import_graph import modules_in_use, standard_modules_in_use
 from hird_queries.tests import program_tests, tests_of
 
 
@@ -18,18 +17,16 @@ def erlang_tests(db: Database) -> ErlangProgram:
     """The Erlang that runs the tests of a program without errors, in place of its `main`."""
     program = without_entry_point(db, with_tests=True)
     tested = list(dict.fromkeys(test.module for test in program_tests(db)))
-    modules = [*modules_in_use(db), *standard_modules_in_use(db, with_tests=True)]
     lists = [layout.call(f"{names.tests_module(module)}:tests") for module in tested]
     settings = [
         ("tests", layout.call("lists:append", layout.list_of(lists))),
         ("hosted", literals.boolean(program.is_hosted)),
-        ("modules", layout.list_of(map(names.module, modules))),
     ]
     run = layout.function("run", [], layout.call("hird_sim_suite:main", layout.map_of(settings)))
     text = source_text(names.BOOT_MODULE, "", ["run/0"], [run])
     files = [_tests_file(db, module) for module in tested]
     boot = ErlangFile(names.BOOT_MODULE, text, None, "boot")
-    return evolve(program, files=(*program.files, *files, boot))
+    return evolve(program, files=(*program.files, *files, boot), primitives=program.primitives | {"hird_sim"})
 
 
 @query

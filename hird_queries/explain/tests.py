@@ -18,4 +18,18 @@ ENTRIES: Final = (
             ('adds" = if 2', 'multiplies" = if 2'),
         ),
     ),
+    Entry(
+        "C0271",
+        "`Test.calls` needs a tool",
+        "`Test.calls` is called with the name of a tool's function, and that tool is not generic.",
+        "Only the calls of tools are kept, and they come back as a list of one type.",
+        example(
+            """
+            use Std.Test
+            tool Pay : Int → ()
+            test "nothing is paid" = Test.equal(Test.calls(λcents → pay(cents)), [])
+            """,
+            ("λcents → pay(cents)", "pay"),
+        ),
+    ),
 )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from hird_queries.diagnostic import Diagnostic
+from hird_queries.ids import TEST_LIBRARY
 from hird_queries.infer import messages
 from hird_queries.infer.context import Context, Installed, Performed
 from hird_queries.infer.handler_warnings import (
@@ -207,6 +208,10 @@ class Block:
             or "Std.Task" in import_closure(db, [module])
         )
 
+    def _is_testing(self, effect: Effect) -> bool:
+        cx = self.cx
+        return effect.head == "Testing" and TEST_LIBRARY in import_closure(cx.db, [cx.module])
+
     def _arm(self, arm: tree.HandlerArm, head: _Head | None) -> _Arm | None:
         """Check an arm's handler. None if the arm has a fault that makes the row unknown."""
         cx, node = self.cx, arm.handler
@@ -322,7 +327,7 @@ class Block:
             if not (effect.head == "Exn" and head.tool is not None)
             and not (effect.head == "Tool" and (_ANY_TOOL in nearest or effect in nearest))
         ]
-        allowed = [effect for effect in own if _works_in_any_process(effect)]
+        allowed = [effect for effect in own if _works_in_any_process(effect) or self._is_testing(effect)]
         self.by_handlers += allowed
         if row.tail is UNKNOWN_TAIL or (row.tail is None and allowed == own):
             return

@@ -18,6 +18,7 @@ from typing import Final, NamedTuple, NoReturn
 
 from hird_codegen.beam.toolchain import find_erlang
 from hird_service.base.errors import CommandError
+from hird_service.cli.scratch import scratch
 from hird_service.dev.compiler import Compiler
 from hird_service.link.executor import Executor
 from hird_service.operations.request import Request
@@ -90,14 +91,7 @@ class Comparison:
 def comparison(args: Namespace, request: Request) -> Iterator[Comparison]:
     """Use it on the main thread. However it ends, no emulator and no folder is left."""
     find_erlang(request.env, request.cwd)  # to say so once, and not for each program
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose the exit statuses
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _unwind)
-    with (
-        tempfile.TemporaryDirectory(prefix="hird-compare-", ignore_cleanup_errors=True) as folder,
-        closing(Executor(args.no_daemon, request.no_cache)) as executor,
-    ):
+    with scratch(args, request, "hird-compare-") as (folder, executor):
         yield Comparison(folder, executor, request)
 
 
@@ -118,7 +112,3 @@ def explanations(named: Sequence[tuple[str, Outcome]]) -> str:
     for story, sharers in stories.items():
         lines += [f"{', '.join(sharers)}:", *(f"  {line}" for line in story.split("\n")), ""]
     return "".join(f"{printable(line).rstrip()}\n" for line in lines)
-
-
-def _unwind(number: int, _frame: object) -> NoReturn:
-    raise SystemExit(128 + number)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from hird_service.base.errors import CommandError
 from hird_service.link.executor import Executor
 from hird_service.operations.building.finish_build import BuildFollowUp, finish_without_running
-from hird_service.operations.building.runnable import build_runnable
+from hird_service.operations.building.runnable import build_runnable, require_utf8
 from hird_service.operations.checking import check_input
 from hird_service.operations.request import Request
+from hird_service.operations.testing.building import BuiltTests, build_tests
 from hird_service.report.envelope import Json, failure, failure_line
 
 if TYPE_CHECKING:
@@ -67,6 +68,20 @@ class Compiler:
             return None, "".join([*said, failure_line(error)])
         finished = work is not None and finish_without_running(work, said.append)
         return work if finished else None, "".join(said)
+
+    def build_tests(
+        self,
+        folder: str,
+        say: Callable[[str], None],
+        style: tuple[bool, bool, int] | None = None,
+        digests: bool = False,
+    ) -> BuiltTests:
+        """See `build_tests`. Raises `CommandError`."""
+        require_utf8(folder)
+        built = self._executor.call(build_tests, self._input, folder, style, digests, err=say)
+        if built["work"] is not None and not finish_without_running(built["work"], say):
+            raise CommandError("the tests' externs could not be compiled")
+        return built
 
     def compare_effects(self, baseline: Path, shown: str) -> tuple[Report, list[str]] | None:
         """The report and any notes, or None if the program has errors. Raises `CommandError`."""

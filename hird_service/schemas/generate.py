@@ -26,6 +26,7 @@ DOCUMENTS: Final = {
     "fix-plan": Document("hird fix --plan --json", repairs.FIX_PLAN),
     "graph": Document("hird graph --json", compiler.GRAPH),
     "size": Document("hird size --json", compiler.SIZE),
+    "test": Document("hird test --json", runs.TEST),
     "timings": Document("The line that --timings=json adds to standard error", compiler.TIMINGS),
     "why": Document("hird why --json", compiler.WHY),
 }

@@ -14,6 +14,7 @@ from hird_service.schemas.words import (
     INTEGER,
     POSITIVE,
     STRING,
+    STRINGS,
     VERSION_1,
     Fields,
     array,
@@ -62,6 +63,37 @@ COMPARE: Final = answer(
     {"log": STRING, "results": array(fields({"input": STRING, **_VERDICT}, _VERDICT_DETAILS))}
 )
 
+_SIDE: Final = nullable(STRING)
+_DIFFERENCES: Final = array(fields({"path": STRING, "got": _SIDE, "want": _SIDE}))
+_TEST_FAILURE: Final[Fields] = {
+    "kind": one_of(
+        "assertion", "crash", "unhandled_tool", "deadlock", "endless", "bad_schedule", "aborted"
+    ),
+    "message": STRING,
+    "file": STRING,
+    "line": POSITIVE,
+    "diff": nullable(fields({"got": STRING, "want": STRING, "differences": _DIFFERENCES})),
+    "story": STRINGS,
+    "schedule": nullable(STRING),
+    "command": STRING,
+}
+_TEST_RESULT: Final[Fields] = {
+    "module": STRING,
+    "name": STRING,
+    "file": STRING,
+    "line": POSITIVE,
+    "status": one_of("passed", "failed"),
+    "schedules": COUNT,
+    "ms": COUNT,
+    "output": STRINGS,
+}
+_TESTED: Final[Fields] = {
+    "passed": COUNT,
+    "failed": COUNT,
+    "tests": array(fields(_TEST_RESULT, {"failure": fields(_TEST_FAILURE)})),
+}
+TEST: Final = answer({**_TESTED, "diagnostics": DIAGNOSTICS})
+
 _EVENT: Final[Fields] = {"event": STRING, **ENVELOPE}
 _CHECKED: Final[Fields] = {**_EVENT, "diagnostics": DIAGNOSTICS, "declarations_checked": COUNT}
 _COMPARED: Final[Fields] = {**_EVENT, "baseline": STRING}
@@ -81,6 +113,9 @@ _EVENTS: Final = {
         {"started": {"message": STRING}, "failed": {"message": STRING}},
     ),
     "replay": fields({**_EVENT, "log": STRING, **_VERDICT}, _VERDICT_DETAILS),
+    "test": if_it_has(
+        "error", fields({**_EVENT, **FAILED}), fields({**_EVENT, **_TESTED, "unaffected": COUNT})
+    ),
     "effects": if_it_has(
         "error", fields({**_COMPARED, **FAILED}), fields({**_COMPARED, **DIFF_FIELDS})
     ),

@@ -27,6 +27,9 @@ def configure(parser: ArgumentParser) -> None:
         "--run", action="store_true", help="restart the program after each clean check"
     )
     parser.add_argument(
+        "--test", action="store_true", help="after each clean check, run the tests that it affects"
+    )
+    parser.add_argument(
         "--replay", metavar="LOG", help="replay this recording after each clean check"
     )
     parser.add_argument(
@@ -62,6 +65,10 @@ def run(args: Namespace, request: Request) -> int:
         from hird_service.dev.effects import EffectWatch
 
         steps.append(EffectWatch(request.path(args.baseline), args.baseline, compiler, display))
+    if args.test:
+        from hird_service.dev.tester import Tester
+
+        steps.append(Tester(args.input, compiler, display))
     if args.replay:  # early, because stopping the program of `--run` may take seconds
         from hird_service.dev.replayer import Replayer
 
@@ -103,7 +110,7 @@ def _validate(args: Namespace, request: Request) -> None:
         raise source_files.unreadable(root, args.input, failure) from None
     if not root.is_dir() and not source_files.is_module_file(root.name):
         raise CommandError(f"{args.input} is not a module or a directory", "invalid_params")
-    if args.run or args.replay:
+    if args.run or args.replay or args.test:
         from hird_codegen.beam.toolchain import ErlangNotFoundError, find_erlang
 
         try:

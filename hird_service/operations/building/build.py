@@ -6,7 +6,7 @@ from hird_codegen.beam.cache import BuildCache
 from hird_codegen.beam.store import cache_folder
 from hird_codegen.beam.toolchain import find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
-from hird_codegen.erlang.program import erlang_program
+from hird_codegen.erlang.program import ErlangProgram, erlang_program
 from hird_service.base.errors import CommandError
 from hird_service.base.timings import render_timings
 from hird_service.operations.building.builder import Builder
@@ -16,6 +16,7 @@ from hird_service.operations.checking import check_input, print_diagnostics
 from hird_service.operations.request import Request
 from hird_service.report.printable import printable, printable_lines
 from hird_service.workspace.meter import Meter
+from hird_service.workspace.program import Program
 
 
 def build_input(
@@ -45,11 +46,18 @@ def build_input(
         raise CommandError("; ".join(program.problems))
     if launch is not None and not program.has_main:
         raise CommandError(f"nothing to run: no module of {as_typed} defines `fn main`")
+    work = build_program(program, checked.program, shown_out_dir, request)
+    return {**work, "launch": launch, "logs": logs or {}, "timings_form": timings}
 
-    out_dir = request.path(shown_out_dir)
+
+def build_program(
+    program: ErlangProgram, workspace: Program, shown_out_dir: str, request: Request
+) -> BuildFollowUp:
+    """Compile it into the directory. The follow-up starts nothing."""
+    out_dir, meter = request.path(shown_out_dir), workspace.meter
     try:
         builder = builder_for(request, meter)
-        deferred = builder.build(program, checked.program, out_dir, shown_out_dir)
+        deferred = builder.build(program, workspace, out_dir, shown_out_dir)
     except OutputError as failure:
         raise CommandError(str(failure), "write_error") from None
     except BuildError as failure:
@@ -66,10 +74,10 @@ def build_input(
         "shown_out_dir": shown_out_dir,
         "externs": defer(deferred),
         "summary": summary + "\n",
-        "launch": launch,
-        "logs": logs or {},
+        "launch": None,
+        "logs": {},
         "timings": meter.timings,
-        "timings_form": timings,
+        "timings_form": None,
     }
 
 

@@ -28,8 +28,13 @@ class QuietRun:
         self._process: subprocess.Popen[bytes] | None = None
         self.cancelled = False
 
-    def run(self, arguments: list[str]) -> tuple[int, str]:
-        """Return the exit status and the end of standard error. Raises `OSError`."""
+    def run(
+        self, arguments: list[str], takes: Callable[[bytes], bool] = lambda _: False
+    ) -> tuple[int, str]:
+        """Return the exit status and the end of standard error. Raises `OSError`.
+
+        `takes` sees each line as it comes, and says whether it has dealt with it.
+        """
         arguments = [DEBUG_FLAG, *arguments] if self._debug else arguments
         with self._lock:
             if self.cancelled:
@@ -45,7 +50,7 @@ class QuietRun:
                 for line in process.stderr:
                     if self._debug and line.startswith(b"debug: "):
                         self._debug(line)
-                    else:
+                    elif not takes(line):
                         said += line
                         del said[:-_KEPT_BYTES]
             return exit_status(process), said.decode("utf-8", "replace")

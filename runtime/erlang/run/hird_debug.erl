@@ -4,7 +4,7 @@
 %% shape does not describe stays hidden.
 -module(hird_debug).
 
--export([show/3]).
+-export([show/3, text/2]).
 
 -spec show(Value, hird_shape:shape(), hird_error:at()) -> Value.
 show(Value, Shape, {File, Line}) ->
@@ -24,6 +24,7 @@ is_on() ->
             On
     end.
 
+-spec text(term(), hird_shape:shape()) -> unicode:chardata().
 text(Function, _) when is_function(Function) ->
     "<function>";
 text(_, unit) ->

@@ -1,0 +1,31 @@
+"""A folder and a compiler for a command that builds programs and runs them itself."""
+
+from __future__ import annotations
+
+import signal
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NoReturn
+
+from hird_service.link.executor import Executor
+from hird_service.operations.request import Request
+
+
+@contextmanager
+def scratch(args: Namespace, request: Request, prefix: str) -> Iterator[tuple[str, Executor]]:
+    """Use it on the main thread. However it ends, no folder is left."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would lose the exit statuses
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _unwind)
+    with (
+        tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as folder,
+        closing(Executor(args.no_daemon, request.no_cache)) as executor,
+    ):
+        yield folder, executor
+
+
+def _unwind(number: int, _frame: object) -> NoReturn:
+    raise SystemExit(128 + number)

@@ -1,0 +1,1 @@
+"""Building and running a program's tests, for `hird test`, `hird dev` and an editor."""
