@@ -34,21 +34,28 @@ GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
 .PHONY: demo test ci pytest lint lint-ci dialyzer layout effects erlang editors bench lock soak \
-	kills native test-native test-install test-managed test-model
+	kills hird-tests native test-native test-install test-managed test-model
 
 demo: erlang
 	$(BIN)/hird demo
 	@printf '\nTo have hird on your PATH:  . %s/activate\n' '$(BIN)'
 
-test: lint layout effects pytest
+test: lint layout effects hird-tests pytest
 
 # These may run side by side. The longest come first, so that no core idles at the end. Beside
 # the main tests, a second worker would only collect and compile everything again.
 ci: SIDE_WORKERS :=
-ci: pytest test-install test-managed test-native editors lint lint-ci dialyzer layout effects
+ci: pytest test-install test-managed test-native editors lint lint-ci dialyzer layout effects \
+	hird-tests
 
 layout: $(VENV)/.hird
-	$(BIN)/hird fmt --check $(DEMOS) runtime/std
+	$(BIN)/hird fmt --check $(DEMOS) runtime/std runtime/test/std
+
+# The tests that are written in Hirð.
+hird-tests: erlang
+	@status=0; for program in runtime/test/std $(DEMOS) template; do echo "== $$program"; \
+		$(BIN)/hird --no-daemon test --explore 20 $$program || status=1; \
+	done; exit $$status
 
 effects: $(VENV)/.hird
 	@status=0; for demo in $(DEMOS); do echo "== $$demo"; \

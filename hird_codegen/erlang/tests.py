@@ -26,7 +26,9 @@ def erlang_tests(db: Database) -> ErlangProgram:
     text = source_text(names.BOOT_MODULE, "", ["run/0"], [run])
     files = [_tests_file(db, module) for module in tested]
     boot = ErlangFile(names.BOOT_MODULE, text, None, "boot")
-    return evolve(program, files=(*program.files, *files, boot), primitives=program.primitives | {"hird_sim"})
+    return evolve(
+        program, files=(*program.files, *files, boot), primitives=program.primitives | {"hird_sim"}
+    )
 
 
 @query

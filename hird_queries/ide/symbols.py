@@ -10,16 +10,17 @@ from hird_db import Database, query
 from hird_queries.ide.definitions import Definition, DefinitionKind, definitions_of, kind_of
 from hird_queries.ids import DeclId
 from hird_queries.resolve.outline import definitions_in, outline
-from hird_queries.sources import module_decls, program_modules, source_file
+from hird_queries.sources import module_decls, program_modules, source_file, source_of
 from hird_queries.syntax import tree
 from hird_queries.syntax.mending import recovered_tree
 from hird_queries.syntax.parens import constructors_at_top
 from hird_queries.syntax.parse import parse
+from hird_queries.tests import tests_of
 from hird_queries.types.supervisors import read_supervisor
 
 MAX_MATCHES: Final = 1000
 
-OutlineKind = DefinitionKind | Literal["state", "init", "handler", "child"]
+OutlineKind = DefinitionKind | Literal["state", "init", "handler", "child", "test"]
 
 
 class OutlineItem(NamedTuple):
@@ -54,7 +55,23 @@ def document_symbols(db: Database, module: str) -> list[OutlineItem]:
         written = [item for item in inner if item.name_span[0] < item.name_span[1]]  # not made up
         written.sort(key=lambda item: item.span)
         items.append(own._replace(span=(base, source.end_of(decl)), children=tuple(written)))
-    return items
+    items += [item for _, item in test_symbols(db, module)]
+    return sorted(items, key=lambda item: item.span)
+
+
+def test_symbols(db: Database, module: str) -> list[tuple[str, OutlineItem]]:
+    """Each test that parses, by its name."""
+    found = []
+    for decl in tests_of(db, module):
+        source, node = source_of(db, module), parse(db, decl)
+        assert isinstance(node, tree.TestDecl)
+        base = source.offset_of(decl)
+        start, end = base + node.name.start, base + node.name.end
+        span = base, source.end_of(decl)
+        found.append(
+            (decl.name, OutlineItem(source.text[start:end], "test", "test", span, (start, end)))
+        )
+    return found
 
 
 def _item(definition: Definition) -> OutlineItem:

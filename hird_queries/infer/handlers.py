@@ -327,7 +327,9 @@ class Block:
             if not (effect.head == "Exn" and head.tool is not None)
             and not (effect.head == "Tool" and (_ANY_TOOL in nearest or effect in nearest))
         ]
-        allowed = [effect for effect in own if _works_in_any_process(effect) or self._is_testing(effect)]
+        allowed = [
+            effect for effect in own if _works_in_any_process(effect) or self._is_testing(effect)
+        ]
         self.by_handlers += allowed
         if row.tail is UNKNOWN_TAIL or (row.tail is None and allowed == own):
             return

@@ -7,14 +7,12 @@ from __future__ import annotations
 
 import os
 import shutil
-import signal
-import tempfile
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Final, NamedTuple, NoReturn
+from typing import Final, NamedTuple
 
 from hird_codegen.beam.toolchain import find_erlang
 from hird_service.base.errors import CommandError

@@ -165,7 +165,7 @@ class Relay:
         try:
             for body in self._framing.messages(stream, MAX_MESSAGE_BYTES):
                 if isinstance(body, Refusal):
-                    self._print(self._conversation.refusal(body.reason))
+                    self.tell(self._conversation.refusal(body.reason))
                     continue
                 try:
                     with self._sending:
@@ -173,7 +173,7 @@ class Relay:
                             self._client_done = not self._conversation.from_client(body)
                         self._send([body])
                 except MalformedError as malformed:
-                    self._print(malformed.answer)
+                    self.tell(malformed.answer)
                 if self._client_done:
                     return
         except OSError:
@@ -217,9 +217,10 @@ class Relay:
             with self._noting:
                 wanted = self._conversation.from_session(body)
             if wanted:
-                self._print(body)
+                self.tell(body)
 
-    def _print(self, body: bytes) -> None:
+    def tell(self, body: bytes) -> None:
+        """Write a message to the client. Any thread may."""
         rest = memoryview(self._framing.frame(body))
         with self._printing:
             try:

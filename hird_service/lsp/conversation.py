@@ -6,8 +6,10 @@ the documents' texts. So a request that is sent again meets the text that it was
 
 from __future__ import annotations
 
+import _thread
 import json
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Final
 
@@ -21,6 +23,8 @@ _OWN_REQUEST: Final = "hird/restore"
 
 class EditorConversation:
     def __init__(self) -> None:
+        self.tell: Callable[[bytes], None] = lambda _: None
+        """Writes a message to the editor, from any thread."""
         self._backlog: deque[tuple[bytes, Json]] = deque()
         self._unanswered: dict[int | str, Json] = {}
         self._initialize: Json | None = None
@@ -48,7 +52,11 @@ class EditorConversation:
         elif message.get("id") == _OWN_REQUEST:
             return False
         elif "method" not in message:
+            asked = self._unanswered.get(message["id"], {}).get("method")
             self._note_answer(message)
+            if asked == messages.EXECUTE_COMMAND and message.get("result"):
+                _thread.start_new_thread(self._run_test, (message["id"], message["result"]))
+                return False
         return True
 
     def compact(self) -> None:
@@ -82,6 +90,11 @@ class EditorConversation:
 
     def exit_status(self) -> int:
         return 0 if self._shut_down else 1
+
+    def _run_test(self, request: int | str, arguments: list[str]) -> None:
+        from hird_service.lsp.test_runs import run_test
+
+        run_test(request, arguments, self.tell)
 
     def _is_open(self, message: Json) -> bool:
         return "method" in message and self._unanswered.get(message.get("id", "")) is message

@@ -13,4 +13,7 @@ def main() -> None:
 
 
 def serve_standard_streams(no_daemon: bool, no_cache: bool = False) -> int:
-    return Relay("lsp", HeaderFraming(), EditorConversation(), no_daemon, no_cache).run()
+    conversation = EditorConversation()
+    relay = Relay("lsp", HeaderFraming(), conversation, no_daemon, no_cache)
+    conversation.tell = relay.tell
+    return relay.run()

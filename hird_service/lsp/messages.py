@@ -11,6 +11,8 @@ DID_CHANGE: Final = "textDocument/didChange"
 DID_CLOSE: Final = "textDocument/didClose"
 DID_CHANGE_FOLDERS: Final = "workspace/didChangeWorkspaceFolders"
 PUBLISH_DIAGNOSTICS: Final = "textDocument/publishDiagnostics"
+EXECUTE_COMMAND: Final = "workspace/executeCommand"
+RUN_TEST: Final = "hird.runTest"
 RESUME: Final = "$/hird/resume"
 """From the relay to a new session: the open `documents`, and the URIs that are `diagnosed`."""
 

@@ -19,6 +19,7 @@ from hird_service.link.jsonrpc import Json
 from hird_service.link.outlet import Outlet
 from hird_service.lsp.editor import Editor, UnknownDocumentError
 from hird_service.lsp.features import Handler, RefusedError, load_features
+from hird_service.lsp.messages import RUN_TEST
 
 _FEATURES: Final = load_features()
 # It compiles code for each type that it meets, so all sessions share one.
@@ -51,6 +52,7 @@ class Requests:
         protocol.fm.features.update(dict.fromkeys(_SYNCHRONIZATION))
         protocol.fm.features[types.INITIALIZE] = self._initialize
         protocol.fm.features[types.SHUTDOWN] = self._shutdown
+        protocol.fm.commands[RUN_TEST] = self._run  # only to be listed among the capabilities
         for method, (handler, options) in _FEATURES.items():
             protocol.fm.features[method] = partial(self._run, handler)
             if options is not None:

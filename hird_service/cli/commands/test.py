@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
         dest="patterns",
         action="append",
         metavar="PATTERN",
-        help="run only the tests whose `Module: name` holds this text, in any case; may be repeated",
+        help="run the tests whose `Module: name` holds this text, in any case; may be repeated",
     )
     parser.add_argument(
         "--exact", action="store_true", help="PATTERN is a whole name, or a whole `Module: name`"
@@ -80,12 +80,16 @@ def _token(word: str) -> str:
 
 def run(args: Namespace, request: Request) -> int:
     if args.schedule and (args.explore or args.faults or args.seed is not None):
-        message = "--schedule holds its own seed and faults: leave out --explore, --seed and --faults"
+        message = (
+            "--schedule holds its own seed and faults: leave out --explore, --seed and --faults"
+        )
         raise CommandError(message, "invalid_params")
     if args.junit == "":
         raise CommandError("--junit is empty; name a file", "invalid_params")
     if args.junit and args.junit.endswith(".hird"):
-        raise CommandError(f"--junit would overwrite {args.junit}; name an XML file", "invalid_params")
+        raise CommandError(
+            f"--junit would overwrite {args.junit}; name an XML file", "invalid_params"
+        )
     # First, so that no earlier report outlives a run that is refused or killed.
     _write_junit(args, request, "the tests did not run to their end")
     with scratch(args, request, "hird-test-") as (folder, executor):
@@ -141,4 +145,6 @@ def _write_junit(args: Namespace, request: Request, outcome: list[Result] | str)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(junit_error(outcome) if isinstance(outcome, str) else junit_xml(outcome))
     except OSError as failure:
-        raise CommandError(f"cannot write {args.junit}: {failure.strerror}", "write_error") from None
+        raise CommandError(
+            f"cannot write {args.junit}: {failure.strerror}", "write_error"
+        ) from None

@@ -32,6 +32,7 @@ _KINDS: Final[dict[OutlineKind, types.SymbolKind]] = {
     "state": types.SymbolKind.Field,
     "init": types.SymbolKind.Constructor,
     "handler": types.SymbolKind.Method,
+    "test": types.SymbolKind.Function,
     "child": types.SymbolKind.Field,
 }
 

@@ -37,7 +37,11 @@ class BuiltTests(TypedDict):
 
 
 def build_tests(
-    as_typed: str, out_dir: str, style: tuple[bool, bool, int] | None, digests: bool, request: Request
+    as_typed: str,
+    out_dir: str,
+    style: tuple[bool, bool, int] | None,
+    digests: bool,
+    request: Request,
 ) -> BuiltTests:
     """`style` is the `colour`, `terminal` and `width` in which to print diagnostics, if at all."""
     from hird_codegen.erlang.tests import erlang_tests

@@ -20,5 +20,6 @@ jobs:
       - run: hird deps
       - run: hird check
       - run: hird fmt --check
+      - run: hird test --explore 100
       - run: hird effect-diff --exact effects.lock --format github
       - run: hird run --replay recording.jsonl
