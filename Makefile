@@ -34,7 +34,7 @@ GATE ?= --exact
 DEMOS := $(sort $(wildcard demo/*.hird) $(patsubst %/,%,$(dir $(wildcard demo/*/*.hird))))
 
 .PHONY: demo test ci pytest lint lint-ci dialyzer layout effects erlang editors bench lock soak \
-	kills hird-tests native test-native test-install test-managed test-model
+	explore kills hird-tests native test-native test-install test-managed test-model
 
 demo: erlang
 	$(BIN)/hird demo
@@ -68,6 +68,9 @@ pytest: $(VENV)/.dev erlang
 
 soak: $(VENV)/.dev erlang
 	$(BIN)/python -m tests.concurrency --seeds $(SEEDS) --jobs $(JOBS)
+
+explore: $(VENV)/.dev erlang
+	PATH="$$($(ERL_DIR)):$$PATH" HIRD_TEST_THOROUGH=1 $(BIN)/pytest tests/exploring
 
 kills: $(VENV)/.dev erlang
 	PATH="$$($(ERL_DIR)):$$PATH" HIRD_TEST_THOROUGH=1 $(BIN)/pytest tests/demo/test_support.py
