@@ -1,7 +1,7 @@
 %% Which of the agents that can move does so, and when a fault strikes.
 %%
 %% In the plain order a process goes on until it waits, and then the longest waiting has its turn.
-%% A search uses PCT (Burckhardt et al., 2010): agents have random priorities, the highest moves,
+%% A search uses PCT: agents have random priorities, the highest moves,
 %% and at a few random steps it drops to the bottom. Either way, each departure from the plain order
 %% is noted, and those notes are a plan that repeats the schedule.
 -module(hird_sim_choice).

@@ -59,9 +59,20 @@ deadline(Id, #conductor{timers = Timers} = C) ->
         {_, #timer{}} -> [task, Id];
         {#process{} = P, none} ->
             Askers = [Asker || Asker <- maps:keys(askers(P, C)), is_impatient(Asker, C)],
-            lists:min([none | Askers]);
+            if Askers =:= [] -> next_timer(P, C); true -> lists:min(Askers) end;
         {none, none} -> none
     end.
+
+%% A program may make its own timeouts, as a timer of the actor that waits for this one.
+next_timer(#process{id = 0}, _) ->
+    none;
+next_timer(Process, #conductor{timers = Timers} = C) ->
+    Own = hird_processes:target_of(Process),
+    Others = [
+        {element(1, hird_queue:take(Key, Timers)), Key}
+     || {Key, #timer{action = {post, To, _}}} <- hird_timers:all(C), To =/= Own
+    ],
+    if Others =:= [] -> none; true -> element(2, lists:min(Others)) end.
 
 is_impatient(Id, C) ->
     case hird_processes:gate(Id, C) of

@@ -49,6 +49,8 @@
     output = [] :: [binary()],
     counts = #{} :: #{term() => pos_integer()},
     moves = 0 :: non_neg_integer(),
+    %% Those in the middle of an `advance', which is sure to end, count a tenth towards the limit.
+    advancing = 0 :: non_neg_integer(),
     %% The move at which time last passed.
     instant = 0 :: non_neg_integer()
 }).
@@ -89,8 +91,8 @@ conduct(Body, At, Source) ->
 -spec loop(#sim{}) -> no_return().
 loop(#sim{moves = Moves, instant = Instant} = S) when Moves - Instant > ?MOVES_IN_AN_INSTANT ->
     endless(?MOVES_IN_AN_INSTANT, " moves with no time passing", S);
-loop(#sim{moves = Moves} = S) when Moves > ?MOVES ->
-    endless(?MOVES, " moves", S);
+loop(#sim{moves = Moves, advancing = Advancing} = S) when Moves - 0.9 * Advancing > ?MOVES ->
+    endless(Moves - 1, " moves", S);
 loop(#sim{c = #conductor{dying = [_ | _]} = C} = S) ->
     loop(moved(hird_schedule_in_turn:bury(C), S));
 loop(#sim{c = #conductor{agenda = Agenda} = C} = S) ->
@@ -404,7 +406,10 @@ at_rest(#sim{c = #conductor{now = Now} = C, slow = Slow, waiters = Waiters} = S)
         {[Id | _], _, _, _} -> wake(Id, S#sim{slow = maps:remove(Id, Slow)});
         {_, [], _, First} -> pass_time([At || {At, _, _} <- [First]] ++ maps:values(Waiters), S);
         %% Settling moves no clock, so a slow call's timeout comes early, if it is the next.
-        {_, _, [{_, {Key, _}} | _], {_, Key, _}} -> fire(Key, S);
+        {_, _, [{_, {Key, _}} | _], {_, Key, #timer{action = Action}}} when
+            Action =:= timeout; element(1, Action) =:= expire
+        ->
+            fire(Key, S);
         {_, _, [{Id, _} | _], _} -> wake(Id, S#sim{slow = maps:remove(Id, Slow)});
         {_, _, [], _} -> settled(lists:max(Settled), S)
     end.
@@ -422,7 +427,11 @@ pass_time([], #sim{c = C, hands = Hands, story = Story} = S) ->
     fail(deadlock, ["deadlock: the test waits, and nothing can move", Waits], S);
 pass_time(Times, #sim{c = C, moves = Moves} = S) ->
     Now = lists:min(Times),
-    Later = S#sim{c = C#conductor{now = Now}, moves = Moves + 1, instant = Moves},
+    Within = maps:get(0, S#sim.waiters, Now) > Now,
+    Later = S#sim{
+        c = C#conductor{now = Now}, moves = Moves + 1, instant = Moves,
+        advancing = S#sim.advancing + if Within -> Moves - S#sim.instant; true -> 0 end
+    },
     all_due(C#conductor.timers, Now, tell({time, Now}, Later)).
 
 all_due(Timers, Now, S) ->
