@@ -1,0 +1,26 @@
+"""`hird dev --test`, on a real emulator."""
+
+SUMS = """\
+use Std.Test
+fn one() -> Int = 1
+fn two() -> Int = one() + one()
+fn ten() -> Int = 10
+test "two" = Test.equal(two(), 2)
+test "ten" = Test.equal(ten(), 10)
+"""
+
+
+def test_an_edit_runs_the_tests_that_it_reached_and_those_that_failed(dev, tmp_path):
+    def save(text):
+        (tmp_path / "sums.new").write_text(text)
+        (tmp_path / "sums.new").replace(tmp_path / "sums.hird")
+
+    save(SUMS)
+    session = dev("--test")
+    session.expect("test", ok=True, passed=2)
+    save(SUMS.replace("= 1\n", "= 3\n"))
+    assert [it["name"] for it in session.expect("test", ok=False)["tests"]] == ["two"]
+    save("\n" + SUMS.replace("= 1\n", "= 3\n"))
+    session.expect("test", '"line":6', ok=False, unaffected=1)
+    save(SUMS)
+    session.expect("test", ok=True, passed=1, unaffected=1)
