@@ -137,7 +137,7 @@ def insert_missing_equals(db: Database, site: Site) -> Plan | None:
 def _in_signature(slip: _Slip) -> bool:
     """Whether a function, `init` or handler has begun before the error, with no `=` since."""
     kinds = slip.kinds
-    if slip.site.decl.kind not in ("fn", "actor"):
+    if slip.site.decl.kind not in ("fn", "actor", "test"):
         return False
     for at in range(slip.at - 1, -1, -1):
         if kinds[at] == "=":

@@ -44,7 +44,7 @@ def test_each_command_of_its_workflow_passes(hird, tmp_path):
     workflow = (tmp_path / "x/.github/workflows/ci.yml").read_text()
     commands = re.findall(r"- run: (.*)", workflow)
     assert [command.split()[1] for command in commands] == [
-        *("install", "deps", "check", "fmt", "effect-diff", "run")
+        *("install", "deps", "check", "fmt", "test", "effect-diff", "run")
     ]
     for command in commands:  # pip finds the compiler installed already
         run = shell(hird, command, tmp_path / "x", HIRD="hird", PIP_NO_INDEX="1")

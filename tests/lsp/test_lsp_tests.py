@@ -1,5 +1,7 @@
 """`test` declarations in an editor."""
 
+from functools import partial
+
 import pytest
 
 from tests.lsp.client import ResponseError
@@ -28,14 +30,17 @@ def test_a_lens_runs_its_test_once_the_file_is_saved(lsp):
 
 
 def test_names_inside_a_test_are_known(lsp):
+    at = partial(lsp.position, "sums.hird")
     lsp.open("sums.hird", SUMS)
-    assert "Int" in lsp.ask("hover", "sums.hird", "|got, 3")["contents"]["value"]
-    edit = lsp.ask("rename", "sums.hird", "|two() in", newName="pair")
-    assert lsp.edited("sums.hird", edit["changes"][lsp.uri("sums.hird")]) == SUMS.replace("two", "pair")
+    assert "Int" in lsp.ask("hover", "sums.hird", at("‸got, 3"))["contents"]["value"]
+    edit = lsp.ask("rename", "sums.hird", at("‸two() in"), newName="pair")
+    assert lsp.edited("sums.hird", edit["changes"][lsp.uri("sums.hird")]) == SUMS.replace(
+        "two", "pair"
+    )
     with pytest.raises(ResponseError):
-        lsp.ask("rename", "sums.hird", "|got =", newName="Test")
+        lsp.ask("rename", "sums.hird", at("‸got ="), newName="Test")
     assert [it["name"] for it in lsp.ask("documentSymbol", "sums.hird")] == ["two", '"it is three"']
     assert [it["label"] for it in lsp.ask("inlayHint", "sums.hird", range=WHOLE)] == [": Int"]
     lsp.replace("sums.hird", "Test.equal(got, 3)", "Test.equal(go")
-    offered = lsp.ask("completion", "sums.hird", "equal(go|")
+    offered = lsp.ask("completion", "sums.hird", at("equal(go‸"))
     assert "got" in [it["label"] for it in offered["items"]]

@@ -87,6 +87,9 @@ def test_no_primitive_is_public_or_can_hide_an_effect():
         type_ = lower(db, decl).type
         assert not parse(db, decl).public, decl
         of_tasks = decl.module == "Std.Task" or decl.name == "erl_dispatch"
+        if decl.module == "Std.Test":  # No build holds it, and `Testing` covers its own processes.
+            assert [effect.head for effect in type_.row.effects] in ([], ["Testing"]), decl
+            continue
         assert list(type_.row.effects) == [TASKS] * of_tasks, decl
         given = [part for param in type_.params for part, _ in reachable(db, param)]
         for function in [part for part in given if isinstance(part, Fn)]:

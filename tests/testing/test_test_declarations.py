@@ -25,7 +25,11 @@ test "it pays" =
 
 def test_tests_change_no_build_graph_or_ir_and_use_private_names(project):
     def outputs():
-        return erlang_program(project.db), module_graph(project.db, "A"), module_json(project.db, "A")
+        return (
+            erlang_program(project.db),
+            module_graph(project.db, "A"),
+            module_json(project.db, "A"),
+        )
 
     project.write("a.hird", PROGRAM)
     before = outputs()
