@@ -20,7 +20,7 @@ from hird_queries.infer.values import instantiate, is_lambda_or_name, value_name
 from hird_queries.problems import Stop, at
 from hird_queries.resolve.import_graph import import_closure
 from hird_queries.resolve.lookup import lookup
-from hird_queries.resolve.symbols import BUILTIN_HEADS, TASKS
+from hird_queries.resolve.symbols import BUILTIN_HEADS, TASKS, TESTING
 from hird_queries.syntax import tree
 from hird_queries.types.definitions import declaration_of_type
 from hird_queries.types.display import in_display_order
@@ -210,7 +210,7 @@ class Block:
 
     def _is_testing(self, effect: Effect) -> bool:
         cx = self.cx
-        return effect.head == "Testing" and TEST_LIBRARY in import_closure(cx.db, [cx.module])
+        return effect == TESTING and TEST_LIBRARY in import_closure(cx.db, [cx.module])
 
     def _arm(self, arm: tree.HandlerArm, head: _Head | None) -> _Arm | None:
         """Check an arm's handler. None if the arm has a fault that makes the row unknown."""

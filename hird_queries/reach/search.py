@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count, groupby
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from hird_db import Database
 from hird_queries.ids import DeclId
@@ -15,12 +15,13 @@ from hird_queries.ir.walk import children
 from hird_queries.reach import flow
 from hird_queries.reach.flow import Call, Scope, Value
 from hird_queries.reach.references import named_by
-from hird_queries.resolve.symbols import TASKS
+from hird_queries.resolve.symbols import TASKS, TESTING
 from hird_queries.sources import is_standard
 from hird_queries.types.display import show_effect
 from hird_queries.types.terms import Con, Effect, Fn
 
 StepKind = Literal["call", "handler", "child", "tool", "form", "extern", "value", "recursion"]
+_OF_PRIMITIVES: Final = {TASKS: "starts tasks", TESTING: "steers the test"}
 
 
 class Hop(NamedTuple):
@@ -68,7 +69,8 @@ def without_library(hops: list[Hop]) -> tuple[Hop, ...]:
         call, last = kept[-1], run[-1]
         target = last.target.removeprefix(f"{call.decl.module}.")
         what = "a function from outside" if last.kind == "value" else _quoted(target)
-        action = f"has `{call.target}` {'start tasks' if last.kind == 'form' else f'call {what}'}"
+        form = "steer the test" if last.target == TESTING.head else "start tasks"
+        action = f"has `{call.target}` {form if last.kind == 'form' else f'call {what}'}"
         kept.append(call._replace(kind=last.kind, target=target, action=action))
     return tuple(kept)
 
@@ -190,7 +192,7 @@ class Search:
                 self._loose_ends.setdefault(0 if self._lists(callee) else 1, Trail(hop, trail))
             elif isinstance(function.expr, ir.Lambda | ir.FunctionRef):
                 self._descend(flow.enter(self._db, function, call), hop, trail)
-            elif isinstance(function.expr, ir.Primitive) and self._effect != TASKS:
+            elif isinstance(function.expr, ir.Primitive) and self._effect not in _OF_PRIMITIVES:
                 for (
                     work
                 ) in call.args:  # A primitive with a row calls the function that it is given.
@@ -222,7 +224,7 @@ class Search:
             counts = own or not self._own_tool
             return _hop(expr, scope, "tool", expr.tool, action) if counts else None
         if isinstance(expr, ir.Primitive):
-            return _hop(expr, scope, "form", TASKS.head, "starts tasks")
+            return _hop(expr, scope, "form", self._effect.head, _OF_PRIMITIVES[self._effect])
         if isinstance(expr, ir.ExternRef):
             return _hop(expr, scope, "extern", expr.name, f"binds the extern `{expr.name}`")
         return _hop(expr, scope, "form", "raise", "uses `raise`")

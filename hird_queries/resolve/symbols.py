@@ -44,6 +44,8 @@ BUILTIN_TYPES: Final = {
 BUILTIN_HEADS: Final = {"Tool": 1, "Exn": 1, "Install": 0, **FORM_HEADS}
 TASKS: Final = Effect("Tasks")
 """`Std.Task` declares it, and it is also predeclared. A module's own `Tasks` hides that."""
+TESTING: Final = Effect("Testing")
+"""The effect of `Std.Test`."""
 PREDECLARED_HEADS: Final = {**BUILTIN_HEADS, TASKS.head: 0}
 
 

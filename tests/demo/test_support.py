@@ -73,7 +73,8 @@ def sent(bank, since=0):
 def test_it_is_short_and_all_hird():
     sources = [path for path in DEMO.iterdir() if path.suffix in (".hird", ".py", ".erl")]
     assert {path.suffix for path in sources} == {".hird"}
-    assert sum(path.read_bytes().count(b"\n") for path in sources) < 200
+    program = [path for path in sources if path.name != "support_tests.hird"]
+    assert sum(path.read_bytes().count(b"\n") for path in program) < 200
 
 
 def test_kills_lose_no_acknowledged_request_and_pay_no_refund_twice(hird):

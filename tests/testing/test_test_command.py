@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from tests.support.schemas import valid
 
 SHOP = r"""use Std.Map
-use Std.Sys.{Print}
+use Std.Sys.{Print} use Std.String
 use Std.Test
 extern module "quit.erl"
 extern fn halt(cents: Int) → () = "quit" : "halt"
@@ -26,6 +26,9 @@ test "differs" =
 test "halts" = handle { Tool<Pay> → halt } in pay(1)
 test "has no handler" = pay(1)
 test "runs out" = handle { Tool<Pay> → Test.script([()]) } in pay(1); pay(2)
+pub opaque type Id = Id(Int)
+fn long(end: String) = String.repeat("ð", 2000) ++ end
+test "hides nothing" = Test.equal((Id(1), long("a")), (Id(2), long("b")))
 test "is $false" = Test.that(1 > 2)
 """
 QUIT = "-module(quit).\n-export([halt/1]).\n-compile(no_auto_import).\nhalt(_) -> erlang:halt(0).\n"
@@ -36,7 +39,7 @@ def test_each_failure_has_its_kind_place_and_command(hird, tmp_path):
     (tmp_path / "quit.erl").write_text(QUIT)
     run = hird("test", "--json", "--junit", "out/junit.xml")
     answer = valid("test", run.stdout)
-    assert (run.returncode, answer["passed"], answer["failed"]) == (1, 1, 5)
+    assert (run.returncode, answer["passed"], answer["failed"]) == (1, 1, 6)
     assert "debug: shop.hird:12: 4" in run.stderr
     failures = [test["failure"] for test in answer["tests"][1:]]
     assert [(it["kind"], it["line"]) for it in failures] == [
@@ -44,7 +47,8 @@ def test_each_failure_has_its_kind_place_and_command(hird, tmp_path):
         ("aborted", 19),
         ("unhandled_tool", 20),
         ("assertion", 21),
-        ("assertion", 22),
+        ("assertion", 24),
+        ("assertion", 25),
     ]
     assert [(it["path"], it["got"], it["want"]) for it in failures[0]["diff"]["differences"]] == [
         (".Order.items[1]", "2", None),
@@ -52,13 +56,17 @@ def test_each_failure_has_its_kind_place_and_command(hird, tmp_path):
         ('.Order.stock["a"]', "1", "2"),
         ('.Order.stock["b"]', None, "3"),
     ]
+    assert [(it["path"], it["got"]) for it in failures[-2]["diff"]["differences"]] == [
+        (".0", "Id(1)"),
+        (".1(from character 2001)", '"a"'),
+    ]
     cases = list(ElementTree.parse(tmp_path / "out/junit.xml").iter("testcase"))
-    assert [case.find("failure") is None for case in cases] == [True] + [False] * 5
+    assert [case.find("failure") is None for case in cases] == [True] + [False] * 6
     assert cases[1].findtext("system-out") == "a␛[1m"
 
     again = hird(*shlex.split(failures[-1]["command"])[1:])
     assert again.returncode == 1
-    assert "shop.hird:22: the condition is false" in again.stdout
+    assert "shop.hird:25: the condition is false" in again.stdout
     assert again.stdout.endswith("0 passed, 1 failed\n")
     chosen = hird("test", "-k", "PAYS", "--explore", "3")
     assert chosen.returncode == 0

@@ -6,6 +6,7 @@
 
 -define(MOST_DIFFERENCES, 20).
 -define(MOST_CHARACTERS, 1000).
+-define(LONG_TEXTS, 200).
 
 -type side() :: binary() | null.
 -type detail() :: #{
@@ -18,10 +19,10 @@
 describe(Got, Want, Shape) ->
     Found = differences(Got, Want, Shape, []),
     Shown = [
-        #{path => text(lists:reverse(Path)), got => side(Left, Part), want => side(Right, Part)}
+        (shown(Left, Right, Part))#{path => text(lists:reverse(Path))}
      || {Path, Left, Right, Part} <- lists:sublist(Found, ?MOST_DIFFERENCES)
     ],
-    Detail = #{got => show(Got, Shape), want => show(Want, Shape), differences => Shown},
+    Detail = (shown({some, Got}, {some, Want}, Shape))#{differences => Shown},
     More = length(Found) - length(Shown),
     Lines = [
         "the values differ",
@@ -71,6 +72,10 @@ differences(Got, Want, string, Path) ->
         [[_, _ | _] = Left, [_, _ | _] = Right] ->
             PathOf = fun(N) -> [["(line ", integer_to_binary(N + 1), $)] | Path] end,
             items(Left, Right, string, PathOf);
+        _ when byte_size(Got) + byte_size(Want) > ?LONG_TEXTS ->
+            {N, Left, Right} = past_shared(string:to_graphemes(Got), string:to_graphemes(Want), 0),
+            From = ["(from character ", integer_to_binary(N + 1), $)],
+            whole(text(Left), text(Right), string, [From | Path]);
         _ ->
             whole(Got, Want, string, Path)
     end;
@@ -110,6 +115,16 @@ pairs(Got, Want, N, Shape, PathOf) ->
 next([]) -> {none, []};
 next([Item | Rest]) -> {{some, Item}, Rest}.
 
+%% Two values that look alike differ in what their type hides.
+shown(Got, Want, Shape) ->
+    case {side(Got, Shape), side(Want, Shape), Shape} of
+        {Same, Same, {adt, _, _, _}} ->
+            [Left, Right] = [text(hird_show:value(It)) || {some, It} <- [Got, Want]],
+            #{got => Left, want => Right};
+        {Left, Right, _} ->
+            #{got => Left, want => Right}
+    end.
+
 side(none, _) -> null;
 side({some, Value}, Shape) -> show(Value, Shape).
 
@@ -117,7 +132,7 @@ show(Value, Shape) ->
     Text = text(hird_debug:text(Value, Shape)),
     case string:slice(Text, 0, ?MOST_CHARACTERS) of
         Text -> Text;
-        Start -> text([Start, "…"])
+        Start -> text([Start, 16#2026])
     end.
 
 text(Characters) ->
