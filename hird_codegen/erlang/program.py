@@ -200,6 +200,9 @@ def _entry_problems(db: Database, decl: DeclId) -> Iterator[str]:
 
 
 def _boot_file(db: Database, decl: DeclId, hosted: bool) -> ErlangFile:
+    callbacks = [
+        it.name for module in _built_modules(db) for it in emit_module(db, module).files[1:]
+    ]
     row = _function(db, decl).row
     source_name, line = file_name(db, decl.module), str(line_of(db, decl))
     call = layout.call(
@@ -211,6 +214,7 @@ def _boot_file(db: Database, decl: DeclId, hosted: bool) -> ErlangFile:
         ("stands", literals.boolean(any(effect.head == "Stand" for effect in row.effects))),
         *([("hosted", "true")] if hosted else []),
         ("modules", layout.list_of(map(names.module, _built_modules(db)))),
+        *([("callbacks", layout.list_of(callbacks))] if callbacks else []),
     ]
     run = layout.function("run", [], layout.call("hird_run:main", layout.map_of(program)))
     forms = [f"{places.comment(source_name, line)}\n{run}"]

@@ -17,7 +17,7 @@ CALLS_TO_RETRY = 30
 
 _FORBIDDEN = re.compile(
     r"internal error|replay_(divergence|incomplete|load_error)|cannot resume|by the log alone"
-    r"|(ERROR|CRASH) REPORT|Error in process|terminating"
+    r"|(ERROR|CRASH) REPORT|Error in process|terminating|falling back"
 )
 _MAIN_CRASH = re.compile(r"^hird: runtime error: (.*)", re.MULTILINE)
 _ACTOR_CRASH = re.compile(r"^hird: actor .* crashed.*", re.MULTILINE)
@@ -63,7 +63,10 @@ def count(features, runs):
             "orderly stops": sum(_is_orderly(features, run) for run in live),
             "orderly stops with no kill": sum(_loses_nothing(features, run) for run in live),
         }
-    ) + Counter(f"runs ended: {run.ending}" for run in live)
+    ) + Counter(
+        [f"runs ended: {run.ending}" for run in live]
+        + [f"runs with {event}" for run in live for event in run.events]
+    )
 
 
 def rule(check):
@@ -169,7 +172,7 @@ def stop_leaves_nothing_to_repeat(features, runs):
             if execution.key in settled:
                 yield number, f"repeated {execution.key} of run {settled[execution.key]}"
         if _is_orderly(features, run):
-            open_ = ["crash", None] if "no handler" in run.stderr else ["crash"]
+            open_ = ["crash", None] if "linked to it" in run.stderr else ["crash"]
             settled |= {it.key: number for it in run.executions if it.result not in open_}
 
 

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from hird_codegen.beam.cache import BuildCache
-from hird_codegen.beam.store import cache_folder
-from hird_codegen.beam.toolchain import find_erlang
 from hird_codegen.beam.units import BuildError, OutputError
 from hird_codegen.erlang.program import ErlangProgram, erlang_program
 from hird_service.base.errors import CommandError
 from hird_service.base.timings import render_timings
-from hird_service.operations.building.builder import Builder
+from hird_service.operations.building.builder import builder_for
 from hird_service.operations.building.deferred import defer
 from hird_service.operations.building.finish_build import FINISH_BUILD, BuildFollowUp
-from hird_service.operations.checking import check_input, print_diagnostics
+from hird_service.operations.checking import check_input, print_diagnostics, without_unused
 from hird_service.operations.request import Request
-from hird_service.report.printable import printable, printable_lines
-from hird_service.workspace.meter import Meter
+from hird_service.report.printable import printable
 from hird_service.workspace.program import Program
 
 
@@ -35,7 +31,7 @@ def build_input(
     checked = check_input(as_typed, request)
     meter = checked.meter
     if show_warnings or not checked.ok:
-        print_diagnostics(checked, request)
+        print_diagnostics(without_unused(checked), request)
     if not checked.ok:
         request.err(render_timings(meter.timings, timings))
         return None
@@ -47,6 +43,11 @@ def build_input(
     if launch is not None and not program.has_main:
         raise CommandError(f"nothing to run: no module of {as_typed} defines `fn main`")
     work = build_program(program, checked.program, shown_out_dir, request)
+    if launch is not None and logs and "resume" in logs:
+        from hird_service.operations.building.stored_sources import write_sources
+
+        sources = write_sources(checked.program, request.path(shown_out_dir))
+        launch = ["-hird_sources", str(sources), *launch]
     return {**work, "launch": launch, "logs": logs or {}, "timings_form": timings}
 
 
@@ -76,21 +77,7 @@ def build_program(
         "summary": summary + "\n",
         "launch": None,
         "logs": {},
+        "no_cache": request.no_cache,
         "timings": meter.timings,
         "timings_form": None,
     }
-
-
-def builder_for(request: Request, meter: Meter) -> Builder:
-    """Raises `ErlangNotFoundError` if the request has no Erlang to build with."""
-    erlang = find_erlang(request.env, request.cwd)
-    folder = None if request.no_cache else cache_folder(request.env, request.cwd)
-    return Builder(
-        erlang,
-        BuildCache(folder, erlang.identity),
-        request.warm,
-        request.env,
-        meter,
-        say=lambda messages: request.err(printable_lines(messages)),
-        abandoned=request.abandoned,
-    )
