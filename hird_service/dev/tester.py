@@ -1,19 +1,16 @@
-"""The step of `--test`. Tests run in the background, so that they never hold up a check."""
+"""The step of `--test`."""
 
 from __future__ import annotations
 
-import shutil
-import tempfile
-import threading
 from hashlib import sha256
 from pathlib import Path
 from time import perf_counter
 
 from hird_service.base.errors import CommandError
+from hird_service.dev.background_step import BackgroundStep
 from hird_service.dev.compiler import CheckReport, Compiler
 from hird_service.dev.display import Display
 from hird_service.dev.events import Event, Tone, duration
-from hird_service.dev.session import Step
 from hird_service.operations.testing.building import ListedTest
 from hird_service.operations.testing.suite import Search, Suite
 from hird_service.report.envelope import failure, failure_line
@@ -28,28 +25,21 @@ from hird_service.report.test_results import (
 from hird_service.workspace.extern_files import extern_files
 
 
-class Tester(Step):
+class Tester(BackgroundStep):
     """A test runs again if an edit has reached it, or if it failed, whose lines may have moved."""
 
     def __init__(self, as_typed: str, compiler: Compiler, display: Display) -> None:
-        self._input, self._compiler, self._display = as_typed, compiler, display
-        self._staging = tempfile.mkdtemp(prefix="hird-dev-")
+        super().__init__("test", compiler, display)
+        self._input = as_typed
         self._passed: dict[tuple[str, str], str] = {}
         """For each test whose last run passed, a digest of all that it then depended on."""
-        self._running: tuple[Suite, threading.Thread] | None = None
-        self._lock = threading.Lock()
-        self._closed = False
-
-    def outdate(self) -> None:
-        self._cancel()
-        self._display.withdraw("test")
 
     def after_clean_check(self, report: CheckReport) -> None:
         start, said = perf_counter(), list[str]()
         self._display.busy("test", "testing")
         externs = _digest_of_files(extern_files(map(Path, report["externs"].values())))
         try:
-            built = self._compiler.build_tests(self._staging, said.append, digests=True)
+            built = self._compiler.build_tests(str(self._staging), said.append, digests=True)
         except CommandError as error:
             self._refuse(error, "".join(said))
             return
@@ -73,23 +63,7 @@ class Tester(Step):
                 if not suite.cancelled:
                     self._report(results, len(now) - len(due), start)
 
-        with self._lock:
-            if not self._closed:
-                self._running = suite, threading.Thread(target=run, daemon=True)
-                self._running[1].start()
-
-    def close(self) -> None:
-        self._closed = True
-        self._cancel()
-        shutil.rmtree(self._staging, ignore_errors=True)
-
-    def _cancel(self) -> None:
-        with self._lock:
-            if self._running is not None:
-                suite, thread = self._running
-                suite.cancel()
-                thread.join()
-                self._running = None
+        self._start(run, suite.cancel)
 
     def _refuse(self, error: CommandError, said: str) -> None:
         if not self._closed:
