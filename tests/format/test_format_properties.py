@@ -108,7 +108,7 @@ def test_generated_programs_keep_their_meaning(density):
 
 def test_the_layout_depends_on_neither_spacing_nor_spelling():
     compared = 0
-    for seed in range(120):
+    for seed in range(150):
         chance = random.Random(seed)
         words = generated(chance)
         one = format_file(scattered(words, chance, 0))
