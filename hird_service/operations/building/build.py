@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hird_codegen.beam.units import BuildError, OutputError
-from hird_codegen.erlang.program import erlang_program
+from hird_codegen.erlang.program import ErlangProgram, erlang_program
 from hird_service.base.errors import CommandError
 from hird_service.base.timings import render_timings
 from hird_service.operations.building.builder import builder_for
@@ -12,6 +12,7 @@ from hird_service.operations.building.finish_build import FINISH_BUILD, BuildFol
 from hird_service.operations.checking import check_input, print_diagnostics, without_unused
 from hird_service.operations.request import Request
 from hird_service.report.printable import printable
+from hird_service.workspace.program import Program
 
 
 def build_input(
@@ -41,20 +42,27 @@ def build_input(
         raise CommandError("; ".join(program.problems))
     if launch is not None and not program.has_main:
         raise CommandError(f"nothing to run: no module of {as_typed} defines `fn main`")
+    work = build_program(program, checked.program, shown_out_dir, request)
+    if launch is not None and logs and "resume" in logs:
+        from hird_service.operations.building.stored_sources import write_sources
 
-    out_dir = request.path(shown_out_dir)
+        sources = write_sources(checked.program, request.path(shown_out_dir))
+        launch = ["-hird_sources", str(sources), *launch]
+    return {**work, "launch": launch, "logs": logs or {}, "timings_form": timings}
+
+
+def build_program(
+    program: ErlangProgram, workspace: Program, shown_out_dir: str, request: Request
+) -> BuildFollowUp:
+    """Compile it into the directory. The follow-up starts nothing."""
+    out_dir, meter = request.path(shown_out_dir), workspace.meter
     try:
         builder = builder_for(request, meter)
-        deferred = builder.build(program, checked.program, out_dir, shown_out_dir)
+        deferred = builder.build(program, workspace, out_dir, shown_out_dir)
     except OutputError as failure:
         raise CommandError(str(failure), "write_error") from None
     except BuildError as failure:
         raise CommandError(str(failure)) from None
-
-    if launch is not None and logs and "resume" in logs:
-        from hird_service.operations.building.stored_sources import write_sources
-
-        launch = ["-hird_sources", str(write_sources(checked.program, out_dir)), *launch]
 
     counters = meter.timings["counters"]
     summary = f"compiled {counters['modules_compiled']} module(s) to {printable(shown_out_dir)}"
@@ -67,9 +75,9 @@ def build_input(
         "shown_out_dir": shown_out_dir,
         "externs": defer(deferred),
         "summary": summary + "\n",
-        "launch": launch,
-        "logs": logs or {},
+        "launch": None,
+        "logs": {},
         "no_cache": request.no_cache,
         "timings": meter.timings,
-        "timings_form": timings,
+        "timings_form": None,
     }

@@ -6,7 +6,7 @@
 
 -export([main/1, await_stop/0, request_stop/1, went_live/0]).
 -export([watch/1, actor_crashed/1, actor_ended/2, supervisor_gave_up/1, member_dropped/1]).
--export([failures/1, failed_before/1, open_sink/2, conclude/2, abort/1]).
+-export([failures/1, failed_before/1, open_sink/2, conclude/2, abort/1, run_main/1]).
 -export_type([outcome/0]).
 
 %% Both make functions that are meant never to return.
@@ -156,6 +156,7 @@ conduct(Kind, Log, Audit, #{main := Main, modules := Modules} = Program) ->
             abort(hird_report:internal({Reason, Stack}))
     end.
 
+-spec run_main(fun(() -> term())) -> outcome().
 run_main(Main) ->
     process_flag(trap_exit, true),
     put(hird_role, main),

@@ -1,7 +1,7 @@
 %% The dispatcher. Every tool call finds its handler, is checked and is recorded here.
 -module(hird_tool).
 
--export([call/3, without_calls/1, handle/2, install/2, keeping/3]).
+-export([call/3, perform/4, without_calls/1, handle/2, install/2, keeping/3]).
 -export_type([arm/0, tool/0, site/0, handler/0, handlers/0]).
 
 -type tool() :: {module(), atom()}.
@@ -66,7 +66,11 @@ call(#{tool := Tool} = Site, Args, Handlers) ->
     Entry = or_built_in(find(Tool, Handlers), Site),
     case hird_gate:conducted() of
         false -> refuse_if_barred(Site), perform(Entry, Site, Args, now_us());
-        true -> replay(Entry, Site, Args, Handlers)
+        true ->
+            case hird_gate:simulated() of
+                true -> hird_sim_calls:call(Entry, Site, Args);
+                false -> replay(Entry, Site, Args, Handlers)
+            end
     end.
 
 %% A function with an empty row may still call a tool that it handles itself. A deploy runs some of
@@ -128,6 +132,7 @@ now_us() ->
 yield({ok, Value}, _) -> Value;
 yield({err, Type, Error}, #{at := At}) -> hird_error:raise(Type, Error, At).
 
+-spec perform({term(), handlers()} | unhandled, site(), term(), Began :: integer()) -> term().
 perform({{wrapper, _} = Wrapper, RunsUnder}, Site, Args, Began) ->
     Begun = begin_record(Site, Args),
     record(serve(Wrapper, Args, RunsUnder, Site), Begun, Site, Began);
