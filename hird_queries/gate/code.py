@@ -87,6 +87,9 @@ class _Translator:
             for handler in node.handlers:
                 self.member = handler.message.name
                 members[self.member] = self.handler(handler)
+            if node.migrate is not None:
+                self.member = "migrate"
+                members["migrate"] = self.routine(node.migrate.params, node.migrate.body)[0]
         else:
             self.supervisor(node)
         routines = tuple([self.routines[number] for number in range(self.begun)])

@@ -68,6 +68,10 @@ class _Run:
         else:
             args = [self.read("message", process), self.read("state", decl)]
         result = yield from self.call(values.Closure(body), args, NO_TRAIL)
+        if member == "init" and "migrate" in code.members:
+            # A deploy starts it from a stored state instead, which can hold any data.
+            migrate = values.Closure(Body(decl, code.members["migrate"]))
+            result |= yield from self.call(migrate, [self.solver.outside], NO_TRAIL)
         if member:
             self.solver.write(("state", decl), result)
         elif users := self.read("user", decl):
@@ -347,4 +351,5 @@ class _Run:
 
 def handlers_of(solver: Solver, actor: DeclId) -> list[Process]:
     code = solver.code(actor)
-    return [Process(actor, name) for name in sorted(code.members if code else ()) if name != "init"]
+    names = sorted(code.members if code else ())
+    return [Process(actor, name) for name in names if name not in ("init", "migrate")]

@@ -73,6 +73,10 @@ NEWLY_REAL = {
     "task result": ("match Task.attempt(λ_ → «dry¦live», 9) { Ok(way) → way(job), Err(_) → 0 }",),
     "task": ("Task.map([«dry¦live»], λway → way(job), { limit: 1, timeout: 9 })",),
     "state": ("let k = spawn(Keeper) in send(k, Keep(«dry¦live»)); send(k, Run)", KEEPER),
+    "migrate": (
+        "send(spawn(Keeper), Run)",
+        KEEPER.replace("dry,", "dry, migrate: fn(_old: Int) = «dry¦live»,"),
+    ),
     "reply": ("let k = spawn(Keeper) in send(k, Keep(«dry¦live»)); request(k, Lend)(job)", KEEPER),
     "message": (INSTALLED + "send(spawn(Payer, 1), «Hear(1)¦Buy»)", PAYER),
     "generic send": (
