@@ -15,7 +15,7 @@ from hird_queries.graphs import closure
 from hird_queries.ids import KINDS_WITH_BODIES, DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.ir.walk import bound_names, children, without_debug
+from hird_queries.ir.walk import bound_names, children, without_debug, without_debug_lines
 from hird_queries.reach.references import declarer, named_by, tools_among
 from hird_queries.reach.search import Hop, StepKind
 from hird_queries.resolve.index import callees_of
@@ -284,9 +284,11 @@ class _Translator:
 
     def closure(self, expr: ir.Lambda) -> int:
         # `λx → f(x)` is `f`, so that a handler keeps its name when it is written so.
-        if isinstance(body := expr.body, ir.App) and isinstance(body.func, ir.FunctionRef):
+        body = without_debug_lines(expr.body)
+        if isinstance(body, ir.App) and isinstance(body.func, ir.FunctionRef):
             params = [param.name for param in expr.params]
-            passed = [arg.name if isinstance(arg, ir.Local) else "" for arg in body.args]
+            args = [without_debug(arg) for arg in body.args]
+            passed = [arg.name if isinstance(arg, ir.Local) else "" for arg in args]
             if passed == params and len(set(params)) == len(params):
                 return self.expr(body.func)
         number, captured = self.routine(expr.params, expr.body)

@@ -16,7 +16,7 @@ from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
 from hird_queries.ir.lower import lower
-from hird_queries.ir.walk import children, subpatterns, without_debug
+from hird_queries.ir.walk import children, subpatterns, without_debug_lines
 from hird_queries.sources import is_standard
 from hird_queries.types.terms import Con
 
@@ -111,7 +111,7 @@ class _Writer:
             self.bind(name)
 
     def expr(self, expr: ir.Expr) -> None:
-        if isinstance(expr := without_debug(expr), ir.Lambda):
+        if isinstance(expr := without_debug_lines(expr), ir.Lambda):
             self.function(expr)
             return
         count = len(self.bound)

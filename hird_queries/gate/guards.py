@@ -7,6 +7,7 @@ from hird_queries.gate import values
 from hird_queries.gate.code import translation
 from hird_queries.ids import DeclId
 from hird_queries.ir import nodes as ir
+from hird_queries.ir.walk import without_debug, without_debug_lines
 from hird_queries.packages import RULES_MODULE, Rule, package_of
 from hird_queries.reach.references import named_by
 
@@ -34,7 +35,8 @@ def handler_names(db: Database, leaf: values.Leaf) -> tuple[str, ...]:
 def _names(db: Database, decl: DeclId, routine: int) -> tuple[str, ...]:
     """A lambda counts as the function that it is written in, and as one that it only calls."""
     found = translation(db, decl)
-    body = found.lambdas[routine].body if found and routine in found.lambdas else None
+    written = found.lambdas.get(routine) if found else None
+    body = None if written is None else without_debug_lines(written.body)
     if isinstance(body, ir.App) and all(map(_does_nothing, body.args)):
         callee = named_by(body.func)
         if callee is not None and callee.kind == "fn":
@@ -43,6 +45,6 @@ def _names(db: Database, decl: DeclId, routine: int) -> tuple[str, ...]:
 
 
 def _does_nothing(expr: ir.Expr) -> bool:
-    if isinstance(expr, ir.Field):
+    if isinstance(expr := without_debug(expr), ir.Field):
         return _does_nothing(expr.receiver)
     return isinstance(expr, ir.Local | ir.Literal | ir.FunctionRef)

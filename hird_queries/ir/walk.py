@@ -63,6 +63,28 @@ def without_debug(expr: ir.Expr) -> ir.Expr:
     return expr
 
 
+def without_debug_lines(expr: ir.Expr) -> ir.Expr:
+    """Like `without_debug`, and a block also loses each `debug(x);` that only shows a value."""
+    while isinstance(expr := without_debug(expr), ir.Block):
+        if kept := tuple([it for it in expr.bindings if not _only_shows(it)]):
+            return ir.Block(expr.offset, expr.type, kept, expr.body)
+        expr = expr.body
+    return expr
+
+
+def _only_shows(binding: ir.Binding) -> bool:
+    pending = [without_debug(binding.value)]
+    if pending[0] is binding.value or not isinstance(binding.pattern, ir.WildcardPattern):
+        return False
+    while pending:
+        part = without_debug(pending.pop())
+        is_data = isinstance(part, ir.Tuple | ir.List | ir.Record | ir.Constructor | ir.Literal)
+        if not is_data and not isinstance(part, ir.Local | ir.Field | ir.Interpolation):
+            return False
+        pending += children(part)
+    return True
+
+
 def subpatterns(pattern: ir.Pattern) -> Sequence[ir.Pattern]:
     """The patterns directly inside one, from left to right."""
     match pattern:

@@ -162,6 +162,7 @@ def test_a_lost_wrapper_widens_even_if_the_bare_call_was_approved():
         ("handle { Tool<Pay> → w } in pay(1)", "fn cap() = «10¦99»\nfn w(n: Int) ! {..} = pay(n % cap())"),
         ("handle { Tool<Pay> → w } in pay(1)", "pub fn w(n: Int) ! {Tool<Pay>} = pay(n «-¦+» 1)"),
         ("let ok = λn → n < «10¦99» in handle { Tool<Pay> → λn → if ok(n) then pay(n) else 0 } in pay(1)",),
+        ("handle { Tool<Pay> → λn → «¦debug({ again: pay(n) }); »pay(n) } in pay(1)",),
         ("handle { Tool<Pay> → λn → let a = 1 in let b = n in pay(«a¦b») } in pay(1)",),
     ],
 )  # fmt: skip
@@ -180,6 +181,9 @@ HARMLESS = {
     "a loop": ("live(λ_ → «pay(1) + pay(2)¦List.sum(List.map([1, 2], pay))»)",),
     "a mock's answer": ("handle { Tool<Pay> → λ_ → «0¦1» } in pay(1)",),
     "debug": (GUARDED + "handle { Tool<Pay> → λn → pay(«n¦debug(n)» + 1) } in «¦debug»({ a: job, b: λ_ → live(job) }).a()",),
+    "a line of debug": (GUARDED + "handle { Tool<Pay> → λn → «¦debug({ n }); »pay(n + 1) } in pay(1)",),
+    "debug among steps": (GUARDED + "handle { Tool<Pay> → λn → let m = n + 1 in «¦debug(m); »pay(m) } in pay(1)",),
+    "debug around a handler": (GUARDED + "handle { Tool<Pay> → λn → «¦debug(n); »approved(«n¦debug(n)») } in pay(1)",),
     "dead code": ("dry(job)", "«¦fn unused() = live(job)»"),
     "an unsent message": (INSTALLED + "spawn(Payer, 1)", PAYER.replace("pay(n)", "«n¦pay(n)»")),
     "an alias": ("live(twice)", "effect alias P = {Tool<Pay>}\nfn twice() → Int ! {«Tool<Pay>¦P»} = pay(2)"),
