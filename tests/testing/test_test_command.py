@@ -29,7 +29,7 @@ test "runs out" = handle { Tool<Pay> → Test.script([()]) } in pay(1); pay(2)
 pub opaque type Id = Id(Int)
 fn long(end: String) = String.repeat("ð", 2000) ++ end
 test "hides nothing" = Test.equal((Id(1), long("a")), (Id(2), long("b")))
-test "is $false" = Test.that(1 > 2)
+test "is\t$false" = Test.that(1 > 2)
 """
 QUIT = "-module(quit).\n-export([halt/1]).\n-compile(no_auto_import).\nhalt(_) -> erlang:halt(0).\n"
 
@@ -64,6 +64,7 @@ def test_each_failure_has_its_kind_place_and_command(hird, tmp_path):
     assert [case.find("failure") is None for case in cases] == [True] + [False] * 6
     assert cases[1].findtext("system-out") == "a␛[1m"
 
+    assert "is␉$false" in failures[-1]["command"]
     again = hird(*shlex.split(failures[-1]["command"])[1:])
     assert again.returncode == 1
     assert "shop.hird:25: the condition is false" in again.stdout

@@ -16,7 +16,7 @@ from hird_service.operations.request import Request
 from hird_service.operations.testing.building import BuiltTests, ListedTest
 from hird_service.operations.testing.suite import Search, Suite
 from hird_service.report.envelope import json_line
-from hird_service.report.printable import printable_lines
+from hird_service.report.printable import printable, printable_lines
 from hird_service.report.test_results import (
     Result,
     failed_count,
@@ -106,9 +106,10 @@ def run(args: Namespace, request: Request) -> int:
 
 def _chosen(built: BuiltTests, args: Namespace) -> list[ListedTest]:
     def matches(test: ListedTest, pattern: str) -> bool:
-        title = title_of(test["module"], test["name"])
+        # As they are shown, so that a name with a control character can be copied from a report.
+        title, pattern = printable(title_of(test["module"], test["name"])), printable(pattern)
         if args.exact:
-            return pattern in (title, test["name"])
+            return pattern in (title, printable(test["name"]))
         return pattern.casefold() in title.casefold()
 
     if not args.patterns:

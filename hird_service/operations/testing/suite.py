@@ -13,6 +13,7 @@ from hird_service.base.errors import CommandError
 from hird_service.operations.running.launcher import DEBUG_FLAG
 from hird_service.operations.running.quiet_run import QuietRun
 from hird_service.operations.testing.building import BuiltTests, ListedTest
+from hird_service.report.printable import printable
 from hird_service.report.test_results import Failure, Result, title_of
 
 _MARK: Final = b"\x1ehird-test "
@@ -109,7 +110,8 @@ class Suite:
         schedule = answer.get("schedule", self._search.schedule)
         schedule = None if schedule == _PLAIN_SCHEDULE else schedule
         path = f"./{self._input}" if self._input.startswith("-") else self._input
-        words = ["hird", "test", path, "-k", title_of(test["module"], test["name"]), "--exact"]
+        title = printable(title_of(test["module"], test["name"]))
+        words = ["hird", "test", path, "-k", title, "--exact"]
         return {
             "kind": answer["kind"],
             "message": answer["message"],
