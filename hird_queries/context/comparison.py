@@ -12,7 +12,7 @@ from hird_db import Database, query
 from hird_queries.check import unplaced_diagnostics
 from hird_queries.effects.diff.compare import Report, compare, report_of
 from hird_queries.effects.entries import graph_entry
-from hird_queries.effects.graph import SCHEMA_VERSION, module_graph
+from hird_queries.effects.graph import document_of, module_graph
 from hird_queries.effects.shapes import Json
 from hird_queries.graphs import closure
 from hird_queries.ids import DeclId
@@ -44,8 +44,7 @@ def scope_of(db: Database, saved: Iterable[str], module: str) -> tuple[set[str],
 
 
 def graph_of(db: Database, modules: Iterable[str]) -> Json:
-    described = {module: module_graph(db, module) for module in sorted(modules)}
-    return {"schema_version": SCHEMA_VERSION, "modules": described}
+    return document_of(db, modules, module_graph)
 
 
 @query

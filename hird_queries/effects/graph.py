@@ -5,7 +5,7 @@ Lines are added here, at the edge, so an edit describes again only the declarati
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Final
 
 from hird_db import Database, query
@@ -30,12 +30,18 @@ _SECTIONS: Final = {
 
 def effect_graph(db: Database) -> Json:
     """The whole document. Broken declarations are left out."""
-    return document_of(db, module_graph)
+    return document_of(db, modules_in_use(db), module_graph)
 
 
-def document_of(db: Database, describe: Callable[[Database, str], object]) -> Json:
-    modules = {module: describe(db, module) for module in sorted(modules_in_use(db))}
-    return {"schema_version": SCHEMA_VERSION, "modules": modules}
+def document_of(
+    db: Database, modules: Iterable[str], describe: Callable[[Database, str], object]
+) -> Json:
+    listed = [module for module in sorted(modules) if not _only_tests(db, module)]
+    return {"schema_version": SCHEMA_VERSION, "modules": {it: describe(db, it) for it in listed}}
+
+
+def _only_tests(db: Database, module: str) -> bool:
+    return {decl.kind for decl in module_decls(db, module) or ()} - {"module", "use"} == {"test"}
 
 
 @query

@@ -12,6 +12,7 @@ from hird_db import Database, query
 from hird_queries.effects.entries import graph_entry
 from hird_queries.effects.graph import document_of, line_of, module_of
 from hird_queries.ids import DeclId
+from hird_queries.resolve.import_graph import modules_in_use
 
 _MODULE_MARGIN: Final = "\n" + " " * 4
 _ENTRY_MARGIN: Final = "\n" + " " * 8
@@ -25,7 +26,7 @@ class _Written(NamedTuple):
 
 def graph_json(db: Database, reach: list[str] | None = None) -> str:
     """`reach` is the facts of a lock. Those about externs' files are not in the database."""
-    document = document_of(db, _module_json)
+    document = document_of(db, modules_in_use(db), _module_json)
     return _json(document if reach is None else {**document, "reach": reach}, "\n", "\n")
 
 

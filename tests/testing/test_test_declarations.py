@@ -1,7 +1,7 @@
 """What a `test` declaration is part of, and what it is not."""
 
 from hird_codegen.erlang.program import erlang_program
-from hird_queries.effects.graph import module_graph
+from hird_queries.effects.graph import effect_graph, module_graph
 from hird_queries.format import format_source
 from hird_queries.ir.to_json import module_json
 from hird_queries.syntax.cut import cut, recut
@@ -38,6 +38,14 @@ def test_tests_change_no_build_graph_or_ir_and_use_private_names(project):
     assert project.check(unused=True) == ()
     assert outputs() == before
     assert format_source(PROGRAM + TESTS) == PROGRAM + TESTS
+
+
+def test_a_module_of_nothing_but_tests_is_not_in_the_graph(project):
+    project.write("a.hird", PROGRAM)
+    before = effect_graph(project.db)
+    project.write("b.hird", 'module B\nuse Std.Test\ntest "t" = Test.that(True)\n')
+    assert project.check() == ()
+    assert effect_graph(project.db) == before
 
 
 def test_main_cannot_lead_to_the_test_library(project):
