@@ -74,6 +74,16 @@ def test_each_failure_has_its_kind_place_and_command(hird, tmp_path):
     assert chosen.stdout == "ok   Shop: pays 'once' <ð>␊ (3 schedules)\n1 passed\n"
 
 
+def test_a_story_shows_a_function_as_debug_does(hird, tmp_path):
+    (tmp_path / "a.hird").write_text(
+        "use Std.Test\nactor A { state: (), message: M = Run(Int -> Int), init: fn() = (),"
+        " handle Run(_), _ = Stop }\n"
+        'test "t" = send(spawn(A), Run(\\n -> n)); Test.settle(); Test.that(False)\n'
+    )
+    [test] = valid("test", hird("test", "--json").stdout)["tests"]
+    assert "A#1 takes Run(<function>) from the test" in test["failure"]["story"]
+
+
 def test_errors_fail_the_run_and_replace_an_old_report(hird, tmp_path):
     (tmp_path / "a.hird").write_text('test "a" = nope\n')
     (tmp_path / "junit.xml").write_text("<testsuites/>")

@@ -32,6 +32,8 @@ value({'$member', _, Id, _}, _) ->
     ["<member of ", atom_to_binary(Id), ">"];
 value({'$reply', _, _, _}, _) ->
     "<reply>";
+value(Function, _) when is_function(Function) ->
+    "<function>";
 value(Tuple, Depth) when is_tuple(Tuple) ->
     case tuple_to_list(Tuple) of
         [ok, Field] -> ["Ok(", values([Field], Depth), ")"];
