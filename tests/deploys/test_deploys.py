@@ -124,3 +124,36 @@ def test_a_deploy_mends_the_crash_that_ended_the_run(shop):
     shop.edit(bug, "")
     shop.cycle()
     assert shop.ticks()[:10] == [0, 1, 2, 3, 0, 1, 2, 3, 4, 5]
+
+
+def test_a_renamed_file_keeps_its_actors_and_their_calls_ids(shop):
+    shop.script = "refund burst"
+    shop.edit("state: Int,", "state: Option<Pid<CustomerMsg>>,")
+    shop.edit("(_key: String) = 0", '(key: String) ! {..} = call("meet_\\{key}"); Some(self())')
+    shop.edit("n + amount", "n")
+    shop.set("held", "decide", "meet_bob")
+    shop.kill(shop.reach(shop.run_on(), "decide", "meet_bob"))
+    shop.clear("held", "decide", "meet_bob")
+    shop.source = shop.source.rename(shop.source.with_name("second.hird"))
+    done = shop.stop_cleanly(shop.reach(shop.run_on(), "pay7", "joined4"))
+    assert "note: deployed" in done.stderr
+    shop.cycle()
+    shop.assert_each_tick_once()
+    for name in ("decide", "meet_bob"):
+        first, again = shop.ids(name)
+        assert first == again
+    assert len(shop.ids("open")) == len(shop.ids("pay7")) == 1
+    shop.assert_replays()
+
+
+def test_a_replay_counts_the_calls_before_a_deploy_when_segments_are_gone(shop):
+    shop.checkpoint_often()
+    process = shop.run_on("--rotate", "1K")
+    shop.until(process, lambda: len(shop.segments()) >= 3)
+    shop.stop_cleanly(process)
+    shop.edit('"alarm"', '"bell"')
+    shop.cycle()
+    for file in shop.folder.glob(f"{LOG}.000001*"):
+        file.unlink()
+    replayed = shop.run("--replay", LOG)
+    assert f"agreed with all {len(calls(replayed.stdout))} calls" in replayed.stderr

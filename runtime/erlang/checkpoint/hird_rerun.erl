@@ -191,8 +191,8 @@ arrive(Gate, At, #rerun{plan = Plan} = R) ->
     hird_journal:intent(Gate) =:= At orelse misfit({at, At}, Gate, R),
     Asks = [Message || {request, _, Message, _, _} <- [Gate]],
     lists:any(fun is_changed/1, Asks) andalso misfit({retyped, {at, At}}, Gate, R),
-    %% A call that was in flight keeps its id, however the new program has counted.
-    Counted = maps:with([hird_calls], maps:get(counters, Plan, #{})),
+    %% A call that was in flight keeps its id, however the new program has counted or named.
+    Counted = maps:with([hird_calls, hird_lineage], maps:get(counters, Plan, #{})),
     shared(deploy) andalso is_tuple(At) andalso element(1, At) =:= call andalso
         set_counters(maps:merge(#{hird_calls => 0}, Counted)),
     case shared(reinstalling) andalso shared(deploy) andalso Gate of

@@ -17,8 +17,9 @@
 }.
 
 -spec restore(takeover(), fun(() -> term()), #conductor{}) -> #conductor{}.
-restore(#{checkpoint := Stored, outline := New, tools := Tools} = Takeover, Main, C) ->
+restore(#{checkpoint := Checkpoint, outline := New, tools := Tools} = Takeover, Main, C) ->
     Deploy = is_map_key(order, Takeover),
+    Stored = if Deploy -> hird_moves:follow(Checkpoint, New); true -> Checkpoint end,
     Order = maps:get(order, Takeover, #{redo => false, drop => []}),
     #{outline := Old} = Stored,
     IsStale = hird_carry_over:staleness(Deploy, Old, New),

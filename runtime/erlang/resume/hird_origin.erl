@@ -4,7 +4,7 @@
 %% request to its launcher, which builds the stored sources. runtime/README.md has the protocol.
 -module(hird_origin).
 
--export([find/3, earliest/3, witness/3, handover_path/2]).
+-export([find/3, earliest/3, calls_out_of_reach/2, witness/3, handover_path/2]).
 -export_type([origin/0]).
 
 %% A checkpoint knows its log and its trace by this many bytes before its place in each.
@@ -79,6 +79,19 @@ earliest(Kind, Log, Options) ->
             Found
     end,
     lists:foldl(Try, none, lists:sublist(Older, 1) ++ lists:reverse(Since)).
+
+%% The calls before the oldest checkpoint that a replay can start from, once segments are gone.
+-spec calls_out_of_reach(file:filename(), hird_recording:options()) -> non_neg_integer().
+calls_out_of_reach(Log, Options) ->
+    Search = search(replay, Log, Options#{since := none}),
+    Try = fun
+        (_, {ok, _} = Found) -> Found;
+        (Candidate, _) -> open(Candidate, Search)
+    end,
+    case lists:foldl(Try, none, candidates(Search)) of
+        {ok, #{checkpoint := #{place := #{position := At}, skipped := Skipped}}} -> At - Skipped;
+        _ -> 0
+    end.
 
 candidates(#search{kind = Kind, log = Log, options = Options}) ->
     #{since := Since, until := Until} = Options,

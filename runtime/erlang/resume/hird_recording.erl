@@ -320,10 +320,12 @@ ends_at_deploy(#recording{options = #{until := Until}}) ->
 replayed_before(#recording{options = #{since := none}}) ->
     0;
 replayed_before(#recording{path = Path, checkpoint = #{place := Place, skipped := Skipped}} = R) ->
-    case hird_segments:since(Path, 1, R#recording.segment) of
-        {ok, _} -> map_get(position, Place) - Skipped;
-        {missing, _} -> 0
-    end.
+    Gone =
+        case hird_segments:since(Path, 1, R#recording.segment) of
+            {ok, _} -> 0;
+            {missing, _} -> hird_origin:calls_out_of_reach(Path, R#recording.options)
+        end,
+    max(0, map_get(position, Place) - Skipped - Gone).
 
 %% What a checkpoint says of the run as a whole.
 -spec facts(recording()) -> hird_state_folder:facts().
