@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 
 import hird_service
+from hird_queries.types.terms import UNKNOWN, Record
+from hird_queries.types.walk import as_written
+from hird_service.workspace.cache.plain_types import flatten_type, restore_type
 
 CORE = "pub fn base() -> Int = 1\npub fn guess() = base()\n"
 MAIN = "use Core\nfn wrong() -> String = Core.guess()\nfn right() -> Int = Core.base()\n"
@@ -113,3 +116,8 @@ def test_clean_removes_only_what_is_ours(hird, cache):
     assert {path for path in cache.rglob("*") if path.is_file()} == theirs
     assert check(hird, "--no-daemon") == fresh
     assert hird("cache", "clean", env={"HIRD_CACHE_DIR": "absent"}).returncode == 0
+
+
+def test_a_cached_record_keeps_the_order_of_its_fields():
+    written = Record(("a", "b"), (UNKNOWN, UNKNOWN), ("b", "a"))
+    assert as_written(restore_type(flatten_type(written))) == as_written(written)

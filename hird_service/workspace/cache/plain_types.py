@@ -13,7 +13,7 @@ _FIELDS: Final[dict[type, tuple[str, ...]]] = {
     terms.RowParam: ("name",),
     terms.Con: ("module", "name", "args", "alias"),
     terms.Tuple: ("elems", "alias"),
-    terms.Record: ("labels", "fields", "alias"),
+    terms.Record: ("labels", "fields", "order", "alias"),
     terms.Effect: ("head", "args"),
     terms.Row: ("effects", "tail", "aliases"),
     terms.Fn: ("params", "result", "row", "alias"),
