@@ -143,3 +143,26 @@ def test_a_server_forgets_its_requests_and_survives_a_deploy(hird, site):
     assert run.stop(process).returncode == STOPPED
     assert [call["args"]["response"]["body"] for call in run.made("Respond")].count("True 1") == 1
     assert len({it["idempotency-key"] for it in site.seen}) == 1
+
+
+def test_a_redone_server_carries_out_its_requests_and_gives_new_ones_new_ids(hird, site):
+    run = Program(hird, SERVER, TEST_TOKEN=TOKEN)
+    process = run.listen("--resume", LOG)
+    path = f"/held?at={site.url}/hold"
+    held = run.begin(path, "same", BEARER)
+    run.wait(process, lambda _: site.seen)
+    run.kill(process)
+    assert answer(held)[0] == 504
+
+    run.edit("max_body: 1000", "max_body: 2000")
+    site.released.set()
+    process = run.listen("--resume", LOG, "--redo")
+    run.wait(process, lambda _: run.made("Respond"))
+    assert run.ask(path, b"same") == (200, "False 2")
+    assert run.stop(process).returncode == STOPPED
+    process = run.listen("--resume", LOG)
+    assert run.ask(path, b"same") == (200, "False 3")
+    assert run.stop(process).returncode == STOPPED
+    first, again, *later = [it["idempotency-key"] for it in site.seen]
+    assert first == again and len({first, *later}) == 3
+    assert_replays(run)

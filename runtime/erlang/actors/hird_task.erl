@@ -94,10 +94,25 @@ dispatch(Next, Work, Finish, Handlers) ->
         fun(ok, _) -> hird_drain:serving(Attempt) end
     end,
     Start = hird_journal:mark(),
-    hird_rerun:loop(fun({detached, Lineage, Item}) ->
-        conducted(body(Lineage, Serve(Item), Handlers))
-    end),
+    hird_journal:pass_spent(),
+    Body = fun({detached, Lineage, Item}) -> body(Lineage, Serve(Item), Handlers) end,
+    hird_rerun:loop(fun(Tag) -> conducted(Body(Tag)) end) orelse serve_again(Body, Start),
+    erase(hird_unserved),
     serve(Next, Serve, Handlers, Start).
+
+%% The items that were in hand when a deploy redid this step. Each keeps its calls' ids.
+serve_again(Body, Start) ->
+    case get(hird_unserved) of
+        [_ | _] = Tags ->
+            hird_trace:accompany(),
+            _ = [detach(Tag, Body(Tag)) || Tag <- Tags],
+            hird_journal:rewind(Start);
+        _ ->
+            ok
+    end.
+
+detach(Tag, Body) ->
+    hird_drain:serving(fun() -> launch(Tag, hird_actor:max_delay_ms(), Body) end).
 
 %% A task's tag has all that is needed to start it again, so the journal can forget each round.
 serve(Next, Serve, Handlers, Start) ->
@@ -105,8 +120,7 @@ serve(Next, Serve, Handlers, Start) ->
     hird_trace:accompany(),
     Lineage = hird_call:descend('$task'),
     Tag = case hird_gate:conducted() of true -> {detached, Lineage, Item}; false -> detached end,
-    Body = body(Lineage, Serve(Item), Handlers),
-    hird_drain:serving(fun() -> launch(Tag, hird_actor:max_delay_ms(), Body) end),
+    detach(Tag, body(Lineage, Serve(Item), Handlers)),
     hird_journal:rewind(Start),
     serve(Next, Serve, Handlers, Start).
 

@@ -6,7 +6,7 @@
 -module(hird_journal).
 
 -export([keep_up_to/1, begin_step/2, rest/1, arriving/1, passed/2, note/1, saw/1, count_from/1]).
--export([mark/0, rewind/1]).
+-export([mark/0, rewind/1, pass_spent/0]).
 -export([passes/0, passes/1, step/0, capture/2, intent/1, entries/1, unseal/1]).
 -export_type([step/0, base/0, entry/0, counters/0, mark/0]).
 
@@ -56,7 +56,7 @@ counters([{hird_registry, _} | Others]) ->
     [{hird_has_looked, true} | counters(Others)];
 counters([{Key, _} = Entry | Others]) when
     Key =:= hird_calls; Key =:= hird_lineage; Key =:= hird_serial; Key =:= hird_requests;
-    Key =:= hird_supervisors; Key =:= hird_adopted; Key =:= hird_spent;
+    Key =:= hird_supervisors; Key =:= hird_adopted; Key =:= hird_spent; Key =:= hird_unserved;
     element(1, Key) =:= hird_started; element(1, Key) =:= hird_family
 ->
     [Entry | counters(Others)];
@@ -65,15 +65,21 @@ counters([_ | Others]) ->
 counters([]) ->
     [].
 
-%% The step has ended with this state. If it was redone, later calls must not get its first ids.
+%% The step has ended with this state.
 -spec rest(term()) -> ok.
 rest(State) ->
+    pass_spent(),
+    erase(hird_adopted),
+    put(hird_state, State),
+    ok.
+
+%% If the step was redone, what follows is new, and must not get the ids of its first run.
+-spec pass_spent() -> ok.
+pass_spent() ->
     _ = [
         put(Key, max(Count, case get(Key) of undefined -> 0; Own -> Own end))
      || #{} = Spent <- [erase(hird_spent)], {Key, Count} <- maps:to_list(Spent)
     ],
-    erase(hird_adopted),
-    put(hird_state, State),
     ok.
 
 %% The conductor keeps less of these two gates than a checkpoint needs.

@@ -208,8 +208,8 @@ arrive(Gate, At, #rerun{plan = Plan} = R) ->
     end.
 
 %% The step has come to a loop whose earlier rounds the journal may have forgotten. Body makes that
-%% of a task of theirs from its tag.
--spec loop(fun((Tag :: term()) -> fun((_) -> term()))) -> ok.
+%% of a task of theirs from its tag. Says whether there were such rounds.
+-spec loop(fun((Tag :: term()) -> fun((_) -> term()))) -> boolean().
 loop(Body) ->
     case get(?MODULE) =/= undefined andalso next_act(get(?MODULE)) of
         {{loop, Counts} = Entry, #rerun{plan = Plan} = R} ->
@@ -218,9 +218,10 @@ loop(Body) ->
             Tasks = maps:to_list(maps:get(tasks, Plan, #{})),
             _ = [send({body, Id, Body(Tag)}, R) || {Id, {detached, _, _} = Tag} <- Tasks],
             hird_journal:note(Entry),
-            go_on(R);
+            go_on(R),
+            true;
         _ ->
-            ok
+            false
     end.
 
 %% News

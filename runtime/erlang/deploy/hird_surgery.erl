@@ -197,7 +197,12 @@ redo_step(#{step := #{base := Base, counters := First} = Step} = P, Processes) -
     Last = maps:get(counters, P, #{}),
     Repeatable = [hird_calls, {hird_started, '$task'}],
     Counted = maps:filter(fun(_, Count) -> is_integer(Count) end, Last),
-    Spent = maps:update_with(hird_calls, fun(N) -> N + 1 end, 1, maps:with(Repeatable, Counted)),
+    Now = maps:update_with(hird_calls, fun(N) -> N + 1 end, 1, maps:with(Repeatable, Counted)),
+    Spent = maps:merge_with(fun(_, A, B) -> max(A, B) end, Now, maps:get(hird_spent, Last, #{})),
+    %% A server's requests in hand will not arrive again, so its loop starts with them.
+    Tasks = lists:sort(maps:to_list(maps:get(tasks, P, #{}))),
+    InHand = [Tag || {_, {detached, _, _} = Tag} <- Tasks],
+    Unserved = lists:uniq(InHand ++ maps:get(hird_unserved, Last, [])),
     Adopted = [
         {Start, Id}
      || {{How, _} = Start, {ok, Id}} <- hird_journal:entries(Step),
@@ -206,7 +211,8 @@ redo_step(#{step := #{base := Base, counters := First} = Step} = P, Processes) -
     Started = maps:get(hird_adopted, First, []) ++ Adopted,
     Living = [Own || {_, Id} = Own <- Started, is_map_key(Id, Processes)],
     Counters = maps:merge(First, maps:without(Repeatable, Counted)),
-    begin_again(Base, Counters#{hird_adopted => Living, hird_spent => Spent}, P).
+    Left = #{hird_adopted => Living, hird_spent => Spent, hird_unserved => Unserved},
+    begin_again(Base, maps:merge(Counters, Left), P).
 
 %% All that a redo of this step would do again, as entries of a journal.
 -spec repeats(id(), snapshot()) -> [term()].
