@@ -82,7 +82,7 @@ def as_written(terms: Term | tuple[Term, ...]) -> object:
 
     Messages and hovers show aliases, and schemas orders, so queries compare their results by this.
     """
-    aliases: list[tuple[int, AliasName]] = []
+    aliases: list[tuple[int, object]] = []
     orders: list[tuple[str, ...]] = []
     pending: list[Term] = list(terms) if isinstance(terms, tuple) else [terms]
     place = 0
@@ -91,7 +91,8 @@ def as_written(terms: Term | tuple[Term, ...]) -> object:
         if isinstance(term, Row):
             aliases += [(place, it) for it in term.aliases]
         elif (alias := alias_of(term)) is not None:
-            aliases.append((place, alias))
+            # Without parameters its body is this term, and comparing that again would be cubic.
+            aliases.append((place, alias if alias.params else (alias.module, alias.name)))
         if isinstance(term, Record):
             orders.append(term.order)
         pending += parts(term)
