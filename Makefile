@@ -25,7 +25,7 @@ OTP_TESTS := $(addprefix tests/,web codegen/test_run_conformance.py codegen/test
 	runtime/test_support_library.py demo/test_demo_command.py resume replay/test_released_logs.py \
 	deploys/test_checkpoints.py \
 	concurrency/test_concurrent_programs.py python_tools/test_abandoned_calls.py \
-	python_tools/test_reading_back.py)
+	python_tools/test_reading_back.py exploring)
 TESTS ?=
 SEEDS ?= 0:2000
 JOBS ?= 3

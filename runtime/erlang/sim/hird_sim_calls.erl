@@ -88,7 +88,7 @@ advance(Ms) ->
 
 -spec calls(fun((term(), hird_tool:handlers()) -> term())) -> [term()].
 calls(Tool) ->
-    case catch Tool(?PROBE, #{}) of
+    case try Tool(?PROBE, #{}) catch _:Thrown -> Thrown end of
         {?PROBE, Site} -> pass({calls, Site});
         _ -> fail(<<"`Test.calls` needs a tool, as in `Test.calls(pay)`, and no other function">>)
     end.

@@ -55,7 +55,7 @@ detached(Work, Handlers) ->
 -spec target(binary()) -> {binary(), [{binary(), binary()}]}.
 target(Target) ->
     [Path | Rest] = binary:split(Target, <<"?">>),
-    Decoded = catch uri_string:percent_decode(Path),
+    Decoded = try uri_string:percent_decode(Path) catch throw:_ -> malformed end,
     case uri_string:dissect_query(iolist_to_binary(Rest)) of
         Query when is_list(Query), is_binary(Decoded) ->
             {Decoded, [{Name, query_value(Value)} || {Name, Value} <- Query]};
