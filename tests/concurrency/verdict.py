@@ -141,9 +141,10 @@ def no_id_is_shared(features, runs):
 
 @rule
 def records_are_true(features, runs):
-    known = 0
+    """A full disk can cut off just a record's newline, which the next run then adds."""
+    known, real = 0, []
     for number, run in enumerate(runs):
-        real = [(execution.tool, execution.args, execution.result) for execution in run.executions]
+        real += [(it.tool, it.args, it.result) for it in run.executions]
         records = read_records(run.log)
         for record in records[known:]:
             told = (record["tool"], record["args"], record["result"])
@@ -181,6 +182,9 @@ def stop_leaves_nothing_to_repeat(features, runs):
 def status_tells_what_happened(features, runs):
     for number, run in enumerate(runs):
         if run.status is None or run.signal == SIGKILL:
+            continue
+        # It also reports crashes from before the deploy. `replay_agrees` checks its status.
+        if run.option == "replay" and any("note: deployed" in it.stderr for it in runs):
             continue
         if _MAIN_CRASH.search(run.stderr) or _SPAWNED_CRASH.search(run.stderr):
             allowed = {1}
